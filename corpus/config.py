@@ -1,0 +1,130 @@
+"""Settings: a preset or a TOML file, then overrides from the command line, validated as a whole."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from corpus.errors import UsageError
+
+_PACKAGE = Path(__file__).parent
+_PRESET_FOLDERS = (_PACKAGE.parent / "configs" / "presets", _PACKAGE / "presets")  # a checkout, a wheel
+
+LanguageCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}$", to_lower=True)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class ReadSettings(Section):
+    pdf_engine: Literal["pdfium", "pdfminer"] = "pdfium"
+
+
+class AnnotateSettings(Section):
+    enabled: bool = True
+    engine: Literal["arrays", "spacy"] = "arrays"
+    models: dict[LanguageCode, str] = {}  # language -> a pipeline's folder or installed package
+
+
+class Limits(Section):
+    """Past one of these a document fails, and the run goes on."""
+
+    file_mb: float = Field(2000, gt=0)
+    pages: int = Field(50_000, gt=0)
+    characters: int = Field(100_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
+    memory_mb: int = Field(6000, gt=0)
+    stall_seconds: float = Field(60, gt=0)  # of CPU, without finishing a page or a batch of text
+
+
+class RunSettings(Section):
+    workers: int | None = Field(None, gt=0)
+    pack_seconds: float | None = Field(None, gt=0)
+
+
+class Config(Section):
+    language: LanguageCode | None = None
+    read: ReadSettings = ReadSettings()
+    annotate: AnnotateSettings = AnnotateSettings()
+    limits: Limits = Limits()
+    run: RunSettings = RunSettings()
+
+    def result_settings(self) -> dict[str, Any]:
+        """The settings that all rows of one output must share, by dotted key.
+
+        Models are left out: each row records its own, so a changed model redoes only the rows it touches.
+        """
+        shared = self.model_dump(exclude={"limits": True, "run": True, "annotate": {"models"}})
+        return dict(_flatten(shared))
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for folder in _PRESET_FOLDERS for path in sorted(folder.glob("*.toml"))}
+
+
+def load_config(name: str = "default", overrides: Mapping[str, Any] | None = None) -> Config:
+    """Read a preset or a file, and apply overrides given by dotted key."""
+    values = _read(name)
+    for key, value in (overrides or {}).items():
+        *sections, last = key.split(".")
+        table = values
+        for section in sections:
+            table = table.setdefault(section, {})
+            if not isinstance(table, dict):
+                raise UsageError(f"Cannot set {key}: {section} is a value, not a section.")
+        table[last] = value
+    try:
+        return Config.model_validate(values)
+    except ValidationError as invalid:
+        lines = [line for error in invalid.errors() for line in _explain(error)]
+        raise UsageError("\n  ".join([f"Wrong settings (config {name}):", *lines])) from None
+
+
+def parse_override(assignment: str) -> tuple[str, Any]:
+    """Split KEY=VALUE. The value is TOML where it parses as TOML, and a bare string otherwise."""
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}.")
+    try:
+        return key.strip(), tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), text.strip()
+
+
+def _read(name: str) -> dict[str, Any]:
+    path = presets().get(name) or Path(name).expanduser()
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        raise UsageError(f"{name} is neither a file nor a preset ({', '.join(presets())}).") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {path} as TOML in UTF-8: {error}") from None
+    # A model folder that a file names lies beside that file, wherever the command is run.
+    for key, value in list(_flatten(values)):
+        if key.startswith("annotate.models.") and (folder := path.parent / str(value)).is_dir():
+            values["annotate"]["models"][key.split(".")[2]] = str(folder.resolve())
+    return values
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _explain(error: Mapping[str, Any]) -> Iterator[str]:
+    place = ".".join(str(part) for part in error["loc"] if part != "[key]")
+    if error["type"] == "string_pattern_mismatch":
+        yield f"{place}: {error['input']!r} is not a language code such as en, es or it."
+    elif error["type"] != "extra_forbidden":
+        yield f"{place}: {error['msg']}, not {error['input']!r}."
+    else:
+        known = [key for key, _ in _flatten(Config().model_dump())]
+        for key, _ in _flatten({place: error["input"]}):
+            (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
+            yield f"{key} is not a setting. Did you mean {nearest}?"

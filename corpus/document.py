@@ -1,0 +1,86 @@
+"""The document model: what the stages fill, and what a row stores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Kind = Literal[
+    "title", "heading", "paragraph", "list_item", "table", "caption", "footnote", "figure", "equation",
+    "code", "author", "affiliation", "abstract", "keywords", "reference", "page_header", "page_footer",
+]  # fmt: skip
+Zone = Literal["header", "body", "bibliography", "furniture"]
+
+
+class Box(NamedTuple):
+    """One printed line of a block: `text[start:end]`, in points from the top left of the page as shown."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Block:
+    """A paragraph or other unit of the reading order.
+
+    `text` is one line of NFC text: words apart by single spaces, with no control characters.
+    """
+
+    kind: Kind
+    text: str
+    page: int | None = None
+    boxes: list[Box] = field(default_factory=list)
+    zone: Zone = "body"
+    language: str | None = None
+
+
+class Problem(NamedTuple):
+    """An error or a warning: a stable `kind` for programs, and a message for people."""
+
+    kind: str
+    message: str
+    page: int | None = None
+
+
+class ModelUse(NamedTuple):
+    """How one language of a document was annotated. `name` is None where no model was at hand."""
+
+    language: str
+    name: str | None
+    engine: str
+
+
+class Annotation(NamedTuple):
+    """Linguistic annotation as flat tables, each sorted by block and offset."""
+
+    tokens: pa.Table
+    sentences: pa.Table
+    entities: pa.Table
+    models: list[ModelUse]
+
+
+@dataclass(slots=True)
+class Document:
+    """Everything known of one input."""
+
+    source: str
+    size: int | None = None
+    modified: int | None = None  # microseconds since the epoch
+    sha256: str | None = None
+    mime: str | None = None
+    pages: int | None = None
+    language: str | None = None
+    status: str = "ok"
+    error: Problem | None = None
+    warnings: list[Problem] = field(default_factory=list)
+    metadata: dict[str, str] = field(default_factory=dict)
+    blocks: list[Block] = field(default_factory=list)
+    annotation: Annotation | None = None
