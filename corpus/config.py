@@ -24,6 +24,12 @@ class ReadSettings(Section):
     pdf_engine: Literal["pdfium", "pdfminer"] = "pdfium"
 
 
+class LayoutSettings(Section):
+    """In em. Unset, each adapts to the text around it."""
+
+    word_gap: float | None = Field(None, gt=0)  # a wider gap between letters is a space
+
+
 class AnnotateSettings(Section):
     enabled: bool = True
     engine: Literal["arrays", "spacy"] = "arrays"
@@ -35,7 +41,7 @@ class Limits(Section):
 
     file_mb: float = Field(2000, gt=0)
     pages: int = Field(50_000, gt=0)
-    characters: int = Field(100_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
+    characters: int = Field(50_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
     memory_mb: int = Field(6000, gt=0)
     stall_seconds: float = Field(60, gt=0)  # of CPU, without finishing a page or a batch of text
 
@@ -48,6 +54,7 @@ class RunSettings(Section):
 class Config(Section):
     language: LanguageCode | None = None
     read: ReadSettings = ReadSettings()
+    layout: LayoutSettings = LayoutSettings()
     annotate: AnnotateSettings = AnnotateSettings()
     limits: Limits = Limits()
     run: RunSettings = RunSettings()

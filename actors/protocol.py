@@ -1,0 +1,56 @@
+"""What a processor must do, and the answers that it may give."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+
+class Item(Protocol):
+    """A small picklable description of work. Payloads stay in files."""
+
+    @property
+    def seconds(self) -> float:
+        """The estimated work, on one core."""
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """The item is finished. A `result` other than None goes to `Processor.stage`."""
+
+    result: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """The item goes on as `parts`, which any worker may take, and as `join` once they are all finished."""
+
+    parts: Sequence[Item]
+    join: Item
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Why the guarded process gave no answer. `message` completes a sentence about the item."""
+
+    kind: Literal["crash", "timeout", "memory", "internal"]
+    message: str
+
+
+class AbortError(Exception):
+    """The run cannot go on, through no fault of the item at hand."""
+
+
+class Processor(Protocol):
+    """A light, picklable object. Whatever it loads in `process` stays loaded for later items."""
+
+    def check(self) -> None:
+        """Raise AbortError if this machine cannot do the job. Runs outside the guard, before any item."""
+
+    def process(self, item: Any, beat: Callable[[], None]) -> Done | Split:
+        """Do one item inside the guard, calling `beat` after each step to show that it is not stuck."""
+
+    def failed(self, item: Any, fault: Fault) -> Done:
+        """Answer for an item on which `process` crashed, hung, raised or outgrew its memory."""
+
+    def stage(self, results: Iterable[Any]) -> Any:
+        """Store the results of one pack, and return a small receipt. May run twice for one pack."""

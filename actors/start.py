@@ -1,0 +1,78 @@
+"""Starts a Ray of our own that keeps to this machine.
+
+By default Ray listens on the outside address, takes work from any local user, and asks the cloud metadata
+service who it is, even with usage statistics off. It reads most of its settings when it is imported, so
+this module must be the first to import it.
+"""
+
+import logging
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from typing import Any
+from unittest.mock import patch
+
+from actors.protocol import AbortError
+
+QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload the current folder
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+}
+_PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name: bind to loopback, on any system
+    "RAY_AUTH_MODE": "token",
+    "RAY_memory_monitor_refresh_ms": "0",  # it would kill and retry the actor; the guard blames the item
+}
+OBJECT_STORE_BYTES = 500_000_000  # only paths and receipts pass through it
+LONGEST_TEMP_PATH = 25  # characters; Ray adds some 80 for its sockets, and the system allows 107
+
+
+@contextmanager
+def local_ray(cpus: int) -> Iterator[None]:
+    if "ray" in sys.modules and any(os.environ.get(key) != value for key, value in _PRIVATE.items()):
+        raise AbortError("Ray was imported before it could be confined to loopback. Run in a new process.")
+    os.environ.update(QUIET | _PRIVATE)
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    from ray._private.node import Node
+
+    short = len(tempfile.gettempdir()) + len("/ray12345678") <= LONGEST_TEMP_PATH
+    folder = tempfile.mkdtemp(prefix="ray", dir=None if short else "/tmp")
+    try:
+        # The API server starts even with the dashboard off, and it is what asks the metadata service.
+        with (
+            patch.object(Node, "start_api_server"),
+            connected(
+                address="local",
+                num_cpus=cpus,
+                num_gpus=0,
+                include_dashboard=False,
+                object_store_memory=OBJECT_STORE_BYTES,
+                _temp_dir=folder,
+            ),
+        ):
+            yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def connected(**options: Any) -> Iterator[None]:
+    """`ray.init`, silent, and shut down on the way out."""
+    import ray
+
+    try:
+        # Ray puts the current folder first on each worker's import path, where a user's own corpus.py or
+        # tokenize.py would be found.
+        with tempfile.TemporaryDirectory() as empty, chdir(empty):
+            try:
+                ray.init(logging_level=logging.CRITICAL, log_to_driver=False, **options)
+            except Exception as error:
+                raise AbortError(f"Ray did not start: {error}") from error
+        yield
+    finally:
+        ray.shutdown(wait_for_processes=True)

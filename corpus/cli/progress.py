@@ -1,0 +1,78 @@
+"""Shows how a run goes, on standard error: one bar on a terminal, and plain lines elsewhere."""
+
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from corpus.cli.words import count
+
+if TYPE_CHECKING:
+    from corpus.nlp.models import Model
+    from corpus.run.items import Whole
+    from corpus.run.processor import Receipt
+    from corpus.store.tally import Tally
+
+LINE_SECONDS = 5.0  # between plain lines
+
+
+class Display:
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        columns = (BarColumn(bar_width=24), TextColumn("{task.description}", markup=False))
+        self._bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=4)
+        self._task = self._bar.add_task("", visible=False)
+        self._last_line = 0.0
+        self._downloading = ""
+        self._left: dict[str, float] = {}  # the estimated work of each unfinished document
+        self._documents, self._work, self._done = 0, 0.0, 0.0
+        self._began = 0.0
+
+    def __enter__(self) -> Self:
+        if self._console.is_interactive:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._console.is_interactive:
+            self._bar.stop()
+
+    def downloading(self, name: str, done: int, total: int) -> None:
+        if name != self._downloading:
+            self._downloading = name
+            self._say(f"Downloading the spaCy pipeline {name} ({total / 1e6:.0f} MB), once.")
+        self._show(done / max(total, 1), f"{name}: {done / 1e6:.0f} of {total / 1e6:.0f} MB")
+
+    def downloaded(self, language: str, model: "Model") -> None:
+        self._bar.update(self._task, visible=False)
+        self._say(f"{language}: {model.name} is in {model.folder}. Its licence: {model.licence}.")
+
+    def compiling(self) -> None:
+        self._say("Compiling for this machine, once. This takes about a minute.")
+
+    def starting(self, items: Sequence["Whole"], how: str) -> None:
+        self._left = {str(item.input.location): item.seconds for item in items}
+        self._documents, self._work, self._began = len(items), sum(self._left.values()), time.monotonic()
+        self._say(f"Processing {count(len(items), 'document')} with {how}.")
+        self._show(0, f"0/{len(items):,} documents")
+
+    def advanced(self, receipt: "Receipt", tally: "Tally") -> None:
+        self._done += sum(self._left.pop(step.source) for step in receipt.steps if step.outcome)
+        elapsed = time.monotonic() - self._began
+        parts = [f"{tally.statuses.total():,}/{self._documents:,} documents", f"{tally.pages / elapsed:,.0f} pages/s"]
+        if self._done:
+            parts.append(f"{timedelta(seconds=round(elapsed * max(self._work / self._done - 1, 0)))} left")
+        self._show(self._done / self._work, ", ".join([*parts, f"{tally.statuses['failed']:,} failed"]))
+
+    def _say(self, line: str) -> None:
+        self._console.print(line)
+        self._last_line = time.monotonic()
+
+    def _show(self, share: float, text: str) -> None:
+        if self._console.is_interactive:
+            self._bar.update(self._task, total=1, completed=share, description=text, visible=True)
+        elif time.monotonic() - self._last_line >= LINE_SECONDS:
+            self._say(text)

@@ -1,0 +1,58 @@
+"""`corpus run`"""
+
+import os
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpus.cli import options
+from corpus.errors import UsageError
+
+if TYPE_CHECKING:
+    from corpus.run.driver import Request
+
+SOME_FAILED, INTERRUPTED = 3, 130
+
+
+def run(
+    inputs: options.Inputs,
+    out: options.Out,
+    preset: options.Preset = "default",
+    settings: options.Settings = None,
+    workers: options.Workers = None,
+    sequential: Annotated[bool, typer.Option("--sequential", help="Use one worker, and no Ray.")] = False,
+    language: options.Language = None,
+    pdf_engine: options.PdfEngine = None,
+    retry_failed: options.RetryFailed = False,
+) -> None:
+    """Process documents into OUT. The same command again does only what is new, changed or left over.
+
+    Without --workers or --sequential, Ray starts when the job is long enough to repay it. A password for
+    PDFs is taken from CORPUS_PDF_PASSWORD.
+
+    Exit status: 0 all done, 3 done but some documents failed, 2 wrong call, 1 the run could not go on.
+    """
+    if sequential and workers:
+        raise UsageError("Give --sequential or --workers, not both.")
+    config = options.configure(preset, settings, language, pdf_engine, workers)
+    from corpus.run.driver import Request
+
+    carry_out(Request(inputs, out, config, sequential, retry_failed, os.environ.get("CORPUS_PDF_PASSWORD")))
+
+
+def carry_out(request: "Request") -> None:
+    from corpus.cli.progress import Display
+    from corpus.cli.summary import show_summary
+    from corpus.run import driver
+
+    began = time.monotonic()
+    try:
+        with Display() as display:
+            summary = driver.run(request, display)
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. What is done is safe, and the same command finishes the job.", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    show_summary(summary, request.out, time.monotonic() - began)
+    if summary.tally.statuses["failed"] or summary.failed_before:
+        raise typer.Exit(SOME_FAILED)

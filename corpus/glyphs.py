@@ -1,0 +1,40 @@
+"""A printed page as arrays: what every PDF engine gives, and all that layout sees."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records = NDArray[Any]  # a structured array; kernels read its fields as attributes
+
+BOLD, ITALIC, MONOSPACE = 1, 2, 4  # bits of `style`
+OBLIQUE = 4  # the `turn` of text that runs along neither edge of the page
+GUESSED_SPACE, PRINTED_SPACE = 1, 2  # values of `space`
+
+# Lengths are in points from the top left of the page as it is shown. Glyphs are in drawing order.
+GLYPH = np.dtype(
+    [
+        ("code", "u4"),  # Unicode; a ligature is several glyphs with one box
+        ("left", "f4"),  # the box spans the glyph's advance
+        ("top", "f4"),
+        ("right", "f4"),
+        ("bottom", "f4"),
+        ("x", "f4"),  # the origin, on the baseline
+        ("y", "f4"),
+        ("size", "f4"),
+        ("font", "u2"),  # numbered within the page
+        ("style", "u1"),
+        ("turn", "u1"),  # quarter turns clockwise
+        ("space", "u1"),  # what the engine saw before this glyph
+        ("unmapped", "?"),  # the font does not say what it is, and `code` is the font's own number
+    ],
+    align=True,
+)
+
+
+class Page(NamedTuple):
+    number: int
+    width: float
+    height: float
+    glyphs: Records
+    blank: bool  # nothing at all is drawn on it

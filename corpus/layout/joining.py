@@ -1,0 +1,112 @@
+"""Joins the lines of a passage into a block's text, and decides each line-end hyphen by evidence."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from corpus.document import Block, Box
+from corpus.layout.page import Passage
+
+_HYPHENS = ("-", "\u2010", "\xad")
+_SIGNS = ".,;:!?()[]\"'“”‘’«»"
+_FIRST_WORD = re.compile(r"[^\W\d_]*")
+_CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # "pre- and post-tax"
+_UNSPACED = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
+MAX_WORD = 60  # characters looked at on each side of a break
+
+
+class Vocabulary:
+    """How the document spells its words where no line end is in the way."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = passages
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        text = " ".join([line for passage in self._passages for line in passage.lines])
+        words: Counter[str] = Counter()
+        for word, count in Counter(text.lower().split()).items():
+            words[word.strip(_SIGNS)] += count
+        for _, tail in self._breaks:
+            words[tail] -= 1
+        return words
+
+    @cached_property
+    def compounds(self) -> Counter[tuple[str, str]]:
+        """The parts on both sides of each hyphen inside a line."""
+        compounds: Counter[tuple[str, str]] = Counter()
+        for word, count in self.words.items():
+            if "-" in word:
+                parts = word.split("-")
+                compounds.update({pair: count for pair in zip(parts, parts[1:], strict=False) if all(pair)})
+        return compounds
+
+    @cached_property
+    def prefixes(self) -> set[str]:
+        return {head for head, _ in self.compounds}
+
+    @cached_property
+    def hyphenates(self) -> bool:
+        """Whether the typesetter breaks words at all. If not, a line ends only at a word's own hyphen."""
+        broken = sum(self.words[head + tail] > self.compounds[head, tail] for head, tail in self._breaks)
+        compound = sum(self.compounds[pair] > 0 for pair in self._breaks)
+        return broken >= compound
+
+    @cached_property
+    def _breaks(self) -> list[tuple[str, str]]:
+        return [
+            (head.lower(), tail.lower())
+            for passage in self._passages
+            for line, following in zip(passage.lines, passage.lines[1:], strict=False)
+            if line.endswith(_HYPHENS)
+            for head, tail in [_halves(line, following)]
+        ]
+
+
+def block_of(passage: Passage, vocabulary: Vocabulary) -> Block:
+    parts, boxes, start = [], [], 0
+    for line, following, place in zip(passage.lines, [*passage.lines[1:], ""], passage.places, strict=True):
+        text, glue = _line_end(line, following, vocabulary) if following else (line.rstrip("\xad "), "")
+        parts += [text, glue]
+        boxes.append(Box(*place, start, start + len(text)))
+        start += len(text) + len(glue)
+    zone = "furniture" if passage.kind in ("page_header", "page_footer") else "body"
+    return Block(passage.kind, "".join(parts), passage.places[0][0], boxes, zone)  # type: ignore[arg-type]
+
+
+def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The line as it enters the text, and what stands between it and the next."""
+    last = line[-1:]
+    if last == "\xad":
+        return line[:-1], ""
+    if last in _HYPHENS and line[-2:-1].isalnum():
+        head, tail = _halves(line, following)
+        if tail in _CONJUNCTIONS and not vocabulary.words[(head + tail).lower()]:
+            return line, " "
+        return line if _keeps_hyphen(head, tail, vocabulary) else line[:-1], ""
+    if last in "–—/" and line[-2:-1].isalnum():
+        return line, ""
+    if last > "\u2e7f" and _UNSPACED.match(last) and _UNSPACED.match(following):
+        return line, ""
+    return line, " " if line else ""
+
+
+def _halves(line: str, following: str) -> tuple[str, str]:
+    head = _FIRST_WORD.match(line[-2:-MAX_WORD:-1])
+    tail = _FIRST_WORD.match(following)
+    return head[0][::-1] if head else "", tail[0] if tail else ""
+
+
+def _keeps_hyphen(head: str, tail: str, vocabulary: Vocabulary) -> bool:
+    if not head or not tail:  # 1990-1995, β2-agonist
+        return True
+    capitalised = tail[0].isupper() != head[-1].isupper() and len(head) > 1  # Anglo-Saxon, DNA-based
+    head, tail = head.lower(), tail.lower()
+    closed, hyphenated = vocabulary.words[head + tail], vocabulary.compounds[head, tail]
+    if closed or hyphenated:
+        return hyphenated > closed
+    if capitalised or len(head) == 1 or not vocabulary.hyphenates:
+        return True
+    is_word = len(head) > 3 and vocabulary.words[head] > 0
+    return (is_word or head in vocabulary.prefixes) and len(tail) > 3 and vocabulary.words[tail] > 0

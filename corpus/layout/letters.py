@@ -1,0 +1,167 @@
+"""From a page's glyphs to letters: upright, of a believable size, each once, and with their accents."""
+
+import numpy as np
+
+from corpus.glyphs import BOLD, OBLIQUE, Records
+from corpus.jit import inline, kernel
+from corpus.layout.characters import LETTER as IS_LETTER
+from corpus.layout.characters import MARK, UNSPACED, UPPER, classes_of, combining_form
+
+# Coordinates are those of the page turned so that the letter stands upright.
+LETTER = np.dtype(
+    [
+        ("code", "u4"),
+        ("accent", "u4"),
+        ("left", "f4"),
+        ("right", "f4"),
+        ("base", "f4"),
+        ("size", "f4"),
+        ("style", "u1"),
+        ("turn", "u1"),
+        ("space", "u1"),
+    ],
+    align=True,
+)
+ASCENT, DESCENT = 0.8, 0.2  # em; what fonts state is too often wrong
+ACCENT_REACH = 300  # glyphs; some typesetters draw the accents of a line after all of its letters
+DROP_CAP = 1.9  # times the size of the text beside it
+_BULLET, _DOTLESS_I = ord("•"), ord("ı")
+
+
+@inline
+def upright(x: float, y: float, turn: int, width: float, height: float) -> tuple[float, float]:
+    """A point of the page as shown, in the frame where text of this turn stands upright."""
+    if turn == 1:
+        return y, width - x
+    if turn == 2:
+        return width - x, height - y
+    if turn == 3:
+        return height - y, x
+    return x, y
+
+
+@kernel
+def letters_of(glyphs: Records, width: float, height: float) -> Records:
+    letters, count = np.empty(len(glyphs), LETTER), 0
+    sizes = _size_corrections(glyphs)
+    space = 0
+    for i in range(len(glyphs)):
+        glyph, letter = glyphs[i], letters[count]
+        space = max(space, glyph.space)
+        on_page = glyph.right >= 0 and glyph.left <= width and glyph.bottom >= 0 and glyph.top <= height
+        letter.code, letter.accent = _readable(glyph.code), 0
+        letter.size, letter.style = glyph.size * sizes[glyph.font], glyph.style
+        if not (on_page and letter.code and 0.1 < letter.size < 10_000):
+            continue
+        letter.turn = 1 if _is_set_downwards(glyphs, i) else glyph.turn
+        x0, y0 = upright(glyph.left, glyph.top, letter.turn, width, height)
+        x1, y1 = upright(glyph.right, glyph.bottom, letter.turn, width, height)
+        letter.left, letter.base = upright(glyph.x, glyph.y, letter.turn, width, height)
+        letter.right = max(x0, x1)
+        if letter.turn != glyph.turn:
+            letter.left, letter.base = min(x0, x1), (y0 + y1) / 2 + (ASCENT - 0.5) * letter.size
+        elif letter.turn == OBLIQUE or not min(x0, x1) - letter.size < letter.left <= letter.right:
+            letter.left = min(x0, x1)
+        if count and _is_overprint(letters[count - 1], letter):
+            letters[count - 1].style |= BOLD
+            continue
+        letter.space, space = space, 0
+        count += 1
+    letters = _attach_accents(letters[:count])
+    _lower_drop_caps(letters)
+    return letters
+
+
+@inline
+def _readable(code: int) -> int:
+    """0 for what is not a character. Private codes are from symbol fonts, and in text nearly all bullets."""
+    if code < 32 or 0x7F <= code < 0xA0 or 0xD800 <= code < 0xE000 or code in (0xFFFE, 0xFFFF, 0xFEFF, 0x200B):
+        return 0
+    return _BULLET if 0xF000 <= code < 0xF100 else code
+
+
+@kernel
+def _size_corrections(glyphs: Records) -> Records:
+    """A factor for each font. Bitmap (Type 3) fonts have a scale of their own, which only widths betray."""
+    fonts = 1
+    for glyph in glyphs:
+        fonts = max(fonts, glyph.font + 1)
+    widths, sizes = np.zeros(fonts), np.zeros(fonts)
+    for glyph in glyphs:
+        widths[glyph.font] += glyph.bottom - glyph.top if glyph.turn & 1 else glyph.right - glyph.left
+        sizes[glyph.font] += glyph.size
+    factors = np.ones(fonts)
+    for font in range(fonts):
+        if widths[font] > 0 and not 0.1 < widths[font] / sizes[font] < 2.5:
+            factors[font] = 2 * widths[font] / max(sizes[font], 1e-9)
+    return factors
+
+
+@inline
+def _is_set_downwards(glyphs: Records, i: int) -> bool:
+    """Vertical Chinese or Japanese: upright glyphs, one under the other. It reads like text turned once."""
+    if glyphs[i].code < 0x2E80 or glyphs[i].turn != 0 or not classes_of(glyphs[i].code) & UNSPACED:
+        return False
+    stacked = 0
+    for j in range(max(i - 2, 0), min(i + 2, len(glyphs) - 1)):
+        above, below = glyphs[j], glyphs[j + 1]
+        if abs(below.x - above.x) < 0.3 * above.size and 0.3 < (below.y - above.y) / above.size < 1.6:
+            stacked += 1 + (j in (i - 1, i))
+    return stacked >= 3
+
+
+@inline
+def _is_overprint(first: Records, second: Records) -> bool:
+    """Bold faked by drawing a glyph again. The letters of a ligature share one box, to the last bit."""
+    shift = abs(second.left - first.left) + abs(second.base - first.base)
+    same = first.code == second.code and first.turn == second.turn
+    return bool(same and shift < 0.3 * (first.right - first.left) and (shift > 0 or first.code not in (102, 116)))
+
+
+@kernel
+def _attach_accents(letters: Records) -> Records:
+    """Give each accent that is drawn over a letter to that letter."""
+    kept = np.ones(len(letters), np.bool_)
+    for i in range(len(letters)):
+        accent = letters[i]
+        mark = combining_form(accent.code)
+        if not mark:
+            continue
+        middle = (accent.left + accent.right) / 2
+        for step in range(2, 2 * ACCENT_REACH):
+            j = i + (step // 2 if step % 2 == 0 else -(step // 2))
+            if not 0 <= j < len(letters):
+                continue
+            letter = letters[j]
+            under = letter.left < middle < letter.right and abs(letter.base - accent.base) < 0.5 * letter.size
+            if under and classes_of(letter.code) & IS_LETTER and not letter.accent:
+                letter.accent, kept[i] = mark, False
+                letter.code = ord("i") if letter.code == _DOTLESS_I else letter.code
+                if j == i + 1:
+                    letter.space = accent.space
+                break
+    for i in range(1, len(letters)):
+        if letters[i].code >= 0x300 and classes_of(letters[i].code) & MARK:
+            _take_place_of(letters[i], letters[i - 1])
+    return letters if kept.all() else letters[kept]
+
+
+@inline
+def _take_place_of(mark: Records, letter: Records) -> None:
+    if abs(mark.left - letter.left) < 1.5 * letter.size and abs(mark.base - letter.base) < letter.size:
+        mark.left, mark.right, mark.base, mark.size = letter.left, letter.right, letter.base, letter.size
+        mark.space = 0
+
+
+@kernel
+def _lower_drop_caps(letters: Records) -> None:
+    """Make a large initial an ordinary letter of the line whose top it shares."""
+    for i in range(len(letters) - 1):
+        cap, following = letters[i], letters[i + 1]
+        if cap.size < DROP_CAP * following.size or not classes_of(cap.code) & UPPER:
+            continue
+        alone = i == 0 or letters[i - 1].size < 0.8 * cap.size or abs(letters[i - 1].base - cap.base) > 1
+        beside = -0.5 < (following.left - cap.right) / following.size < 1.5
+        if alone and beside and 0.5 * following.size < cap.base - following.base < cap.size:
+            cap.base, cap.size, cap.style, cap.right = following.base, following.size, following.style, following.left
+            following.space *= following.space > 1

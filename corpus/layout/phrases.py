@@ -1,0 +1,240 @@
+"""From letters to words and phrases. A phrase is part of a line with no wide gap in it.
+
+Wide gaps are left for later steps to judge: they may be gutters, table columns, tabs or loose justification.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corpus.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, Records
+from corpus.jit import inline, kernel
+from corpus.layout.characters import LETTER, MARK, UNSPACED, classes_of
+from corpus.layout.letters import ASCENT, DESCENT
+
+WORD = np.dtype([("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True)
+PHRASE = np.dtype(
+    [
+        ("left", "f4"),
+        ("right", "f4"),
+        ("base", "f4"),
+        ("size", "f4"),
+        ("start", "i4"),  # in the page's text
+        ("end", "i4"),
+        ("first_word", "i4"),
+        ("end_word", "i4"),
+        ("first_drawn", "i4"),  # places in the drawing order
+        ("last_drawn", "i4"),
+        ("next", "i4"),  # the nearest phrase to the right on the same baseline, or -1
+        ("style", "u1"),  # the bits that nearly all of its letters have
+        ("turn", "u1"),
+    ],
+    align=True,
+)
+# Letters that were drawn one after the other, side by side.
+_RUN = np.dtype(
+    [("left", "f4"), ("right", "f4"), ("base", "f4"), ("size", "f4"), ("first", "i4"), ("end", "i4"), ("turn", "u1")],
+    align=True,
+)
+
+PHRASE_GAP = 0.7  # em; word spaces stay under it unless a line is loosely justified, and gutters are over it
+WORD_GAP = 0.14  # em beyond the letter spacing; kerning stays under 0.1, and tight word spaces over 0.17
+MAX_TRACKING = 0.65  # em; the widest spacing of letters that still make a word
+NEARLY_ALL = 0.85
+_SPACE = 32
+
+
+class Phrases(NamedTuple):
+    phrases: Records  # sorted by turn, then baseline
+    words: Records
+    codes: Records  # the text of all phrases, end to end
+
+
+@kernel
+def find_phrases(letters: Records, word_gap: float) -> Phrases:
+    """`word_gap` is in em; with 0 it adapts to each phrase's letter spacing."""
+    runs = _runs(letters)
+    runs = runs[_by_baseline(runs)]
+    runs = runs[~_overprinted(runs, letters)]
+    following = right_neighbours(runs)
+    continues = np.zeros(len(runs), np.bool_)
+    for i, j in enumerate(following):
+        if j >= 0 and runs[j].left - runs[i].right < PHRASE_GAP * max(runs[i].size, runs[j].size):
+            continues[j] = True
+
+    phrases, words = np.empty(len(runs), PHRASE), np.empty(len(letters), WORD)
+    codes, members = np.empty(3 * len(letters), np.uint32), np.empty(len(letters), np.int32)
+    count = word_count = code_count = 0
+    for first in np.flatnonzero(~continues):
+        length, run = 0, first
+        while run == first or (run >= 0 and continues[run]):
+            for i in range(runs[run].first, runs[run].end):
+                members[length] = i
+                length += 1
+            run = following[run]
+        phrase = phrases[count]
+        count += 1
+        phrase.start, phrase.first_word = code_count, word_count
+        _measure(letters, members[:length], phrase)
+        code_count, word_count = _spell(letters, members[:length], word_gap, codes, code_count, words, word_count)
+        phrase.end, phrase.end_word = code_count, word_count
+    phrases = phrases[:count][_by_baseline(phrases[:count])]
+    for i, j in enumerate(right_neighbours(phrases)):
+        phrases[i].next = j
+    return Phrases(phrases, words[:word_count].copy(), codes[:code_count].copy())
+
+
+@kernel
+def _by_baseline(pieces: Records) -> Records:
+    keys = np.empty(len(pieces))
+    for i, piece in enumerate(pieces):
+        keys[i] = piece.turn * 1e6 + piece.base + piece.left * 1e-7
+    return np.argsort(keys, kind="mergesort")
+
+
+@kernel
+def _runs(letters: Records) -> Records:
+    runs, count = np.empty(len(letters), _RUN), 0
+    for i in range(len(letters)):
+        letter, run = letters[i], runs[count - 1]
+        if count and letter.turn == run.turn:
+            size = max(letter.size, run.size)
+            level = abs(letter.base - run.base) < 0.55 * size and letter.size < 2.5 * run.size
+            onward = letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < PHRASE_GAP * size
+            if (level and onward) or (letter.turn == OBLIQUE and abs(letter.base - run.base) < 2 * size):
+                run.left, run.right, run.end = min(run.left, letter.left), max(run.right, letter.right), i + 1
+                if letter.size >= 0.9 * run.size:  # not a superscript; following it allows for a skewed scan
+                    run.base, run.size = letter.base, letter.size
+                continue
+        run = runs[count]
+        run.left, run.right, run.base, run.size = letter.left, letter.right, letter.base, letter.size
+        run.first, run.end, run.turn = i, i + 1, letter.turn
+        count += 1
+    return runs[:count]
+
+
+@kernel
+def _overprinted(runs: Records, letters: Records) -> Records:
+    """Marks the runs that repeat another in the same place, for a bold or a shadow."""
+    repeats = np.zeros(len(runs), np.bool_)
+    for i in range(len(runs)):
+        a = runs[i]
+        for j in range(i + 1, len(runs)):
+            b = runs[j]
+            if b.turn != a.turn or b.base - a.base > 0.15 * a.size:
+                break
+            if abs(b.left - a.left) < 0.15 * a.size and b.end - b.first == a.end - a.first:
+                same = True
+                for k in range(a.end - a.first):
+                    same &= letters[a.first + k].code == letters[b.first + k].code
+                repeats[j] |= same
+    return repeats
+
+
+@inline
+def share_a_line(a: Records, b: Records) -> bool:
+    overlap = min(a.base + DESCENT * a.size, b.base + DESCENT * b.size) - max(
+        a.base - ASCENT * a.size, b.base - ASCENT * b.size
+    )
+    small, large = min(a.size, b.size), max(a.size, b.size)
+    return bool(overlap > 0.5 * small and (large < 2 * small or abs(a.base - b.base) < 0.2 * small))
+
+
+@kernel
+def right_neighbours(pieces: Records) -> Records:
+    """For pieces sorted by baseline: the next one on the same line, where each is the other's nearest."""
+    count = len(pieces)
+    right, left = np.full(count, -1, np.int32), np.full(count, -1, np.int32)
+    to_right, to_left = np.full(count, np.inf), np.full(count, np.inf)
+    for i in range(count):
+        for j in range(i + 1, count):
+            if pieces[j].turn != pieces[i].turn or pieces[j].base - pieces[i].base > 1.2 * pieces[i].size:
+                break
+            a, b = (i, j) if pieces[i].left + pieces[i].right < pieces[j].left + pieces[j].right else (j, i)
+            gap = pieces[b].left - pieces[a].right
+            if gap < -0.6 * max(pieces[a].size, pieces[b].size) or not share_a_line(pieces[a], pieces[b]):
+                continue
+            distance = gap + abs(pieces[a].base - pieces[b].base)
+            if distance < to_right[a]:
+                right[a], to_right[a] = b, distance
+            if distance < to_left[b]:
+                left[b], to_left[b] = a, distance
+    for a in range(count):
+        if right[a] >= 0 and left[right[a]] != a:
+            right[a] = -1
+    return right
+
+
+@kernel
+def _measure(letters: Records, members: Records, phrase: Records) -> None:
+    """Set a phrase's extent, and the size, baseline and style of most of its letters."""
+    usual, votes = letters[members[0]], 0
+    bold = italic = monospace = 0
+    phrase.left, phrase.right, phrase.turn = usual.left, usual.right, usual.turn
+    phrase.first_drawn = phrase.last_drawn = members[0]
+    for i in members:
+        letter = letters[i]
+        phrase.left, phrase.right = min(phrase.left, letter.left), max(phrase.right, letter.right)
+        phrase.first_drawn, phrase.last_drawn = min(phrase.first_drawn, i), max(phrase.last_drawn, i)
+        bold += letter.style & BOLD != 0
+        italic += letter.style & ITALIC != 0
+        monospace += letter.style & MONOSPACE != 0
+        if votes == 0:  # Boyer and Moore's majority vote
+            usual = letter
+        votes += 1 if abs(letter.size - usual.size) < 0.05 * usual.size else -1
+    phrase.base, phrase.size = usual.base, usual.size
+    most = NEARLY_ALL * len(members)
+    phrase.style = BOLD * (bold >= most) | ITALIC * (italic >= most) | MONOSPACE * (monospace >= most)
+
+
+@kernel
+def _tracking(letters: Records, members: Records) -> float:
+    """The extra space between the letters of a letter-spaced phrase, in em; otherwise 0."""
+    pairs = wide = 0
+    total = 0.0
+    for k in range(1, len(members)):
+        before, letter = letters[members[k - 1]], letters[members[k]]
+        if classes_of(before.code) & LETTER and classes_of(letter.code) & LETTER:
+            gap = (letter.left - before.right) / letter.size
+            pairs += 1
+            if 0.06 < gap < MAX_TRACKING and letter.space != PRINTED_SPACE:
+                wide, total = wide + 1, total + gap
+            elif pairs - wide > 8 + wide:
+                return 0.0
+    return total / wide if wide >= 3 and wide > 0.7 * pairs else 0.0
+
+
+@kernel
+def _spell(
+    letters: Records, members: Records, word_gap: float, codes: Records, at: int, words: Records, count: int
+) -> tuple[int, int]:
+    """Write a phrase's text from `codes[at]` and its words from `words[count]`; give both new ends."""
+    tracking = 0.0 if word_gap else _tracking(letters, members)
+    trusts_engine = not word_gap and not tracking
+    word_gap = word_gap or WORD_GAP + tracking
+    for k in range(len(members)):
+        letter, before = letters[members[k]], letters[members[k - 1]]
+        apart = k == 0
+        if k:
+            gap = (letter.left - words[count - 1].right) / max(letter.size, before.size)
+            # A space belongs to the glyph that was drawn after it, which is the left one in right-to-left text.
+            step = members[k] - members[k - 1]
+            space = letter.space if step == 1 else before.space if step == -1 else 0
+            apart = gap > word_gap or (space == PRINTED_SPACE and gap > -0.1 + tracking)
+            apart |= trusts_engine and space == GUESSED_SPACE and gap > 0.02
+            if apart and letter.code >= 0x300:
+                unspaced = classes_of(letter.code) & classes_of(before.code) & UNSPACED
+                apart = not classes_of(letter.code) & MARK and (not unspaced or gap > 0.45)
+            apart &= letter.turn != OBLIQUE or space == PRINTED_SPACE
+        if apart:
+            if k:
+                codes[at] = _SPACE
+                at += 1
+            word = words[count]
+            word.left, word.right, word.start, word.style = letter.left, letter.right, at, letter.style
+            count += 1
+        codes[at], codes[at + 1] = letter.code, letter.accent
+        at += 1 + (letter.accent != 0)
+        word = words[count - 1]
+        word.right, word.end = max(word.right, letter.right), at
+    return at, count

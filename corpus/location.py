@@ -1,0 +1,103 @@
+"""A file or folder: on this machine, or on any file system that pyarrow has a URI for."""
+
+import functools
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote, unquote
+
+from pyarrow import fs as arrow_fs
+
+from corpus.errors import UsageError
+
+_URI = re.compile(r"(?P<scheme>[a-z][a-z0-9+]*)://(?P<user>[^/]*@)?(?P<host>[^/?]*)(?P<path>[^?]*)(?P<options>.*)")
+
+
+class Location(NamedTuple):
+    path: str  # as its file system wants it
+    prefix: str = ""  # what makes the path a URI; empty for a local file
+    uri: str = ""  # opens the file system, with any options and credentials
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _URI.fullmatch(text)
+        if not match or match["scheme"] == "file":
+            return cls(os.path.abspath(Path(unquote(match["path"]) if match else text).expanduser()))  # noqa: PTH100
+        scheme, user, host, path, options = match.groups("")
+        uri = f"{scheme}://{user}{host}{quote(unquote(path))}{options}"
+        try:
+            inner = _open(uri)[1].rstrip("/")
+        except (OSError, ValueError, NotImplementedError) as error:
+            cause = str(error).replace(user, "") if user else error
+            raise UsageError(f"Cannot open {scheme}://{host}{path}: {cause}") from None
+        return cls(inner, f"{scheme}://{host if inner.startswith('/') else ''}", uri)
+
+    def __str__(self) -> str:
+        """The name that rows and messages give it: never with credentials, and always valid UTF-8."""
+        return self.prefix + os.fsencode(self.path).decode(errors="backslashreplace")
+
+    def __repr__(self) -> str:
+        return f"Location({str(self)!r})"
+
+    def __truediv__(self, name: str) -> Self:
+        return self._replace(path=f"{self.path.rstrip('/')}/{name}")
+
+    @property
+    def name(self) -> str:
+        return str(self).rpartition("/")[2]
+
+    @property
+    def is_local(self) -> bool:
+        return not self.uri
+
+    @property
+    def fs(self) -> Any:
+        return _open(self.uri or "file:///")[0]
+
+    def exists(self) -> bool:
+        return bool(self.fs.get_file_info(self.path).type != arrow_fs.FileType.NotFound)
+
+    def files(self, recursive: bool = False) -> list[Any]:
+        """pyarrow's FileInfo for each file in this folder; none if there is no such folder."""
+        selector = arrow_fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
+        return [info for info in self.fs.get_file_info(selector) if info.is_file]
+
+    def read(self) -> bytes:
+        if self.is_local:
+            return Path(self.path).read_bytes()  # pyarrow takes no name that is not UTF-8
+        with self.fs.open_input_file(self.path) as file:
+            return bytes(file.read())
+
+    @contextmanager
+    def writing(self) -> Iterator[Any]:
+        """A stream to a new file, which is on the disk when the block ends."""
+        with self.fs.open_output_stream(self.path, compression=None) as stream:
+            yield stream
+        if self.is_local:
+            with Path(self.path).open("rb") as file:
+                os.fsync(file.fileno())
+
+    def write(self, data: Any) -> None:
+        """All of it or nothing. An object store does that by itself."""
+        draft = self._replace(path=f"{self.path}.{uuid.uuid4().hex}.tmp") if self.is_local else self
+        with draft.writing() as stream:
+            stream.write(data)
+        if self.is_local:
+            draft.move(self)
+
+    def move(self, target: Self) -> None:
+        """Readers of `target` see the old file or the new one, whole."""
+        self.fs.move(self.path, target.path)
+
+    def remove(self) -> None:
+        with suppress(FileNotFoundError):
+            self.fs.delete_file(self.path)
+
+
+@functools.cache
+def _open(uri: str) -> tuple[Any, str]:
+    return arrow_fs.FileSystem.from_uri(uri)  # type: ignore[no-any-return]

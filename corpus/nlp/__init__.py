@@ -1,0 +1,1 @@
+"""Language detection and linguistic annotation."""

@@ -1,0 +1,78 @@
+"""Sends each piece of text to the model of its language, and keeps the loaded models within bounds."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from corpus.clock import Clock
+from corpus.document import ModelUse
+from corpus.nlp.columns import CHUNK_TAGS, Columns, Engine
+from corpus.nlp.models import Model
+from corpus.nlp.pieces import Piece
+from corpus.nlp.tables import TAGGED, Tagged
+
+BATCH_CHARACTERS = 20_000  # some 4,000 tokens, whose vectors stay in the processor's cache
+MAX_LOADED = 8  # languages
+# Distinct words over all languages, at about 2 KB each. spaCy never forgets a string, so past this the
+# engine with the most is loaded anew. Results do not depend on what is remembered.
+MAX_REMEMBERED = 200_000
+_LABELS = ("text", "lemma", "pos", "tag", "morph", "dep", "entity")
+
+
+class Annotator:
+    def __init__(self, models: Mapping[str, Model], engine: str) -> None:
+        self._models = models
+        self._engine_name = engine
+        self._loaded: dict[str | None, Engine] = {}  # the most recently used last
+
+    def tag(self, pieces: Sequence[Piece], clock: Clock) -> Tagged:
+        by_language: defaultdict[str | None, list[Piece]] = defaultdict(list)
+        for piece in pieces:
+            by_language[piece.language].append(piece)
+        tables, uses = [], set()
+        for language, own in by_language.items():
+            model = self._models.get(language or "")
+            for batch in _batches(own):
+                engine = self._engine(language, model, clock)
+                tables.append(_table(batch, engine.annotate([piece.text for piece in batch])))
+                uses.add(ModelUse(language or "und", model.name if model else None, engine.name))
+                clock.beat()
+        tokens = pa.Table.from_batches(tables, TAGGED)
+        if len(by_language) > 1:  # a block has one language, and its tokens are in order
+            tokens = tokens.take(np.argsort(tokens["block"].to_numpy(), kind="stable"))
+        return Tagged(tokens, sorted(uses))
+
+    def _engine(self, language: str | None, model: Model | None, clock: Clock) -> Engine:
+        loaded = self._loaded
+        if sum(engine.remembered for engine in loaded.values()) > MAX_REMEMBERED:
+            del loaded[max(loaded, key=lambda code: loaded[code].remembered)]
+        if language not in loaded:
+            with clock.stage("load"):
+                from corpus.nlp.loading import load_engine, load_tokeniser
+
+                if len(loaded) >= MAX_LOADED:
+                    del loaded[next(iter(loaded))]
+                gc.collect()  # a dropped pipeline is full of cycles
+                loaded[language] = load_engine(model, self._engine_name) if model else load_tokeniser(language)
+        loaded[language] = loaded.pop(language)
+        return loaded[language]
+
+
+def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
+    first = characters = 0
+    for end, piece in enumerate(pieces, 1):
+        characters += len(piece.text)
+        if characters >= BATCH_CHARACTERS or end == len(pieces):
+            yield pieces[first:end]
+            first, characters = end, 0
+
+
+def _table(pieces: Sequence[Piece], columns: Columns) -> pa.RecordBatch:
+    blocks, offsets = np.repeat(np.array([piece[:2] for piece in pieces], np.int32), columns.counts, axis=0).T
+    chunk = pa.nulls(len(blocks), pa.string()) if columns.chunk is None else pa.array(CHUNK_TAGS).take(columns.chunk)
+    arrays = {name: getattr(columns, name) for name in (*_LABELS, "starts_sentence", "head")}
+    arrays |= {"block": blocks, "start": columns.start + offsets, "end": columns.end + offsets, "chunk": chunk}
+    return pa.RecordBatch.from_pydict(arrays, TAGGED)

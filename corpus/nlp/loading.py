@@ -1,0 +1,52 @@
+"""Loads a pipeline, on the fastest engine that gives spaCy's own results."""
+
+import importlib
+import importlib.util
+from typing import Any
+
+import spacy
+import srsly
+
+from corpus.errors import RunError
+from corpus.nlp.columns import Engine
+from corpus.nlp.engine.batch import UnsupportedError
+from corpus.nlp.engine.engine import ArrayEngine
+from corpus.nlp.models import Model
+from corpus.nlp.reference import SpacyEngine
+
+_UNSPACED_LANGUAGES = ("ja", "th")
+
+
+def load_engine(model: Model, engine: str) -> Engine:
+    try:
+        if model.package and importlib.util.find_spec(model.package):
+            importlib.import_module(model.package)
+        if engine == "spacy":
+            return SpacyEngine(spacy.load(model.folder))
+        try:
+            return ArrayEngine(_without_strings(model))
+        except UnsupportedError as part:
+            return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {part}")
+    except MemoryError:
+        raise
+    except Exception as error:  # whatever its components raise
+        raise RunError(f"Cannot load the pipeline {model.name} from {model.folder}: {error}") from None
+
+
+def load_tokeniser(language: str | None) -> Engine:
+    """Tokens and sentences alone, by the language's own rules where spaCy has them."""
+    try:
+        nlp = spacy.blank(language or "xx")
+    except ImportError:  # an unknown language, or its segmenter is not installed: "zh" goes by character
+        nlp = spacy.blank("zh" if language in _UNSPACED_LANGUAGES else "xx")
+    return SpacyEngine(nlp, "tokeniser")
+
+
+def _without_strings(model: Model) -> Any:
+    """The string table is two thirds of the loading time, and only the lemmatiser's edits need it."""
+    nlp = spacy.load(model.folder, exclude=["strings"])
+    for trees in model.folder.glob("*/trees"):
+        for edit in srsly.read_msgpack(trees)["trees"]:
+            for text in (edit.get("orig", ""), edit.get("subst", "")):
+                nlp.vocab.strings.add(text)
+    return nlp

@@ -1,0 +1,84 @@
+"""Finds the files that the arguments of a run name."""
+
+import glob
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from corpus.errors import UsageError
+from corpus.location import Location
+from corpus.store.dataset import OWN_NAMES
+
+_WILDCARD = re.compile(r"[*?[]")
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    location: Location
+    size: int | None = None  # None for what is not a regular file, or cannot be examined
+    modified: int | None = None  # microseconds since the epoch
+
+
+def find_inputs(arguments: Sequence[str], out: Location) -> dict[str, Input]:
+    """Every file once, by its source. Folders are searched in depth, except for the run's own output."""
+    own = {os.path.realpath((out / name).path) if out.is_local else str(out / name) for name in OWN_NAMES}
+    inputs: dict[str, Input] = {}
+    for argument in arguments:
+        place, found = Location.parse(argument), False
+        try:
+            for item in _local(place, argument, own) if place.is_local else _remote(place, own):
+                inputs[str(item.location)], found = item, True
+        except OSError as error:
+            raise UsageError(f"Cannot list {place}: {error}") from None
+        if not found and not place.exists():
+            raise UsageError(f"{place} {'matches no file' if _WILDCARD.search(place.path) else 'does not exist'}.")
+    if not inputs:
+        raise UsageError("There is no file in " + ", ".join(str(Location.parse(name)) for name in arguments) + ".")
+    return inputs
+
+
+def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
+    if os.path.lexists(place.path):
+        paths: Iterable[str] = [place.path]
+    else:  # the pattern is the argument alone: the current folder's name may have brackets
+        matches = glob.glob(os.path.expanduser(argument), recursive=True)  # noqa: PTH111, PTH207
+        paths = map(os.path.abspath, sorted(matches))
+    visited: set[tuple[int, int]] = set()  # folders, since links may lead in a circle
+    pending = [(path, os.path.realpath(path)) for path in paths][::-1]
+    inside = tuple(f"{name}/" for name in own)
+    while pending:
+        path, real = pending.pop()
+        if real in own or real.startswith(inside):
+            continue
+        try:
+            info = os.stat(path)  # noqa: PTH116
+            if stat.S_ISREG(info.st_mode):
+                yield Input(Location(path), info.st_size, info.st_mtime_ns // 1000)
+            elif not stat.S_ISDIR(info.st_mode):
+                yield Input(Location(path))
+            elif (info.st_dev, info.st_ino) not in visited:
+                visited.add((info.st_dev, info.st_ino))
+                real = os.path.realpath(path)
+                if real not in own:
+                    names = sorted(os.listdir(path), reverse=True)  # noqa: PTH208
+                    pending += [(f"{path.rstrip('/')}/{name}", f"{real}/{name}") for name in names]
+        except OSError:  # a broken link or a closed folder: the worker's attempt gives it a row with the cause
+            yield Input(Location(path))
+
+
+def _remote(place: Location, own: set[str]) -> Iterator[Input]:
+    from fsspec.utils import glob_translate
+
+    info = place.fs.get_file_info(place.path)
+    files = [info] if info.is_file else place.files(recursive=True)
+    if not files and (wildcard := _WILDCARD.search(place.path)):
+        folder = place._replace(path=place.path[: wildcard.start()].rpartition("/")[0])
+        matches = re.compile(f"{glob_translate(place.path)}|{glob_translate(place.path + '/**')}").match
+        files = [info for info in folder.files(recursive=True) if matches(info.path)]
+    inside = tuple(f"{name}/" for name in own)
+    for info in files:
+        location = place._replace(path=info.path)
+        if not f"{location}/".startswith(inside):
+            yield Input(location, info.size, info.mtime_ns and info.mtime_ns // 1000)

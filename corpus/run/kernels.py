@@ -1,0 +1,52 @@
+"""Compiles the Numba kernels once, before workers start, so that they do not each do it."""
+
+import hashlib
+import importlib.metadata
+import platform
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from corpus.cache import cache_folder
+from corpus.config import Config
+from corpus.nlp.models import Model
+
+_SAMPLE = b"""%PDF-1.4
+1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
+3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 400 400] /Contents 4 0 R
+/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> >> >> endobj
+4 0 obj <</Length 47>> stream
+BT /F 12 Tf 50 200 Td (This is a sample.) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>
+%%EOF"""
+
+
+def compile_kernels(models: Mapping[str, Model], announce: Callable[[], None]) -> None:
+    """Take a small PDF through the pipeline, unless this code has already done so on this machine."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py"))]
+    setting = f"{sys.version} {platform.machine()} {importlib.metadata.version('numba')} {bool(models)}"
+    kernels = b"".join(source for source in sources if b"corpus.jit" in source)
+    done = cache_folder() / "kernels" / hashlib.sha256(setting.encode() + kernels).hexdigest()[:16]
+    if done.exists():
+        return
+    with suppress(OSError):  # without a cache, each worker compiles for itself
+        done.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(done.parent / "compiling.lock"):
+            if not done.exists():
+                announce()
+                _process_sample(models)
+                done.touch()
+
+
+def _process_sample(models: Mapping[str, Model]) -> None:
+    from corpus.clock import Clock
+    from corpus.document import Document
+    from corpus.pipeline import Pipeline
+
+    config = Config.model_validate({"language": min(models, default=None), "annotate": {"enabled": bool(models)}})
+    Pipeline(config, models).process(Document("sample"), _SAMPLE, Clock())

@@ -1,0 +1,176 @@
+"""What a worker does with each item, and with the rows of a pack."""
+
+import os
+import stat
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import pyarrow as pa
+
+from actors.protocol import AbortError, Done, Fault, Split
+from corpus.clock import Clock
+from corpus.config import Config
+from corpus.document import Document, Problem
+from corpus.errors import DocumentError, NotADocumentError, RunError
+from corpus.location import Location
+from corpus.nlp.models import Model
+from corpus.run import shares
+from corpus.run.inputs import Input
+from corpus.run.items import SECONDS_A_CHARACTER, Join, Share, Whole
+from corpus.run.plan import Fingerprints
+from corpus.store.dataset import cannot_write, staged_file
+from corpus.store.parts import write_part
+from corpus.store.rows import batch_of, document_of, row_of
+from corpus.store.tally import Outcome
+
+if TYPE_CHECKING:
+    from corpus.pipeline import Pipeline
+
+_WAY_OUT = {
+    "memory": " Raise limits.memory_mb and rerun with --retry-failed.",
+    "timeout": " Raise limits.stall_seconds and rerun with --retry-failed.",
+}
+
+
+class Step(NamedTuple):
+    """Work on one item. The step that finishes a document has its outcome."""
+
+    source: str
+    seconds: Mapping[str, float]  # by stage
+    outcome: Outcome | None = None
+
+
+class Receipt(NamedTuple):
+    staged: Location
+    size: int
+    steps: list[Step]
+    seconds: Counter[str]  # by stage, with the writing of the pack
+
+
+class _Result(NamedTuple):
+    step: Step
+    row: pa.Buffer | None = None
+
+
+@dataclass
+class DocumentProcessor:
+    config: Config
+    models: Mapping[str, Model]
+    staging: Location
+    split_seconds: float | None = None  # annotation longer than this is shared out
+    password: str | None = field(default=None, repr=False)
+
+    def check(self) -> None:
+        if not self.staging.exists():
+            raise AbortError(f"A worker cannot see {self.staging}.")
+
+    def process(self, item: Whole | Share | Join, beat: Callable[[], None]) -> Done | Split:
+        clock = Clock(beat)
+        with clock.stage("load"):
+            pipeline = self._pipeline
+        with self._aborting():
+            if isinstance(item, Share):
+                shares.answer(item, pipeline.tag(shares.pieces_in(item), clock))
+                return Done(_Result(Step(item.source, clock.seconds)))
+            document = document_of(item.structure.read()) if isinstance(item, Join) else _blank(item.input)
+            try:
+                if isinstance(item, Join):
+                    tagged = list(map(shares.answer_of, item.shares))
+                else:
+                    with clock.stage("read"):
+                        data = self._load(item.input, document)
+                    pieces = pipeline.structure(document, data, clock)
+                    seconds = SECONDS_A_CHARACTER * sum(len(piece.text) for piece in pieces)
+                    if self.split_seconds is not None and seconds > self.split_seconds:
+                        return shares.split(item.input, document, pieces, self.staging)
+                    tagged = [pipeline.tag(pieces, clock)]
+                pipeline.finish(document, tagged, clock)
+            except DocumentError as error:
+                _fail(document, error)
+        return self._done(document, clock)
+
+    def failed(self, item: Whole | Share | Join, fault: Fault) -> Done:
+        message = fault.message + _WAY_OUT.get(fault.kind, "")
+        if isinstance(item, Share):
+            with self._aborting():
+                shares.answer(item, Problem(fault.kind, message))
+            return Done()
+        document = _blank(item.input)
+        _fail(document, DocumentError(fault.kind, message))
+        return self._done(document, Clock())
+
+    def stage(self, results: Iterable[_Result]) -> Receipt:
+        steps: list[Step] = []
+        seconds: Counter[str] = Counter()
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            began = time.thread_time()  # not the wall clock, which runs while the guarded process works
+            for step, row in results:
+                steps.append(step)
+                seconds.update(step.seconds)
+                if row is not None:
+                    yield batch_of(row)
+            seconds.update({"write": time.thread_time() - began})
+
+        staged = staged_file(self.staging)
+        with self._aborting():
+            return Receipt(staged, write_part(staged, batches(), seconds), steps, seconds)
+
+    @cached_property
+    def _pipeline(self) -> "Pipeline":
+        from corpus.pipeline import Pipeline
+
+        return Pipeline(self.config, self.models, self.password)
+
+    @cached_property
+    def _fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.config, self.models)
+
+    def _load(self, item: Input, document: Document) -> bytes:
+        limit = self.config.limits.file_mb
+        if item.size and item.size > limit * 1e6:
+            raise DocumentError("too_large", f"has {item.size / 1e6:,.1f} MB; limits.file_mb is {limit:g}.")
+        try:
+            if item.size is None:
+                mode = os.stat(item.location.path).st_mode  # noqa: PTH116
+                if stat.S_ISDIR(mode):
+                    os.listdir(item.location.path)  # noqa: PTH208
+                if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
+                    raise NotADocumentError("unsupported", "is not a regular file.")
+            return item.location.read()
+        except OSError as error:
+            document.size = document.modified = None  # so that a rerun tries again once the file is there
+            if isinstance(error, FileNotFoundError):
+                raise DocumentError("vanished", "no longer exists, or is a broken link.") from None
+            raise DocumentError("unreadable", f"cannot be read: {error.strerror or error}.") from None
+
+    def _done(self, document: Document, clock: Clock) -> Done:
+        outcome = Outcome.of(document)
+        with clock.stage("write"):
+            row = row_of(document, self._fingerprints.of(use.language for use in outcome.models))
+        return Done(_Result(Step(document.source, clock.seconds, outcome), row))
+
+    @contextmanager
+    def _aborting(self) -> Iterator[None]:
+        """Trouble with the output or a model is the run's, and must not be charged to a document."""
+        try:
+            yield
+        except RunError as error:
+            raise AbortError(str(error)) from None
+        except OSError as error:
+            raise AbortError(cannot_write(self.staging, error)) from None
+
+
+def _blank(item: Input) -> Document:
+    return Document(str(item.location), item.size, item.modified)
+
+
+def _fail(document: Document, error: DocumentError) -> None:
+    message = f"{document.source.rpartition('/')[2]} {error.message}".encode(errors="replace").decode()
+    document.status, document.error = error.status, Problem(error.kind, message)
+    document.blocks, document.annotation = [], None

@@ -1,0 +1,59 @@
+"""Stages a long document so that many workers can annotate it, and collects their answers.
+
+The staged files are Arrow and JSON, not pickles: whoever can write to the output must not get to run code.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, groupby
+
+import pyarrow as pa
+
+from actors.protocol import Split
+from corpus.document import Document, ModelUse, Problem
+from corpus.errors import DocumentError
+from corpus.location import Location
+from corpus.nlp.pieces import Piece
+from corpus.nlp.tables import TAGGED, Tagged
+from corpus.run.inputs import Input
+from corpus.run.items import SECONDS_A_CHARACTER, Join, Share
+from corpus.store.dataset import staged_file
+from corpus.store.rows import row_of
+
+SHARE_CHARACTERS = 200_000  # about a second
+JOIN_COST = 0.05  # of the annotation's time
+
+
+def split(item: Input, document: Document, pieces: Sequence[Piece], staging: Location) -> Split:
+    offsets = accumulate(len(piece.text) for piece in pieces)
+    shares = []
+    for _, group in groupby(zip(offsets, pieces, strict=True), key=lambda pair: pair[0] // SHARE_CHARACTERS):
+        own, file = [piece for _, piece in group], staged_file(staging)
+        file.write(json.dumps(own).encode())
+        shares.append(Share(document.source, file, SECONDS_A_CHARACTER * sum(len(piece.text) for piece in own)))
+    structure = staged_file(staging)
+    structure.write(row_of(document, ""))
+    return Split(shares, Join(item, structure, shares, JOIN_COST * sum(share.seconds for share in shares)))
+
+
+def pieces_in(share: Share) -> list[Piece]:
+    return [Piece(*values) for values in json.loads(share.pieces.read())]
+
+
+def answer(share: Share, result: Tagged | Problem) -> None:
+    tokens = result.tokens if isinstance(result, Tagged) else TAGGED.empty_table()
+    note: Mapping[str, object] = {"models": result.models} if isinstance(result, Tagged) else {"error": result}
+    sink = pa.BufferOutputStream()
+    schema = TAGGED.with_metadata({"note": json.dumps(note)})
+    with pa.ipc.new_stream(sink, schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as stream:
+        stream.write_table(tokens)
+    share.answer.write(sink.getvalue())
+
+
+def answer_of(share: Share) -> Tagged:
+    """Raises the share's failure, which is then the document's."""
+    tokens = pa.ipc.open_stream(share.answer.read()).read_all()
+    note = json.loads(tokens.schema.metadata[b"note"])
+    if "error" in note:
+        raise DocumentError(*note["error"][:2])
+    return Tagged(tokens.replace_schema_metadata(), [ModelUse(*use) for use in note["models"]])

@@ -1,0 +1,84 @@
+"""Reads and writes the Parquet files of the table."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corpus.location import Location
+from corpus.store.schema import SCHEMA
+
+ROW_GROUP_BYTES = 32_000_000  # before compression; what a reader or a writer holds at once
+_SECONDS_KEY = b"corpus.seconds"  # timings are in the footer, so that rows are the same in every run
+
+
+def _leaves(path: str, kind: Any) -> Iterator[tuple[str, Any]]:
+    if pa.types.is_struct(kind):
+        for field in kind:
+            yield from _leaves(f"{path}.{field.name}", field.type)
+    elif pa.types.is_list(kind):
+        yield from _leaves(f"{path}.list.element", kind.value_type)
+    else:
+        yield path, kind
+
+
+_COLUMNS = dict(leaf for field in SCHEMA for leaf in _leaves(field.name, field.type))
+_OPTIONS = {
+    "compression": "zstd",
+    "compression_level": 1,
+    "use_dictionary": [path for path, kind in _COLUMNS.items() if kind == pa.string()],
+    "column_encoding": {path: "DELTA_BINARY_PACKED" for path, kind in _COLUMNS.items() if kind == pa.int32()},
+    "write_statistics": [path for path in _COLUMNS if "." not in path],
+}
+
+
+def write_part(target: Location, batches: Iterable[pa.RecordBatch], seconds: Mapping[str, float]) -> int:
+    """Write rows, and give the file's size. `seconds` is read when the rows are all written."""
+    with target.writing() as stream:
+        with pq.ParquetWriter(stream, SCHEMA, **_OPTIONS) as writer:
+            for group in _row_groups(batches):
+                writer.write_batch(pa.concat_batches(group) if len(group) > 1 else group[0])
+            writer.add_key_value_metadata({_SECONDS_KEY: json.dumps(seconds)})
+        return int(stream.tell())
+
+
+def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
+    group, size = [], 0
+    for batch in batches:
+        group.append(batch)
+        size += batch.get_total_buffer_size() + 20_000  # its hundreds of arrays weigh as well
+        if size >= ROW_GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+class Part:
+    def __init__(self, file: Any) -> None:
+        self._parquet = pq.ParquetFile(file)
+
+    @property
+    def seconds(self) -> Counter[str]:
+        return Counter(json.loads(self._parquet.metadata.metadata.get(_SECONDS_KEY, "{}")))
+
+    def columns(self, names: list[str]) -> pa.Table:
+        return self._parquet.read(names, use_threads=False)
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        for group in range(self._parquet.num_row_groups):
+            yield from self._parquet.read_row_group(group, use_threads=False).cast(SCHEMA).to_batches()
+
+
+@contextmanager
+def open_part(location: Location) -> Iterator[Part]:
+    with location.fs.open_input_file(location.path) as file:
+        try:
+            part = Part(file)
+        except pa.ArrowInvalid:
+            raise OSError(f"{location} is not a Parquet file; move it away, and its rows are made again") from None
+        yield part

@@ -1,0 +1,59 @@
+"""A document as a row of the schema, and back."""
+
+from dataclasses import fields
+from typing import Any
+
+import pyarrow as pa
+
+from corpus.document import Block, Box, Document, Problem
+from corpus.store.schema import SCHEMA
+
+_ROW = pa.struct(SCHEMA)
+_BLOCK_FIELDS = [field.name for field in fields(Block)]
+_PLAIN_FIELDS = [field.name for field in fields(Document) if field.name not in ("blocks", "annotation")]
+
+
+def row_of(document: Document, fingerprint: str) -> pa.Buffer:
+    """The row as one Arrow message, to send or to stage."""
+    annotation = document.annotation
+    values = {name: getattr(document, name) for name in _PLAIN_FIELDS} | {
+        "fingerprint": fingerprint,
+        "blocks": [{name: getattr(block, name) for name in _BLOCK_FIELDS} for block in document.blocks],
+        "models": annotation.models if annotation else [],
+        "token_count": len(annotation.tokens) if annotation else 0,
+        "tokens": dict.fromkeys(SCHEMA.field("tokens").type.names, ()),
+        "sentences": [],
+        "entities": [],
+    }
+    columns = dict(zip(SCHEMA.names, pa.array([values], _ROW).flatten(), strict=True))
+    if annotation:
+        kind = columns["tokens"].type
+        lists = [_one_list(annotation.tokens[name].combine_chunks()) for name in kind.names]
+        columns["tokens"] = pa.StructArray.from_arrays(lists, type=kind)
+        for name, table in (("sentences", annotation.sentences), ("entities", annotation.entities)):
+            columns[name] = _one_list(table.to_struct_array().combine_chunks())
+    return pa.RecordBatch.from_pydict(columns, SCHEMA).serialize()
+
+
+def batch_of(row: pa.Buffer | bytes) -> pa.RecordBatch:
+    return pa.ipc.read_record_batch(pa.py_buffer(row), SCHEMA)
+
+
+def document_of(row: pa.Buffer | bytes) -> Document:
+    """The document as it was before annotation."""
+    batch = batch_of(row)
+    (values,) = batch.select([*_PLAIN_FIELDS, "blocks"]).to_pylist(maps_as_pydicts="strict")
+    values["modified"] = batch["modified"][0].value
+    values["error"] = values["error"] and Problem(**values["error"])
+    values["warnings"] = [Problem(**warning) for warning in values["warnings"]]
+    values["blocks"] = list(map(_block_of, values["blocks"]))
+    return Document(**values)
+
+
+def _block_of(values: dict[str, Any]) -> Block:
+    values["boxes"] = [Box(**box) for box in values["boxes"]]
+    return Block(**{name: values[name] for name in _BLOCK_FIELDS})
+
+
+def _one_list(values: pa.Array) -> pa.Array:
+    return pa.ListArray.from_arrays(pa.array([0, len(values)], pa.int32()), values)

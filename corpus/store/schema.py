@@ -1,0 +1,65 @@
+"""The one schema of `OUT/documents`. docs/dataset.md explains each column."""
+
+from typing import Any
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+_TEXT, _INT, _FLOAT, _FLAG = pa.string(), pa.int32(), pa.float32(), pa.bool_()
+_TEXTS = pa.list_(_TEXT)
+
+
+def _records(**fields: Any) -> Any:
+    return pa.list_(pa.struct(fields))
+
+
+_SPAN = {"block": _INT, "start": _INT, "end": _INT}
+_BOXES = _records(page=_INT, left=_FLOAT, top=_FLOAT, right=_FLOAT, bottom=_FLOAT, start=_INT, end=_INT)
+_PROBLEM = {"kind": _TEXT, "message": _TEXT, "page": _INT}
+_CELLS = _records(
+    row=_INT, column=_INT, row_span=_INT, column_span=_INT, text=_TEXT, page=_INT, boxes=_BOXES, is_header=_FLAG,
+    row_label=_TEXT, row_path=_TEXTS, value=_TEXT, unit=_TEXT, period_end=_TEXT, period_months=_INT,
+)  # fmt: skip
+_TOKENS = {
+    "block": _INT, "sentence": _INT, "start": _INT, "end": _INT, "text": _TEXT, "lemma": _TEXT, "pos": _TEXT,
+    "tag": _TEXT, "morph": _TEXT, "head": _INT, "dep": _TEXT, "chunk": _TEXT, "entity": _TEXT,
+}  # fmt: skip
+
+SCHEMA = pa.schema(
+    {
+        "source": _TEXT,
+        "sha256": _TEXT,
+        "mime": _TEXT,
+        "pages": _INT,
+        "language": _TEXT,
+        "size": pa.int64(),
+        "modified": pa.timestamp("us", "UTC"),
+        "fingerprint": _TEXT,
+        "status": _TEXT,
+        "error": pa.struct(_PROBLEM),
+        "warnings": _records(**_PROBLEM),
+        "metadata": pa.map_(_TEXT, _TEXT),
+        "models": _records(language=_TEXT, name=_TEXT, engine=_TEXT),
+        "token_count": _INT,
+        "header": pa.struct({
+            "title": _TEXT, "authors": _TEXTS, "affiliations": _TEXTS, "abstract": _TEXT, "keywords": _TEXTS,
+            "doi": _TEXT, "date": _TEXT,
+        }),
+        "blocks": _records(
+            kind=_TEXT, text=_TEXT, page=_INT, boxes=_BOXES, level=_INT, section=_TEXTS, zone=_TEXT,
+            language=_TEXT, cells=_CELLS,
+        ),
+        "sentences": _records(**_SPAN),
+        # A struct of lists, since counting one of its columns is 5 to 10 times faster than in a list of structs.
+        "tokens": pa.struct({name: pa.list_(kind) for name, kind in _TOKENS.items()}),
+        "entities": _records(**_SPAN, text=_TEXT, label=_TEXT),
+        "values": _records(**_SPAN, text=_TEXT, kind=_TEXT, value=_TEXT, unit=_TEXT, ambiguous=_FLAG),
+        "references": _records(
+            text=_TEXT, type=_TEXT, authors=_TEXTS, editors=_TEXTS, title=_TEXT, container=_TEXT, year=_TEXT,
+            volume=_TEXT, issue=_TEXT, pages=_TEXT, publisher=_TEXT, place=_TEXT, doi=_TEXT, url=_TEXT,
+        ),
+        "fields": _records(name=_TEXT, item=_INT, value=_TEXT, text=_TEXT, **_SPAN, page=_INT, review=_FLAG),
+    },
+    metadata={"corpus.format": str(FORMAT_VERSION)},
+)  # fmt: skip
