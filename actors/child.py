@@ -1,6 +1,7 @@
 """The guarded process: receives a processor, then answers items until its supervisor is gone."""
 
 import fcntl
+import gc
 import os
 import resource
 import signal
@@ -15,11 +16,15 @@ from pathlib import Path
 from actors.protocol import AbortError, Done, Fault, Item, Processor, Split
 
 BEAT_SECONDS = 0.1  # beats closer together than this are not sent
+GC_ALLOCATIONS = (
+    100_000  # between collections; at the default of 700, loaded models are scanned over and over
+)
 
 
 def main(pipe: Connection, lifeline: int) -> None:
     _die_with_supervisor(lifeline)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.set_threshold(GC_ALLOCATIONS)
     with suppress(OSError):  # Linux: when the machine runs out of memory, this process goes first
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
@@ -28,13 +33,13 @@ def main(pipe: Connection, lifeline: int) -> None:
         pipe.send(_describe(error))
         return
     pipe.send(None)
-    last_beat = 0.0
+    quiet_until = 0.0
 
-    def beat() -> None:
-        nonlocal last_beat
-        if (now := time.monotonic()) - last_beat > BEAT_SECONDS:
-            last_beat = now
-            pipe.send(None)
+    def beat(allowance: float = 0.0) -> None:
+        nonlocal quiet_until
+        if allowance or time.monotonic() > quiet_until:
+            quiet_until = 0.0 if allowance else time.monotonic() + BEAT_SECONDS
+            pipe.send(float(allowance))
 
     def answer(item: Item) -> Done | Split | Fault | AbortError:
         try:

@@ -91,12 +91,10 @@ class _Child:
     def ask(self, item: Item, budget: Budget) -> Done | Split | Fault | AbortError:
         try:
             self._pipe.send(item)
-            while True:
-                if fault := self._wait(budget):
-                    return fault
-                answer: Done | Split | Fault | AbortError | None = self._pipe.recv()
-                if answer is not None:  # None is a beat
-                    return answer
+            answer: Done | Split | Fault | AbortError | float = 0.0
+            while isinstance(answer, float):  # a beat, with its allowance
+                answer = self._wait(budget.stall_seconds + answer, budget.memory_bytes) or self._pipe.recv()
+            return answer
         except (EOFError, OSError, psutil.NoSuchProcess):
             return self._death()
 
@@ -107,19 +105,19 @@ class _Child:
         self._pipe.close()
         self._lifeline.close()
 
-    def _wait(self, budget: Budget) -> Fault | None:
+    def _wait(self, cpu_seconds: float, memory_bytes: int) -> Fault | None:
         """Wait for the next message. Wall time is counted in polls, so a suspended machine uses none."""
         first = None
-        wall_seconds = budget.stall_seconds * WALL_FACTOR
+        wall_seconds = cpu_seconds * WALL_FACTOR
         for _ in range(round(wall_seconds / POLL_SECONDS)):
             if self._pipe.poll(POLL_SECONDS):
                 return None
-            if self._process.memory_info().rss > budget.memory_bytes:
-                return Fault("memory", f"needed more than {budget.memory_bytes // 10**6:,} MB of memory.")
+            if self._process.memory_info().rss > memory_bytes:
+                return Fault("memory", f"needed more than {memory_bytes // 10**6:,} MB of memory.")
             used = sum(self._process.cpu_times()[:2])
             first = used if first is None else first
-            if used - first > budget.stall_seconds:
-                return Fault("timeout", f"made no progress in {budget.stall_seconds:g} s of CPU time.")
+            if used - first > cpu_seconds:
+                return Fault("timeout", f"made no progress in {cpu_seconds:g} s of CPU time.")
         return Fault("timeout", f"made no progress in {wall_seconds:g} s.")
 
     def _death(self) -> Fault:

@@ -1,6 +1,6 @@
 """What a processor must do, and the answers that it may give."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -40,14 +40,19 @@ class AbortError(Exception):
     """The run cannot go on, through no fault of the item at hand."""
 
 
+class Beat(Protocol):
+    def __call__(self, allowance: float = 0.0) -> None:
+        """Show that the work is not stuck. The next beat may take `allowance` seconds longer than usual."""
+
+
 class Processor(Protocol):
     """A light, picklable object. Whatever it loads in `process` stays loaded for later items."""
 
     def check(self) -> None:
         """Raise AbortError if this machine cannot do the job. Runs outside the guard, before any item."""
 
-    def process(self, item: Any, beat: Callable[[], None]) -> Done | Split:
-        """Do one item inside the guard, calling `beat` after each step to show that it is not stuck."""
+    def process(self, item: Any, beat: Beat) -> Done | Split:
+        """Do one item inside the guard, calling `beat` after each step."""
 
     def failed(self, item: Any, fault: Fault) -> Done:
         """Answer for an item on which `process` crashed, hung, raised or outgrew its memory."""

@@ -14,13 +14,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import DEFAULT, patch
 
 from actors.protocol import AbortError
 
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload the current folder
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
 }
 _PRIVATE = {
@@ -43,9 +44,10 @@ def local_ray(cpus: int) -> Iterator[None]:
     short = len(tempfile.gettempdir()) + len("/ray12345678") <= LONGEST_TEMP_PATH
     folder = tempfile.mkdtemp(prefix="ray", dir=None if short else "/tmp")
     try:
-        # The API server starts even with the dashboard off, and it is what asks the metadata service.
+        # The API server starts even with the dashboard off, and it is what asks the metadata service. The
+        # autoscaler and the log monitor have nothing to do here, and take two seconds to start and stop.
         with (
-            patch.object(Node, "start_api_server"),
+            patch.multiple(Node, start_api_server=DEFAULT, start_monitor=DEFAULT, start_log_monitor=DEFAULT),
             connected(
                 address="local",
                 num_cpus=cpus,
@@ -65,14 +67,28 @@ def connected(**options: Any) -> Iterator[None]:
     """`ray.init`, silent, and shut down on the way out."""
     import ray
 
+    with tempfile.TemporaryDirectory() as empty:
+        try:
+            # Ray puts the current folder first on each worker's import path, where a user's own corpus.py
+            # or tokenize.py would be found.
+            with chdir(empty), _silenced():
+                try:
+                    ray.init(logging_level=logging.CRITICAL, log_to_driver=False, **options)
+                except Exception as error:
+                    raise AbortError(f"Ray did not start: {error}") from error
+            yield
+        finally:
+            ray.shutdown(wait_for_processes=True)
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Ray's C++ core writes to the descriptor itself, even to say that it was told to be quiet."""
+    saved = os.dup(2)
     try:
-        # Ray puts the current folder first on each worker's import path, where a user's own corpus.py or
-        # tokenize.py would be found.
-        with tempfile.TemporaryDirectory() as empty, chdir(empty):
-            try:
-                ray.init(logging_level=logging.CRITICAL, log_to_driver=False, **options)
-            except Exception as error:
-                raise AbortError(f"Ray did not start: {error}") from error
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
         yield
     finally:
-        ray.shutdown(wait_for_processes=True)
+        os.dup2(saved, 2)
+        os.close(saved)

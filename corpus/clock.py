@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
+LOAD_SECONDS = 600.0
 
 
 class Clock:
     """Stages may nest. Each moment counts for the innermost one alone."""
 
-    def __init__(self, beat: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, beat: Callable[..., None] = lambda allowance=0: None) -> None:
         self.beat = beat
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self._running: list[str] = []
@@ -28,6 +29,13 @@ class Clock:
             self._settle()
             self._running.pop()
             self.beat()
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """The stage for libraries and models, whose time is no fault of the document."""
+        self.beat(LOAD_SECONDS)
+        with self.stage("load"):
+            yield
 
     def drawn_from(self, name: str, items: Iterable[T]) -> Iterator[T]:
         """The items of a lazy stage, which works while another one consumes it."""

@@ -34,13 +34,13 @@ class Pipeline:
             document.sha256 = hashlib.sha256(data).hexdigest()
             pages = read(data, document, config, self._password)
         if pages is not None:
-            with clock.stage("load"):
-                from corpus.layout import find_blocks
             with clock.stage("layout"):
+                from corpus.layout import find_blocks  # and with it Numba, which plain text does without
+
                 document.blocks = find_blocks(clock.drawn_from("read", pages), config.layout, clock.beat)
         _check_length(document, config.limits.characters)
         with clock.stage("language"):
-            detect_languages(document, config.language, frozenset(DEFAULT_LANGUAGES))
+            detect_languages(document, config.language, DEFAULT_LANGUAGES)
             return pieces_of(document.blocks) if config.annotate.enabled else []
 
     def tag(self, pieces: Sequence[Piece], clock: Clock) -> Tagged:

@@ -51,7 +51,7 @@ class Display:
         self._say(f"{language}: {model.name} is in {model.folder}. Its licence: {model.licence}.")
 
     def compiling(self) -> None:
-        self._say("Compiling for this machine, once. This takes about a minute.")
+        self._say("Compiling for this machine, once. This takes up to a minute.")
 
     def starting(self, items: Sequence["Whole"], how: str) -> None:
         self._left = {str(item.input.location): item.seconds for item in items}
@@ -62,7 +62,10 @@ class Display:
     def advanced(self, receipt: "Receipt", tally: "Tally") -> None:
         self._done += sum(self._left.pop(step.source) for step in receipt.steps if step.outcome)
         elapsed = time.monotonic() - self._began
-        parts = [f"{tally.statuses.total():,}/{self._documents:,} documents", f"{tally.pages / elapsed:,.0f} pages/s"]
+        parts = [
+            f"{tally.statuses.total():,}/{self._documents:,} documents",
+            f"{tally.pages / elapsed:,.0f} pages/s",
+        ]
         if self._done:
             parts.append(f"{timedelta(seconds=round(elapsed * max(self._work / self._done - 1, 0)))} left")
         self._show(self._done / self._work, ", ".join([*parts, f"{tally.statuses['failed']:,} failed"]))

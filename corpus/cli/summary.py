@@ -19,7 +19,7 @@ FAILURES_SHOWN = 10
 def show_summary(summary: "Summary", out: str, seconds: float) -> None:
     tally, place = summary.tally, str(Location.parse(out))
     if tally.statuses:
-        speed = f", {tally.pages / seconds:,.0f} pages/s" if tally.pages else ""
+        speed = f", {tally.pages / seconds:,.0f} pages/s" if tally.pages > seconds else ""
         print(f"Done in {seconds:,.1f} s{speed}: {place}")
         print(*describe(tally, FAILURES_SHOWN), sep="\n")
     else:
@@ -51,7 +51,9 @@ def describe(tally: Tally, failures_shown: int | None) -> Iterator[str]:
 
 
 def _model_notes(tally: Tally) -> Iterator[str]:
-    without = Counter({use.language: documents for use, documents in tally.models.items() if use.name is None})
+    without = Counter(
+        {use.language: documents for use, documents in tally.models.items() if use.name is None}
+    )
     if without:
         addable = [language for language, _ in without.most_common() if language in OFFICIAL]
         way_out = f" For more: `corpus models add {' '.join(addable)}`, then run again." if addable else ""

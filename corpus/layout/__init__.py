@@ -1,9 +1,9 @@
 """From pages of glyphs to blocks in reading order.
 
-    glyphs -> letters -> phrases        each page, as it is read
-    running heads                       all pages together
-    lines -> paragraphs -> order        each page
-    flow -> joining                     across columns and pages
+glyphs -> letters -> phrases        each page, as it is read
+running heads                       all pages together
+lines -> paragraphs -> order        each page
+flow -> joining                     across columns and pages
 """
 
 from collections.abc import Callable, Iterable

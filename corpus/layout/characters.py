@@ -19,7 +19,9 @@ _LAST = 0x3100  # past this, only the ranges in `classes_of` matter
 
 def _table() -> np.ndarray[tuple[int], np.dtype[np.uint16]]:
     by_category = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Mn": MARK}
-    table = np.array([by_category.get(unicodedata.category(chr(code)), 0) for code in range(_LAST)], np.uint16)
+    table = np.array(
+        [by_category.get(unicodedata.category(chr(code)), 0) for code in range(_LAST)], np.uint16
+    )
     table[0x590:0x900] |= RIGHT_TO_LEFT
     table[0x2E80:] |= UNSPACED
     for characters, bit in ((_BULLETS, BULLET), (_STOPS, STOP), (_CLOSERS, CLOSER)):

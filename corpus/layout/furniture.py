@@ -47,6 +47,7 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
             places[row.role, row.letters][round(row.inset / SAME_PLACE)] += 1
         numbering.update({offset for row in rows[:2] for offset in _offsets(row)})
     enough = 2 if len(sheets) <= 6 else 3
+    numbered = max(enough, min(len(sheets) // 3, 10))  # a few footnote numbers may keep step by chance
 
     def recurs(row: _Row) -> bool:
         seen, place = places[row.role, row.letters], round(row.inset / SAME_PLACE)
@@ -55,12 +56,12 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
     for sheet, rows in edges:
         peeled = 0
         for count, row in enumerate(rows, 1):
-            counts_pages = count <= 2 and any(numbering[offset] >= enough for offset in _offsets(row))
+            counts_pages = count <= 2 and any(numbering[offset] >= numbered for offset in _offsets(row))
             is_number = _PAGE_NUMBER.fullmatch(row.text) and (row.in_margin or counts_pages)
             is_running = row.in_margin and (counts_pages or (row.letters and recurs(row)))
             if not (is_number or is_running):
                 break
-            if row.clearance > SET_OFF or (is_number and counts_pages):
+            if (is_number and counts_pages) or SET_OFF < row.clearance < np.inf:
                 peeled = count
         for row in rows[:peeled]:
             sheet.roles[row.first : row.end] = row.role
@@ -100,7 +101,11 @@ def _rows_from_edge(
         while at != stop and abs(phrases[at].base - phrases[outer].base) < 0.5 * phrases[outer].size:
             at += step
         base = np.float64(phrases[outer].base)
-        clearance = np.inf if at == stop else abs(phrases[at].base - base) / min(phrases[at].size, phrases[outer].size)
+        clearance = (
+            np.inf
+            if at == stop
+            else abs(phrases[at].base - base) / min(phrases[at].size, phrases[outer].size)
+        )
         first, end = (outer, at) if from_top else (at + 1, outer + 1)
         inset = base if from_top else height - base
         rows.append((first, end, inset, inset / height, clearance))

@@ -75,7 +75,12 @@ def letters_of(glyphs: Records, width: float, height: float) -> Records:
 @inline
 def _readable(code: int) -> int:
     """0 for what is not a character. Private codes are from symbol fonts, and in text nearly all bullets."""
-    if code < 32 or 0x7F <= code < 0xA0 or 0xD800 <= code < 0xE000 or code in (0xFFFE, 0xFFFF, 0xFEFF, 0x200B):
+    if (
+        code < 32
+        or 0x7F <= code < 0xA0
+        or 0xD800 <= code < 0xE000
+        or code in (0xFFFE, 0xFFFF, 0xFEFF, 0x200B)
+    ):
         return 0
     return _BULLET if 0xF000 <= code < 0xF100 else code
 
@@ -115,7 +120,9 @@ def _is_overprint(first: Records, second: Records) -> bool:
     """Bold faked by drawing a glyph again. The letters of a ligature share one box, to the last bit."""
     shift = abs(second.left - first.left) + abs(second.base - first.base)
     same = first.code == second.code and first.turn == second.turn
-    return bool(same and shift < 0.3 * (first.right - first.left) and (shift > 0 or first.code not in (102, 116)))
+    return bool(
+        same and shift < 0.3 * (first.right - first.left) and (shift > 0 or first.code not in (102, 116))
+    )
 
 
 @kernel
@@ -163,5 +170,10 @@ def _lower_drop_caps(letters: Records) -> None:
         alone = i == 0 or letters[i - 1].size < 0.8 * cap.size or abs(letters[i - 1].base - cap.base) > 1
         beside = -0.5 < (following.left - cap.right) / following.size < 1.5
         if alone and beside and 0.5 * following.size < cap.base - following.base < cap.size:
-            cap.base, cap.size, cap.style, cap.right = following.base, following.size, following.style, following.left
+            cap.base, cap.size, cap.style, cap.right = (
+                following.base,
+                following.size,
+                following.style,
+                following.left,
+            )
             following.space *= following.space > 1

@@ -131,7 +131,9 @@ def _reads_on(phrases: Records, words: Records, codes: Records, i: int, j: int) 
     gap = (b.left - a.right) / max(a.size, b.size)
     if gap < MIN_GUTTER:
         return True
-    is_marker = a.end_word - a.first_word == 1 and (a.end - a.start == 1 or marker_kind(codes[a.start : a.end]) > 0)
+    is_marker = a.end_word - a.first_word == 1 and (
+        a.end - a.start == 1 or marker_kind(codes[a.start : a.end]) > 0
+    )
     drawn_together = 0 < b.first_drawn - a.last_drawn <= 2 or 0 < a.first_drawn - b.last_drawn <= 2
     if is_marker and gap < MARKER_GAP and (drawn_together or marker_kind(codes[a.start : a.end])):
         return True

@@ -141,7 +141,9 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
     if b.left > a.left + INDENT * size:  # a first-line indent, unless it is the second line that hangs
         returns = k + 1 < len(stack) and stack[k + 1].left < b.left - INDENT * size
         return bool(a.ends_sentence and (k - start > 1 or (returns and b.right > right - 2 * size)))
-    return bool(b.left < a.left - INDENT * size and k - start > 1 and (a.ends_sentence or stack[start].left < a.left))
+    return bool(
+        b.left < a.left - INDENT * size and k - start > 1 and (a.ends_sentence or stack[start].left < a.left)
+    )
 
 
 @kernel
@@ -157,4 +159,6 @@ def _describe(paragraph: Records, stack: Records, start: int, end: int) -> None:
     paragraph.role, paragraph.marker = first.role, first.marker
     paragraph.indented = end - start > 1 and first.left > stack[start + 1].left + INDENT * first.size
     left, right = _margins(stack, end - 1)
-    paragraph.full = right - last.right < max(0.15 * (right - left), 2 * last.size) and right - left > 10 * last.size
+    paragraph.full = (
+        right - last.right < max(0.15 * (right - left), 2 * last.size) and right - left > 10 * last.size
+    )

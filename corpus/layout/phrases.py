@@ -12,7 +12,9 @@ from corpus.jit import inline, kernel
 from corpus.layout.characters import LETTER, MARK, UNSPACED, classes_of
 from corpus.layout.letters import ASCENT, DESCENT
 
-WORD = np.dtype([("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True)
+WORD = np.dtype(
+    [("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True
+)
 PHRASE = np.dtype(
     [
         ("left", "f4"),
@@ -33,7 +35,15 @@ PHRASE = np.dtype(
 )
 # Letters that were drawn one after the other, side by side.
 _RUN = np.dtype(
-    [("left", "f4"), ("right", "f4"), ("base", "f4"), ("size", "f4"), ("first", "i4"), ("end", "i4"), ("turn", "u1")],
+    [
+        ("left", "f4"),
+        ("right", "f4"),
+        ("base", "f4"),
+        ("size", "f4"),
+        ("first", "i4"),
+        ("end", "i4"),
+        ("turn", "u1"),
+    ],
     align=True,
 )
 
@@ -76,7 +86,9 @@ def find_phrases(letters: Records, word_gap: float) -> Phrases:
         count += 1
         phrase.start, phrase.first_word = code_count, word_count
         _measure(letters, members[:length], phrase)
-        code_count, word_count = _spell(letters, members[:length], word_gap, codes, code_count, words, word_count)
+        code_count, word_count = _spell(
+            letters, members[:length], word_gap, codes, code_count, words, word_count
+        )
         phrase.end, phrase.end_word = code_count, word_count
     phrases = phrases[:count][_by_baseline(phrases[:count])]
     for i, j in enumerate(right_neighbours(phrases)):
@@ -100,7 +112,9 @@ def _runs(letters: Records) -> Records:
         if count and letter.turn == run.turn:
             size = max(letter.size, run.size)
             level = abs(letter.base - run.base) < 0.55 * size and letter.size < 2.5 * run.size
-            onward = letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < PHRASE_GAP * size
+            onward = (
+                letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < PHRASE_GAP * size
+            )
             if (level and onward) or (letter.turn == OBLIQUE and abs(letter.base - run.base) < 2 * size):
                 run.left, run.right, run.end = min(run.left, letter.left), max(run.right, letter.right), i + 1
                 if letter.size >= 0.9 * run.size:  # not a superscript; following it allows for a skewed scan

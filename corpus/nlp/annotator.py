@@ -48,17 +48,22 @@ class Annotator:
     def _engine(self, language: str | None, model: Model | None, clock: Clock) -> Engine:
         loaded = self._loaded
         if sum(engine.remembered for engine in loaded.values()) > MAX_REMEMBERED:
-            del loaded[max(loaded, key=lambda code: loaded[code].remembered)]
+            self._unload(max(loaded, key=lambda code: loaded[code].remembered))
         if language not in loaded:
-            with clock.stage("load"):
+            with clock.loading():
                 from corpus.nlp.loading import load_engine, load_tokeniser
 
                 if len(loaded) >= MAX_LOADED:
-                    del loaded[next(iter(loaded))]
-                gc.collect()  # a dropped pipeline is full of cycles
-                loaded[language] = load_engine(model, self._engine_name) if model else load_tokeniser(language)
+                    self._unload(next(iter(loaded)))
+                loaded[language] = (
+                    load_engine(model, self._engine_name) if model else load_tokeniser(language)
+                )
         loaded[language] = loaded.pop(language)
         return loaded[language]
+
+    def _unload(self, language: str | None) -> None:
+        del self._loaded[language]
+        gc.collect()  # a pipeline is full of cycles
 
 
 def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
@@ -72,7 +77,16 @@ def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
 
 def _table(pieces: Sequence[Piece], columns: Columns) -> pa.RecordBatch:
     blocks, offsets = np.repeat(np.array([piece[:2] for piece in pieces], np.int32), columns.counts, axis=0).T
-    chunk = pa.nulls(len(blocks), pa.string()) if columns.chunk is None else pa.array(CHUNK_TAGS).take(columns.chunk)
+    chunk = (
+        pa.nulls(len(blocks), pa.string())
+        if columns.chunk is None
+        else pa.array(CHUNK_TAGS).take(columns.chunk)
+    )
     arrays = {name: getattr(columns, name) for name in (*_LABELS, "starts_sentence", "head")}
-    arrays |= {"block": blocks, "start": columns.start + offsets, "end": columns.end + offsets, "chunk": chunk}
+    arrays |= {
+        "block": blocks,
+        "start": columns.start + offsets,
+        "end": columns.end + offsets,
+        "chunk": chunk,
+    }
     return pa.RecordBatch.from_pydict(arrays, TAGGED)

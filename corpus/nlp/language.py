@@ -1,50 +1,71 @@
 """The language of a document, and of each of its blocks."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Collection
 
 import pycld2
 
-from corpus.document import Document
+from corpus.document import Block, Document
 
 SAMPLE_BLOCKS = 2000  # spread over the document
 SAMPLE_CHARACTERS = 2000  # of each block
 MIN_LETTERS = 40  # in a block, before it may differ from its document; headings and names mislead
 MIN_PERCENT = 80  # of a block that must be in the other language
-MIN_STRAY_LETTERS = 200  # in all, for a language with no model at hand: one reference list is "Danish"
+# A language that the user has no reason to expect must fill a long block or a fair share of the document:
+# the detector takes some line of every long report for Galician or Danish.
+STRAY_LETTERS, STRAY_SHARE = 200, 0.03
 _ISO_CODES = {"iw": "he", "jw": "jv", "no": "nb", "zh-Hant": "zh", "sr-ME": "sr"}
 
 
-def detect_languages(document: Document, forced: str | None, expected: frozenset[str]) -> None:
-    """Set the language of the document and of every block. `expected` languages need less evidence."""
+def detect_languages(document: Document, forced: str | None, expected: Collection[str]) -> None:
+    """Set the language of the document and of every block."""
     blocks = document.blocks
     body = [block for block in blocks if block.zone != "furniture"] or blocks
     sample = body[:: len(body) // SAMPLE_BLOCKS + 1]
-    document.language = forced or _overall(" ".join([block.text[:SAMPLE_CHARACTERS] for block in sample]))
-    evidence: Counter[str | None] = Counter()
+    code = None if forced else _overall(" ".join([block.text[:SAMPLE_CHARACTERS] for block in sample]))
+    document.language = forced or _iso(code)
+    others: defaultdict[str, list[Block]] = defaultdict(list)
     for block in blocks:
         block.language = document.language
-        if not forced and len(block.text) >= MIN_LETTERS and (own := _confident(block.text, document.language)):
-            block.language = own
-            evidence[own] += len(block.text)
-    strays = {code for code, letters in evidence.items() if letters < MIN_STRAY_LETTERS} - expected
-    for block in blocks if strays else ():
-        if block.language in strays and block.text[: MIN_LETTERS // 2].isascii():
-            block.language = document.language
+        if (
+            not forced
+            and len(block.text) >= MIN_LETTERS
+            and (own := _iso(_other_than(code, block.text, expected)))
+        ):
+            others[own].append(block)
+    for own, found in others.items():
+        lengths = [len(block.text) for block in found]
+        share = sum(lengths) / sum(len(block.text) for block in blocks)
+        if own in expected or max(lengths) >= STRAY_LETTERS or share >= STRAY_SHARE:
+            for block in found:
+                block.language = own
 
 
 def _overall(text: str) -> str | None:
     reliable, _, guesses = pycld2.detect(text, isPlainText=True)
-    if not reliable:
-        guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)[2]
-    return _iso(guesses[0][1])
+    code = (guesses if reliable else pycld2.detect(text, isPlainText=True, bestEffort=True)[2])[0][1]
+    return code if _iso(code) else None
 
 
-def _confident(text: str, usual: str | None) -> str | None:
-    """The block's language, if it is clearly another than the usual one."""
-    reliable, letters, ((_, code, percent, _), *_) = pycld2.detect(text[:SAMPLE_CHARACTERS], isPlainText=True)
-    own = _iso(code)
-    return own if reliable and own != usual and letters >= MIN_LETTERS and percent >= MIN_PERCENT else None
+def _other_than(usual: str | None, text: str, expected: Collection[str]) -> str | None:
+    """The text's language, if it is clearly not the usual one.
+
+    A short text in an unexpected language must stand a second look, biased towards the usual language.
+    """
+    code = _clear(text[:SAMPLE_CHARACTERS])
+    if code in (None, usual):
+        return None
+    doubtful = usual and code not in expected and len(text) < STRAY_LETTERS
+    return None if doubtful and _clear(text, hintLanguage=usual) != code else code
 
 
-def _iso(code: str) -> str | None:
-    return None if code == "un" or code.startswith("xx") or code == "zzp" else _ISO_CODES.get(code, code)
+def _clear(text: str, **hint: str | None) -> str | None:
+    reliable, letters, ((_, code, percent, _), *_) = pycld2.detect(text, isPlainText=True, **hint)
+    return code if reliable and letters >= MIN_LETTERS and percent >= MIN_PERCENT else None
+
+
+def _iso(code: str | None) -> str | None:
+    """None for the detector's own codes: unknown, a script without a language, Pig Latin."""
+    return (
+        None if code in (None, "un", "zzp") or str(code).startswith("xx") else _ISO_CODES.get(str(code), code)
+    )

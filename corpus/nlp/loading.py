@@ -6,6 +6,7 @@ from typing import Any
 
 import spacy
 import srsly
+from spacy.strings import hash_string
 
 from corpus.errors import RunError
 from corpus.nlp.columns import Engine
@@ -45,8 +46,9 @@ def load_tokeniser(language: str | None) -> Engine:
 def _without_strings(model: Model) -> Any:
     """The string table is two thirds of the loading time, and only the lemmatiser's edits need it."""
     nlp = spacy.load(model.folder, exclude=["strings"])
-    for trees in model.folder.glob("*/trees"):
-        for edit in srsly.read_msgpack(trees)["trees"]:
-            for text in (edit.get("orig", ""), edit.get("subst", "")):
+    edits = [edit for file in model.folder.glob("*/trees") for edit in srsly.read_msgpack(file)["trees"]]
+    if needed := {edit[side] for edit in edits for side in ("orig", "subst") if side in edit}:
+        for text in srsly.read_json(model.folder / "vocab" / "strings.json"):
+            if hash_string(text) in needed:
                 nlp.vocab.strings.add(text)
     return nlp

@@ -1,10 +1,11 @@
 """What a worker does with each item, and with the rows of a pack."""
 
+import math
 import os
 import stat
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
-from actors.protocol import AbortError, Done, Fault, Split
+from actors.protocol import AbortError, Beat, Done, Fault, Split
 from corpus.clock import Clock
 from corpus.config import Config
 from corpus.document import Document, Problem
@@ -62,42 +63,24 @@ class DocumentProcessor:
     config: Config
     models: Mapping[str, Model]
     staging: Location
-    split_seconds: float | None = None  # annotation longer than this is shared out
+    split_seconds: float = math.inf  # annotation longer than this is shared out
     password: str | None = field(default=None, repr=False)
+    _pipeline: "Pipeline | None" = field(default=None, init=False, repr=False)
 
     def check(self) -> None:
         if not self.staging.exists():
             raise AbortError(f"A worker cannot see {self.staging}.")
 
-    def process(self, item: Whole | Share | Join, beat: Callable[[], None]) -> Done | Split:
-        clock = Clock(beat)
-        with clock.stage("load"):
-            pipeline = self._pipeline
-        with self._aborting():
-            if isinstance(item, Share):
-                shares.answer(item, pipeline.tag(shares.pieces_in(item), clock))
-                return Done(_Result(Step(item.source, clock.seconds)))
-            document = document_of(item.structure.read()) if isinstance(item, Join) else _blank(item.input)
-            try:
-                if isinstance(item, Join):
-                    tagged = list(map(shares.answer_of, item.shares))
-                else:
-                    with clock.stage("read"):
-                        data = self._load(item.input, document)
-                    pieces = pipeline.structure(document, data, clock)
-                    seconds = SECONDS_A_CHARACTER * sum(len(piece.text) for piece in pieces)
-                    if self.split_seconds is not None and seconds > self.split_seconds:
-                        return shares.split(item.input, document, pieces, self.staging)
-                    tagged = [pipeline.tag(pieces, clock)]
-                pipeline.finish(document, tagged, clock)
-            except DocumentError as error:
-                _fail(document, error)
-        return self._done(document, clock)
+    def process(self, item: Whole | Share | Join, beat: Beat) -> Done | Split:
+        try:
+            return self._process(item, Clock(beat))
+        except RunError as error:  # a model that does not load is no fault of the document
+            raise AbortError(str(error)) from None
 
     def failed(self, item: Whole | Share | Join, fault: Fault) -> Done:
         message = fault.message + _WAY_OUT.get(fault.kind, "")
         if isinstance(item, Share):
-            with self._aborting():
+            with self._staging():
                 shares.answer(item, Problem(fault.kind, message))
             return Done()
         document = _blank(item.input)
@@ -118,18 +101,48 @@ class DocumentProcessor:
             seconds.update({"write": time.thread_time() - began})
 
         staged = staged_file(self.staging)
-        with self._aborting():
+        with self._staging():
             return Receipt(staged, write_part(staged, batches(), seconds), steps, seconds)
 
-    @cached_property
-    def _pipeline(self) -> "Pipeline":
-        from corpus.pipeline import Pipeline
+    def _loaded(self, clock: Clock) -> "Pipeline":
+        if self._pipeline is None:
+            with clock.loading():
+                from corpus.pipeline import Pipeline
 
-        return Pipeline(self.config, self.models, self.password)
+                self._pipeline = Pipeline(self.config, self.models, self.password)
+        return self._pipeline
 
     @cached_property
     def _fingerprints(self) -> Fingerprints:
         return Fingerprints(self.config, self.models)
+
+    def _process(self, item: Whole | Share | Join, clock: Clock) -> Done | Split:
+        pipeline = self._loaded(clock)
+        if isinstance(item, Share):
+            with self._staging():
+                pieces = shares.pieces_in(item)
+            tagged = pipeline.tag(pieces, clock)
+            with self._staging():
+                shares.answer(item, tagged)
+            return Done(_Result(Step(item.source, clock.seconds)))
+        document = _blank(item.input)
+        try:
+            if isinstance(item, Join):
+                with self._staging():
+                    document = document_of(item.structure.read())
+                    parts = list(map(shares.answer_of, item.shares))
+            else:
+                with clock.stage("read"):
+                    data = self._load(item.input, document)
+                pieces = pipeline.structure(document, data, clock)
+                if SECONDS_A_CHARACTER * sum(len(piece.text) for piece in pieces) > self.split_seconds:
+                    with self._staging():
+                        return shares.split(item.input, document, pieces, self.staging)
+                parts = [pipeline.tag(pieces, clock)]
+            pipeline.finish(document, parts, clock)
+        except DocumentError as error:
+            _fail(document, error)
+        return self._done(document, clock)
 
     def _load(self, item: Input, document: Document) -> bytes:
         limit = self.config.limits.file_mb
@@ -156,12 +169,10 @@ class DocumentProcessor:
         return Done(_Result(Step(document.source, clock.seconds, outcome), row))
 
     @contextmanager
-    def _aborting(self) -> Iterator[None]:
-        """Trouble with the output or a model is the run's, and must not be charged to a document."""
+    def _staging(self) -> Iterator[None]:
+        """Trouble with the output is the run's, and must not be charged to a document."""
         try:
             yield
-        except RunError as error:
-            raise AbortError(str(error)) from None
         except OSError as error:
             raise AbortError(cannot_write(self.staging, error)) from None
 

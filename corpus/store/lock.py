@@ -72,7 +72,9 @@ class _Lease:
 
     def check(self) -> None:
         if time.time() - self._renewed > LEASE_SECONDS - 2 * RENEW_SECONDS:
-            raise RunError(f"The lock {self._folder} could not be renewed, so another run may have taken over.")
+            raise RunError(
+                f"The lock {self._folder} could not be renewed, so another run may have taken over."
+            )
 
     def release(self) -> None:
         self._released.set()
@@ -96,6 +98,9 @@ def _machine() -> str:
 def _holder_is_gone(lease: Location) -> bool:
     try:
         holder = json.loads(lease.read())
-        return bool(holder["machine"] == _machine() and psutil.Process(holder["pid"]).create_time() != holder["started"])
+        return bool(
+            holder["machine"] == _machine()
+            and psutil.Process(holder["pid"]).create_time() != holder["started"]
+        )
     except (FileNotFoundError, psutil.NoSuchProcess):
         return True

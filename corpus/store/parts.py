@@ -80,5 +80,7 @@ def open_part(location: Location) -> Iterator[Part]:
         try:
             part = Part(file)
         except pa.ArrowInvalid:
-            raise OSError(f"{location} is not a Parquet file; move it away, and its rows are made again") from None
+            raise OSError(
+                f"{location} is not a Parquet file; move it away, and its rows are made again"
+            ) from None
         yield part

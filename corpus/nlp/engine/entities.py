@@ -33,7 +33,9 @@ def entity_step(component: Any, config: dict[str, Any], encoder: Encoder | None,
 
     def step(batch: Batch) -> None:
         vectors = encoder(batch) if encoder else batch.vectors
-        batch.labels[ENTITY] = tag(network, table, vectors, batch.bounds, batch.is_space, batch.sentence_starts)
+        batch.labels[ENTITY] = tag(
+            network, table, vectors, batch.bounds, batch.is_space, batch.sentence_starts
+        )
 
     return step
 
@@ -60,7 +62,11 @@ def tag(
             score_state(network, shares, slots, hidden, scores)
             best, top = -1, np.float32(-np.inf)
             for move in range(len(table.kind)):
-                if scores[move] > top and valid[table.kind[move]] and (not inside or table.label[move] == label):
+                if (
+                    scores[move] > top
+                    and valid[table.kind[move]]
+                    and (not inside or table.label[move] == label)
+                ):
                     best, top = move, scores[move]
             tags[first + i] = table.tag[best]
             if table.kind[best] == BEGIN:

@@ -47,6 +47,10 @@ def edit_tree_step(component: Any, config: dict[str, Any], lexicon: Lexicon, lem
 def rule_step(component: Any, lexicon: Lexicon, strings: Strings, lemmas: Strings) -> Step:
     """spaCy's rules read a token's text, part of speech and features, and whether it starts a sentence."""
     memo = _Memo(lemmas)
+    if component.lookups.has_table("lemma_index"):  # lists of words, which the rules only test for membership
+        index = component.lookups.get_table("lemma_index")
+        for part in list(index):
+            index[part] = frozenset(index[part])
 
     def step(batch: Batch) -> None:
         parts, features = batch.labels[POS].astype(np.int64), batch.labels[MORPH].astype(np.int64)

@@ -47,13 +47,18 @@ class Ruler:
         for condition in self._conditions:
             require(condition.keys() <= {*_READS, "LOWER", "IS_SPACE"}, f"the rule pattern {condition}")
             for test in condition.values():
-                require(not isinstance(test, dict) or test.keys() <= {"IN", "NOT_IN", "REGEX"}, f"the test {test}")
+                require(
+                    not isinstance(test, dict) or test.keys() <= {"IN", "NOT_IN", "REGEX"}, f"the test {test}"
+                )
         self._patterns = Patterns(*(np.array(column, np.int32) for column in zip(*entries, strict=True)))
         self._by_label = {
-            row: np.stack([self._bits({name: text}) for text in strings.texts]) for name, row in _READS.items()
+            row: np.stack([self._bits({name: text}) for text in strings.texts])
+            for name, row in _READS.items()
         }
         tests = [condition["LOWER"] for condition in self._conditions if "LOWER" in condition]
-        self._is_named = re.compile("|".join(map(_mention, tests)) or "(?!)").search
+        tests = [test if isinstance(test, dict) else {"IN": [test]} for test in tests]
+        self._named = {word for test in tests for word in (*test.get("IN", []), *test.get("NOT_IN", []))}
+        self._searches = [re.compile(test["REGEX"]).search for test in tests if "REGEX" in test]
         self._unnamed = [self._bits({"LOWER": "\0", "IS_SPACE": is_space}) for is_space in (False, True)]
         self._by_word: Bits = np.zeros((0, len(self._unnamed[0])), np.uint64)
         self._words = 0
@@ -69,15 +74,18 @@ class Ruler:
         apply_rules(self._patterns, satisfied, batch.bounds, batch.labels)
 
     def _word_bits(self, word: str) -> Bits:
-        if self._is_named(word.lower()):
-            return self._bits({"LOWER": word.lower(), "IS_SPACE": word.isspace()})
+        lower = word.lower()
+        if lower in self._named or any(search(lower) for search in self._searches):
+            return self._bits({"LOWER": lower, "IS_SPACE": word.isspace()})
         return self._unnamed[word.isspace()]
 
     def _bits(self, token: dict[str, Any]) -> Bits:
         """The conditions that these attributes do not rule out."""
         passed = np.ones(-(-len(self._conditions) // 64) * 64, np.bool_)
         for name, value in token.items():
-            failed = [n for n, tests in enumerate(self._conditions) if not _passes(value, tests.get(name, value))]
+            failed = [
+                n for n, tests in enumerate(self._conditions) if not _passes(value, tests.get(name, value))
+            ]
             passed[failed] = False
         passed[len(self._conditions) :] = False
         return np.packbits(passed, bitorder="little").view("<u8")
@@ -88,13 +96,6 @@ def _passes(value: Any, test: Any) -> bool:
         return bool(value == test)
     listed = value in test.get("IN", [value]) and value not in test.get("NOT_IN", [])
     return listed and ("REGEX" not in test or bool(re.search(test["REGEX"], value)))
-
-
-def _mention(test: Any) -> str:
-    """A regular expression for the words that a test treats differently from all others."""
-    test = test if isinstance(test, dict) else {"IN": [test]}
-    listed = [f"^{re.escape(word)}$" for word in (*test.get("IN", []), *test.get("NOT_IN", []))]
-    return "|".join([*listed, test.get("REGEX", "(?!)")])
 
 
 @kernel

@@ -24,7 +24,9 @@ def address(pointer: Any) -> int:
     return ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
 
-API = np.array([tuple(address(getattr(raw, name)) for name in _FUNCTIONS)], [(name, "i8") for name in _FUNCTIONS])
+API = np.array(
+    [tuple(address(getattr(raw, name)) for name in _FUNCTIONS)], [(name, "i8") for name in _FUNCTIONS]
+)
 
 
 def _caller(result: Any) -> Any:

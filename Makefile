@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint peers
+
+install: .venv/installed  ## Corpus and its tools in .venv; the default models and the kernels in your cache
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/corpus models add en es it
+	touch $@
+
+demo: install  ## the example documents through Ray, and a look at the result
+	rm -rf out/demo
+	$(BIN)/corpus run examples/documents -o out/demo --workers 2
+	$(BIN)/python examples/show.py out/demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+peers: .venv-peers/installed  ## what benchmarks/ compares with, in an environment of its own
+
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt
+	touch $@

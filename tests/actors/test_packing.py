@@ -1,0 +1,22 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from actors.packing import LONGEST, pack
+from tests.actors.toy import Job
+
+
+@given(st.lists(st.floats(0, 100)), st.integers(1, 64))
+def test_every_item_is_packed_once_and_largest_first(costs, workers):
+    packs = pack([Job(str(number), cost) for number, cost in enumerate(costs)], workers)
+    assert sorted(int(job.action) for jobs in packs for job in jobs) == list(range(len(costs)))
+    assert [job.seconds for jobs in packs for job in jobs] == sorted(costs, reverse=True)
+    assert all(len(jobs) == 1 or sum(job.seconds for job in jobs) <= LONGEST + 1e-6 for jobs in packs)
+
+
+def test_packs_shrink_towards_the_end():
+    sizes = [len(jobs) for jobs in pack([Job("", 0.01)] * 10_000, workers=4)]
+    assert sizes[0] > 5 * sizes[-2]
+
+
+def test_a_million_documents_on_a_thousand_workers_make_few_packs():
+    assert len(pack([Job("", 0.3)] * 1_000_000, workers=1000)) < 20_000

@@ -1,0 +1,95 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import Sheet, structure_of, texts_of
+
+FULL = "the quick brown fox jumps over the lazy dog"
+
+
+def column(name, lines=5):
+    return [f"{name} quick brown fox jumps over the lazy dog", *[FULL] * (lines - 2), "and it ends."]
+
+
+def openings(sheet):
+    return [text.split()[0] for text in texts_of(sheet.pdf())]
+
+
+def test_a_title_over_two_columns_comes_first_and_then_each_column():
+    sheet = Sheet().text(310, 150, *column("Third")).text(310, 230, *column("Fourth"))
+    sheet.text(50, 230, *column("Second")).text(50, 150, *column("First"))
+    sheet.text(100, 110, "Title that runs across both of the columns", size=20)
+    assert openings(sheet) == ["Title", "First", "Second", "Third", "Fourth"]
+
+
+def test_columns_drawn_line_by_line_across_are_read_down():
+    sheet = Sheet()
+    for row, lines in enumerate(zip(column("Left", 8), column("Middle", 8), column("Right", 8), strict=True)):
+        for x, line in zip((30, 215, 400), lines, strict=True):
+            sheet.text(x, 200 + 10 * row, line, size=8)
+    assert texts_of(sheet.pdf()) == [" ".join(column(name, 8)) for name in ("Left", "Middle", "Right")]
+
+
+def test_an_indent_starts_a_paragraph():
+    sheet = Sheet().text(50, 200, "The" + FULL[3:], FULL, FULL[:-1] + ".").text(65, 236, "Next" + FULL[3:-4])
+    assert openings(sheet.text(50, 248, FULL, "and ends.")) == ["The", "Next"]
+
+
+def test_double_spacing_is_one_paragraph():
+    assert openings(Sheet().text(50, 200, *column("One"), *column("Two"), pitch=2.3)) == ["One", "Two"]
+
+
+def test_a_loosely_justified_line_stays_in_its_paragraph():
+    sheet = (
+        Sheet()
+        .text(50, 200, FULL)
+        .text(50, 212, "extraordinarily wide gaps", wordSpace=42)
+        .text(50, 224, "end.")
+    )
+    assert texts_of(sheet.pdf()) == [f"{FULL} extraordinarily wide gaps end."]
+
+
+def test_a_sentence_cut_by_furniture_and_a_footnote_is_one_paragraph():
+    sheet = (
+        Sheet().text(50, 40, "Annual report").text(50, 680, "The" + FULL[3:], FULL, FULL[:-5] + " respon-")
+    )
+    sheet.text(50, 730, "1 A note in small type.", size=7).text(300, 780, "7").page()
+    sheet.text(50, 40, "Annual report").text(50, 100, "sibility is all ours.").text(300, 780, "8")
+    blocks = structure_of(sheet.pdf()).blocks
+    assert [(block.kind, block.text) for block in blocks if block.zone == "furniture"] == [
+        ("page_header", "Annual report"), ("page_footer", "7"), ("page_header", "Annual report"), ("page_footer", "8"),
+    ]  # fmt: skip
+    paragraph = blocks[1]
+    assert paragraph.text.endswith("responsibility is all ours.")
+    assert [box.page for box in paragraph.boxes] == [1, 1, 1, 2]
+    assert paragraph.text[paragraph.boxes[-1].start : paragraph.boxes[-1].end] == "sibility is all ours."
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joined"),
+    [
+        ("respon-", "sibility", "responsibility"),
+        ("Peni-", "sola", "Penisola"),
+        ("post-", "war", "post-war"),
+        ("B2-", "agonist", "B2-agonist"),
+        ("1990-", "1995", "1990-1995"),
+        ("Anglo-", "Saxon", "Anglo-Saxon"),
+        ("pre-", "and post-tax", "pre- and post-tax"),
+    ],
+)
+def test_a_line_end_hyphen_goes_or_stays_by_evidence(end, start, joined):
+    sheet = Sheet().text(
+        50, 300, f"In the post-war years, pre- and post-tax, it was {end}", f"{start} again."
+    )
+    assert texts_of(sheet.pdf()) == [f"In the post-war years, pre- and post-tax, it was {joined} again."]
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 59), st.sampled_from([6, 8, 10])), min_size=1, unique_by=lambda word: word[:2]))  # fmt: skip
+def test_scattered_words_are_each_kept_once(words):
+    sheet = Sheet()
+    for x, y, size in words:
+        sheet.text(30 + 55 * x, 40 + 12 * y, f"w{x}x{y}", size=size)
+    blocks = structure_of(sheet.pdf()).blocks
+    assert sorted(word for block in blocks for word in block.text.split()) == sorted(
+        f"w{x}x{y}" for x, y, _ in words
+    )

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus.errors import DocumentError, NotADocumentError
+from corpus.text import normalise
+from tests.support import ENGLISH, ITALIAN, SPANISH, Sheet, structure_of, texts_of
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encoding_and_line_ends_do_not_change_the_text(encoding, newline):
+    text = f"{SPANISH}\n \n\n{ITALIAN.replace(' e ', chr(10) + '  e ')}\n".replace("\n", newline)
+    assert texts_of(text.encode(encoding)) == [SPANISH, ITALIAN]
+
+
+def test_an_accent_far_into_a_long_file_is_decoded():
+    assert texts_of(f"{ENGLISH}\n\n".encode() * 5000 + "città".encode())[-1] == "città"
+
+
+def test_content_decides_the_format():
+    assert structure_of(Sheet().text(50, 300, ENGLISH).pdf(), "a.txt").mime == "application/pdf"
+    assert structure_of(b"A PDF starts with %PDF-1.7, they say.", "a.pdf").mime == "text/plain"
+
+
+def test_another_format_is_skipped_by_its_type():
+    with pytest.raises(NotADocumentError, match="image/png"):
+        structure_of(b"\x89PNG\r\n\x1a\n" + bytes(100))
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"), [(b"", "empty"), (b" \n\n ", "empty"), (bytes(range(256)) * 9, "corrupt")]
+)
+def test_what_should_be_a_document_and_is_not_fails(data, kind):
+    with pytest.raises(DocumentError) as raised:
+        structure_of(data, "a.pdf")
+    assert (raised.value.status, raised.value.kind) == ("failed", kind)
+
+
+def test_too_much_text_is_refused():
+    with pytest.raises(DocumentError, match=r"limits\.characters is 10"):
+        structure_of(ENGLISH.encode(), limits__characters=10)
+
+
+def test_normal_form():
+    assert normalise(" o\ufb03ce\x07of\xa0 citta\u0300, co\xadop\ufffe ") == "office of città, coop"
+
+
+@given(st.text(st.characters(exclude_categories=())))
+def test_the_normal_form_is_stable_and_encodable(text):
+    once = normalise(text)
+    assert normalise(once) == once == " ".join(once.encode().decode().split())

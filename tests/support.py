@@ -1,0 +1,142 @@
+"""What tests share: documents to make, and the command to run."""
+
+import io
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pyarrow.dataset
+from reportlab.pdfgen.canvas import Canvas
+
+from corpus.clock import Clock
+from corpus.config import load_config
+from corpus.document import Document
+from corpus.pipeline import Pipeline
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples" / "documents"
+COMMAND = [sys.executable, "-P", "-m", "corpus"]
+STRUCTURE = ["--config", "structure"]
+WIDTH, HEIGHT = 600, 800
+ENGLISH = "The committee met on Tuesday and agreed to publish the report before the end of the year."
+SPANISH = "El comité se reunió el martes y acordó publicar el informe antes de que termine el año."
+ITALIAN = "Il comitato si è riunito martedì e ha deciso di pubblicare la relazione entro la fine dell'anno."
+GERMAN = "Der Ausschuss traf sich am Dienstag und beschloss, den Bericht vor dem Ende des Jahres zu drucken."
+
+
+class Sheet:
+    """Draws a PDF, in points from the top left."""
+
+    def __init__(self, **options):
+        self._file = io.BytesIO()
+        self.canvas = Canvas(self._file, pagesize=(WIDTH, HEIGHT), invariant=True, **options)
+
+    def text(self, x, y, *lines, font="Helvetica", size=10, pitch=1.2, **options):
+        self.canvas.setFont(font, size)
+        for number, line in enumerate(lines):
+            self.canvas.drawString(x, HEIGHT - y - number * pitch * size, line, **options)
+        return self
+
+    def page(self):
+        self.canvas.showPage()
+        return self
+
+    def pdf(self):
+        self.canvas.save()
+        return self._file.getvalue()
+
+
+def raw_pdf(content, resources=b"", objects=(), page=b""):
+    """One page with this content stream, and Helvetica as /F. Further objects are numbered from 5."""
+    bodies = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R%s/Resources<<%s>>>>"
+        % (page, resources or b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"),
+        content if content.startswith(b"<<") else stream(content),
+        *objects,
+    ]
+    data, table = b"%PDF-1.4\n", b""
+    for number, body in enumerate(bodies, 1):
+        table += b"%010d 00000 n \n" % len(data)
+        data += b"%d 0 obj\n%s\nendobj\n" % (number, body)
+    size = len(bodies) + 1
+    end = b"xref\n0 %d\n0000000000 65535 f \n%strailer<</Root 1 0 R/Size %d>>\nstartxref\n%d\n%%%%EOF\n"
+    return data + end % (size, table, size, len(data))
+
+
+def stream(data, entries=b""):
+    return b"<</Length %d%s>>\nstream\n%s\nendstream" % (len(data), entries, data)
+
+
+def structure_of(data, name="test", password=None, **settings):
+    """The document, up to annotation. In the name of a setting, __ stands for a dot."""
+    config = load_config("structure", {key.replace("__", "."): value for key, value in settings.items()})
+    document = Document(name)
+    Pipeline(config, {}, password).process(document, data, Clock())
+    return document
+
+
+def texts_of(data, **settings):
+    return [block.text for block in structure_of(data, **settings).blocks if block.zone != "furniture"]
+
+
+def prose(seed, sentences):
+    """Paragraphs in which the words of the English example come in a random order."""
+    chance, words = random.Random(seed), (EXAMPLES / "harbour-report.txt").read_text().split()
+    made = (" ".join(chance.choices(words, k=chance.randint(5, 25))) + "." for _ in range(sentences))
+    return "".join(sentence + chance.choice(["  ", " ", " ", "\n\n"]) for sentence in made)
+
+
+def write_texts(folder, count, sentences):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        (folder / f"{number:03}.txt").write_text(prose(number, sentences))
+    return folder
+
+
+def corpus(*arguments, expect=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == expect, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def started(*arguments, **options):
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return psutil.Popen([*COMMAND, *map(str, arguments)], start_new_session=True, **output, **options)
+
+
+def table_of(out, **options):
+    return pyarrow.dataset.dataset(f"{out}/documents", **options).to_table().sort_by("source")
+
+
+def rows_of(out):
+    """By file name. No source may have two rows."""
+    rows = table_of(out).to_pylist()
+    assert len({row["source"] for row in rows}) == len(rows)
+    return {row["source"].rpartition("/")[2]: row for row in rows}
+
+
+def row_count(out):
+    return pyarrow.dataset.dataset(out / "documents").count_rows() if (out / "documents").exists() else 0
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
