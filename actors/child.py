@@ -16,9 +16,7 @@ from pathlib import Path
 from actors.protocol import AbortError, Done, Fault, Item, Processor, Split
 
 BEAT_SECONDS = 0.1  # beats closer together than this are not sent
-GC_ALLOCATIONS = (
-    100_000  # between collections; at the default of 700, loaded models are scanned over and over
-)
+GC_ALLOCATIONS = 100_000  # between collections; at the default of 700, loaded models are scanned over and over
 
 
 def main(pipe: Connection, lifeline: int) -> None:

@@ -19,9 +19,7 @@ POLL_SECONDS = 0.05
 # CPU time is the budget, since a wall deadline blames innocent items on a loaded machine. The wall limit,
 # this many times longer, catches a child that is blocked and uses no CPU.
 WALL_FACTOR = 10
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
-)
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,16 @@ import logging
 import os
 import secrets
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
+from pathlib import Path
 from typing import Any
 from unittest.mock import DEFAULT, patch
+
+import psutil
 
 from actors.protocol import AbortError
 
@@ -43,23 +47,19 @@ def local_ray(cpus: int) -> Iterator[None]:
 
     short = len(tempfile.gettempdir()) + len("/ray12345678") <= LONGEST_TEMP_PATH
     folder = tempfile.mkdtemp(prefix="ray", dir=None if short else "/tmp")
-    try:
+    others = set(psutil.Process().children(recursive=True))
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        sweeping = stack.enter_context(ExitStack())  # ends after Ray has
         # The API server starts even with the dashboard off, and it is what asks the metadata service. The
         # autoscaler and the log monitor have nothing to do here, and take two seconds to start and stop.
-        with (
-            patch.multiple(Node, start_api_server=DEFAULT, start_monitor=DEFAULT, start_log_monitor=DEFAULT),
-            connected(
-                address="local",
-                num_cpus=cpus,
-                num_gpus=0,
-                include_dashboard=False,
-                object_store_memory=OBJECT_STORE_BYTES,
-                _temp_dir=folder,
-            ),
-        ):
-            yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        with patch.multiple(Node, start_api_server=DEFAULT, start_monitor=DEFAULT, start_log_monitor=DEFAULT):
+            size = {"num_cpus": cpus, "num_gpus": 0, "object_store_memory": OBJECT_STORE_BYTES}
+            stack.enter_context(connected(address="local", include_dashboard=False, _temp_dir=folder, **size))
+        pids = [str(child.pid) for child in psutil.Process().children(recursive=True) if child not in others]
+        sweeper = [sys.executable, "-P", str(Path(__file__).with_name("sweeper.py")), folder, *pids]
+        sweeping.enter_context(subprocess.Popen(sweeper, stdin=subprocess.PIPE, start_new_session=True))
+        yield
 
 
 @contextmanager

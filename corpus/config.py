@@ -27,7 +27,7 @@ class ReadSettings(Section):
 class LayoutSettings(Section):
     """In em. Unset, each adapts to the text around it."""
 
-    word_gap: float | None = Field(None, gt=0)  # a wider gap between letters is a space
+    word_gap: float | None = Field(default=None, gt=0)  # a wider gap between letters is a space
 
 
 class AnnotateSettings(Section):
@@ -39,16 +39,16 @@ class AnnotateSettings(Section):
 class Limits(Section):
     """Past one of these a document fails, and the run goes on."""
 
-    file_mb: float = Field(2000, gt=0)
-    pages: int = Field(50_000, gt=0)
-    characters: int = Field(50_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
-    memory_mb: int = Field(6000, gt=0)
-    stall_seconds: float = Field(60, gt=0)  # of CPU, without finishing a page or a batch of text
+    file_mb: float = Field(default=2000, gt=0)
+    pages: int = Field(default=50_000, gt=0)
+    characters: int = Field(default=50_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
+    memory_mb: int = Field(default=6000, gt=0)
+    stall_seconds: float = Field(default=60, gt=0)  # of CPU, without finishing a page or a batch of text
 
 
 class RunSettings(Section):
-    workers: int | None = Field(None, gt=0)
-    pack_seconds: float | None = Field(None, gt=0)
+    workers: int | None = Field(default=None, gt=0)
+    pack_seconds: float | None = Field(default=None, gt=0)
 
 
 class Config(Section):

@@ -1,11 +1,12 @@
 """A printed page as arrays: what every PDF engine gives, and all that layout sees."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Records = NDArray[Any]  # a structured array; kernels read its fields as attributes
+# Kernels read the fields of a structured array, and of one of its records, as attributes. No stub can say so.
+Records: TypeAlias = Any
+Record: TypeAlias = Any
 
 BOLD, ITALIC, MONOSPACE = 1, 2, 4  # bits of `style`
 OBLIQUE = 4  # the `turn` of text that runs along neither edge of the page

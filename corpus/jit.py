@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-import numba
+import numba.extending
 from numba.core.caching import UserWideCacheLocator
 
 from corpus.cache import cache_folder
@@ -33,6 +33,11 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A few lines that kernels share, compiled into each caller."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for kernels, whose definition gives its signature and emits its LLVM code."""
+    return cast(Callable[..., Any], numba.extending.intrinsic(definition))
 
 
 class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]

@@ -14,9 +14,7 @@ from pyarrow import fs as arrow_fs
 
 from corpus.errors import UsageError
 
-_URI = re.compile(
-    r"(?P<scheme>[a-z][a-z0-9+]*)://(?P<user>[^/]*@)?(?P<host>[^/?]*)(?P<path>[^?]*)(?P<options>.*)"
-)
+_URI = re.compile(r"(?P<scheme>[a-z][a-z0-9+]*)://(?P<user>[^/]*@)?(?P<host>[^/?]*)(?P<path>[^?]*)(?P<options>.*)")
 
 
 class Location(NamedTuple):

@@ -4,9 +4,7 @@ import re
 import unicodedata
 
 _INVISIBLE = "\0\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
-_NONCHARACTERS = "".join(
-    f"{chr(plane + 0xFFFE)}{chr(plane + 0xFFFF)}" for plane in range(0, 0x110000, 0x10000)
-)
+_NONCHARACTERS = "".join(f"{chr(plane + 0xFFFE)}{chr(plane + 0xFFFF)}" for plane in range(0, 0x110000, 0x10000))
 _DROPPED = re.compile(f"[{_INVISIBLE}\ud800-\udfff\ufdd0-\ufdef{_NONCHARACTERS}]")
 _CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
 # Latin ligatures, the contextual shapes of Hebrew and Arabic, and radicals that fonts give for ideographs.

@@ -43,14 +43,10 @@ def running_head(canvas, document):
 
 
 def columns(top):
-    return [
-        Frame(left, MARGIN, COLUMN, top - MARGIN, 0, 0, 0, 0) for left in (MARGIN, WIDTH - MARGIN - COLUMN)
-    ]
+    return [Frame(left, MARGIN, COLUMN, top - MARGIN, 0, 0, 0, 0) for left in (MARGIN, WIDTH - MARGIN - COLUMN)]
 
 
-body = ParagraphStyle(
-    "body", fontName="Times-Roman", fontSize=11, leading=14, alignment=4, firstLineIndent=12
-)
+body = ParagraphStyle("body", fontName="Times-Roman", fontSize=11, leading=14, alignment=4, firstLineIndent=12)
 head = Frame(MARGIN, HEIGHT - 170, WIDTH - 2 * MARGIN, 120, 0, 0, 0, 0)
 pages = [
     PageTemplate("first", [head, *columns(HEIGHT - 180)], running_head),
@@ -65,9 +61,7 @@ article = BaseDocTemplate(
 )
 article.build(
     [
-        Paragraph(
-            TITLE, ParagraphStyle("title", fontName="Times-Bold", fontSize=18, leading=40, alignment=1)
-        ),
+        Paragraph(TITLE, ParagraphStyle("title", fontName="Times-Bold", fontSize=18, leading=40, alignment=1)),
         Paragraph(ABSTRACT, ParagraphStyle("abstract", fontName="Times-Italic", fontSize=10, leading=13)),
         NextPageTemplate("later"),
         FrameBreak(),

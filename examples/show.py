@@ -11,15 +11,11 @@ console = Console(markup=False, highlight=False)
 for row in pyarrow.dataset.dataset(Path(sys.argv[1]) / "documents").to_table().to_pylist():
     console.rule(f"{Path(row['source']).name}: {row['status']}, {row['language']}")
     for block in row["blocks"][:4]:
-        console.print(
-            f"{block['kind']:<12} {block['language']}  {block['text']}", no_wrap=True, overflow="ellipsis"
-        )
+        console.print(f"{block['kind']:<12} {block['language']}  {block['text']}", no_wrap=True, overflow="ellipsis")
     names = ("text", "lemma", "pos", "dep", "chunk", "entity")
     tokens, table = row["tokens"], Table(*names, box=None)
     last_block = [i for i, block in enumerate(tokens["block"]) if block == tokens["block"][-1]]
     for i in last_block[:8]:
         table.add_row(*(tokens[name][i] for name in names))
     console.print("", table, "")
-    console.print(
-        "entities:", ", ".join(f"{entity['text']} ({entity['label']})" for entity in row["entities"][:6])
-    )
+    console.print("entities:", ", ".join(f"{entity['text']} ({entity['label']})" for entity in row["entities"][:6]))

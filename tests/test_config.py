@@ -8,19 +8,13 @@ from corpus.errors import UsageError
 
 def test_the_default_preset_states_the_defaults():
     assert load_config("default") == Config()
-    assert (
-        tomllib.loads(presets()["default"].read_text())["limits"].keys()
-        == Config().limits.model_dump().keys()
-    )
+    assert tomllib.loads(presets()["default"].read_text())["limits"].keys() == Config().limits.model_dump().keys()
 
 
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
-        (
-            "[read]\npdf_egnine = 'pdfminer'",
-            "read.pdf_egnine is not a setting. Did you mean read.pdf_engine?",
-        ),
+        ("[read]\npdf_egnine = 'pdfminer'", "read.pdf_egnine is not a setting. Did you mean read.pdf_engine?"),
         ("[limit]\npages = 3", "limit.pages is not a setting. Did you mean limits.pages?"),
         ("workers = 3", "Did you mean run.workers?"),
         ("[run]\nworkers = 0", "run.workers: Input should be greater than 0"),
@@ -41,9 +35,7 @@ def test_a_file_saved_on_windows_is_read(tmp_path):
 
 
 def test_overrides_are_typed_and_win():
-    overrides = dict(
-        map(parse_override, ["annotate.enabled=true", "read.pdf_engine=pdfminer", "limits.pages = 5"])
-    )
+    overrides = dict(map(parse_override, ["annotate.enabled=true", "read.pdf_engine=pdfminer", "limits.pages = 5"]))
     config = load_config("structure", overrides)
     assert (config.annotate.enabled, config.read.pdf_engine, config.limits.pages) == (True, "pdfminer", 5)
 

@@ -35,9 +35,7 @@ def add(
     languages: Languages,
     source: Annotated[
         str | None,
-        typer.Option(
-            "--from", metavar="PIPELINE", help="A folder, an installed package, or an official name."
-        ),
+        typer.Option("--from", metavar="PIPELINE", help="A folder, an installed package, or an official name."),
     ] = None,
 ) -> None:
     """Fetch the official pipeline of each language, or use the one given."""
@@ -66,7 +64,5 @@ def remove(languages: Languages) -> None:
 def _checked(languages: list[str]) -> list[str]:
     for language in languages:
         if not re.fullmatch("[A-Za-z]{2,3}", language):
-            raise UsageError(
-                f"{language!r} is not a language code such as de or pt. A pipeline goes after --from."
-            )
+            raise UsageError(f"{language!r} is not a language code such as de or pt. A pipeline goes after --from.")
     return [language.lower() for language in languages]

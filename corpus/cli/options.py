@@ -7,22 +7,14 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from corpus.config import Config
 
-Inputs = Annotated[
-    list[str], Argument(metavar="INPUT...", help="Files, folders (searched in depth), globs or URIs.")
-]
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders (searched in depth), globs or URIs.")]
 Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or URI of the dataset.")]
 Preset = Annotated[str, Option("--config", metavar="PRESET|FILE", help="default, structure, or a TOML file.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")
-]
+Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]
-PdfEngine = Annotated[
-    Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")
-]
-RetryFailed = Annotated[
-    bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")
-]
+PdfEngine = Annotated[Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")]
+RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")]
 
 
 def configure(

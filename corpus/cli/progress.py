@@ -62,10 +62,7 @@ class Display:
     def advanced(self, receipt: "Receipt", tally: "Tally") -> None:
         self._done += sum(self._left.pop(step.source) for step in receipt.steps if step.outcome)
         elapsed = time.monotonic() - self._began
-        parts = [
-            f"{tally.statuses.total():,}/{self._documents:,} documents",
-            f"{tally.pages / elapsed:,.0f} pages/s",
-        ]
+        parts = [f"{tally.statuses.total():,}/{self._documents:,} documents", f"{tally.pages / elapsed:,.0f} pages/s"]
         if self._done:
             parts.append(f"{timedelta(seconds=round(elapsed * max(self._work / self._done - 1, 0)))} left")
         self._show(self._done / self._work, ", ".join([*parts, f"{tally.statuses['failed']:,} failed"]))

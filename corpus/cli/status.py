@@ -11,9 +11,7 @@ FAILURES_SHOWN = 50
 
 def status(
     out: Annotated[str, typer.Argument(metavar="OUT", help="The folder or URI of a dataset.")],
-    show_all: Annotated[
-        bool, typer.Option("--all", help=f"List every failure, not just {FAILURES_SHOWN}.")
-    ] = False,
+    show_all: Annotated[bool, typer.Option("--all", help=f"List every failure, not just {FAILURES_SHOWN}.")] = False,
 ) -> None:
     """Show a dataset's counts, languages, failures and time by stage. It may still be being written."""
     from corpus.cli.summary import describe

@@ -51,9 +51,7 @@ def describe(tally: Tally, failures_shown: int | None) -> Iterator[str]:
 
 
 def _model_notes(tally: Tally) -> Iterator[str]:
-    without = Counter(
-        {use.language: documents for use, documents in tally.models.items() if use.name is None}
-    )
+    without = Counter({use.language: documents for use, documents in tally.models.items() if use.name is None})
     if without:
         addable = [language for language, _ in without.most_common() if language in OFFICIAL]
         way_out = f" For more: `corpus models add {' '.join(addable)}`, then run again." if addable else ""

@@ -13,15 +13,15 @@ _BULLETS = "•◦▪▫■□●○◆◇◊‣⁃∙·►▶▸➢➤➔→✓
 _STOPS = ".!?:;。！？：；…"
 _CLOSERS = "\"')]”’»）」』"
 # Accents that typesetters draw as glyphs of their own, and the combining marks that they stand for.
-_ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))  # fmt: skip
+_FREE_ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
+_MARKS = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_ACCENTS = dict(zip(_FREE_ACCENTS, _MARKS, strict=True))
 _LAST = 0x3100  # past this, only the ranges in `classes_of` matter
 
 
 def _table() -> np.ndarray[tuple[int], np.dtype[np.uint16]]:
     by_category = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Mn": MARK}
-    table = np.array(
-        [by_category.get(unicodedata.category(chr(code)), 0) for code in range(_LAST)], np.uint16
-    )
+    table = np.array([by_category.get(unicodedata.category(chr(code)), 0) for code in range(_LAST)], np.uint16)
     table[0x590:0x900] |= RIGHT_TO_LEFT
     table[0x2E80:] |= UNSPACED
     for characters, bit in ((_BULLETS, BULLET), (_STOPS, STOP), (_CLOSERS, CLOSER)):

@@ -101,11 +101,7 @@ def _rows_from_edge(
         while at != stop and abs(phrases[at].base - phrases[outer].base) < 0.5 * phrases[outer].size:
             at += step
         base = np.float64(phrases[outer].base)
-        clearance = (
-            np.inf
-            if at == stop
-            else abs(phrases[at].base - base) / min(phrases[at].size, phrases[outer].size)
-        )
+        clearance = np.inf if at == stop else abs(phrases[at].base - base) / min(phrases[at].size, phrases[outer].size)
         first, end = (outer, at) if from_top else (at + 1, outer + 1)
         inset = base if from_top else height - base
         rows.append((first, end, inset, inset / height, clearance))

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
-from corpus.document import Block, Box
+from corpus.document import Block, Box, Zone
 from corpus.layout.page import Passage
 
 _HYPHENS = ("-", "\u2010", "\xad")
@@ -39,7 +40,7 @@ class Vocabulary:
         for word, count in self.words.items():
             if "-" in word:
                 parts = word.split("-")
-                compounds.update({pair: count for pair in zip(parts, parts[1:], strict=False) if all(pair)})
+                compounds.update({pair: count for pair in pairwise(parts) if all(pair)})
         return compounds
 
     @cached_property
@@ -58,7 +59,7 @@ class Vocabulary:
         return [
             (head.lower(), tail.lower())
             for passage in self._passages
-            for line, following in zip(passage.lines, passage.lines[1:], strict=False)
+            for line, following in pairwise(passage.lines)
             if line.endswith(_HYPHENS)
             for head, tail in [_halves(line, following)]
         ]
@@ -71,8 +72,8 @@ def block_of(passage: Passage, vocabulary: Vocabulary) -> Block:
         parts += [text, glue]
         boxes.append(Box(*place, start, start + len(text)))
         start += len(text) + len(glue)
-    zone = "furniture" if passage.kind in ("page_header", "page_footer") else "body"
-    return Block(passage.kind, "".join(parts), passage.places[0][0], boxes, zone)  # type: ignore[arg-type]
+    zone: Zone = "furniture" if passage.kind in ("page_header", "page_footer") else "body"
+    return Block(passage.kind, "".join(parts), passage.places[0][0], boxes, zone)
 
 
 def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:

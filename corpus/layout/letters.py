@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpus.glyphs import BOLD, OBLIQUE, Records
+from corpus.glyphs import BOLD, OBLIQUE, Record, Records
 from corpus.jit import inline, kernel
 from corpus.layout.characters import LETTER as IS_LETTER
 from corpus.layout.characters import MARK, UNSPACED, UPPER, classes_of, combining_form
@@ -75,12 +75,7 @@ def letters_of(glyphs: Records, width: float, height: float) -> Records:
 @inline
 def _readable(code: int) -> int:
     """0 for what is not a character. Private codes are from symbol fonts, and in text nearly all bullets."""
-    if (
-        code < 32
-        or 0x7F <= code < 0xA0
-        or 0xD800 <= code < 0xE000
-        or code in (0xFFFE, 0xFFFF, 0xFEFF, 0x200B)
-    ):
+    if code < 32 or 0x7F <= code < 0xA0 or 0xD800 <= code < 0xE000 or code in (0xFFFE, 0xFFFF, 0xFEFF, 0x200B):
         return 0
     return _BULLET if 0xF000 <= code < 0xF100 else code
 
@@ -116,13 +111,11 @@ def _is_set_downwards(glyphs: Records, i: int) -> bool:
 
 
 @inline
-def _is_overprint(first: Records, second: Records) -> bool:
+def _is_overprint(first: Record, second: Record) -> bool:
     """Bold faked by drawing a glyph again. The letters of a ligature share one box, to the last bit."""
     shift = abs(second.left - first.left) + abs(second.base - first.base)
     same = first.code == second.code and first.turn == second.turn
-    return bool(
-        same and shift < 0.3 * (first.right - first.left) and (shift > 0 or first.code not in (102, 116))
-    )
+    return bool(same and shift < 0.3 * (first.right - first.left) and (shift > 0 or first.code not in (102, 116)))
 
 
 @kernel
@@ -154,7 +147,7 @@ def _attach_accents(letters: Records) -> Records:
 
 
 @inline
-def _take_place_of(mark: Records, letter: Records) -> None:
+def _take_place_of(mark: Record, letter: Record) -> None:
     if abs(mark.left - letter.left) < 1.5 * letter.size and abs(mark.base - letter.base) < letter.size:
         mark.left, mark.right, mark.base, mark.size = letter.left, letter.right, letter.base, letter.size
         mark.space = 0
@@ -170,10 +163,5 @@ def _lower_drop_caps(letters: Records) -> None:
         alone = i == 0 or letters[i - 1].size < 0.8 * cap.size or abs(letters[i - 1].base - cap.base) > 1
         beside = -0.5 < (following.left - cap.right) / following.size < 1.5
         if alone and beside and 0.5 * following.size < cap.base - following.base < cap.size:
-            cap.base, cap.size, cap.style, cap.right = (
-                following.base,
-                following.size,
-                following.style,
-                following.left,
-            )
+            cap.base, cap.size, cap.style, cap.right = (following.base, following.size, following.style, following.left)
             following.space *= following.space > 1

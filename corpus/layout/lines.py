@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpus.glyphs import OBLIQUE, Records
+from corpus.glyphs import OBLIQUE, Record, Records
 from corpus.jit import inline, kernel
 from corpus.layout.characters import BULLET, CLOSER, DIGIT, LETTER, LOWER, RIGHT_TO_LEFT, STOP, classes_of
 
@@ -114,7 +114,7 @@ def marker_kind(word: Records) -> int:
 
 
 @inline
-def _read_ends(line: Records, text: Records) -> None:
+def _read_ends(line: Record, text: Records) -> None:
     last = len(text) - 1
     while last > 0 and len(text) - last < 4 and classes_of(text[last]) & CLOSER:
         last -= 1
@@ -131,9 +131,7 @@ def _reads_on(phrases: Records, words: Records, codes: Records, i: int, j: int) 
     gap = (b.left - a.right) / max(a.size, b.size)
     if gap < MIN_GUTTER:
         return True
-    is_marker = a.end_word - a.first_word == 1 and (
-        a.end - a.start == 1 or marker_kind(codes[a.start : a.end]) > 0
-    )
+    is_marker = a.end_word - a.first_word == 1 and (a.end - a.start == 1 or marker_kind(codes[a.start : a.end]) > 0)
     drawn_together = 0 < b.first_drawn - a.last_drawn <= 2 or 0 < a.first_drawn - b.last_drawn <= 2
     if is_marker and gap < MARKER_GAP and (drawn_together or marker_kind(codes[a.start : a.end])):
         return True
@@ -172,5 +170,5 @@ def _gutter(phrases: Records, i: int, j: int) -> tuple[int, int, int]:
 
 
 @inline
-def _is_prose(phrase: Records) -> bool:
+def _is_prose(phrase: Record) -> bool:
     return bool(phrase.right - phrase.left > COLUMN_WIDTH * phrase.size)

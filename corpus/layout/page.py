@@ -42,7 +42,7 @@ def passages_of(sheet: Sheet) -> list[Passage]:
     lines = [text[start:end] for start, end in spans.tolist()]
     if not text.isascii():
         lines = [line if line.isascii() else _clean(line) for line in lines]
-    places = [(sheet.number, *box) for box in boxes.tolist()]
+    places = [(sheet.number, left, top, right, bottom) for left, top, right, bottom in boxes.tolist()]
     fields = ["role", "first", "end", "size", "style", "turn", "marker", "indented", "full"]
     return [
         Passage(_KINDS[role], lines[first:end], places[first:end], *rest)
@@ -65,7 +65,7 @@ def _arrange(
     right_to_left = 2 * lines.right_to_left.sum() > len(lines)
     spans, boxes = np.empty((len(lines), 2), np.int32), np.empty((len(lines), 4), np.float32)
     for k, line in enumerate(lines[members]):
-        back, (across, down) = -np.int64(line.turn) % 4, (height, width) if line.turn & 1 else (width, height)
+        back, (across, down) = (4 - line.turn) % 4, (height, width) if line.turn & 1 else (width, height)
         x0, y0 = upright(line.left, line.base - ASCENT * line.size, back, across, down)
         x1, y1 = upright(line.right, line.base + DESCENT * line.size, back, across, down)
         spans[k], boxes[k] = (line.start, line.end), (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpus.glyphs import BOLD, Records
+from corpus.glyphs import BOLD, Record, Records
 from corpus.jit import inline, kernel
 from corpus.layout.letters import ASCENT, DESCENT
 from corpus.layout.lines import BULLETED
@@ -44,8 +44,8 @@ def find_paragraphs(lines: Records) -> tuple[Records, Records]:
     usual_pitch = _usual_pitch(lines, below)
     paragraphs, order = np.empty(len(lines), PARAGRAPH), np.empty(len(lines), np.int32)
     count = end = 0
-    for line in np.flatnonzero(is_top):
-        first = end
+    for top in np.flatnonzero(is_top):
+        first, line = end, top
         while line >= 0:
             order[end], line = line, below[line]
             end += 1
@@ -141,13 +141,11 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
     if b.left > a.left + INDENT * size:  # a first-line indent, unless it is the second line that hangs
         returns = k + 1 < len(stack) and stack[k + 1].left < b.left - INDENT * size
         return bool(a.ends_sentence and (k - start > 1 or (returns and b.right > right - 2 * size)))
-    return bool(
-        b.left < a.left - INDENT * size and k - start > 1 and (a.ends_sentence or stack[start].left < a.left)
-    )
+    return bool(b.left < a.left - INDENT * size and k - start > 1 and (a.ends_sentence or stack[start].left < a.left))
 
 
 @kernel
-def _describe(paragraph: Records, stack: Records, start: int, end: int) -> None:
+def _describe(paragraph: Record, stack: Records, start: int, end: int) -> None:
     first, last = stack[start], stack[end - 1]
     paragraph.left, paragraph.right, paragraph.style = first.left, first.right, first.style
     paragraph.first_drawn, paragraph.last_drawn = first.first_drawn, last.last_drawn
@@ -159,6 +157,4 @@ def _describe(paragraph: Records, stack: Records, start: int, end: int) -> None:
     paragraph.role, paragraph.marker = first.role, first.marker
     paragraph.indented = end - start > 1 and first.left > stack[start + 1].left + INDENT * first.size
     left, right = _margins(stack, end - 1)
-    paragraph.full = (
-        right - last.right < max(0.15 * (right - left), 2 * last.size) and right - left > 10 * last.size
-    )
+    paragraph.full = right - last.right < max(0.15 * (right - left), 2 * last.size) and right - left > 10 * last.size

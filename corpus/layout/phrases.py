@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, Records
+from corpus.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, Record, Records
 from corpus.jit import inline, kernel
 from corpus.layout.characters import LETTER, MARK, UNSPACED, classes_of
 from corpus.layout.letters import ASCENT, DESCENT
 
-WORD = np.dtype(
-    [("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True
-)
+WORD = np.dtype([("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True)
 PHRASE = np.dtype(
     [
         ("left", "f4"),
@@ -35,15 +33,7 @@ PHRASE = np.dtype(
 )
 # Letters that were drawn one after the other, side by side.
 _RUN = np.dtype(
-    [
-        ("left", "f4"),
-        ("right", "f4"),
-        ("base", "f4"),
-        ("size", "f4"),
-        ("first", "i4"),
-        ("end", "i4"),
-        ("turn", "u1"),
-    ],
+    [("left", "f4"), ("right", "f4"), ("base", "f4"), ("size", "f4"), ("first", "i4"), ("end", "i4"), ("turn", "u1")],
     align=True,
 )
 
@@ -86,9 +76,7 @@ def find_phrases(letters: Records, word_gap: float) -> Phrases:
         count += 1
         phrase.start, phrase.first_word = code_count, word_count
         _measure(letters, members[:length], phrase)
-        code_count, word_count = _spell(
-            letters, members[:length], word_gap, codes, code_count, words, word_count
-        )
+        code_count, word_count = _spell(letters, members[:length], word_gap, codes, code_count, words, word_count)
         phrase.end, phrase.end_word = code_count, word_count
     phrases = phrases[:count][_by_baseline(phrases[:count])]
     for i, j in enumerate(right_neighbours(phrases)):
@@ -112,9 +100,7 @@ def _runs(letters: Records) -> Records:
         if count and letter.turn == run.turn:
             size = max(letter.size, run.size)
             level = abs(letter.base - run.base) < 0.55 * size and letter.size < 2.5 * run.size
-            onward = (
-                letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < PHRASE_GAP * size
-            )
+            onward = letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < PHRASE_GAP * size
             if (level and onward) or (letter.turn == OBLIQUE and abs(letter.base - run.base) < 2 * size):
                 run.left, run.right, run.end = min(run.left, letter.left), max(run.right, letter.right), i + 1
                 if letter.size >= 0.9 * run.size:  # not a superscript; following it allows for a skewed scan
@@ -146,7 +132,7 @@ def _overprinted(runs: Records, letters: Records) -> Records:
 
 
 @inline
-def share_a_line(a: Records, b: Records) -> bool:
+def share_a_line(a: Record, b: Record) -> bool:
     overlap = min(a.base + DESCENT * a.size, b.base + DESCENT * b.size) - max(
         a.base - ASCENT * a.size, b.base - ASCENT * b.size
     )
@@ -180,7 +166,7 @@ def right_neighbours(pieces: Records) -> Records:
 
 
 @kernel
-def _measure(letters: Records, members: Records, phrase: Records) -> None:
+def _measure(letters: Records, members: Records, phrase: Record) -> None:
     """Set a phrase's extent, and the size, baseline and style of most of its letters."""
     usual, votes = letters[members[0]], 0
     bold = italic = monospace = 0

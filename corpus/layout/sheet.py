@@ -24,9 +24,7 @@ class Sheet:
 def sheet_of(page: Page, settings: LayoutSettings) -> Sheet:
     letters = letters_of(page.glyphs, page.width, page.height)
     phrases, words, codes = find_phrases(letters, settings.word_gap or 0.0)
-    return Sheet(
-        page.number, page.width, page.height, phrases, words, codes, np.zeros(len(phrases), np.uint8)
-    )
+    return Sheet(page.number, page.width, page.height, phrases, words, codes, np.zeros(len(phrases), np.uint8))
 
 
 def decode(codes: Records) -> str:

@@ -55,9 +55,7 @@ class Annotator:
 
                 if len(loaded) >= MAX_LOADED:
                     self._unload(next(iter(loaded)))
-                loaded[language] = (
-                    load_engine(model, self._engine_name) if model else load_tokeniser(language)
-                )
+                loaded[language] = load_engine(model, self._engine_name) if model else load_tokeniser(language)
         loaded[language] = loaded.pop(language)
         return loaded[language]
 
@@ -77,16 +75,7 @@ def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
 
 def _table(pieces: Sequence[Piece], columns: Columns) -> pa.RecordBatch:
     blocks, offsets = np.repeat(np.array([piece[:2] for piece in pieces], np.int32), columns.counts, axis=0).T
-    chunk = (
-        pa.nulls(len(blocks), pa.string())
-        if columns.chunk is None
-        else pa.array(CHUNK_TAGS).take(columns.chunk)
-    )
+    chunk = pa.nulls(len(blocks), pa.string()) if columns.chunk is None else pa.array(CHUNK_TAGS).take(columns.chunk)
     arrays = {name: getattr(columns, name) for name in (*_LABELS, "starts_sentence", "head")}
-    arrays |= {
-        "block": blocks,
-        "start": columns.start + offsets,
-        "end": columns.end + offsets,
-        "chunk": chunk,
-    }
+    arrays |= {"block": blocks, "start": columns.start + offsets, "end": columns.end + offsets, "chunk": chunk}
     return pa.RecordBatch.from_pydict(arrays, TAGGED)

@@ -34,16 +34,12 @@ def add_model(language: str, source: str | None, progress: Progress) -> Model:
         with FileLock(target.with_suffix(".lock")):
             if source or not target.exists():
                 with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-                    pipeline = _copied(name, Path(scratch)) or _fetched(
-                        name, language, Path(scratch), progress
-                    )
+                    pipeline = _copied(name, Path(scratch)) or _fetched(name, language, Path(scratch), progress)
                     if target.exists():
                         target.rename(Path(scratch) / "replaced")
                     pipeline.rename(target)
     except OSError as error:
-        raise RunError(
-            f"Cannot write to the model cache: {error}. Set CORPUS_CACHE to another folder."
-        ) from None
+        raise RunError(f"Cannot write to the model cache: {error}. Set CORPUS_CACHE to another folder.") from None
     return model_at(str(target))
 
 
@@ -77,9 +73,7 @@ async def _download(name: str, scratch: Path, progress: Progress) -> None:
 
     channel = os.environ.get("CORPUS_MODEL_CHANNEL", "conda-forge")
     gateway = rattler.Gateway(cache_dir=scratch / "index")
-    found = await gateway.query(
-        [channel], ["noarch"], [f"spacy-model-{name} {SPACY_SERIES}"], recursive=False
-    )
+    found = await gateway.query([channel], ["noarch"], [f"spacy-model-{name} {SPACY_SERIES}"], recursive=False)
     records = [record for records in found for record in records if record.file_name.endswith(".conda")]
     if not records:
         raise UsageError(f"{name} is not a folder, an installed package, or a pipeline on {channel}.")

@@ -14,6 +14,8 @@ MIN_PERCENT = 80  # of a block that must be in the other language
 # A language that the user has no reason to expect must fill a long block or a fair share of the document:
 # the detector takes some line of every long report for Galician or Danish.
 STRAY_LETTERS, STRAY_SHARE = 200, 0.03
+# A sentence of Spanish is taken for one of these more often than such a sentence really occurs.
+_LARGER_RELATIVES = {"ca": "es", "gl": "es", "gn": "es", "co": "it", "ia": "it", "sco": "en"}
 _ISO_CODES = {"iw": "he", "jw": "jv", "no": "nb", "zh-Hant": "zh", "sr-ME": "sr"}
 
 
@@ -27,11 +29,7 @@ def detect_languages(document: Document, forced: str | None, expected: Collectio
     others: defaultdict[str, list[Block]] = defaultdict(list)
     for block in blocks:
         block.language = document.language
-        if (
-            not forced
-            and len(block.text) >= MIN_LETTERS
-            and (own := _iso(_other_than(code, block.text, expected)))
-        ):
+        if not forced and len(block.text) >= MIN_LETTERS and (own := _iso(_other_than(code, block.text, expected))):
             others[own].append(block)
     for own, found in others.items():
         lengths = [len(block.text) for block in found]
@@ -42,8 +40,7 @@ def detect_languages(document: Document, forced: str | None, expected: Collectio
 
 
 def _overall(text: str) -> str | None:
-    reliable, _, guesses = pycld2.detect(text, isPlainText=True)
-    code = (guesses if reliable else pycld2.detect(text, isPlainText=True, bestEffort=True)[2])[0][1]
+    code = _clear(text, least_percent=0) or pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1]
     return code if _iso(code) else None
 
 
@@ -59,13 +56,15 @@ def _other_than(usual: str | None, text: str, expected: Collection[str]) -> str 
     return None if doubtful and _clear(text, hintLanguage=usual) != code else code
 
 
-def _clear(text: str, **hint: str | None) -> str | None:
+def _clear(text: str, least_percent: int = MIN_PERCENT, **hint: str | None) -> str | None:
     reliable, letters, ((_, code, percent, _), *_) = pycld2.detect(text, isPlainText=True, **hint)
-    return code if reliable and letters >= MIN_LETTERS and percent >= MIN_PERCENT else None
+    if not reliable or letters < MIN_LETTERS or percent < least_percent:
+        return None
+    if code in _LARGER_RELATIVES and letters < STRAY_LETTERS and not hint:
+        return _clear(text, least_percent, hintLanguage=_LARGER_RELATIVES[code])
+    return str(code)
 
 
 def _iso(code: str | None) -> str | None:
     """None for the detector's own codes: unknown, a script without a language, Pig Latin."""
-    return (
-        None if code in (None, "un", "zzp") or str(code).startswith("xx") else _ISO_CODES.get(str(code), code)
-    )
+    return None if code in (None, "un", "zzp") or str(code).startswith("xx") else _ISO_CODES.get(str(code), code)

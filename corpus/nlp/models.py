@@ -36,9 +36,7 @@ def models_folder() -> Path:
 
 def available_models(configured: Mapping[str, str]) -> dict[str, Model]:
     """By language: the pipeline that the config names, or else the cached one, or else an installed one."""
-    packages = sorted(
-        (entry.module for entry in importlib.metadata.entry_points(group="spacy_models")), reverse=True
-    )
+    packages = sorted((entry.module for entry in importlib.metadata.entry_points(group="spacy_models")), reverse=True)
     places = {name.partition("_")[0]: name for name in reversed(packages) if "_core_" in name}
     places |= {meta.parent.name: str(meta.parent) for meta in models_folder().glob("[a-z]*/meta.json")}
     return {language: model_at(place) for language, place in sorted((places | dict(configured)).items())}
@@ -53,16 +51,9 @@ def missing_defaults(at_hand: Mapping[str, Model], forced: str | None) -> list[s
 def model_at(place: str) -> Model:
     """The pipeline in this folder, or in the installed package of this name."""
     root, package = Path(place).expanduser(), None
-    if (
-        not root.is_dir()
-        and place.isidentifier()
-        and (spec := importlib.util.find_spec(place))
-        and spec.origin
-    ):
+    if not root.is_dir() and place.isidentifier() and (spec := importlib.util.find_spec(place)) and spec.origin:
         root, package = Path(spec.origin).parent, place
-    config = next(
-        (path for pattern in ("config.cfg", "*/config.cfg") for path in sorted(root.glob(pattern))), None
-    )
+    config = next((path for pattern in ("config.cfg", "*/config.cfg") for path in sorted(root.glob(pattern))), None)
     try:
         folder = (config.parent if config else root).absolute()
         meta = json.loads((folder / "meta.json").read_bytes())

@@ -11,9 +11,7 @@ MAX_UNSPACED = 1000  # characters; the tokeniser's time is quadratic in the leng
 _NOT_PROSE = frozenset({"table", "figure", "equation", "code"})
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_UNSPACED}}}")
 # Each finds the last place to cut, from the best kind to the worst.
-_CUTS = [
-    re.compile(f".*{cut}", re.DOTALL) for cut in (r"\w{3}[.!?][\"”’)]?(?= [^a-z])", "[。！？]", r"\S(?= )")
-]
+_CUTS = [re.compile(f".*{cut}", re.DOTALL) for cut in (r"\w{3}[.!?][\"”’)]?(?= [^a-z])", "[。！？]", r"\S(?= )")]
 
 
 class Piece(NamedTuple):

@@ -33,9 +33,7 @@ def assemble(parts: Sequence[Tagged], blocks: Sequence[Block]) -> Annotation:
     unparsed = columns["dep"].is_null().to_numpy(zero_copy_only=False)
     columns["head"] = pa.array(head + np.arange(len(head), dtype=np.int32), mask=unparsed)
     if columns["pos"].null_count < len(block):  # a tagged word without features has "", not null
-        columns["morph"] = pc.if_else(
-            columns["pos"].is_valid(), columns["morph"].fill_null(""), columns["morph"]
-        )
+        columns["morph"] = pc.if_else(columns["pos"].is_valid(), columns["morph"].fill_null(""), columns["morph"])
 
     firsts = np.flatnonzero(starts_sentence)
     lasts = np.append(firsts, len(block))[1:] - 1
@@ -48,11 +46,7 @@ def assemble(parts: Sequence[Tagged], blocks: Sequence[Block]) -> Annotation:
     firsts = np.flatnonzero(begins)
     lasts = np.flatnonzero((begins | inside) & ~np.append(inside, False)[1:])
     spans = {"block": block[firsts], "start": start[firsts], "end": end[lasts]}
-    texts = [
-        blocks[b].text[s:e] for b, s, e in zip(*(column.tolist() for column in spans.values()), strict=True)
-    ]
+    texts = [blocks[b].text[s:e] for b, s, e in zip(*(column.tolist() for column in spans.values()), strict=True)]
     labels = pc.utf8_slice_codeunits(columns["entity"].take(firsts), 2)
     entities = pa.table(spans | {"text": pa.array(texts, pa.string()), "label": labels})
-    return Annotation(
-        pa.table(columns), sentences, entities, sorted({use for part in parts for use in part.models})
-    )
+    return Annotation(pa.table(columns), sentences, entities, sorted({use for part in parts for use in part.models}))

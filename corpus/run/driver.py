@@ -86,12 +86,7 @@ def gather_models(config: Config, observer: Observer) -> dict[str, Model]:
 
 
 def _carry_out(
-    plan: Plan,
-    request: Request,
-    models: Mapping[str, Model],
-    writer: Writer,
-    tally: Tally,
-    observer: Observer,
+    plan: Plan, request: Request, models: Mapping[str, Model], writer: Writer, tally: Tally, observer: Observer
 ) -> None:
     config = request.config
     items = [whole(item, config.annotate.enabled) for item in plan.todo.values()]

@@ -33,13 +33,9 @@ def find_inputs(arguments: Sequence[str], out: Location) -> dict[str, Input]:
         except OSError as error:
             raise UsageError(f"Cannot list {place}: {error}") from None
         if not found and not place.exists():
-            raise UsageError(
-                f"{place} {'matches no file' if _WILDCARD.search(place.path) else 'does not exist'}."
-            )
+            raise UsageError(f"{place} {'matches no file' if _WILDCARD.search(argument) else 'does not exist'}.")
     if not inputs:
-        raise UsageError(
-            "There is no file in " + ", ".join(str(Location.parse(name)) for name in arguments) + "."
-        )
+        raise UsageError("There is no file in " + ", ".join(str(Location.parse(name)) for name in arguments) + ".")
     return inputs
 
 
@@ -68,9 +64,7 @@ def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
                 if real not in own:
                     names = sorted(os.listdir(path), reverse=True)  # noqa: PTH208
                     pending += [(f"{path.rstrip('/')}/{name}", f"{real}/{name}") for name in names]
-        except (
-            OSError
-        ):  # a broken link or a closed folder: the worker's attempt gives it a row with the cause
+        except OSError:  # a broken link or a closed folder: the worker's attempt gives it a row with the cause
             yield Input(Location(path))
 
 

@@ -48,6 +48,4 @@ def whole(item: Input, annotates: bool) -> Whole:
     characters: float = item.size or 0
     if item.location.path[-4:].lower() != ".txt":
         characters = PDF_CHARACTERS_A_BYTE * min(characters, (characters * PDF_TEXT_BYTES) ** 0.5)
-    return Whole(
-        item, SECONDS_A_FILE + characters * SECONDS_A_CHARACTER * (1 if annotates else STRUCTURE_SHARE)
-    )
+    return Whole(item, SECONDS_A_FILE + characters * SECONDS_A_CHARACTER * (1 if annotates else STRUCTURE_SHARE))

@@ -48,7 +48,5 @@ def _process_sample(models: Mapping[str, Model]) -> None:
     from corpus.document import Document
     from corpus.pipeline import Pipeline
 
-    config = Config.model_validate(
-        {"language": min(models, default=None), "annotate": {"enabled": bool(models)}}
-    )
+    config = Config.model_validate({"language": min(models, default=None), "annotate": {"enabled": bool(models)}})
     Pipeline(config, models).process(Document("sample"), _SAMPLE, Clock())

@@ -30,9 +30,7 @@ def split(item: Input, document: Document, pieces: Sequence[Piece], staging: Loc
     for _, group in groupby(zip(offsets, pieces, strict=True), key=lambda pair: pair[0] // SHARE_CHARACTERS):
         own, file = [piece for _, piece in group], staged_file(staging)
         file.write(json.dumps(own).encode())
-        shares.append(
-            Share(document.source, file, SECONDS_A_CHARACTER * sum(len(piece.text) for piece in own))
-        )
+        shares.append(Share(document.source, file, SECONDS_A_CHARACTER * sum(len(piece.text) for piece in own)))
     structure = staged_file(staging)
     structure.write(row_of(document, ""))
     return Split(shares, Join(item, structure, shares, JOIN_COST * sum(share.seconds for share in shares)))
@@ -44,9 +42,7 @@ def pieces_in(share: Share) -> list[Piece]:
 
 def answer(share: Share, result: Tagged | Problem) -> None:
     tokens = result.tokens if isinstance(result, Tagged) else TAGGED.empty_table()
-    note: Mapping[str, object] = (
-        {"models": result.models} if isinstance(result, Tagged) else {"error": result}
-    )
+    note: Mapping[str, object] = {"models": result.models} if isinstance(result, Tagged) else {"error": result}
     sink = pa.BufferOutputStream()
     schema = TAGGED.with_metadata({"note": json.dumps(note)})
     with pa.ipc.new_stream(sink, schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as stream:

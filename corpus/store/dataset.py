@@ -37,18 +37,14 @@ class Dataset:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, KeyError, TypeError):
-            raise UsageError(
-                f"{self.root / MANIFEST} was not written by Corpus. Choose another output."
-            ) from None
+            raise UsageError(f"{self.root / MANIFEST} was not written by Corpus. Choose another output.") from None
         if version > FORMAT_VERSION:
             raise UsageError(f"{self.root} has format {version}, which needs a newer Corpus.")
         return settings
 
     def parts(self) -> list[Location]:
         folder = self.root / DOCUMENTS
-        return sorted(
-            folder / info.base_name for info in folder.files() if info.base_name.endswith(".parquet")
-        )
+        return sorted(folder / info.base_name for info in folder.files() if info.base_name.endswith(".parquet"))
 
     @contextmanager
     def writing(self, settings: Mapping[str, Any]) -> Iterator["Writer"]:
@@ -74,9 +70,7 @@ class Dataset:
     def _check(self, settings: Mapping[str, Any]) -> None:
         earlier = self.settings()
         if earlier is None and (self.root / DOCUMENTS).files(recursive=True):
-            raise UsageError(
-                f"{self.root / DOCUMENTS} holds files that Corpus did not write. Choose another output."
-            )
+            raise UsageError(f"{self.root / DOCUMENTS} holds files that Corpus did not write. Choose another output.")
         if earlier is not None and earlier != settings:
             changes = [
                 f"{key} was {json.dumps(earlier.get(key))}, now {json.dumps(settings.get(key))}"
@@ -133,9 +127,7 @@ class Writer:
                 with open_part(file) as part:
                     seconds.update(part.seconds)
                     for batch in part.batches():
-                        yield (
-                            batch.filter(pc.invert(pc.is_in(batch["source"], dropped))) if without else batch
-                        )
+                        yield (batch.filter(pc.invert(pc.is_in(batch["source"], dropped))) if without else batch)
 
         write_part(target, batches(), seconds)
         return target
@@ -147,6 +139,4 @@ def staged_file(staging: Location) -> Location:
 
 
 def cannot_write(place: Location, error: OSError) -> str:
-    return (
-        f"Cannot write to {place}: {error}. What is done is safe; mend this and run the same command again."
-    )
+    return f"Cannot write to {place}: {error}. What is done is safe; mend this and run the same command again."

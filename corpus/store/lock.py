@@ -72,9 +72,7 @@ class _Lease:
 
     def check(self) -> None:
         if time.time() - self._renewed > LEASE_SECONDS - 2 * RENEW_SECONDS:
-            raise RunError(
-                f"The lock {self._folder} could not be renewed, so another run may have taken over."
-            )
+            raise RunError(f"The lock {self._folder} could not be renewed, so another run may have taken over.")
 
     def release(self) -> None:
         self._released.set()
@@ -99,8 +97,7 @@ def _holder_is_gone(lease: Location) -> bool:
     try:
         holder = json.loads(lease.read())
         return bool(
-            holder["machine"] == _machine()
-            and psutil.Process(holder["pid"]).create_time() != holder["started"]
+            holder["machine"] == _machine() and psutil.Process(holder["pid"]).create_time() != holder["started"]
         )
     except (FileNotFoundError, psutil.NoSuchProcess):
         return True

@@ -80,7 +80,5 @@ def open_part(location: Location) -> Iterator[Part]:
         try:
             part = Part(file)
         except pa.ArrowInvalid:
-            raise OSError(
-                f"{location} is not a Parquet file; move it away, and its rows are made again"
-            ) from None
+            raise OSError(f"{location} is not a Parquet file; move it away, and its rows are made again") from None
         yield part

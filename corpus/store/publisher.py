@@ -5,9 +5,7 @@ import time
 from corpus.location import Location
 from corpus.store.dataset import Writer
 
-SMALL_BYTES = (
-    500_000  # larger packs are published as they are, since the driver must not re-encode the corpus
-)
+SMALL_BYTES = 500_000  # larger packs are published as they are, since the driver must not re-encode the corpus
 GATHERED_BYTES = 16_000_000
 # A small pack waits at most this share of the run so far, within these bounds: a kill undoes that much.
 WAIT_SHARE, SHORTEST_WAIT, LONGEST_WAIT = 0.1, 1.0, 60.0

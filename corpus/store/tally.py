@@ -26,8 +26,15 @@ class Outcome(NamedTuple):
         tokens, models = (len(notes.tokens), notes.models) if (notes := document.annotation) else (0, [])
         warnings = {warning.kind for warning in document.warnings}
         return cls(
-            document.source, document.status, document.language, document.pages, tokens, document.error, warnings, models
-        )  # fmt: skip
+            document.source,
+            document.status,
+            document.language,
+            document.pages,
+            tokens,
+            document.error,
+            warnings,
+            models,
+        )
 
 
 @dataclass

@@ -76,7 +76,5 @@ def test_a_stuck_child_dies_with_its_supervisor():
 
 def test_a_join_comes_after_all_that_its_parts_split_into():
     with closing(Sequential(Toy(), BUDGET)) as executor:
-        results = [
-            result for receipt in run_rounds(executor, [Job("split"), Job("whole")]) for result in receipt
-        ]
+        results = [result for receipt in run_rounds(executor, [Job("split"), Job("whole")]) for result in receipt]
     assert results == ["whole", "part", "inner part", "inner join", "join"]

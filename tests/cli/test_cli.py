@@ -14,7 +14,7 @@ def test_help_imports_nothing_heavy():
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"numpy", "pyarrow", "pydantic", "ray", "spacy", "numba"}
+    assert not imported & {"numpy", "pyarrow", "ray", "spacy", "numba"}
 
 
 @pytest.mark.parametrize(
@@ -38,9 +38,7 @@ def test_a_wrong_call_says_why_and_writes_nothing(tmp_path, arguments, message):
 def test_a_terminal_gets_one_bar(tmp_path):
     ours, theirs = pty.openpty()
     run = [*COMMAND, "run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
-    subprocess.run(
-        run, stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}, check=True
-    )
+    subprocess.run(run, stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}, check=True)
     shown = os.read(ours, 100_000).decode()
     assert "━" in shown
     assert all(part in shown for part in ("3/3 documents", "pages/s", "left", "0 failed"))

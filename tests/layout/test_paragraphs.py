@@ -40,19 +40,12 @@ def test_double_spacing_is_one_paragraph():
 
 
 def test_a_loosely_justified_line_stays_in_its_paragraph():
-    sheet = (
-        Sheet()
-        .text(50, 200, FULL)
-        .text(50, 212, "extraordinarily wide gaps", wordSpace=42)
-        .text(50, 224, "end.")
-    )
+    sheet = Sheet().text(50, 200, FULL).text(50, 212, "extraordinarily wide gaps", wordSpace=42).text(50, 224, "end.")
     assert texts_of(sheet.pdf()) == [f"{FULL} extraordinarily wide gaps end."]
 
 
 def test_a_sentence_cut_by_furniture_and_a_footnote_is_one_paragraph():
-    sheet = (
-        Sheet().text(50, 40, "Annual report").text(50, 680, "The" + FULL[3:], FULL, FULL[:-5] + " respon-")
-    )
+    sheet = Sheet().text(50, 40, "Annual report").text(50, 680, "The" + FULL[3:], FULL, FULL[:-5] + " respon-")
     sheet.text(50, 730, "1 A note in small type.", size=7).text(300, 780, "7").page()
     sheet.text(50, 40, "Annual report").text(50, 100, "sibility is all ours.").text(300, 780, "8")
     blocks = structure_of(sheet.pdf()).blocks
@@ -78,18 +71,20 @@ def test_a_sentence_cut_by_furniture_and_a_footnote_is_one_paragraph():
     ],
 )
 def test_a_line_end_hyphen_goes_or_stays_by_evidence(end, start, joined):
-    sheet = Sheet().text(
-        50, 300, f"In the post-war years, pre- and post-tax, it was {end}", f"{start} again."
-    )
+    sheet = Sheet().text(50, 300, f"In the post-war years, pre- and post-tax, it was {end}", f"{start} again.")
     assert texts_of(sheet.pdf()) == [f"In the post-war years, pre- and post-tax, it was {joined} again."]
 
 
-@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 59), st.sampled_from([6, 8, 10])), min_size=1, unique_by=lambda word: word[:2]))  # fmt: skip
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 9), st.integers(0, 59), st.sampled_from([6, 8, 10])),
+        min_size=1,
+        unique_by=lambda word: word[:2],
+    )
+)
 def test_scattered_words_are_each_kept_once(words):
     sheet = Sheet()
     for x, y, size in words:
         sheet.text(30 + 55 * x, 40 + 12 * y, f"w{x}x{y}", size=size)
     blocks = structure_of(sheet.pdf()).blocks
-    assert sorted(word for block in blocks for word in block.text.split()) == sorted(
-        f"w{x}x{y}" for x, y, _ in words
-    )
+    assert sorted(word for block in blocks for word in block.text.split()) == sorted(f"w{x}x{y}" for x, y, _ in words)

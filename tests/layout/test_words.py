@@ -10,9 +10,7 @@ def engine(request):
 
 
 def read(content, engine, resources=b"", **settings):
-    return texts_of(
-        raw_pdf(b"BT /F 10 Tf 100 400 Td %s ET" % content, resources), read__pdf_engine=engine, **settings
-    )
+    return texts_of(raw_pdf(b"BT /F 10 Tf 100 400 Td %s ET" % content, resources), read__pdf_engine=engine, **settings)
 
 
 def test_a_gap_is_a_space_and_kerning_is_not(engine):
@@ -36,17 +34,16 @@ def test_accents_drawn_apart_are_composed(engine):
 
 
 def test_bold_faked_by_overprinting_gives_each_letter_once(engine):
-    each_twice = b"".join(b"[(%c) %d (%c)] TJ " % (letter, width - 30, letter) for letter, width in zip(b"ball", (556, 556, 222, 222), strict=True))  # fmt: skip
+    each_twice = b"".join(
+        b"[(%c) %d (%c)] TJ " % (letter, width - 30, letter)
+        for letter, width in zip(b"ball", (556, 556, 222, 222), strict=True)
+    )
     assert read(each_twice, engine) == ["ball"]
     assert read(b"(a tall wall) Tj 0.3 0 Td (a tall wall) Tj", engine) == ["a tall wall"]
 
 
 def test_a_drop_cap_belongs_to_its_word(engine):
-    sheet = (
-        Sheet()
-        .text(50, 312, "O", size=28)
-        .text(73, 300, "nce there was a king who", "had three daughters and a")
-    )
+    sheet = Sheet().text(50, 312, "O", size=28).text(73, 300, "nce there was a king who", "had three daughters and a")
     assert texts_of(sheet.text(50, 324, "very small kingdom to share.").pdf(), read__pdf_engine=engine) == [
         "Once there was a king who had three daughters and a very small kingdom to share."
     ]

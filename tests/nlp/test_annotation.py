@@ -48,9 +48,7 @@ def test_each_paragraph_goes_to_its_own_model_and_indices_hold(annotate):
     tokens, sentences, entities = (table.to_pylist() for table in document.annotation[:3])
     assert {"meet", "acordar", "decidere"} <= {token["lemma"] for token in tokens}
     assert [sentence["block"] for sentence in sentences] == [0, 1, 2, 3, 4, 4]
-    assert ("Tuesday", "DATE", 2) in [
-        (entity["text"], entity["label"], entity["block"]) for entity in entities
-    ]
+    assert ("Tuesday", "DATE", 2) in [(entity["text"], entity["label"], entity["block"]) for entity in entities]
     for token in tokens:
         assert document.blocks[token["block"]].text[token["start"] : token["end"]] == token["text"]
         assert sentences[token["sentence"]]["start"] <= token["start"] < sentences[token["sentence"]]["end"]
@@ -64,26 +62,18 @@ def test_each_paragraph_goes_to_its_own_model_and_indices_hold(annotate):
 def test_running_heads_are_not_annotated(annotate):
     document = annotate((EXAMPLES / "biblioteche.pdf").read_bytes())
     body = [number for number, block in enumerate(document.blocks) if block.zone != "furniture"]
-    assert (
-        document.annotation.tokens["block"].unique().to_pylist() == body != list(range(len(document.blocks)))
-    )
+    assert document.annotation.tokens["block"].unique().to_pylist() == body != list(range(len(document.blocks)))
 
 
 def test_a_text_too_long_for_spacy_is_annotated_in_pieces(annotate):
     document = annotate(" ".join([ENGLISH] * 12_000))
     (block,), tokens = document.blocks, document.annotation.tokens.to_pydict()
     assert len(block.text) > 1_000_000
-    assert [
-        block.text[start:end] for start, end in zip(tokens["start"], tokens["end"], strict=True)
-    ] == tokens["text"]
+    assert [block.text[start:end] for start, end in zip(tokens["start"], tokens["end"], strict=True)] == tokens["text"]
     assert len(document.annotation.sentences) == 12_000
 
 
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["word ", "Stop it. ", "x", "字。", " "]), st.integers(1, 4000)), max_size=8
-    )
-)
+@given(st.lists(st.tuples(st.sampled_from(["word ", "Stop it. ", "x", "字。", " "]), st.integers(1, 4000)), max_size=8))
 def test_pieces_are_bounded_and_cover_the_text(runs):
     text = " ".join("".join(part * times for part, times in runs).split())
     pieces = pieces_of([Block("paragraph", text)])

@@ -36,19 +36,11 @@ def channel(pipeline, tmp_path):
         archive.add(pipeline, "site-packages/de_toy/de_toy-3.8.0")
     (folder := tmp_path / "channel" / "noarch").mkdir(parents=True)
     with zipfile.ZipFile(package := folder / f"{NAME}-3.8.0-0.conda", "w") as conda:
-        conda.writestr(f"pkg-{NAME}-3.8.0-0.tar.zst", pa.compress(packed.getvalue(), "zstd", asbytes=True))
-    record = {
-        "name": NAME,
-        "version": "3.8.0",
-        "build": "0",
-        "build_number": 0,
-        "depends": [],
-        "subdir": "noarch",
-    }
+        for part, data in (("info", bytes(1024)), ("pkg", packed.getvalue())):
+            conda.writestr(f"{part}-{NAME}-3.8.0-0.tar.zst", pa.compress(data, "zstd", asbytes=True))
+    record = {"name": NAME, "version": "3.8.0", "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}
     record |= {"sha256": hashlib.sha256(package.read_bytes()).hexdigest(), "size": package.stat().st_size}
-    (folder / "repodata.json").write_text(
-        json.dumps({"packages": {}, "packages.conda": {package.name: record}})
-    )
+    (folder / "repodata.json").write_text(json.dumps({"packages": {}, "packages.conda": {package.name: record}}))
 
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *_):
@@ -67,9 +59,9 @@ def channel(pipeline, tmp_path):
 
 def test_processes_that_need_one_model_download_it_once(channel):
     processes = [started("models", "add", "de", env=channel.env) for _ in range(3)]
-    assert all(
-        "de_toy-3.8.0" in output and "CC0" in output for output, _ in (p.communicate() for p in processes)
-    )
+    for process in processes:
+        assert "de_toy-3.8.0 is in" in (output := process.communicate()[0])
+        assert "Its licence: CC0" in output
     assert channel.downloads == 1
     assert "de_toy-3.8.0" in corpus("models", env=channel.env).stdout
     corpus("models", "remove", "de", env=channel.env)

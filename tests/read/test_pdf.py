@@ -98,9 +98,7 @@ def test_a_font_without_a_usable_map_gives_no_garbage():
     private = stream(b"1 begincodespacerange<00><ff>endcodespacerange 95 beginbfchar %s endbfchar" % pairs)
     font = b"/Type/Font/Subtype/Type1/BaseFont/Helvetica"
     fonts = b"/Font<</F<<%s>>/G<<%s/ToUnicode 5 0 R>>>>" % (font, font)
-    document = structure_of(
-        raw_pdf(HELLO + b" BT /G 12 Tf 100 300 Td (Nobody can read this) Tj ET", fonts, [private])
-    )
+    document = structure_of(raw_pdf(HELLO + b" BT /G 12 Tf 100 300 Td (Nobody can read this) Tj ET", fonts, [private]))
     assert [block.text for block in document.blocks] == ["Hello there"]
     assert [(warning.kind, warning.page) for warning in document.warnings] == [("no_unicode_map", 1)]
 

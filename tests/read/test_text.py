@@ -28,9 +28,7 @@ def test_another_format_is_skipped_by_its_type():
         structure_of(b"\x89PNG\r\n\x1a\n" + bytes(100))
 
 
-@pytest.mark.parametrize(
-    ("data", "kind"), [(b"", "empty"), (b" \n\n ", "empty"), (bytes(range(256)) * 9, "corrupt")]
-)
+@pytest.mark.parametrize(("data", "kind"), [(b"", "empty"), (b" \n\n ", "empty"), (bytes(range(256)) * 9, "corrupt")])
 def test_what_should_be_a_document_and_is_not_fails(data, kind):
     with pytest.raises(DocumentError) as raised:
         structure_of(data, "a.pdf")

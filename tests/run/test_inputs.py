@@ -13,9 +13,7 @@ def find(tmp_path, monkeypatch):
         (root / name).touch()
     (root / "deep" / "circle").symlink_to(root / "deep")
     monkeypatch.chdir(root)
-    return lambda *names: sorted(
-        path.removeprefix(f"{root}/") for path in find_inputs(names, Location.parse("out"))
-    )
+    return lambda *names: sorted(path.removeprefix(f"{root}/") for path in find_inputs(names, Location.parse("out")))
 
 
 def test_a_folder_is_searched_in_depth_without_the_output(find):
@@ -23,11 +21,7 @@ def test_a_folder_is_searched_in_depth_without_the_output(find):
 
 
 def test_globs_and_names_give_each_file_once(find):
-    assert find("*/er/*.pdf", "./a.pdf", "*.pdf", "b[2].txt", "deep/../a.pdf") == [
-        "a.pdf",
-        "b[2].txt",
-        "deep/er/c.pdf",
-    ]
+    assert find("*/er/*.pdf", "./a.pdf", "*.pdf", "b[2].txt", "deep/../a.pdf") == ["a.pdf", "b[2].txt", "deep/er/c.pdf"]
 
 
 @pytest.mark.parametrize(("name", "message"), [("typo.pdf", "does not exist"), ("*.doc", "matches no file")])

@@ -6,17 +6,7 @@ import signal
 
 import pytest
 
-from tests.support import (
-    STRUCTURE,
-    corpus,
-    is_alive,
-    row_count,
-    rows_of,
-    started,
-    table_of,
-    wait_for,
-    write_texts,
-)
+from tests.support import STRUCTURE, corpus, is_alive, row_count, rows_of, started, table_of, wait_for, write_texts
 
 FILES = 60
 

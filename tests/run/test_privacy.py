@@ -26,15 +26,7 @@ def can_isolate():
 
 @pytest.mark.skipif(not can_isolate(), reason="needs strace, iproute2 and network namespaces")
 def test_a_local_run_binds_and_connects_to_loopback_alone(tmp_path):
-    watch = [
-        "strace",
-        "-f",
-        "--seccomp-bpf",
-        "-e",
-        "trace=bind,connect,sendto,sendmmsg",
-        "-o",
-        tmp_path / "calls",
-    ]
+    watch = ["strace", "-f", "--seccomp-bpf", "-e", "trace=bind,connect,sendto,sendmmsg", "-o", tmp_path / "calls"]
     run = [*COMMAND, "run", EXAMPLES, "-o", tmp_path / "out", "--workers", "2"]
     subprocess.run([*ISOLATED, "sh", "-c", NETWORK, "-", *watch, *run], check=True, timeout=300)
     addresses = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', (tmp_path / "calls").read_text())

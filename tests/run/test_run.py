@@ -60,10 +60,7 @@ def test_every_input_gets_one_row_that_names_its_trouble(tmp_path):
         "pipe": ("skipped", "unsupported"),
     }
     status = corpus("status", tmp_path / "out").stdout
-    assert all(
-        part in status
-        for part in ("10: 3 ok, 5 failed, 2 skipped", "en 3", "cut.pdf is a truncated", "layout")
-    )
+    assert all(part in status for part in ("10: 3 ok, 5 failed, 2 skipped", "en 3", "cut.pdf is a truncated", "layout"))
     assert "Nothing to do" in corpus(*run, expect=3).stdout
     corpus(*run, "--retry-failed", expect=3, env=os.environ | {"CORPUS_PDF_PASSWORD": "sesame"})
     assert rows_of(tmp_path / "out")["locked.pdf"]["blocks"][0]["text"] == ENGLISH
@@ -74,13 +71,9 @@ def test_a_pdf_that_hangs_or_blows_up_costs_no_other_document(tmp_path):
     same_place = b"BT /F 9 Tf 9 9 Td (a) Tj ET " + b"q Q " * 10**7
     slow = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]/Contents[%s]>>" % (b"4 0 R " * 5)
     (heap / "hang.pdf").write_bytes(
-        raw_pdf(stream(zlib.compress(same_place), b"/Filter/FlateDecode"), objects=[slow]).replace(
-            b"[3 0", b"[5 0"
-        )
+        raw_pdf(stream(zlib.compress(same_place), b"/Filter/FlateDecode"), objects=[slow]).replace(b"[3 0", b"[5 0")
     )
-    (heap / "bomb.pdf").write_bytes(
-        raw_pdf(stream(zlib.compress(b" " * 900_000_000, 1), b"/Filter/FlateDecode"))
-    )
+    (heap / "bomb.pdf").write_bytes(raw_pdf(stream(zlib.compress(b" " * 900_000_000, 1), b"/Filter/FlateDecode")))
     limits = ["--set", "limits.stall_seconds=3", "--set", "limits.memory_mb=700", "--pdf-engine", "pdfminer"]
     corpus("run", heap, "-o", tmp_path / "out", "--sequential", *STRUCTURE, *limits, expect=3)
     kinds = [row["error"] and row["error"]["kind"] for row in rows_of(tmp_path / "out").values()]
@@ -89,9 +82,7 @@ def test_a_pdf_that_hangs_or_blows_up_costs_no_other_document(tmp_path):
 
 def test_a_crash_becomes_a_failed_row(tmp_path):
     processor = DocumentProcessor(Config(), {}, Location(str(tmp_path)))
-    done = processor.failed(
-        Whole(Input(Location("/in/a.pdf"), 9, 9), 1), Fault("crash", "crashed its worker.")
-    )
+    done = processor.failed(Whole(Input(Location("/in/a.pdf"), 9, 9), 1), Fault("crash", "crashed its worker."))
     document = document_of(done.result.row)
     assert (document.status, document.error) == ("failed", ("crash", "a.pdf crashed its worker.", None))
 
@@ -112,26 +103,17 @@ def test_a_rerun_does_new_and_changed_files_and_keeps_the_rest(tmp_path):
 def test_other_settings_are_refused_by_name(tmp_path):
     run = ["run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
     corpus(*run)
-    assert (
-        'read.pdf_engine was "pdfium", now "pdfminer"'
-        in corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
-    )
+    assert 'read.pdf_engine was "pdfium", now "pdfminer"' in corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
     assert "Nothing to do" in corpus(*run, "--set", "limits.pages=99", "--workers", 2).stdout
 
 
 def test_rows_do_not_depend_on_the_workers_and_ray_is_silent(tmp_path):
     heap = write_texts(tmp_path / "heap", 30, 100)
     shutil.copytree(EXAMPLES, heap, dirs_exist_ok=True)
-    for module in (
-        "corpus",
-        "actors",
-        "numpy",
-    ):  # a user's own scripts, in the folder where the command is run
+    for module in ("corpus", "actors", "numpy"):  # a user's own scripts, in the folder where the command is run
         Path(tmp_path, f"{module}.py").write_text("raise SystemExit('imported')")
     corpus("run", heap, "-o", "one", "--sequential", cwd=tmp_path)
-    noise = corpus(
-        "run", heap, "-o", "two", "--workers", 2, "--set", "run.pack_seconds=0.1", cwd=tmp_path
-    ).stderr
+    noise = corpus("run", heap, "-o", "two", "--workers", 2, "--set", "run.pack_seconds=0.1", cwd=tmp_path).stderr
     assert table_of(tmp_path / "one") == table_of(tmp_path / "two")
     assert noise.startswith("Processing 33 documents with 2 Ray workers.\n")
     assert all("/33 documents" in line for line in noise.splitlines()[1:])

@@ -18,9 +18,7 @@ from corpus.nlp.engine.parser import subtree_edges
 NOUN = 1  # a part of speech that can head a chunk
 HEADS = 2  # a dependency under which it does
 CONJUNCT = 4  # it also does when coordinated with such a word
-TAKES_CHILD_TREE = (
-    8  # the first right child has this dependency: the chunk runs to the end of the child's tree
-)
+TAKES_CHILD_TREE = 8  # the first right child has this dependency: the chunk runs to the end of the child's tree
 TAKES_OWN_TREE = 16  # ... to the end of the head's tree
 TAKES_CHILD = 32  # ... to the child, if its part of speech has this bit too
 TRIMS_HEAD = 64  # a part of speech left off the start of a chunk
@@ -30,8 +28,7 @@ _SHARED = {NOUN: "NOUN PROPN PRON", CONJUNCT: "conj"}
 _ROMANCE = _SHARED | {TAKES_CHILD_TREE: "amod", TRIMS_HEAD: "ADP", TRIMS_CONJUNCT: "CCONJ"}
 RULES = {
     "en": _SHARED | {HEADS: "ROOT appos attr dative dobj nsubj nsubjpass oprd pcomp pobj"},
-    "es": _ROMANCE
-    | {HEADS: "ROOT appos nmod nsubj nsubj:pass obj obl pcomp", TAKES_OWN_TREE: "compound fixed flat"},
+    "es": _ROMANCE | {HEADS: "ROOT appos nmod nsubj nsubj:pass obj obl pcomp", TAKES_OWN_TREE: "compound fixed flat"},
     "it": _ROMANCE
     | {
         HEADS: "ROOT appos nmod nsubj nsubj:pass obj obl obl:agent pcomp",
@@ -54,9 +51,7 @@ def chunker(nlp: Any, lexicon: Lexicon, strings: Strings) -> Callable[[Batch], I
     if nlp.lang not in RULES:
         return lambda batch: _through_spacy(nlp.vocab, batch, lexicon, strings)
     rules = RULES[nlp.lang].items()
-    roles = np.array(
-        [sum(bit for bit, labels in rules if text in labels.split()) for text in strings.texts], np.int32
-    )
+    roles = np.array([sum(bit for bit, labels in rules if text in labels.split()) for text in strings.texts], np.int32)
     return lambda batch: noun_chunks(Tree(batch.heads, roles[batch.labels[POS]], roles[batch.labels[DEP]]))
 
 

@@ -7,19 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from corpus.nlp.columns import Columns
-from corpus.nlp.engine.batch import (
-    DEP,
-    ENTITY,
-    LEMMA,
-    MORPH,
-    POS,
-    TAG,
-    Batch,
-    Step,
-    Strings,
-    UnsupportedError,
-    require,
-)
+from corpus.nlp.engine.batch import DEP, ENTITY, LEMMA, MORPH, POS, TAG, Batch, Step, Strings, UnsupportedError, require
 from corpus.nlp.engine.chunks import chunker
 from corpus.nlp.engine.encoder import Encoder
 from corpus.nlp.engine.entities import entity_step
@@ -63,9 +51,7 @@ class ArrayEngine:
         lengths = self._lexicon.features[batch.words, FEATURES.index("LENGTH")].astype(np.int32)
         starts = np.cumsum(lengths + batch.spaced) - lengths - batch.spaced
         starts -= np.repeat(starts[batch.bounds[:-1]], counts)
-        tag, pos, morph, dep, entity = (
-            self._labels.take(batch.labels[row]) for row in (TAG, POS, MORPH, DEP, ENTITY)
-        )
+        tag, pos, morph, dep, entity = (self._labels.take(batch.labels[row]) for row in (TAG, POS, MORPH, DEP, ENTITY))
         return Columns(
             counts=counts,
             start=starts,
@@ -74,9 +60,7 @@ class ArrayEngine:
             starts_sentence=batch.sentence_starts,
             chunk=self._chunker(batch) if self._chunker and batch.labels[POS].any() else None,
             text=pa.array(map(self._lexicon.texts.__getitem__, batch.words.tolist()), pa.string()),
-            lemma=pa.array(
-                [self._lemmas.texts[n] or None for n in batch.labels[LEMMA].tolist()], pa.string()
-            ),
+            lemma=pa.array([self._lemmas.texts[n] or None for n in batch.labels[LEMMA].tolist()], pa.string()),
             pos=pos,
             tag=tag,
             morph=morph,
@@ -108,9 +92,7 @@ class ArrayEngine:
                 return Ruler(component, lexicon, strings, self._lemmas) if component.patterns else _nothing
             case "ner":
                 encoder = (
-                    None
-                    if listens
-                    else Encoder(component.model.get_ref("tok2vec").layers[0], own, vocab, lexicon)
+                    None if listens else Encoder(component.model.get_ref("tok2vec").layers[0], own, vocab, lexicon)
                 )
                 return entity_step(component, model, encoder, strings)
         raise UnsupportedError(f"the component {factory}" + (" with an encoder of its own" if own else ""))

@@ -33,17 +33,13 @@ def entity_step(component: Any, config: dict[str, Any], encoder: Encoder | None,
 
     def step(batch: Batch) -> None:
         vectors = encoder(batch) if encoder else batch.vectors
-        batch.labels[ENTITY] = tag(
-            network, table, vectors, batch.bounds, batch.is_space, batch.sentence_starts
-        )
+        batch.labels[ENTITY] = tag(network, table, vectors, batch.bounds, batch.is_space, batch.sentence_starts)
 
     return step
 
 
 @kernel
-def tag(
-    network: Scorer, table: Moves, vectors: Floats, bounds: Ints, is_space: Flags, sentence_starts: Flags
-) -> Ints:
+def tag(network: Scorer, table: Moves, vectors: Floats, bounds: Ints, is_space: Flags, sentence_starts: Flags) -> Ints:
     """Each token's IOB tag. An entity neither crosses a sentence start nor begins with white space."""
     tags = np.zeros(len(vectors), np.int32)
     slots, valid = np.empty(3, np.int32), np.zeros(6, np.bool_)
@@ -62,11 +58,7 @@ def tag(
             score_state(network, shares, slots, hidden, scores)
             best, top = -1, np.float32(-np.inf)
             for move in range(len(table.kind)):
-                if (
-                    scores[move] > top
-                    and valid[table.kind[move]]
-                    and (not inside or table.label[move] == label)
-                ):
+                if scores[move] > top and valid[table.kind[move]] and (not inside or table.label[move] == label):
                     best, top = move, scores[move]
             tags[first + i] = table.tag[best]
             if table.kind[best] == BEGIN:

@@ -47,13 +47,10 @@ class Ruler:
         for condition in self._conditions:
             require(condition.keys() <= {*_READS, "LOWER", "IS_SPACE"}, f"the rule pattern {condition}")
             for test in condition.values():
-                require(
-                    not isinstance(test, dict) or test.keys() <= {"IN", "NOT_IN", "REGEX"}, f"the test {test}"
-                )
+                require(not isinstance(test, dict) or test.keys() <= {"IN", "NOT_IN", "REGEX"}, f"the test {test}")
         self._patterns = Patterns(*(np.array(column, np.int32) for column in zip(*entries, strict=True)))
         self._by_label = {
-            row: np.stack([self._bits({name: text}) for text in strings.texts])
-            for name, row in _READS.items()
+            row: np.stack([self._bits({name: text}) for text in strings.texts]) for name, row in _READS.items()
         }
         tests = [condition["LOWER"] for condition in self._conditions if "LOWER" in condition]
         tests = [test if isinstance(test, dict) else {"IN": [test]} for test in tests]
@@ -83,9 +80,7 @@ class Ruler:
         """The conditions that these attributes do not rule out."""
         passed = np.ones(-(-len(self._conditions) // 64) * 64, np.bool_)
         for name, value in token.items():
-            failed = [
-                n for n, tests in enumerate(self._conditions) if not _passes(value, tests.get(name, value))
-            ]
+            failed = [n for n, tests in enumerate(self._conditions) if not _passes(value, tests.get(name, value))]
             passed[failed] = False
         passed[len(self._conditions) :] = False
         return np.packbits(passed, bitorder="little").view("<u8")

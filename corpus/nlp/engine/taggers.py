@@ -35,9 +35,7 @@ def morphologizer_step(component: Any, config: dict[str, Any], strings: Strings)
     require(not settings["extend"], "a morphologiser that extends earlier features")
     best = classifier(component, config)
     parts = strings.numbers(POS_NAMES[settings["labels_pos"].get(label, 0)] for label in labels)
-    features = strings.numbers(
-        morph_text(component.vocab, settings["labels_morph"][label]) for label in labels
-    )
+    features = strings.numbers(morph_text(component.vocab, settings["labels_morph"][label]) for label in labels)
 
     def step(batch: Batch) -> None:
         chosen = best(batch)

@@ -51,9 +51,7 @@ def read_pdf(data: bytes, document: Document, config: Config, password: str | No
 
         document.pages, document.metadata = len(pdf), describe(pdf.info(), data)
         if len(pdf) > config.limits.pages:
-            raise DocumentError(
-                "too_large", f"has {len(pdf):,} pages; limits.pages is {config.limits.pages:,}."
-            )
+            raise DocumentError("too_large", f"has {len(pdf):,} pages; limits.pages is {config.limits.pages:,}.")
         yield from _with_reports(map(page_of, range(1, len(pdf) + 1)), document)
 
 
@@ -68,9 +66,7 @@ def _open(engine: str, data: bytes, password: str | None) -> PdfFile:
         except PermissionError:
             continue
     problem = "does not open with the password given" if password else "needs a password"
-    raise DocumentError(
-        "password", f"{problem}. Pass it in CORPUS_PDF_PASSWORD and rerun with --retry-failed."
-    )
+    raise DocumentError("password", f"{problem}. Pass it in CORPUS_PDF_PASSWORD and rerun with --retry-failed.")
 
 
 def _check_complete(data: bytes) -> None:
@@ -99,7 +95,5 @@ def _with_reports(pages: Iterator[Page | None], document: Document) -> Iterator[
     if not any_text:
         for kind in _WITHOUT_TEXT:
             if first := next((warning for warning in document.warnings if warning.kind == kind), None):
-                raise DocumentError(
-                    kind, f"has no text on any page: page {first.page} {_WITHOUT_TEXT[kind]}."
-                )
+                raise DocumentError(kind, f"has no text on any page: page {first.page} {_WITHOUT_TEXT[kind]}.")
         raise DocumentError("corrupt", "is a damaged PDF: it has no pages.")

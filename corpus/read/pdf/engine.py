@@ -13,9 +13,7 @@ Matrix = tuple[float, float, float, float, float, float]
 
 MAX_SKEW = 0.1  # quarter turns; the text layer of a crooked scan stays under it
 _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # of a font descriptor
-_BOLD_NAME = re.compile(
-    r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d"
-)
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d")
 _ITALIC_NAME = re.compile(r"ital|oblique|[-,.](bold|bd|semibold)?(it|i|bi)\b|^(cm|sf|ec)(bx)?(ti|sl)\d")
 _MONOSPACE_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx)tt")
 

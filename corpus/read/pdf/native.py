@@ -11,7 +11,8 @@ import pypdfium2.raw as raw
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from corpus.jit import intrinsic
 
 _FUNCTIONS = """
 FPDFFont_GetBaseFontName FPDFFont_GetFlags FPDFFont_GetIsEmbedded FPDFTextObj_GetFont FPDFTextObj_GetTextRenderMode
@@ -24,9 +25,7 @@ def address(pointer: Any) -> int:
     return ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
 
-API = np.array(
-    [tuple(address(getattr(raw, name)) for name in _FUNCTIONS)], [(name, "i8") for name in _FUNCTIONS]
-)
+API = np.array([tuple(address(getattr(raw, name)) for name in _FUNCTIONS)], [(name, "i8") for name in _FUNCTIONS])
 
 
 def _caller(result: Any) -> Any:

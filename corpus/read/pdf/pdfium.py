@@ -50,14 +50,10 @@ class PdfiumFile:
             stack.callback(raw.FPDFText_ClosePage, text)
             box = raw.FS_RECTF()
             raw.FPDF_GetPageBoundingBox(page, box)
-            matrix, width, height = shown(
-                (box.left, box.bottom, box.right, box.top), raw.FPDFPage_GetRotation(page)
-            )
+            matrix, width, height = shown((box.left, box.bottom, box.right, box.top), raw.FPDFPage_GetRotation(page))
             glyphs, names, flags, lacks_font = _read_glyphs(API, address(text), matrix)
             objects = (raw.FPDFPage_GetObject(page, i) for i in range(raw.FPDFPage_CountObjects(page)))
-            if lacks_font or (
-                not len(glyphs) and raw.FPDF_PAGEOBJ_TEXT in map(raw.FPDFPageObj_GetType, objects)
-            ):
+            if lacks_font or (not len(glyphs) and raw.FPDF_PAGEOBJ_TEXT in map(raw.FPDFPageObj_GetType, objects)):
                 # PDFium leaves out, without a word, the text for which this machine has no font.
                 raise Refusal(f"PDFium may lack a font for page {number}.")
             fonts = zip(names.view(f"S{NAME_BYTES}").ravel().tolist(), flags.tolist(), strict=True)

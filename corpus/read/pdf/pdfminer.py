@@ -94,14 +94,9 @@ class _GlyphDevice(PDFTextDevice):
         dx, dy = fontsize * matrix[0], fontsize * matrix[1]
         size = abs(fontsize * (dx * matrix[3] - dy * matrix[2])) / max(math.hypot(dx, dy), 1e-9)
         place = (*apply_matrix_rect(matrix, own_box), *apply_matrix_pt(matrix, origin), size)
-        number, style = (
-            self._fonts.setdefault(font, len(self._fonts)),
-            font_style(str(font.fontname), font.flags),
-        )
+        number, style = (self._fonts.setdefault(font, len(self._fonts)), font_style(str(font.fontname), font.flags))
         right_to_left = "\u0590" <= text[:1] < "\u0900"
         for character in reversed(text) if right_to_left else text:  # a ligature's letters, from the left
-            self.glyphs.append(
-                (ord(character), *place, number, style, turn_of(dx, dy), self._space, unmapped)
-            )
+            self.glyphs.append((ord(character), *place, number, style, turn_of(dx, dy), self._space, unmapped))
             self._space = 0
         return advance

@@ -1,0 +1,1 @@
+"""The project's own measurements. Run each as `python -m benchmarks.NAME`; docs/benchmarks.md has the figures."""
