@@ -7,7 +7,7 @@ from actors.protocol import Item
 SHORTEST = 2.0  # seconds; handing out a pack costs some milliseconds, and each becomes a file
 LONGEST = 60.0  # seconds; the most that a worker loses when it is killed
 PACKS_A_JOB = 2000  # long jobs get longer packs, and so fewer and larger files
-LAST = 0.3  # seconds; packs shrink towards this at the end, so that workers finish together
+LAST = 0.12  # of the usual pack; they shrink to this at the end, so that workers finish together
 TAPER = 4  # a pack is at most 1 / TAPER of a worker's share of what is left
 
 
@@ -21,7 +21,7 @@ def pack(items: Iterable[Item], workers: int, seconds: float | None = None) -> l
     for item in ordered:
         if not packs or item.seconds > room:
             packs.append([])
-            room = usual if workers == 1 else min(usual, max(left / (TAPER * workers), LAST))
+            room = usual if workers == 1 else min(usual, max(left / (TAPER * workers), LAST * usual))
         packs[-1].append(item)
         room -= item.seconds
         left -= item.seconds

@@ -4,6 +4,7 @@ Separate read, map and write stages deadlock on small machines, and would send p
 """
 
 import logging
+import math
 import pickle
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +13,7 @@ import pyarrow as pa
 import ray.data
 from ray.exceptions import RayError
 
+from actors.cluster import working_nodes
 from actors.guard import Budget
 from actors.protocol import AbortError, Item, Processor
 from actors.worker import PackResult, Worker
@@ -37,29 +39,43 @@ class PackActor:
 
 
 class Pool:
-    """Runs packs on the Ray that this process is connected to."""
+    """Runs packs on the Ray that this process is connected to, with an actor for each CPU that it has or
+    gains, up to `limit`. With `bytes_each`, a node gets no more actors than its memory allows."""
 
-    def __init__(self, processor: Processor, budget: Budget, workers: int) -> None:
+    def __init__(self, processor: Processor, budget: Budget, limit: int | None, bytes_each: int = 0) -> None:
         self._arguments = (processor, budget)
-        self.workers = workers
+        self._limit = limit or math.inf
+        # Asking for more than any node has would wait for ever.
+        self._bytes_each = min(bytes_each, max((node["memory"] for node in _resources()), default=0))
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = False
         context.print_on_execution_start = False
         context.execution_no_progress_timeout_s = -1  # it would fail a long, honest item
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
+    @property
+    def workers(self) -> int:
+        room = sum(min(node["CPU"] // 1, node["memory"] // max(self._bytes_each, 1)) for node in _resources())
+        return int(max(1, min(room, self._limit)))
+
     def run(self, packs: Sequence[Sequence[Item]]) -> Iterator[PackResult]:
         if not packs:
             return
         rows = [{"pack": pickle.dumps(pack)} for pack in packs]
-        size = min(self.workers, len(packs))
+        actors = ray.data.ActorPoolStrategy(
+            min_size=1,
+            initial_size=min(self.workers, len(packs)),
+            max_size=int(min(self._limit, len(packs))),
+            max_tasks_in_flight_per_actor=PACKS_IN_FLIGHT,
+        )
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows)).map_batches(
             PackActor,
             fn_constructor_args=self._arguments,
             batch_size=None,
             batch_format="pyarrow",
-            compute=ray.data.ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=PACKS_IN_FLIGHT),
+            compute=actors,
             num_cpus=1,
+            memory=self._bytes_each or None,
         )
         try:
             batches: Any = dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
@@ -73,3 +89,7 @@ class Pool:
 
     def close(self) -> None:
         """The actors end with each execution."""
+
+
+def _resources() -> list[dict[str, float]]:
+    return [{"memory": 0} | node["Resources"] for node in working_nodes()]

@@ -86,7 +86,7 @@ def _silenced() -> Iterator[None]:
     """Ray's C++ core writes to the descriptor itself, even to say that it was told to be quiet."""
     saved = os.dup(2)
     try:
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
         yield
     finally:

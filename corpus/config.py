@@ -49,6 +49,7 @@ class Limits(Section):
 class RunSettings(Section):
     workers: int | None = Field(default=None, gt=0)
     pack_seconds: float | None = Field(default=None, gt=0)
+    split_seconds: float | None = Field(default=None, gt=0)
 
 
 class Config(Section):

@@ -26,7 +26,7 @@ class Location(NamedTuple):
     def parse(cls, text: str) -> Self:
         match = _URI.fullmatch(text)
         if not match or match["scheme"] == "file":
-            return cls(os.path.abspath(Path(unquote(match["path"]) if match else text).expanduser()))  # noqa: PTH100
+            return cls(absolute(unquote(match["path"]) if match else text))
         scheme, user, host, path, options = match.groups("")
         uri = f"{scheme}://{user}{host}{quote(unquote(path))}{options}"
         try:
@@ -49,6 +49,14 @@ class Location(NamedTuple):
     @property
     def name(self) -> str:
         return str(self).rpartition("/")[2]
+
+    @property
+    def argument(self) -> str:
+        """The text that `parse` turns into this location, wherever it is called."""
+        if not (match := _URI.fullmatch(self.uri)):
+            return self.path
+        scheme, user, host, _, options = match.groups("")
+        return f"{scheme}://{user}{host}{quote(self.path.removeprefix(host))}{options}"
 
     @property
     def is_local(self) -> bool:
@@ -96,6 +104,11 @@ class Location(NamedTuple):
     def remove(self) -> None:
         with suppress(FileNotFoundError):
             self.fs.delete_file(self.path)
+
+
+def absolute(text: str) -> str:
+    """A path that no longer depends on the current folder or user, or else the URI as it is."""
+    return text if _URI.fullmatch(text) else os.path.abspath(os.path.expanduser(text))
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from corpus.clock import Clock
 from corpus.config import Config
@@ -12,7 +13,8 @@ from corpus.nlp.language import detect_languages
 from corpus.nlp.models import DEFAULT_LANGUAGES, Model
 from corpus.nlp.pieces import Piece, pieces_of
 from corpus.nlp.tables import Tagged, assemble
-from corpus.read import read
+from corpus.read import is_pdf, read
+from corpus.read.sample import SAMPLE_PDF
 
 
 class Pipeline:
@@ -22,6 +24,7 @@ class Pipeline:
         self._config = config
         self._password = password
         self._annotator = Annotator(models, config.annotate.engine)
+        self._has_pdf_kernels = False
 
     def process(self, document: Document, data: bytes, clock: Clock) -> None:
         """Fill `document`, or raise DocumentError."""
@@ -30,6 +33,10 @@ class Pipeline:
     def structure(self, document: Document, data: bytes, clock: Clock) -> list[Piece]:
         """The stages that need the whole document. Gives the pieces of text to annotate."""
         config = self._config
+        if not self._has_pdf_kernels and is_pdf(data):
+            self._has_pdf_kernels = True
+            with clock.loading(), suppress(DocumentError):
+                self.structure(Document("sample"), SAMPLE_PDF, Clock())
         with clock.stage("read"):
             document.sha256 = hashlib.sha256(data).hexdigest()
             pages = read(data, document, config, self._password)

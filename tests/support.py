@@ -138,3 +138,10 @@ def is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def other_spacy(folder):
+    """The environment of a machine that reports another version of spaCy."""
+    (record := folder / "site" / "spacy-9.9.0.dist-info").mkdir(parents=True)
+    (record / "METADATA").write_text("Name: spacy\nVersion: 9.9.0\n")
+    return {"PYTHONPATH": str(folder / "site")}

@@ -2,7 +2,8 @@
 
 import typer
 
-from corpus.cli import models, run, status
+from corpus.cli import bench, models, run, status, submit
+from corpus.cli.exits import exit_statuses
 
 app = typer.Typer(
     help="Turn a heap of documents into one annotated, queryable Parquet dataset.",
@@ -14,6 +15,8 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(status.status)
+app.command()(bench.bench)
+app.add_typer(submit.app, name="submit")
 app.add_typer(models.app, name="models")
 
 
@@ -33,14 +36,5 @@ def _options(
 
 
 def main() -> None:
-    import signal
-    import sys
-
-    from corpus.errors import RunError, UsageError
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as tidily as on Ctrl-C
-    try:
+    with exit_statuses():
         app(prog_name="corpus")
-    except (UsageError, RunError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)

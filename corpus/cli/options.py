@@ -1,5 +1,6 @@
 """The options that the commands which process documents have in common."""
 
+import os
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
@@ -15,6 +16,11 @@ Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N
 Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]
 PdfEngine = Annotated[Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")]
 RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")]
+
+
+def password() -> str | None:
+    """From the environment, since a command line is there for every user of the machine to read."""
+    return os.environ.get("CORPUS_PDF_PASSWORD")
 
 
 def configure(

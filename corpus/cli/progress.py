@@ -1,6 +1,7 @@
 """Shows how a run goes, on standard error: one bar on a terminal, and plain lines elsewhere."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from corpus.run.processor import Receipt
     from corpus.store.tally import Tally
 
+STARTING = "Processing"  # begins the line that says that all checks are passed
 LINE_SECONDS = 5.0  # between plain lines
 
 
@@ -27,7 +29,8 @@ class Display:
         self._task = self._bar.add_task("", visible=False)
         self._last_line = 0.0
         self._downloading = ""
-        self._left: dict[str, float] = {}  # the estimated work of each unfinished document
+        self._estimates: dict[str, float] = {}  # the work of each document
+        self._shared: defaultdict[str, float] = defaultdict(float)  # how much of it is done, if it was split
         self._documents, self._work, self._done = 0, 0.0, 0.0
         self._began = 0.0
 
@@ -54,13 +57,19 @@ class Display:
         self._say("Compiling for this machine, once. This takes up to a minute.")
 
     def starting(self, items: Sequence["Whole"], how: str) -> None:
-        self._left = {str(item.input.location): item.seconds for item in items}
-        self._documents, self._work, self._began = len(items), sum(self._left.values()), time.monotonic()
-        self._say(f"Processing {count(len(items), 'document')} with {how}.")
+        self._estimates = {str(item.input.location): item.seconds for item in items}
+        self._documents, self._work, self._began = len(items), sum(self._estimates.values()), time.monotonic()
+        self._say(f"{STARTING} {count(len(items), 'document')} with {how}.")
         self._show(0, f"0/{len(items):,} documents")
 
     def advanced(self, receipt: "Receipt", tally: "Tally") -> None:
-        self._done += sum(self._left.pop(step.source) for step in receipt.steps if step.outcome)
+        for step in receipt.steps:
+            work = self._estimates[step.source]
+            if step.outcome:
+                self._done += work - self._shared.pop(step.source, 0.0)
+            else:
+                self._done += work * step.fraction
+                self._shared[step.source] += work * step.fraction
         elapsed = time.monotonic() - self._began
         parts = [f"{tally.statuses.total():,}/{self._documents:,} documents", f"{tally.pages / elapsed:,.0f} pages/s"]
         if self._done:

@@ -1,18 +1,17 @@
 """`corpus run`"""
 
-import os
+import sys
 import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corpus.cli import options
+from corpus.cli.exits import INTERRUPTED, SOME_FAILED
 from corpus.errors import UsageError
 
 if TYPE_CHECKING:
-    from corpus.run.driver import Request
-
-SOME_FAILED, INTERRUPTED = 3, 130
+    from corpus.run.request import Request
 
 
 def run(
@@ -22,6 +21,9 @@ def run(
     settings: options.Settings = None,
     workers: options.Workers = None,
     sequential: Annotated[bool, typer.Option("--sequential", help="Use one worker, and no Ray.")] = False,
+    address: Annotated[
+        str | None, typer.Option(metavar="RAY", help="Join a running cluster: its head's HOST:PORT, or auto.")
+    ] = None,
     language: options.Language = None,
     pdf_engine: options.PdfEngine = None,
     retry_failed: options.RetryFailed = False,
@@ -33,12 +35,12 @@ def run(
 
     Exit status: 0 all done, 3 done but some documents failed, 2 wrong call, 1 the run could not go on.
     """
-    if sequential and workers:
-        raise UsageError("Give --sequential or --workers, not both.")
+    if sequential and (workers or address):
+        raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
     config = options.configure(preset, settings, language, pdf_engine, workers)
-    from corpus.run.driver import Request
+    from corpus.run.request import Request
 
-    carry_out(Request(inputs, out, config, sequential, retry_failed, os.environ.get("CORPUS_PDF_PASSWORD")))
+    carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))
 
 
 def carry_out(request: "Request") -> None:
@@ -52,7 +54,7 @@ def carry_out(request: "Request") -> None:
             summary = driver.run(request, display)
     except KeyboardInterrupt:
         typer.echo("Interrupted. What is done is safe, and the same command finishes the job.", err=True)
-        raise typer.Exit(INTERRUPTED) from None
+        sys.exit(INTERRUPTED)
     show_summary(summary, request.out, time.monotonic() - began)
     if summary.tally.statuses["failed"] or summary.failed_before:
-        raise typer.Exit(SOME_FAILED)
+        sys.exit(SOME_FAILED)

@@ -45,9 +45,10 @@ def find_paragraphs(lines: Records) -> tuple[Records, Records]:
     paragraphs, order = np.empty(len(lines), PARAGRAPH), np.empty(len(lines), np.int32)
     count = end = 0
     for top in np.flatnonzero(is_top):
-        first, line = end, top
+        first, line = end, int(top)
         while line >= 0:
-            order[end], line = line, below[line]
+            order[end] = line
+            line = int(below[line])
             end += 1
         stack, start = lines[order[first:end]], 0
         for k in range(1, len(stack) + 1):

@@ -56,6 +56,7 @@ class Annotator:
                 if len(loaded) >= MAX_LOADED:
                     self._unload(next(iter(loaded)))
                 loaded[language] = load_engine(model, self._engine_name) if model else load_tokeniser(language)
+                loaded[language].annotate(["Ready."])  # kernels load on their first call
         loaded[language] = loaded.pop(language)
         return loaded[language]
 

@@ -21,11 +21,15 @@ class Piece(NamedTuple):
     language: str | None
 
 
+def is_prose(block: Block) -> bool:
+    return block.zone != "furniture" and block.kind not in _NOT_PROSE
+
+
 def pieces_of(blocks: Sequence[Block]) -> list[Piece]:
     return [
         Piece(number, start, block.text[start:end], block.language)
         for number, block in enumerate(blocks)
-        if block.zone != "furniture" and block.kind not in _NOT_PROSE
+        if is_prose(block)
         for start, end in _spans(block.text)
     ]
 

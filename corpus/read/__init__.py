@@ -15,7 +15,7 @@ def read(data: bytes, document: Document, config: Config, password: str | None) 
     """Fill `document` from its bytes. A format of printed pages gives those, lazily, in place of blocks."""
     if not data:
         raise DocumentError("empty", "is empty (0 bytes).")
-    if _is_pdf(data):
+    if is_pdf(data):
         from corpus.read.pdf import read_pdf
 
         document.mime = "application/pdf"
@@ -24,6 +24,6 @@ def read(data: bytes, document: Document, config: Config, password: str | None) 
     return None
 
 
-def _is_pdf(data: bytes) -> bool:
+def is_pdf(data: bytes) -> bool:
     start = data.find(b"%PDF-", 0, HEADER_BYTES)
     return start == 0 or (start > 0 and b"endobj" in data)  # a text may mention the signature

@@ -1,41 +1,24 @@
 """The steps of a run, in their order."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
-from actors.capacity import affordable_workers
-from actors.guard import Budget
-from actors.protocol import AbortError
-from actors.rounds import Executor, run_rounds
-from actors.worker import Sequential
+from actors.rounds import run_rounds
 from corpus.config import Config
-from corpus.errors import RunError
 from corpus.location import Location
 from corpus.nlp.download import add_model
 from corpus.nlp.models import Model, available_models, missing_defaults
+from corpus.run.executors import executor_for
 from corpus.run.inputs import find_inputs
 from corpus.run.items import Whole, whole
 from corpus.run.kernels import compile_kernels
 from corpus.run.plan import Fingerprints, Plan, make_plan
 from corpus.run.processor import DocumentProcessor, Receipt
+from corpus.run.request import Request
 from corpus.store.dataset import Dataset, Writer
 from corpus.store.publisher import Publisher
 from corpus.store.tally import Tally
-
-WORKER_BYTES = 1_500_000_000
-RAY_SECONDS = 6.0  # what starting Ray and a pool costs; a job that would save less runs without
-
-
-@dataclass(frozen=True)
-class Request:
-    inputs: Sequence[str]
-    out: str
-    config: Config
-    sequential: bool = False
-    retry_failed: bool = False
-    password: str | None = field(default=None, repr=False)
 
 
 class Observer(Protocol):
@@ -62,15 +45,14 @@ class Summary:
 def run(request: Request, observer: Observer) -> Summary:
     config, dataset = request.config, Dataset(Location.parse(request.out))
     inputs = find_inputs(request.inputs, dataset.root)
-    models = gather_models(config, observer)
+    models = gather_models(config, observer) if request.shipped_models is None else request.shipped_models
     with dataset.writing(config.result_settings()) as writer:
         plan = make_plan(inputs, dataset, Fingerprints(config, models), request.retry_failed)
         summary = Summary(Tally(), plan.unchanged, plan.failed_before)
         if plan.todo:
-            try:
-                _carry_out(plan, request, models, writer, summary.tally, observer)
-            except AbortError as error:
-                raise RunError(str(error)) from None
+            if not request.address:
+                compile_kernels(models, observer.compiling)
+            _carry_out(plan, request, models, writer, summary.tally, observer)
     return summary
 
 
@@ -92,7 +74,7 @@ def _carry_out(
     items = [whole(item, config.annotate.enabled) for item in plan.todo.values()]
     processor = DocumentProcessor(config, models, writer.staging, password=request.password)
     publisher = Publisher(writer)
-    with _executor(request, processor, items, observer) as executor:
+    with executor_for(request, processor, items, lambda how: observer.starting(items, how)) as executor:
         # Stale rows go first, so that no moment has two rows for one source.
         for part, sources in plan.stale.items():
             writer.drop_rows(part, sources)
@@ -106,26 +88,3 @@ def _carry_out(
                 observer.advanced(receipt, tally)
         finally:
             publisher.flush()
-
-
-@contextmanager
-def _executor(
-    request: Request, processor: DocumentProcessor, items: Sequence[Whole], observer: Observer
-) -> Iterator[Executor]:
-    config = request.config
-    budget = Budget(config.limits.stall_seconds, config.limits.memory_mb * 10**6)
-    workers = config.run.workers or affordable_workers(WORKER_BYTES)
-    seconds = sum(item.seconds for item in items)
-    compile_kernels(processor.models, observer.compiling)
-    with ExitStack() as stack:
-        if request.sequential or (not config.run.workers and seconds - seconds / workers < RAY_SECONDS):
-            observer.starting(items, "one worker")
-            yield stack.enter_context(closing(Sequential(processor, budget)))
-            return
-        from actors.start import local_ray
-
-        observer.starting(items, f"{workers} Ray worker{'s' * (workers > 1)}")
-        stack.enter_context(local_ray(workers))
-        from actors.pool import Pool
-
-        yield Pool(processor, budget, workers)

@@ -43,7 +43,7 @@ def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
     if os.path.lexists(place.path):
         paths: Iterable[str] = [place.path]
     else:  # the pattern is the argument alone: the current folder's name may have brackets
-        matches = glob.glob(os.path.expanduser(argument), recursive=True)  # noqa: PTH111, PTH207
+        matches = glob.glob(os.path.expanduser(argument), recursive=True)
         paths = map(os.path.abspath, sorted(matches))
     visited: set[tuple[int, int]] = set()  # folders, since links may lead in a circle
     pending = [(path, os.path.realpath(path)) for path in paths][::-1]
@@ -53,7 +53,7 @@ def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
         if real in own or real.startswith(inside):
             continue
         try:
-            info = os.stat(path)  # noqa: PTH116
+            info = os.stat(path)
             if stat.S_ISREG(info.st_mode):
                 yield Input(Location(path), info.st_size, info.st_mtime_ns // 1000)
             elif not stat.S_ISDIR(info.st_mode):
@@ -62,7 +62,7 @@ def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
                 visited.add((info.st_dev, info.st_ino))
                 real = os.path.realpath(path)
                 if real not in own:
-                    names = sorted(os.listdir(path), reverse=True)  # noqa: PTH208
+                    names = sorted(os.listdir(path), reverse=True)
                     pending += [(f"{path.rstrip('/')}/{name}", f"{real}/{name}") for name in names]
         except OSError:  # a broken link or a closed folder: the worker's attempt gives it a row with the cause
             yield Input(Location(path))

@@ -28,6 +28,7 @@ class Share:
     source: str
     pieces: Location
     seconds: float
+    fraction: float  # of the document
 
     @property
     def answer(self) -> Location:

@@ -13,17 +13,7 @@ from filelock import FileLock
 from corpus.cache import cache_folder
 from corpus.config import Config
 from corpus.nlp.models import Model
-
-_SAMPLE = b"""%PDF-1.4
-1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
-2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
-3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 400 400] /Contents 4 0 R
-/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> >> >> endobj
-4 0 obj <</Length 47>> stream
-BT /F 12 Tf 50 200 Td (This is a sample.) Tj ET
-endstream endobj
-trailer <</Root 1 0 R>>
-%%EOF"""
+from corpus.read.sample import SAMPLE_PDF
 
 
 def compile_kernels(models: Mapping[str, Model], announce: Callable[[], None]) -> None:
@@ -49,4 +39,4 @@ def _process_sample(models: Mapping[str, Model]) -> None:
     from corpus.pipeline import Pipeline
 
     config = Config.model_validate({"language": min(models, default=None), "annotate": {"enabled": bool(models)}})
-    Pipeline(config, models).process(Document("sample"), _SAMPLE, Clock())
+    Pipeline(config, models).process(Document("sample"), SAMPLE_PDF, Clock())

@@ -20,9 +20,12 @@ from corpus.document import Document, Problem
 from corpus.errors import DocumentError, NotADocumentError, RunError
 from corpus.location import Location
 from corpus.nlp.models import Model
+from corpus.nlp.pieces import is_prose
 from corpus.run import shares
 from corpus.run.inputs import Input
 from corpus.run.items import SECONDS_A_CHARACTER, Join, Share, Whole
+from corpus.run.kernels import compile_kernels
+from corpus.run.nodes import NodeNeeds, on_this_node
 from corpus.run.plan import Fingerprints
 from corpus.store.dataset import cannot_write, staged_file
 from corpus.store.parts import write_part
@@ -44,6 +47,8 @@ class Step(NamedTuple):
     source: str
     seconds: Mapping[str, float]  # by stage
     outcome: Outcome | None = None
+    characters: int = 0  # of prose in the finished document
+    fraction: float = 0.0  # of the document, for a share
 
 
 class Receipt(NamedTuple):
@@ -51,6 +56,9 @@ class Receipt(NamedTuple):
     size: int
     steps: list[Step]
     seconds: Counter[str]  # by stage, with the writing of the pack
+    worker: int  # its process
+    began: float  # by that worker's clock
+    ended: float
 
 
 class _Result(NamedTuple):
@@ -64,12 +72,13 @@ class DocumentProcessor:
     models: Mapping[str, Model]
     staging: Location
     split_seconds: float = math.inf  # annotation longer than this is shared out
+    needs: NodeNeeds | None = None  # on a cluster
     password: str | None = field(default=None, repr=False)
     _pipeline: "Pipeline | None" = field(default=None, init=False, repr=False)
 
     def check(self) -> None:
-        if not self.staging.exists():
-            raise AbortError(f"A worker cannot see {self.staging}.")
+        if self.needs:
+            self.needs.check(self.staging, self.models)
 
     def process(self, item: Whole | Share | Join, beat: Beat) -> Done | Split:
         try:
@@ -92,24 +101,27 @@ class DocumentProcessor:
         seconds: Counter[str] = Counter()
 
         def batches() -> Iterator[pa.RecordBatch]:
-            began = time.thread_time()  # not the wall clock, which runs while the guarded process works
+            cpu = time.thread_time()  # not the wall clock, which runs while the guarded process works
             for step, row in results:
                 steps.append(step)
                 seconds.update(step.seconds)
                 if row is not None:
                     yield batch_of(row)
-            seconds.update({"write": time.thread_time() - began})
+            seconds.update({"write": time.thread_time() - cpu})
 
-        staged = staged_file(self.staging)
+        staged, began = staged_file(self.staging), time.time()
         with self._staging():
-            return Receipt(staged, write_part(staged, batches(), seconds), steps, seconds)
+            size = write_part(staged, batches(), seconds)
+        return Receipt(staged, size, steps, seconds, os.getpid(), began, time.time())
 
     def _loaded(self, clock: Clock) -> "Pipeline":
         if self._pipeline is None:
             with clock.loading():
                 from corpus.pipeline import Pipeline
 
-                self._pipeline = Pipeline(self.config, self.models, self.password)
+                models = {language: on_this_node(model) for language, model in self.models.items()}
+                compile_kernels(models, announce=lambda: None)
+                self._pipeline = Pipeline(self.config, models, self.password)
         return self._pipeline
 
     @cached_property
@@ -124,7 +136,7 @@ class DocumentProcessor:
             tagged = pipeline.tag(pieces, clock)
             with self._staging():
                 shares.answer(item, tagged)
-            return Done(_Result(Step(item.source, clock.seconds)))
+            return Done(_Result(Step(item.source, clock.seconds, fraction=item.fraction)))
         document = _blank(item.input)
         try:
             if isinstance(item, Join):
@@ -150,9 +162,9 @@ class DocumentProcessor:
             raise DocumentError("too_large", f"has {item.size / 1e6:,.1f} MB; limits.file_mb is {limit:g}.")
         try:
             if item.size is None:
-                mode = os.stat(item.location.path).st_mode  # noqa: PTH116
+                mode = os.stat(item.location.path).st_mode
                 if stat.S_ISDIR(mode):
-                    os.listdir(item.location.path)  # noqa: PTH208
+                    os.listdir(item.location.path)
                 if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
                     raise NotADocumentError("unsupported", "is not a regular file.")
             return item.location.read()
@@ -166,7 +178,8 @@ class DocumentProcessor:
         outcome = Outcome.of(document)
         with clock.stage("write"):
             row = row_of(document, self._fingerprints.of(use.language for use in outcome.models))
-        return Done(_Result(Step(document.source, clock.seconds, outcome), row))
+        characters = sum(len(block.text) for block in document.blocks if is_prose(block))
+        return Done(_Result(Step(document.source, clock.seconds, outcome, characters), row))
 
     @contextmanager
     def _staging(self) -> Iterator[None]:

@@ -25,12 +25,13 @@ JOIN_COST = 0.05  # of the annotation's time
 
 
 def split(item: Input, document: Document, pieces: Sequence[Piece], staging: Location) -> Split:
-    offsets = accumulate(len(piece.text) for piece in pieces)
+    offsets = list(accumulate(len(piece.text) for piece in pieces))
     shares = []
     for _, group in groupby(zip(offsets, pieces, strict=True), key=lambda pair: pair[0] // SHARE_CHARACTERS):
         own, file = [piece for _, piece in group], staged_file(staging)
         file.write(json.dumps(own).encode())
-        shares.append(Share(document.source, file, SECONDS_A_CHARACTER * sum(len(piece.text) for piece in own)))
+        characters = sum(len(piece.text) for piece in own)
+        shares.append(Share(document.source, file, SECONDS_A_CHARACTER * characters, characters / offsets[-1]))
     structure = staged_file(staging)
     structure.write(row_of(document, ""))
     return Split(shares, Join(item, structure, shares, JOIN_COST * sum(share.seconds for share in shares)))

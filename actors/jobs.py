@@ -1,0 +1,83 @@
+"""A client for the Ray Jobs API, whose errors say what to do."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from actors.cluster import check_reachable, use_token
+from actors.protocol import AbortError
+from actors.shipping import runtime_environment
+
+_RAYS_OWN_LINE = re.compile(r"\[?\d{4}-\d\d-\d\d \d\d:\d\d|Running entrypoint for job ")
+
+
+class JobState(NamedTuple):
+    status: str  # PENDING, RUNNING, STOPPED, SUCCEEDED or FAILED
+    exit_code: int | None
+    message: str
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("PENDING", "RUNNING")
+
+
+class Jobs:
+    def __init__(self, address: str) -> None:
+        self.address = address.rstrip("/") if "://" in address else f"http://{address}"
+        if not self.address.startswith(("http://", "https://")):
+            raise AbortError(f"{address} is not the address of a Jobs API, which is like http://HEAD:8265.")
+        check_reachable(self.address, 443 if self.address.startswith("https") else 80)
+        use_token()
+        from ray.job_submission import JobSubmissionClient
+
+        logging.disable(logging.WARNING)
+        with self._asking():
+            self._client = JobSubmissionClient(self.address)
+
+    def submit(self, job: str, command: str, folders: Mapping[str, Path]) -> None:
+        with runtime_environment(folders) as environment, self._asking():
+            self._client.submit_job(entrypoint=command, submission_id=job, runtime_env=environment)
+
+    def state(self, job: str) -> JobState:
+        with self._asking():
+            info = self._client.get_job_info(job)
+        return JobState(info.status.value, info.driver_exit_code, info.message or "")
+
+    def log(self, job: str) -> list[str]:
+        with self._asking():
+            return [line for line in self._client.get_job_logs(job).splitlines() if not _RAYS_OWN_LINE.match(line)]
+
+    def follow(self, job: str, heard: Callable[[str], bool]) -> None:
+        """Pass on each line of the log, from its start, until the job ends or `heard` answers False."""
+
+        async def tail() -> None:
+            rest = ""
+            async for text in self._client.tail_job_logs(job):
+                *lines, rest = (rest + text).split("\n")
+                if not all(heard(line) for line in lines if not _RAYS_OWN_LINE.match(line)):
+                    return
+
+        self.state(job)  # an unknown job is an error here, and silence below
+        with self._asking():
+            asyncio.run(tail())
+
+    def stop(self, job: str) -> bool:
+        """Whether it was still running."""
+        with self._asking():
+            return self._client.stop_job(job)
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        from aiohttp import ClientError
+        from ray.exceptions import AuthenticationError
+
+        try:
+            yield
+        except AuthenticationError:
+            raise AbortError(f"{self.address} refuses the token, or got none. Put it in RAY_AUTH_TOKEN.") from None
+        except (OSError, ValueError, RuntimeError, ClientError) as error:
+            raise AbortError(f"The Jobs API at {self.address} (usually port 8265): {error}") from None

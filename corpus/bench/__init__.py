@@ -1,0 +1,1 @@
+"""`corpus bench`: times a sample of the user's corpus under several settings, and says what to use."""

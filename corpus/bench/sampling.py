@@ -1,0 +1,13 @@
+"""Picks a sample that is spread like the corpus."""
+
+from collections.abc import Sequence
+
+from corpus.run.items import Whole
+
+
+def spread_sample(items: Sequence[Whole], seconds: float) -> list[Whole]:
+    """Documents at even steps through the order of size, that come to about this much work."""
+    ordered = sorted(items, key=lambda item: item.seconds)
+    share = min(seconds / sum(item.seconds for item in ordered), 1.0)
+    count = max(1, round(share * len(ordered)))
+    return [ordered[int((number + 0.5) * len(ordered) / count)] for number in range(count)]

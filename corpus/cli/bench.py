@@ -1,0 +1,85 @@
+"""`corpus bench`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpus.cli import options
+from corpus.errors import RunError, UsageError
+
+if TYPE_CHECKING:
+    from corpus.bench.report import Report
+
+SECONDS_A_WORKER = 8.0  # of sample, by default
+
+
+def bench(
+    inputs: options.Inputs,
+    out: Annotated[Path, typer.Option("-o", "--out", metavar="REPORT", help="The folder for the report.")],
+    preset: options.Preset = "default",
+    settings: options.Settings = None,
+    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Try up to N workers.")] = None,
+    language: options.Language = None,
+    pdf_engine: options.PdfEngine = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(min=0.1, metavar="S", help=f"Work in the sample.  [default: {SECONDS_A_WORKER:g} a worker]"),
+    ] = None,
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Runs of each setup.")] = 2,
+) -> None:
+    """Time a sample of your documents, sequentially and on 1 to N workers. Says which settings to use, and how
+    long the whole corpus will take."""
+    config = options.configure(preset, settings, language, pdf_engine, workers)
+    from actors.capacity import affordable_workers
+    from corpus.bench.experiment import measure
+    from corpus.bench.render import write_report
+    from corpus.cli.progress import Display
+    from corpus.location import Location
+    from corpus.run.driver import gather_models
+    from corpus.run.executors import WORKER_BYTES
+    from corpus.run.inputs import find_inputs
+    from corpus.run.items import whole
+    from corpus.run.kernels import compile_kernels
+    from corpus.run.request import Request
+
+    items = [whole(item, config.annotate.enabled) for item in find_inputs(inputs, Location.parse(str(out))).values()]
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot use {out} for the report: {error.strerror}.") from None
+    with Display() as display:
+        compile_kernels(gather_models(config, display), display.compiling)
+    workers = config.run.workers or affordable_workers(WORKER_BYTES)
+    request, seconds = Request([], "", config, password=options.password()), seconds or SECONDS_A_WORKER * workers
+    report = measure(request, items, workers, seconds, repeats, lambda line: typer.echo(line, err=True))
+    write_report(report, out)
+    _show(report, out)
+    if not all(setup.same_rows for setup in report.setups):
+        raise RunError("Not all setups gave the same rows.")
+
+
+def _show(report: "Report", folder: Path) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from corpus.bench.render import duration
+
+    headings = ("docs/s", "pages/s", "tokens/s", "speed-up", "effic.", "start-up")
+    table = Table("setup", *(Column(heading, justify="right") for heading in headings), box=None, pad_edge=False)
+    for setup in report.setups:
+        rates = (
+            f"{setup.documents_per_second:,.1f}",
+            f"{setup.pages_per_second:,.0f}",
+            f"{setup.tokens_per_second:,.0f}",
+        )
+        table.add_row(
+            setup.name, *rates, f"{setup.speedup:.2f}x", f"{setup.efficiency:.0%}", f"{setup.startup_seconds:.1f} s"
+        )
+    Console(highlight=False).print("", table, "")
+    advice = report.advice
+    print(advice.bottleneck, *advice.notes, sep="\n")
+    print(f"The whole corpus: about {duration(advice.best.seconds)} here ({advice.best.name}).")
+    if projected := [f"{one.name} {duration(one.seconds)}" for one in advice.forecasts if one.projected]:
+        print(f"Projected: {', '.join(projected)}.")
+    print(f"Settings: --config {folder / 'recommended.toml'}\nReport: {folder / 'report.html'}")

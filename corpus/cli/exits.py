@@ -1,0 +1,21 @@
+"""How a command ends."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from actors.protocol import AbortError
+from corpus.errors import RunError, UsageError
+
+CANNOT_GO_ON, WRONG_CALL, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
+
+
+@contextmanager
+def exit_statuses() -> Iterator[None]:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as tidily as on Ctrl-C
+    try:
+        yield
+    except (UsageError, RunError, AbortError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(WRONG_CALL if isinstance(error, UsageError) else CANNOT_GO_ON)

@@ -1,0 +1,46 @@
+"""`corpus run --address`"""
+
+import pytest
+
+from tests.support import EXAMPLES, STRUCTURE, corpus, other_spacy, row_count, rows_of, started, table_of, wait_for
+
+
+def test_a_node_joins_and_another_is_lost_and_every_row_is_there_once(cluster, heap, tmp_path):
+    out = tmp_path / "out"
+    run = started("run", heap, "-o", out, "--address", cluster.address, "--set=run.pack_seconds=0.2", env=cluster.env)
+    wait_for(lambda: row_count(out))
+    cluster.tell("add")
+    wait_for(lambda: len(cluster.workers()) == 2)
+    cluster.tell("remove")
+    assert row_count(out) < 100
+    output = run.communicate(timeout=200)[0]
+    assert run.returncode == 0, output
+    corpus("run", heap, "-o", tmp_path / "alone", "--sequential")
+    assert len(rows_of(out)) == 100
+    assert table_of(out) == table_of(tmp_path / "alone")
+
+
+def test_an_unreachable_cluster_is_a_clear_error(tmp_path):
+    run = ["run", EXAMPLES, "-o", tmp_path, *STRUCTURE, "--address", "127.0.0.1:1"]
+    assert "Cannot reach a Ray cluster at 127.0.0.1:1" in corpus(*run, expect=1).stderr
+
+
+def test_a_wrong_token_is_a_clear_error(cluster, tmp_path):
+    run = ["run", EXAMPLES, "-o", tmp_path, *STRUCTURE, "--address", cluster.address]
+    assert "RAY_AUTH_TOKEN" in corpus(*run, env=cluster.env | {"RAY_AUTH_TOKEN": "wrong"}, expect=1).stderr
+
+
+def test_other_versions_on_a_node_are_a_clear_error(cluster, tmp_path):
+    run = ["run", EXAMPLES, "-o", tmp_path / "out", *STRUCTURE, "--address", cluster.address]
+    assert "spacy is 3.8, not 9.9" in corpus(*run, env=cluster.env | other_spacy(tmp_path), expect=1).stderr
+    assert row_count(tmp_path / "out") == 0
+
+
+@pytest.mark.parametrize("unseen", ["input", "output"])
+def test_a_path_that_workers_cannot_see_is_a_clear_error(cluster, tmp_path, unseen):
+    (tmp_path / "input").symlink_to(EXAMPLES)
+    # This path is the current folder of whoever asks, and so another one on each node.
+    places = {name: f"/proc/self/cwd/{name}" if name == unseen else tmp_path / name for name in ("input", "output")}
+    run = ["run", places["input"], "-o", places["output"], *STRUCTURE, "--address", cluster.address]
+    assert f"cannot see the {unseen} /proc" in corpus(*run, env=cluster.env, cwd=tmp_path, expect=1).stderr
+    assert row_count(tmp_path / "output") == 0

@@ -1,0 +1,95 @@
+"""Input and output on a server that speaks S3, on loopback."""
+
+import uuid
+
+import pytest
+from moto.server import ThreadedMotoServer
+
+from corpus.errors import RunError, UsageError
+from corpus.location import Location
+from corpus.run.inputs import find_inputs
+from corpus.store import lock
+from tests.support import ENGLISH, SPANISH, STRUCTURE, corpus, prose, started, table_of, wait_for
+
+
+@pytest.fixture(scope="module")
+def options():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+        server.start()
+        endpoint = "{}:{}".format(*server.get_host_and_port())
+        yield f"?endpoint_override={endpoint}&scheme=http&region=us-east-1&allow_bucket_creation=true"
+        server.stop()
+
+
+@pytest.fixture
+def bucket(options):
+    place = Location.parse(f"s3://key:secret@{uuid.uuid4().hex}{options}")
+    place.fs.create_dir(place.path)
+    return place
+
+
+def rows(out):
+    return table_of(out.path, filesystem=out.fs).to_pylist()
+
+
+def test_folders_and_globs_are_listed_without_credentials_or_the_output(bucket):
+    for name in ("a b%.txt", "deep/b.txt", "deep/c.pdf", "out/documents/part.parquet"):
+        (bucket / name).write(b"x")
+
+    def find(name):
+        found = find_inputs([(bucket / name).argument], bucket / "out")
+        return sorted(source.removeprefix(f"s3://{bucket.path}/") for source in found)
+
+    assert find("") == ["a b%.txt", "deep/b.txt", "deep/c.pdf"]
+    assert find("**/*.txt") == ["a b%.txt", "deep/b.txt"]
+    assert find("a b%.txt") == ["a b%.txt"]
+
+
+def test_a_killed_run_resumes_and_a_changed_object_is_replaced(bucket):
+    heap, out = bucket / "in", bucket / "out"
+    for number in range(30):
+        (heap / f"{number:02}.txt").write(prose(number, 400).encode())
+    run = ["run", heap.argument, "-o", out.argument, "--set", "run.pack_seconds=0.2"]
+    first = started(*run, "--workers", 2)
+    wait_for(lambda: len((out / "documents").files()) > 1)
+    first.kill()
+    first.communicate()
+    assert 0 < len(rows(out)) < 30
+    (heap / "00.txt").write(SPANISH.encode())
+    assert "secret" not in "".join(vars(corpus(*run, "--sequential"))[name] for name in ("stdout", "stderr"))
+    assert [row["source"] for row in rows(out)] == [f"{heap}/{number:02}.txt" for number in range(30)]
+    (heap / "01.txt").write(ENGLISH.encode())
+    assert "Unchanged  29 documents" in corpus(*run).stdout
+    assert [row["blocks"][0]["text"] for row in rows(out)[:2]] == [SPANISH, ENGLISH]
+    assert "30: 30 ok" in corpus("status", out.argument).stdout
+
+
+def test_a_second_run_is_refused(bucket):
+    (bucket / "a.txt").write(ENGLISH.encode())
+    with lock.locked(bucket / "out"):
+        run = ["run", (bucket / "a.txt").argument, "-o", (bucket / "out").argument, *STRUCTURE]
+        assert "Another run is writing" in corpus(*run, expect=2).stderr
+    corpus(*run)
+
+
+def test_the_lease_of_a_lost_machine_lapses(bucket, monkeypatch):
+    monkeypatch.setattr(lock, "RENEW_SECONDS", 0.1)
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 2)
+    (bucket / lock.NAME / "other").write(b'{"machine": "elsewhere"}')
+    with lock.locked(bucket):
+        assert not (bucket / lock.NAME / "other").exists()
+
+
+def test_a_run_that_cannot_renew_its_lease_publishes_no_more(bucket, monkeypatch):
+    with lock.locked(bucket) as check:
+        check()
+        monkeypatch.setattr(lock, "LEASE_SECONDS", 0)
+        with pytest.raises(RunError, match="could not be renewed"):
+            check()
+
+
+def test_an_unknown_scheme_is_a_wrong_call():
+    with pytest.raises(UsageError, match="Cannot open nfs9://host/a"):
+        Location.parse("nfs9://user:secret@host/a")
