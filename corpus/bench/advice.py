@@ -42,8 +42,9 @@ def advise(setups: Sequence[Setup], sequential_seconds: float, config: Config) -
     ]
     stages = {name: seconds for name, seconds in setups[0].stage_seconds.items() if name != "load"}
     stage = max(stages, key=stages.__getitem__)
+    share = stages[stage] / sum(stages.values())
     return Advice(
-        bottleneck=f"The {stage} stage takes {stages[stage] / sum(stages.values()):.0%} of the work. {_REMEDIES[stage]}",
+        bottleneck=f"The {stage} stage takes {share:.0%} of the work. {_REMEDIES[stage]}",
         notes=list(_notes(setups, best, widest, forecast(best), config)),
         best=forecast(best),
         forecasts=[*map(forecast, scaling), *projections],

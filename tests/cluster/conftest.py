@@ -28,10 +28,10 @@ class Cluster:
         (home / "ray_bootstrap_config.yaml").write_text("{}")  # with this file there, Ray skips the metadata service
         (home / "cache").mkdir()
         (home / "cache" / "kernels").symlink_to(cache_folder() / "kernels")
-        self.env = os.environ | CONFINED
+        self.env = os.environ | CONFINED | {"RAY_TMPDIR": str(home)}
         nodes = {"HOME": str(home), "CORPUS_CACHE": str(home / "cache"), "CORPUS_MODEL_CHANNEL": "file:///nowhere"}
         nodes |= {"RAY_AUTH_MODE": "token", "RAY_health_check_period_ms": "1000"}
-        command = [sys.executable, "-P", Path(__file__).with_name("server.py"), home / "r"]
+        command = [sys.executable, "-P", Path(__file__).with_name("server.py")]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.process = psutil.Popen(command, env=self.env | nodes, cwd=home, **pipes)
         self.address, self.jobs = self._answer()

@@ -15,7 +15,7 @@ def free_port():
 SMALL = {"object_store_memory": 100_000_000, "memory": 4_000_000_000}
 port = free_port()
 head = {"num_cpus": 0, "include_dashboard": True, "dashboard_port": port, "dashboard_agent_listen_port": free_port()}
-cluster = Cluster(initialize_head=True, head_node_args=SMALL | head | {"temp_dir": sys.argv[1]})
+cluster = Cluster(initialize_head=True, head_node_args=SMALL | head)
 try:
     nodes = [cluster.add_node(num_cpus=1, **SMALL)]
     print("ready", cluster.gcs_address, f"http://127.0.0.1:{port}", flush=True)

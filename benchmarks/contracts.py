@@ -1,0 +1,51 @@
+"""Repeats a published experiment: 200 contracts of 75 to 100 pages, sequentially and in parallel.
+
+Each file is a different draw of the given contracts, bound together. The sequential system to beat is
+pdfminer.six with spaCy, timed on a sample and scaled by pages.
+"""
+
+import random
+import tempfile
+from pathlib import Path
+
+import pypdfium2
+
+from benchmarks.common import parser_for, pdfs_in, run_corpus, run_peer
+
+PAGES = (75, 100)
+
+
+def bind(sources: list[Path], target: Path, chance: random.Random) -> int:
+    pages = chance.randint(*PAGES)
+    with pypdfium2.PdfDocument.new() as bound:
+        while len(bound) < pages:
+            with pypdfium2.PdfDocument(chance.choice(sources)) as source:
+                bound.import_pages(source, list(range(min(len(source), pages - len(bound)))))
+        bound.save(target)
+    return pages
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--contracts", type=int, default=200)
+    parser.add_argument("--sample", type=int, default=8, help="files for the sequential pdfminer.six stack")
+    parser.add_argument("--workers", type=int, default=2)
+    arguments = parser.parse_args()
+    sources, chance = pdfs_in(arguments.folders), random.Random(0)
+    with tempfile.TemporaryDirectory() as scratch:
+        (heap := Path(scratch, "heap")).mkdir()
+        files = [heap / f"{number:03}.pdf" for number in range(arguments.contracts)]
+        pages = [bind(sources, file, chance) for file in files]
+        print(f"{len(files)} contracts, {sum(pages):,} pages, from {len(sources)} files")
+
+        # One file more and then one alone, so that loading the model is not scaled with the pages.
+        one, more = (run_peer("plain", *files[:count])[0].wall for count in (1, arguments.sample + 1))
+        plain = one + (more - one) * sum(pages[1:]) / sum(pages[1 : arguments.sample + 1])
+        print(f"pdfminer.six + spaCy, sequential: {plain:,.0f} s (from {arguments.sample + 1} files in {more:.0f} s)")
+        for name, option in (("sequential", "--sequential"), ("parallel", f"--workers={arguments.workers}")):
+            timing, tally = run_corpus([heap], Path(scratch, name), option)
+            print(f"corpus {option}: {timing.wall:.0f} s, {1 - timing.wall / plain:.1%} less; {tally.tokens:,} tokens")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+# One run on a cluster that KubeRay starts for it, grows to 128 cores, and removes afterwards.
+# Set the image (built from the Dockerfile) and the two URIs, then:
+#   kubectl create secret generic corpus-storage --from-literal=AWS_ACCESS_KEY_ID=... --from-literal=AWS_SECRET_ACCESS_KEY=...
+#   kubectl apply -f rayjob.yaml
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: corpus
+spec:
+  # Status 3 is "done, but some documents failed", which is no reason to run again.
+  entrypoint: corpus run s3://example-bucket/documents -o s3://example-bucket/dataset --address auto || test $? = 3
+  backoffLimit: 2  # a new attempt resumes where the last one ended
+  shutdownAfterJobFinishes: true
+  rayClusterSpec:
+    rayVersion: "2.61.0"
+    enableInTreeAutoscaling: true
+    headGroupSpec:
+      rayStartParams:
+        num-cpus: "0"  # the head plans and publishes
+      template:
+        spec:
+          containers:
+            - name: head
+              image: registry.example.com/corpus:0.1.0
+              envFrom:
+                - secretRef: {name: corpus-storage}
+              resources:
+                requests: {cpu: "2", memory: 8Gi}
+                limits: {cpu: "2", memory: 8Gi}
+    workerGroupSpecs:
+      - groupName: workers
+        replicas: 1
+        minReplicas: 1
+        maxReplicas: 16
+        rayStartParams:
+          object-store-memory: "500000000"  # only paths and receipts pass through it
+        template:
+          spec:
+            containers:
+              - name: worker
+                image: registry.example.com/corpus:0.1.0
+                envFrom:
+                  - secretRef: {name: corpus-storage}
+                resources:  # 2 GB a core
+                  requests: {cpu: "8", memory: 16Gi}
+                  limits: {cpu: "8", memory: 16Gi}
