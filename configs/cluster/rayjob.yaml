@@ -7,9 +7,8 @@ kind: RayJob
 metadata:
   name: corpus
 spec:
-  # Status 3 is "done, but some documents failed", which is no reason to run again.
-  entrypoint: corpus run s3://example-bucket/documents -o s3://example-bucket/dataset --address auto || test $? = 3
-  backoffLimit: 2  # a new attempt resumes where the last one ended
+  # KubeRay also shows exit status 3, "done, but some documents failed", as a failed job.
+  entrypoint: corpus run s3://example-bucket/documents -o s3://example-bucket/dataset --address auto
   shutdownAfterJobFinishes: true
   rayClusterSpec:
     rayVersion: "2.61.0"

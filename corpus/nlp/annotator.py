@@ -16,9 +16,9 @@ from corpus.nlp.tables import TAGGED, Tagged
 
 BATCH_CHARACTERS = 20_000  # some 4,000 tokens, whose vectors stay in the processor's cache
 MAX_LOADED = 8  # languages
-# Distinct words over all languages, at about 2 KB each. spaCy never forgets a string, so past this the
+# Distinct words over all languages, at about 3 KB each. spaCy never forgets a string, so past this the
 # engine with the most is loaded anew. Results do not depend on what is remembered.
-MAX_REMEMBERED = 200_000
+MAX_REMEMBERED = 120_000
 _LABELS = ("text", "lemma", "pos", "tag", "morph", "dep", "entity")
 
 
