@@ -28,6 +28,8 @@ class LayoutSettings(Section):
     """In em. Unset, each adapts to the text around it."""
 
     word_gap: float | None = Field(default=None, gt=0)  # a wider gap between letters is a space
+    column_gap: float | None = Field(default=None, gt=0)  # a wider gap between words may part columns or cells
+    line_gap: float | None = Field(default=None, gt=0)  # lines whose baselines are further apart are two paragraphs
 
 
 class AnnotateSettings(Section):

@@ -27,11 +27,26 @@ class Box(NamedTuple):
     end: int
 
 
-@dataclass(slots=True)
+@dataclass
+class Cell:
+    """A cell of a table. Every place of the grid belongs to exactly one, which may be empty."""
+
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    text: str
+    page: int | None = None
+    boxes: list[Box] = field(default_factory=list)
+    is_header: bool = False
+
+
+@dataclass
 class Block:
     """A paragraph or other unit of the reading order.
 
-    `text` is one line of NFC text: words apart by single spaces, with no control characters.
+    `text` is one line of NFC text: words apart by single spaces, with no control characters. Only code has
+    line breaks, and a table a line for each row, with tabs between its cells.
     """
 
     kind: Kind
@@ -40,6 +55,10 @@ class Block:
     boxes: list[Box] = field(default_factory=list)
     zone: Zone = "body"
     language: str | None = None
+    level: int | None = None  # of a heading or a list item, from 1
+    section: list[str] = field(default_factory=list)  # the headings above it, outermost first
+    cells: list[Cell] = field(default_factory=list)
+    caption_of: int | None = None  # the block of its table or figure
 
 
 class Problem(NamedTuple):

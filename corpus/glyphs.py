@@ -1,5 +1,6 @@
 """A printed page as arrays: what every PDF engine gives, and all that layout sees."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ Records: TypeAlias = Any
 Record: TypeAlias = Any
 
 BOLD, ITALIC, MONOSPACE = 1, 2, 4  # bits of `style`
+STROKED, FILLED, CURVED, IMAGE = 1, 2, 4, 8  # bits of `paint`
 OBLIQUE = 4  # the `turn` of text that runs along neither edge of the page
 GUESSED_SPACE, PRINTED_SPACE = 1, 2  # values of `space`
 
@@ -23,14 +25,24 @@ GLYPH = np.dtype(
         ("x", "f4"),  # the origin, on the baseline
         ("y", "f4"),
         ("size", "f4"),
+        ("look", "u4"),  # a hash of the font's name and the colour
         ("font", "u2"),  # numbered within the page
         ("style", "u1"),
         ("turn", "u1"),  # quarter turns clockwise
         ("space", "u1"),  # what the engine saw before this glyph
+        ("rank", "u1"),  # the level of the heading that the file's tags put it in, or 0
         ("unmapped", "?"),  # the font does not say what it is, and `code` is the font's own number
     ],
     align=True,
 )
+# The corners of what is drawn. Of an image or a curved path there are two: those of its box.
+POINT = np.dtype([("x", "f4"), ("y", "f4"), ("colour", "u4"), ("paint", "u1"), ("starts", "?")], align=True)
+
+
+class Bookmark(NamedTuple):
+    page: int
+    level: int
+    title: str
 
 
 class Page(NamedTuple):
@@ -38,4 +50,5 @@ class Page(NamedTuple):
     width: float
     height: float
     glyphs: Records
-    blank: bool  # nothing at all is drawn on it
+    points: Records
+    bookmarks: Sequence[Bookmark] = ()  # those of the outline that lead here

@@ -1,31 +1,41 @@
 """From pages of glyphs to blocks in reading order.
 
-glyphs -> letters -> phrases        each page, as it is read
-running heads                       all pages together
-lines -> paragraphs -> order        each page
-flow -> joining                     across columns and pages
+letters, phrases, drawing           each page, as it is read
+furniture                           all pages together
+floats, lines, paragraphs, order    each page
+kinds, headings                     against the document's body text
+flow, joining, blocks               across columns and pages
 """
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from corpus.config import LayoutSettings
 from corpus.document import Block
 from corpus.glyphs import Page
+from corpus.layout.blocks import blocks_of
 from corpus.layout.flow import join_passages
 from corpus.layout.furniture import mark_furniture
-from corpus.layout.joining import Vocabulary, block_of
+from corpus.layout.headings import tell_headings
+from corpus.layout.kinds import body_of, tell_kinds, tell_list_items
 from corpus.layout.page import passages_of
-from corpus.layout.sheet import sheet_of
+from corpus.layout.sheet import Sheet
 
 
 def find_blocks(pages: Iterable[Page], settings: LayoutSettings, beat: Callable[[], None]) -> list[Block]:
-    sheets = [sheet_of(page, settings) for page in pages]
+    sheets = [Sheet(page, settings) for page in pages]
+    outline = {sheet.number: sheet.bookmarks for sheet in sheets}
     mark_furniture(sheets)
-    passages = []
-    for sheet in sheets:
-        passages += passages_of(sheet)
+    arranged = []
+    while sheets:  # each is let go as soon as it is done
+        arranged.append(passages_of(sheets.pop(0), settings))
         beat()
+    passages = list(chain.from_iterable(arranged))
+    body = body_of(passages)
+    for page in arranged:
+        tell_kinds(page, body)
+        beat()
+    tell_headings(passages, body, outline)
     passages = join_passages(passages)
-    vocabulary = Vocabulary(passages)
-    blocks = (block_of(passage, vocabulary) for passage in passages)
-    return [block for block in blocks if block.text]
+    tell_list_items(passages)
+    return blocks_of(passages)

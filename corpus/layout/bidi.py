@@ -2,6 +2,8 @@
 
 import re
 
+from corpus.text import normalise
+
 _LETTERS = "\u05d0-\u05f4\u0608-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _MARKS = "\u0591-\u05c7\u064b-\u065f\u0670"
 _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
@@ -25,3 +27,8 @@ def logical_order(line: str) -> str:
 
 def _reverse(text: str) -> str:
     return "".join(reversed(_UNIT.findall(text)))
+
+
+def clean_line(line: str) -> str:
+    """In reading order and normal form, but for a final soft hyphen, which says how the next line joins."""
+    return line if line.isascii() else normalise(logical_order(line)) + "\xad" * line.endswith("\xad")

@@ -11,7 +11,7 @@ LETTER = LOWER | UPPER
 
 _BULLETS = "•◦▪▫■□●○◆◇◊‣⁃∙·►▶▸➢➤➔→✓✔❖❑☐☑☒"
 _STOPS = ".!?:;。！？：；…"
-_CLOSERS = "\"')]”’»）」』"
+_CLOSERS = "\"')]”’»）」』⁰¹²³⁴⁵⁶⁷⁸⁹"
 # Accents that typesetters draw as glyphs of their own, and the combining marks that they stand for.
 _FREE_ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
 _MARKS = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"

@@ -1,36 +1,47 @@
-"""Joins the passages of a paragraph that runs on into another column or page."""
+"""Joins what runs on into another column or page: paragraphs, footnotes and tables."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
-from corpus.layout.page import Passage
+from corpus.layout.cues import CONTINUED
+from corpus.layout.passage import Passage
 
-LOOK_BACK = 12  # passages; footnotes, captions and furniture may stand between the two halves
+LOOK_BACK = 25  # passages; footnotes, floats, captions and furniture may stand between the two halves
 SAME_SIZE = 0.06
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*\d{0,3}$")
+SAME_BORDER = 0.06  # of a table's width
+_ASIDE = frozenset({"page_header", "page_footer", "footnote"})
+_FLOATS = frozenset({"table", "figure", "caption"})
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
 
 
 def join_passages(passages: Iterable[Passage]) -> list[Passage]:
     joined: list[Passage] = []
     for passage in passages:
-        earlier = _last_like(passage, joined) if passage.kind == "paragraph" else None
-        if earlier and _runs_on(earlier, passage):
-            earlier.lines += passage.lines
-            earlier.places += passage.places
-            earlier.full = passage.full
+        recent = joined[: -LOOK_BACK - 1 : -1] if passage.kind in ("paragraph", "table") else []
+        if passage.kind == "paragraph" and (earlier := _last_like(passage, recent)) and _runs_on(earlier, passage):
+            earlier.take(passage)
+        elif passage.kind == "table" and (earlier := _last_table(recent)) and _table_goes_on(earlier, passage):
+            _append_rows(earlier, passage)
+            for caption in recent:
+                caption.caption_of = earlier if caption.caption_of is passage else caption.caption_of
+            passage.caption_of = earlier  # for a caption that is still to come
+        elif joined and _is_more_of(joined[-1], passage):
+            joined[-1].take(passage)
+            joined[-1].bottom = passage.bottom
         else:
             joined.append(passage)
     return joined
 
 
-def _last_like(passage: Passage, earlier: list[Passage]) -> Passage | None:
-    """The last paragraph in the same size, unless a larger one, and so a heading, came since."""
-    for other in earlier[: -LOOK_BACK - 1 : -1]:
-        if other.kind == "paragraph" and other.turn == passage.turn:
+def _last_like(passage: Passage, recent: list[Passage]) -> Passage | None:
+    """The last text in the same size, unless a heading came since."""
+    for other in recent:
+        if other.kind in ("heading", "title", "equation", "code"):
+            return None
+        if other.kind in ("paragraph", "footnote") and other.turn == passage.turn:
             if abs(other.size - passage.size) < SAME_SIZE * passage.size:
                 return other
-            if other.size > passage.size and not passage.lines[0][:1].islower():
-                return None
     return None
 
 
@@ -42,3 +53,50 @@ def _runs_on(first: Passage, second: Passage) -> bool:
     if second.lines[0][:1].islower():
         return next_page <= page + 2  # a whole page may be a figure
     return elsewhere and first.style == second.style and not second.indented and len(first.lines) > 1
+
+
+def _is_more_of(first: Passage, second: Passage) -> bool:
+    """The parts of an equation, the lines of code, and a caption or heading whose label has a line to itself."""
+    gap = second.top - first.bottom
+    if first.page != second.page or not -3 * first.size < gap < 1.2 * first.size or second.cells:
+        return False
+    if first.kind == "equation":
+        return second.kind == "equation" or (
+            second.kind == "paragraph" and len(second.text) < 12 and gap < 0.3 * first.size
+        )
+    if first.kind == "caption":
+        return second.kind == "paragraph" and first.text.count(" ") < 2 and len(second.lines) < 6
+    return first.kind == second.kind == "code"
+
+
+def _last_table(recent: list[Passage]) -> Passage | None:
+    """The table that came last, if only furniture, notes and a word such as "continued" have come since."""
+    for other in recent:
+        if other.kind not in _ASIDE and not (len(other.text) < 200 and CONTINUED.search(other.text)):
+            return other if other.kind == "table" else None
+    return None
+
+
+def _table_goes_on(first: Passage, second: Passage) -> bool:
+    if second.page != first.places[-1][0] + 1 or len(first.borders) != len(second.borders):
+        return False
+    heads = _header(first), _header(second)
+    if heads[0] and heads[0] == heads[1]:
+        return True
+    shifts = (abs(a - first.left - b + second.left) for a, b in zip(first.borders, second.borders, strict=True))
+    has_own_header = any(cell.is_header and not cell.lines[0] for cell in second.cells) or second.style
+    return max(shifts) < SAME_BORDER * (first.right - first.left) and not has_own_header
+
+
+def _header(table: Passage) -> list[list[str]]:
+    return [cell.lines for cell in table.cells if cell.is_header]
+
+
+def _append_rows(first: Passage, second: Passage) -> None:
+    """A repeated header is left out. Any other first row is one of data."""
+    repeats = _header(first) == _header(second)
+    cells = [cell for cell in second.cells if not (repeats and cell.is_header)]
+    if cells:
+        shift = max(cell.row + cell.row_span for cell in first.cells[-2 * len(first.borders) - 2 :]) - cells[0].row
+        first.cells += [replace(cell, row=cell.row + shift, is_header=False) for cell in cells]
+    first.places += second.places

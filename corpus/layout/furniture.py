@@ -1,4 +1,5 @@
-"""Finds running heads, running feet and page numbers: what recurs at the edge of the pages."""
+"""Finds running heads, running feet and page numbers: what recurs at the edge of the pages. Also line numbers,
+watermarks and stamps in the margin."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,12 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.glyphs import OBLIQUE, Records
-from corpus.jit import kernel
+from corpus.jit import inline, kernel
+from corpus.layout.cues import CAPTION
 from corpus.layout.lines import FOOTER, HEADER, main_turn
-from corpus.layout.sheet import Sheet, decode
+from corpus.layout.sheet import Sheet
 
 EDGE_ROWS = 5  # rows of text looked at, from the top and from the bottom
 MARGIN = 0.2  # of the page's height: the furthest in that a recurring row can be furniture
+EDGE = 0.09  # of the page: the margin proper
+WATERMARK_SIZE = 18.0  # points; smaller slanted text labels a chart
+COUNTED_LINES = 15  # the least on a page whose every line has a number
 SAME_PLACE = 6.0  # points; scans shift this much from page to page
 SET_OFF = 1.45  # em from baseline to baseline; furniture is further from the body than its lines are apart
 
@@ -53,18 +58,79 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
         seen, place = places[row.role, row.letters], round(row.inset / SAME_PLACE)
         return seen[place - 1] + seen[place] + seen[place + 1] >= enough
 
+    for sheet in sheets:
+        _mark_strays(sheet.phrases, sheet.codes, sheet.roles, sheet.turn, sheet.width, sheet.height)
     for sheet, rows in edges:
         peeled = 0
         for count, row in enumerate(rows, 1):
             counts_pages = count <= 2 and any(numbering[offset] >= numbered for offset in _offsets(row))
             is_number = _PAGE_NUMBER.fullmatch(row.text) and (row.in_margin or counts_pages)
             is_running = row.in_margin and (counts_pages or (row.letters and recurs(row)))
+            is_running = is_running or (len(sheets) <= 2 and _looks_running(row, rows[count:], sheet))
             if not (is_number or is_running):
                 break
             if (is_number and counts_pages) or SET_OFF < row.clearance < np.inf:
                 peeled = count
         for row in rows[:peeled]:
             sheet.roles[row.first : row.end] = row.role
+
+
+def _looks_running(row: _Row, further_in: list[_Row], sheet: Sheet) -> bool:
+    """Where there are no other pages to compare: small text in the margin proper, that is no sentence or note."""
+    sizes = sheet.phrases["size"]
+    usual = np.median(np.repeat(sizes, sheet.phrases["end_word"] - sheet.phrases["first_word"]))
+    clearance = max(
+        [row.clearance, *(inner.clearance for inner in further_in[:1] if inner.inset < EDGE * sheet.height)]
+    )
+    has_number = row.text[0].isdigit() or row.text[-1].isdigit()
+    if row.inset > (1.4 if has_number else 1) * EDGE * sheet.height or clearance < 2 or CAPTION.match(row.text):
+        return False
+    return bool(
+        sizes[row.first : row.end].min() < 1.1 * usual and not row.text.endswith(".") and not row.text[0].islower()
+    )
+
+
+@kernel
+def _mark_strays(phrases: Records, codes: Records, roles: Records, turn: int, width: float, height: float) -> None:
+    """Slanted text, turned text in the margins, and numbers that count the lines."""
+    left, right, numbers = np.inf, 0.0, [0 for _ in range(0)]
+    for i, phrase in enumerate(phrases):
+        if phrase.turn == turn and _whole_number(codes[phrase.start : phrase.end]) > 0:
+            numbers.append(i)
+        elif phrase.turn == turn and phrase.end - phrase.start > 20:
+            left, right = min(left, phrase.left), max(right, phrase.right)
+        elif phrase.turn != turn:
+            share = phrase.base / (width if phrase.turn & 1 else height)
+            if not EDGE < share < 1 - EDGE or (phrase.turn == OBLIQUE and phrase.size > WATERMARK_SIZE):
+                roles[i] = FOOTER
+    outside = [i for i in numbers if phrases[i].right < left or phrases[i].left > right]
+    values = np.array([_whole_number(codes[phrases[i].start : phrases[i].end]) for i in outside])
+    steps = values[1:] - values[:-1]
+    if (
+        len(outside) >= 5
+        and left < right
+        and (
+            np.count_nonzero(steps == 5) > 0.8 * len(steps)
+            or (
+                len(outside) >= COUNTED_LINES
+                and np.count_nonzero(steps == 1) > 0.9 * len(steps)
+                and phrases[outside[0]].right < 1.2 * EDGE * width + 20
+                and 3 * len(outside) > len(phrases)
+            )
+        )
+    ):
+        for i in outside:
+            roles[i] = FOOTER
+
+
+@inline
+def _whole_number(text: Records) -> int:
+    value = 0
+    for code in text:
+        if not 48 <= code <= 57 or len(text) > 4:
+            return 0
+        value = 10 * value + np.int64(code) - 48
+    return value
 
 
 def _offsets(row: _Row) -> list[tuple[int, int]]:
@@ -77,7 +143,7 @@ def _edge_rows(sheet: Sheet, role: int) -> Iterator[_Row]:
     rows = _rows_from_edge(sheet.phrases, role == HEADER, sheet.width, sheet.height)
     for first, end, inset, share, clearance in rows:
         spans = sorted(sheet.phrases[first:end][["left", "start", "end"]].tolist())
-        text = " ".join([decode(sheet.codes[start:stop]) for _, start, stop in spans])
+        text = " ".join([sheet.text[start:stop] for _, start, stop in spans])
         letters = _NOT_LETTERS.sub("", text)
         yield _Row(sheet.number, role, first, end, inset, share < MARGIN, clearance, text, letters)
         if share >= MARGIN:

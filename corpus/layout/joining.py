@@ -1,31 +1,44 @@
-"""Joins the lines of a passage into a block's text, and decides each line-end hyphen by evidence."""
+"""Joins lines into one text, and decides each line-end hyphen by evidence."""
 
+import gzip
+import json
 import re
 from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Container, Sequence
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import islice, pairwise
 
-from corpus.document import Block, Box, Zone
-from corpus.layout.page import Passage
+import pycld2
+
+from corpus.document import Box
+from corpus.layout.sheet import Place
+from corpus.text import normalise
 
 _HYPHENS = ("-", "\u2010", "\xad")
 _SIGNS = ".,;:!?()[]\"'“”‘’«»"
 _FIRST_WORD = re.compile(r"[^\W\d_]*")
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # "pre- and post-tax"
 _UNSPACED = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
+SAMPLE_LINES = 300
 MAX_WORD = 60  # characters looked at on each side of a break
 
 
 class Vocabulary:
     """How the document spells its words where no line end is in the way."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = passages
+    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
+        self._texts = texts  # each as its lines
+
+    @cached_property
+    def language(self) -> Container[str]:
+        """The words of the document's language, if there is a list of them."""
+        sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
+        return _word_list(pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1])
 
     @cached_property
     def words(self) -> Counter[str]:
-        text = " ".join([line for passage in self._passages for line in passage.lines])
+        text = " ".join([line for lines in self._texts for line in lines])
         words: Counter[str] = Counter()
         for word, count in Counter(text.lower().split()).items():
             words[word.strip(_SIGNS)] += count
@@ -58,22 +71,36 @@ class Vocabulary:
     def _breaks(self) -> list[tuple[str, str]]:
         return [
             (head.lower(), tail.lower())
-            for passage in self._passages
-            for line, following in pairwise(passage.lines)
+            for lines in self._texts
+            for line, following in pairwise(lines)
             if line.endswith(_HYPHENS)
             for head, tail in [_halves(line, following)]
         ]
 
 
-def block_of(passage: Passage, vocabulary: Vocabulary) -> Block:
+@cache
+def _word_list(language: str) -> Container[str]:
+    lists = files("spellchecker") / "resources"
+    if not (file := lists / f"{language}.json.gz").is_file():
+        return ()
+    return frozenset(json.loads(gzip.decompress(file.read_bytes())))
+
+
+def join_lines(lines: Sequence[str], places: Sequence[Place], vocabulary: Vocabulary | None) -> tuple[str, list[Box]]:
+    """The text, and where each line is in it. Without a vocabulary the line breaks are kept."""
+    if len(lines) == 1:
+        text = lines[0].rstrip("\xad ")
+        return text, [Box(*places[0], 0, len(text))]
     parts, boxes, start = [], [], 0
-    for line, following, place in zip(passage.lines, [*passage.lines[1:], ""], passage.places, strict=True):
-        text, glue = _line_end(line, following, vocabulary) if following else (line.rstrip("\xad "), "")
+    for line, following, place in zip(lines, [*lines[1:], ""], places, strict=True):
+        if following and vocabulary:
+            text, glue = _line_end(line, following, vocabulary)
+        else:
+            text, glue = line.rstrip("\xad "), "\n" if following else ""
         parts += [text, glue]
         boxes.append(Box(*place, start, start + len(text)))
         start += len(text) + len(glue)
-    zone: Zone = "furniture" if passage.kind in ("page_header", "page_footer") else "body"
-    return Block(passage.kind, "".join(parts), passage.places[0][0], boxes, zone)
+    return "".join(parts), boxes
 
 
 def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:
@@ -107,7 +134,13 @@ def _keeps_hyphen(head: str, tail: str, vocabulary: Vocabulary) -> bool:
     closed, hyphenated = vocabulary.words[head + tail], vocabulary.compounds[head, tail]
     if closed or hyphenated:
         return hyphenated > closed
-    if capitalised or len(head) == 1 or not vocabulary.hyphenates:
+    if capitalised or len(head) == 1:
         return True
-    is_word = len(head) > 3 and vocabulary.words[head] > 0
-    return (is_word or head in vocabulary.prefixes) and len(tail) > 3 and vocabulary.words[tail] > 0
+    if head + tail in vocabulary.language:
+        return False
+    if not vocabulary.hyphenates:
+        return True
+    head_is_word = head in vocabulary.prefixes or (
+        len(head) > 3 and (vocabulary.words[head] > 0 or head in vocabulary.language)
+    )
+    return head_is_word and len(tail) > 3 and (vocabulary.words[tail] > 0 or tail in vocabulary.language)

@@ -16,6 +16,8 @@ LETTER = np.dtype(
         ("right", "f4"),
         ("base", "f4"),
         ("size", "f4"),
+        ("look", "u4"),
+        ("rank", "u1"),
         ("style", "u1"),
         ("turn", "u1"),
         ("space", "u1"),
@@ -51,6 +53,7 @@ def letters_of(glyphs: Records, width: float, height: float) -> Records:
         on_page = glyph.right >= 0 and glyph.left <= width and glyph.bottom >= 0 and glyph.top <= height
         letter.code, letter.accent = _readable(glyph.code), 0
         letter.size, letter.style = glyph.size * sizes[glyph.font], glyph.style
+        letter.look, letter.rank = glyph.look, glyph.rank
         if not (on_page and letter.code and 0.1 < letter.size < 10_000):
             continue
         letter.turn = 1 if _is_set_downwards(glyphs, i) else glyph.turn

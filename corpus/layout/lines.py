@@ -6,7 +6,7 @@ from corpus.glyphs import OBLIQUE, Record, Records
 from corpus.jit import inline, kernel
 from corpus.layout.characters import BULLET, CLOSER, DIGIT, LETTER, LOWER, RIGHT_TO_LEFT, STOP, classes_of
 
-BODY, HEADER, FOOTER = range(3)  # the roles of a phrase
+BODY, HEADER, FOOTER, FLOAT = range(4)  # the roles of a phrase; a table or a figure takes those that are FLOAT
 BULLETED, NUMBERED = 1, 2  # values of `marker`
 
 LINE = np.dtype(
@@ -21,6 +21,8 @@ LINE = np.dtype(
         ("end", "i4"),
         ("first_drawn", "i4"),
         ("last_drawn", "i4"),
+        ("look", "u4"),
+        ("rank", "u1"),
         ("style", "u1"),
         ("turn", "u1"),
         ("role", "u1"),
@@ -61,7 +63,7 @@ def find_lines(phrases: Records, words: Records, codes: Records, roles: Records)
             joined[j] = _reads_on(phrases, words, codes, i, j)
     lines, text = np.empty(len(phrases), LINE), np.empty(len(codes) + len(phrases), np.uint32)
     count = length = 0
-    for first in np.flatnonzero(~joined):
+    for first in np.flatnonzero(~joined & (roles != FLOAT)):
         line, phrase, longest = lines[count], phrases[first], phrases[first]
         count += 1
         line.left, line.start, line.role, line.style = phrase.left, length, roles[first], 0xFF
@@ -87,6 +89,7 @@ def find_lines(phrases: Records, words: Records, codes: Records, roles: Records)
             length += 1
         line.right, line.end, line.style = phrase.right, length, line.style & longest.style
         line.base, line.size, line.turn = longest.base, longest.size, longest.turn
+        line.look, line.rank = longest.look, longest.rank
         _read_ends(line, text[line.start : line.end])
     return lines[:count], text[:length]
 
@@ -98,6 +101,8 @@ def marker_kind(word: Records) -> int:
         return BULLETED
     if classes_of(word[0]) & BULLET:
         return BULLETED
+    if word[0] in (0xB9, 0xB2, 0xB3) or 0x2070 <= word[0] <= 0x2079:  # a footnote's mark
+        return NUMBERED
     opened, closed = word[0] in (_OPEN, ord("[")), word[-1] in (_DOT, _CLOSE, ord("]"))
     core = word[opened : len(word) - closed]
     if not 0 < len(core) <= 8:
@@ -116,7 +121,7 @@ def marker_kind(word: Records) -> int:
 @inline
 def _read_ends(line: Record, text: Records) -> None:
     last = len(text) - 1
-    while last > 0 and len(text) - last < 4 and classes_of(text[last]) & CLOSER:
+    while last > 0 and len(text) - last < 6 and (classes_of(text[last]) & CLOSER or text[last] == 32):
         last -= 1
     line.starts_lower = classes_of(text[0]) & LOWER != 0 and not line.marker
     middle = classes_of(text[len(text) // 2]) | classes_of(text[len(text) // 3]) | classes_of(text[-1])

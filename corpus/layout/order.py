@@ -66,16 +66,17 @@ def _gaps(starts: Records, ends: Records, sizes: Records) -> Records:
 @kernel
 def _in_drawing_order(boxes: Records, rows: Records) -> Records:
     """The cuts with all above drawn before all below. None if columns were drawn line by line across."""
-    by_drawing = boxes[np.argsort(boxes.first_drawn, kind="mergesort")]
+    known = boxes.first_drawn >= 0  # a picture without text has no place in that order
+    by_drawing = boxes[known][np.argsort(boxes.first_drawn[known], kind="mergesort")]
     interleaved = np.count_nonzero(by_drawing.first_drawn[1:] < by_drawing.last_drawn[:-1])
     if interleaved > 0.25 * len(boxes):
         return rows[:0]
-    earliest_below = boxes.first_drawn.copy()
+    earliest_below = np.where(known, boxes.first_drawn, 2**31)
     for i in range(len(boxes) - 2, -1, -1):
         earliest_below[i] = min(earliest_below[i], earliest_below[i + 1])
     agrees, latest = np.zeros(len(boxes), np.bool_), -1
     for i in range(len(boxes)):
-        agrees[i] = latest < earliest_below[i]
+        agrees[i] = latest < earliest_below[i] and known[i] and known[i - 1]
         latest = max(latest, boxes[i].first_drawn)
     return rows[agrees[rows]]
 

@@ -1,72 +1,61 @@
 """The second pass over a page: from its phrases to passages in reading order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from corpus.config import LayoutSettings
 from corpus.document import Kind
 from corpus.glyphs import Records
 from corpus.jit import kernel
-from corpus.layout.bidi import logical_order
+from corpus.layout.bidi import clean_line
+from corpus.layout.floats import take_floats
 from corpus.layout.letters import ASCENT, DESCENT, upright
-from corpus.layout.lines import BODY, FOOTER, HEADER, find_lines, main_turn
+from corpus.layout.lines import BODY, FOOTER, HEADER, find_lines
 from corpus.layout.order import reading_order
-from corpus.layout.paragraphs import find_paragraphs
+from corpus.layout.paragraphs import PARAGRAPH, find_paragraphs
+from corpus.layout.passage import Passage
 from corpus.layout.sheet import Sheet, decode
-from corpus.text import normalise
 
-Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
+FLOAT_SIZE = 20.0  # points; what a table or figure has for a font size, which sets how far it may overlap text
 _KINDS: dict[int, Kind] = {BODY: "paragraph", HEADER: "page_header", FOOTER: "page_footer"}
+_FIELDS = ["left", "top", "right", "bottom", "size", "style", "look", "rank", "turn", "marker", "indented", "full"]
 
 
-@dataclass(slots=True)
-class Passage:
-    """A paragraph as it stands in one column of one page, its lines not yet joined."""
-
-    kind: Kind
-    lines: list[str]
-    places: list[Place]
-    size: float
-    style: int
-    turn: int
-    marker: int
-    indented: bool
-    full: bool
-
-
-def passages_of(sheet: Sheet) -> list[Passage]:
-    paragraphs, spans, boxes, codes = _arrange(
-        sheet.phrases, sheet.words, sheet.codes, sheet.roles, sheet.width, sheet.height
-    )
-    text = decode(codes)
-    lines = [text[start:end] for start, end in spans.tolist()]
-    if not text.isascii():
-        lines = [line if line.isascii() else _clean(line) for line in lines]
-    places = [(sheet.number, left, top, right, bottom) for left, top, right, bottom in boxes.tolist()]
-    fields = ["role", "first", "end", "size", "style", "turn", "marker", "indented", "full"]
-    return [
-        Passage(_KINDS[role], lines[first:end], places[first:end], *rest)
-        for role, first, end, *rest in paragraphs[fields].tolist()
+def passages_of(sheet: Sheet, settings: LayoutSettings) -> list[Passage]:
+    floats = take_floats(sheet)
+    lines, codes = find_lines(sheet.phrases, sheet.words, sheet.codes, sheet.roles)
+    paragraphs, members = find_paragraphs(lines, settings.line_gap or 0.0)
+    lines, text = lines[members], decode(codes)
+    texts = [clean_line(text[start:end]) for start, end in lines[["start", "end"]].tolist()]
+    places = [
+        (sheet.number, left, top, right, bottom)
+        for left, top, right, bottom in _boxes(lines, sheet.width, sheet.height).tolist()
     ]
+    passages = [
+        Passage(_KINDS[role], texts[first:end], places[first:end], *rest)
+        for role, first, end, *rest in paragraphs[["role", "first", "end", *_FIELDS]].tolist()
+    ]
+    if floats:
+        passages += [passage for passage, _ in floats]
+        paragraphs = np.concatenate([paragraphs, _as_paragraphs(floats)], dtype=PARAGRAPH)
+    right_to_left = 2 * np.count_nonzero(lines["right_to_left"]) > len(lines)
+    return [passages[number] for number in reading_order(paragraphs, sheet.turn, right_to_left).tolist()]
 
 
-def _clean(line: str) -> str:
-    """In normal form, but for a final soft hyphen, which says how the next line joins."""
-    return normalise(logical_order(line)) + "\xad" * line.endswith("\xad")
+def _as_paragraphs(floats: list[tuple[Passage, int]]) -> Records:
+    records = np.zeros(len(floats), PARAGRAPH)
+    records[["left", "top", "right", "bottom", "size", "turn", "first_drawn", "last_drawn"]] = [
+        (own.left, own.top, own.right, own.bottom, FLOAT_SIZE, own.turn, drawn, drawn) for own, drawn in floats
+    ]
+    return records
 
 
 @kernel
-def _arrange(
-    phrases: Records, words: Records, codes: Records, roles: Records, width: float, height: float
-) -> tuple[Records, Records, Records, Records]:
-    """The paragraphs in order; for their lines, spans [lines, 2] in the text and boxes [lines, 4]; the text."""
-    lines, text = find_lines(phrases, words, codes, roles)
-    paragraphs, members = find_paragraphs(lines)
-    right_to_left = 2 * lines.right_to_left.sum() > len(lines)
-    spans, boxes = np.empty((len(lines), 2), np.int32), np.empty((len(lines), 4), np.float32)
-    for k, line in enumerate(lines[members]):
+def _boxes(lines: Records, width: float, height: float) -> Records:
+    """[lines, 4], on the page as shown."""
+    boxes = np.empty((len(lines), 4), np.float32)
+    for k, line in enumerate(lines):
         back, (across, down) = (4 - line.turn) % 4, (height, width) if line.turn & 1 else (width, height)
         x0, y0 = upright(line.left, line.base - ASCENT * line.size, back, across, down)
         x1, y1 = upright(line.right, line.base + DESCENT * line.size, back, across, down)
-        spans[k], boxes[k] = (line.start, line.end), (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
-    return paragraphs[reading_order(paragraphs, main_turn(phrases), right_to_left)], spans, boxes, text
+        boxes[k] = (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+    return boxes

@@ -18,6 +18,8 @@ PARAGRAPH = np.dtype(
         ("end", "i4"),
         ("first_drawn", "i4"),
         ("last_drawn", "i4"),
+        ("look", "u4"),
+        ("rank", "u1"),
         ("style", "u1"),
         ("turn", "u1"),
         ("role", "u1"),
@@ -36,12 +38,12 @@ NEAR_LINES = 6  # lines before and after, that show where a stack's margins are
 
 
 @kernel
-def find_paragraphs(lines: Records) -> tuple[Records, Records]:
-    """The paragraphs, and the numbers of their lines in order."""
-    below = _stack(lines)
+def find_paragraphs(lines: Records, line_gap: float) -> tuple[Records, Records]:
+    """The paragraphs, and the numbers of their lines in order. With a `line_gap` of 0 it adapts."""
+    below = _stack(lines, line_gap or MAX_PITCH)
     is_top = np.ones(len(lines), np.bool_)
     is_top[below[below >= 0]] = False
-    usual_pitch = _usual_pitch(lines, below)
+    usual_pitch = np.inf if line_gap else _usual_pitch(lines, below)
     paragraphs, order = np.empty(len(lines), PARAGRAPH), np.empty(len(lines), np.int32)
     count = end = 0
     for top in np.flatnonzero(is_top):
@@ -60,7 +62,7 @@ def find_paragraphs(lines: Records) -> tuple[Records, Records]:
 
 
 @kernel
-def _stack(lines: Records) -> Records:
+def _stack(lines: Records, max_pitch: float) -> Records:
     """The line under each line, where it has just one, and is the only line over that one; or else -1."""
     below, above = np.full(len(lines), -1, np.int32), np.full(len(lines), -1, np.int32)
     forked, merged = np.zeros(len(lines), np.bool_), np.zeros(len(lines), np.bool_)
@@ -68,7 +70,7 @@ def _stack(lines: Records) -> Records:
         a = lines[i]
         for j in range(i + 1, len(lines)):
             b = lines[j]
-            if b.turn != a.turn or b.base - a.base > MAX_PITCH * a.size:
+            if b.turn != a.turn or b.base - a.base > max_pitch * a.size:
                 break
             if b.base - a.base < 0.5 * min(a.size, b.size) or min(a.right, b.right) <= max(a.left, b.left):
                 continue
@@ -119,7 +121,7 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
         tightest = a.base - stack[k - 2].base
     elif k + 1 < len(stack) and abs(stack[k + 1].size - b.size) < 0.1 * size:
         tightest = stack[k + 1].base - b.base
-    if pitch > PITCH_JUMP * max(tightest, size) + (0.5 * size if mid_sentence else 0):
+    if usual_pitch < np.inf and pitch > PITCH_JUMP * max(tightest, size) + (0.5 * size if mid_sentence else 0):
         return True
     if k - start < 2 and not mid_sentence and pitch > PITCH_JUMP * max(usual_pitch, 1.25) * size:
         return True
@@ -132,7 +134,8 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
         return bool(short and room > 0.5 * (right - left) and b.left < a.left + size)
     if short and (a.ends_sentence or b.marker or room > max(b.first_width + 3 * size, 0.2 * (right - left))):
         return True
-    if (a.style ^ b.style) & BOLD and (a.ends_sentence or short or centred or k - start == 1):
+    restyled = (a.style ^ b.style) & BOLD or (a.look != b.look and a.look and b.look) or a.rank != b.rank
+    if restyled and (a.ends_sentence or short or centred or k - start == 1):
         return True
     hangs = k - start == 1 and abs(b.left - a.text_left) < 0.3 * size
     if b.marker and (a.ends_sentence or (stack[start].marker and abs(b.left - stack[start].left) < size)):
@@ -150,9 +153,11 @@ def _describe(paragraph: Record, stack: Records, start: int, end: int) -> None:
     first, last = stack[start], stack[end - 1]
     paragraph.left, paragraph.right, paragraph.style = first.left, first.right, first.style
     paragraph.first_drawn, paragraph.last_drawn = first.first_drawn, last.last_drawn
+    paragraph.look, paragraph.rank = first.look, first.rank
     for line in stack[start:end]:
         paragraph.left, paragraph.right = min(paragraph.left, line.left), max(paragraph.right, line.right)
         paragraph.style &= line.style
+        paragraph.look *= line.look == first.look
     paragraph.top, paragraph.bottom = first.base - ASCENT * first.size, last.base + DESCENT * last.size
     paragraph.size, paragraph.turn = stack[(start + end - 1) // 2].size, first.turn
     paragraph.role, paragraph.marker = first.role, first.marker

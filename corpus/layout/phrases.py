@@ -26,6 +26,8 @@ PHRASE = np.dtype(
         ("first_drawn", "i4"),  # places in the drawing order
         ("last_drawn", "i4"),
         ("next", "i4"),  # the nearest phrase to the right on the same baseline, or -1
+        ("look", "u4"),  # that nearly all of its letters have, or 0
+        ("rank", "u1"),
         ("style", "u1"),  # the bits that nearly all of its letters have
         ("turn", "u1"),
     ],
@@ -37,11 +39,13 @@ _RUN = np.dtype(
     align=True,
 )
 
-PHRASE_GAP = 0.7  # em; word spaces stay under it unless a line is loosely justified, and gutters are over it
+COLUMN_GAP = 0.7  # em; word spaces stay under it unless a line is loosely justified, and gutters are over it
 WORD_GAP = 0.14  # em beyond the letter spacing; kerning stays under 0.1, and tight word spaces over 0.17
 MAX_TRACKING = 0.65  # em; the widest spacing of letters that still make a word
 NEARLY_ALL = 0.85
-_SPACE = 32
+RAISED_SIZE, RAISE = 0.86, 0.15  # of the size of the text around: a superscript is smaller, and higher
+_SPACE, _SLASH, _ZERO = map(ord, " /0")
+_SUPERSCRIPTS = np.array(list(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹")))
 
 
 class Phrases(NamedTuple):
@@ -51,15 +55,15 @@ class Phrases(NamedTuple):
 
 
 @kernel
-def find_phrases(letters: Records, word_gap: float) -> Phrases:
-    """`word_gap` is in em; with 0 it adapts to each phrase's letter spacing."""
-    runs = _runs(letters)
+def find_phrases(letters: Records, word_gap: float, column_gap: float) -> Phrases:
+    """The gaps are in em. With a `word_gap` of 0 it adapts to each phrase's letter spacing."""
+    runs = _runs(letters, column_gap)
     runs = runs[_by_baseline(runs)]
     runs = runs[~_overprinted(runs, letters)]
     following = right_neighbours(runs)
     continues = np.zeros(len(runs), np.bool_)
     for i, j in enumerate(following):
-        if j >= 0 and runs[j].left - runs[i].right < PHRASE_GAP * max(runs[i].size, runs[j].size):
+        if j >= 0 and runs[j].left - runs[i].right < column_gap * max(runs[i].size, runs[j].size):
             continues[j] = True
 
     phrases, words = np.empty(len(runs), PHRASE), np.empty(len(letters), WORD)
@@ -76,6 +80,7 @@ def find_phrases(letters: Records, word_gap: float) -> Phrases:
         count += 1
         phrase.start, phrase.first_word = code_count, word_count
         _measure(letters, members[:length], phrase)
+        _raise_marks(letters, members[:length], phrase)
         code_count, word_count = _spell(letters, members[:length], word_gap, codes, code_count, words, word_count)
         phrase.end, phrase.end_word = code_count, word_count
     phrases = phrases[:count][_by_baseline(phrases[:count])]
@@ -93,14 +98,14 @@ def _by_baseline(pieces: Records) -> Records:
 
 
 @kernel
-def _runs(letters: Records) -> Records:
+def _runs(letters: Records, column_gap: float) -> Records:
     runs, count = np.empty(len(letters), _RUN), 0
     for i in range(len(letters)):
         letter, run = letters[i], runs[count - 1]
         if count and letter.turn == run.turn:
             size = max(letter.size, run.size)
             level = abs(letter.base - run.base) < 0.55 * size and letter.size < 2.5 * run.size
-            onward = letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < PHRASE_GAP * size
+            onward = letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < column_gap * size
             if (level and onward) or (letter.turn == OBLIQUE and abs(letter.base - run.base) < 2 * size):
                 run.left, run.right, run.end = min(run.left, letter.left), max(run.right, letter.right), i + 1
                 if letter.size >= 0.9 * run.size:  # not a superscript; following it allows for a skewed scan
@@ -184,7 +189,33 @@ def _measure(letters: Records, members: Records, phrase: Record) -> None:
         votes += 1 if abs(letter.size - usual.size) < 0.05 * usual.size else -1
     phrase.base, phrase.size = usual.base, usual.size
     most = NEARLY_ALL * len(members)
+    middle, alike = letters[members[len(members) // 2]], 0
+    for i in members:
+        alike += letters[i].look == middle.look
+    phrase.look, phrase.rank = middle.look * (alike >= most), middle.rank
     phrase.style = BOLD * (bold >= most) | ITALIC * (italic >= most) | MONOSPACE * (monospace >= most)
+
+
+@kernel
+def _raise_marks(letters: Records, members: Records, phrase: Record) -> None:
+    """Write raised digits as superscripts, and part a footnote's mark from the word or number before it.
+
+    After a word of one or two letters, or after 10, they are a power and stay with it: m², 10³.
+    """
+    run = 0  # characters of the word so far
+    for k in range(len(members)):
+        letter, before = letters[members[k]], letters[members[k - 1]]
+        run = 0 if letter.space or (k and letter.left - before.right > WORD_GAP * phrase.size) else run
+        is_raised = letter.size < RAISED_SIZE * phrase.size and phrase.base - letter.base > RAISE * phrase.size
+        if is_raised and 0 <= letter.code - _ZERO <= 9:
+            letter.code = _SUPERSCRIPTS[letter.code - _ZERO]
+            if run and before.size > letter.size:
+                is_ten = run == 2 and before.code == _ZERO and letters[members[k - 2]].code == _ZERO + 1
+                is_power = is_ten or (run <= 2 and classes_of(before.code) & LETTER != 0)
+                letter.space = 0 if is_power else PRINTED_SPACE
+        elif run == k > 0 and before.size < RAISED_SIZE * letter.size and before.base < letter.base - 1:
+            letter.space = PRINTED_SPACE  # after the mark that opens a note
+        run = 0 if letter.code == _SLASH else run + 1  # kg/m²
 
 
 @kernel

@@ -1,31 +1,69 @@
-"""A page between the two passes of layout: its phrases are found, and not yet arranged."""
+"""A page between the two passes of layout: its phrases and rules are found, and not yet arranged."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from corpus.config import LayoutSettings
-from corpus.glyphs import Page, Records
+from corpus.glyphs import Bookmark, Page, Records
+from corpus.layout.drawing import read_drawing
 from corpus.layout.letters import letters_of
-from corpus.layout.phrases import find_phrases
+from corpus.layout.lines import main_turn
+from corpus.layout.phrases import COLUMN_GAP, find_phrases
+from corpus.layout.prose import find_prose
+
+Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
 
 
-@dataclass(slots=True)
 class Sheet:
-    number: int
-    width: float
-    height: float
-    phrases: Records
-    words: Records
-    codes: Records
-    roles: Records  # for each phrase: BODY, or what has claimed it
+    """Coordinates are those of the page turned so that its main text stands upright."""
 
+    def __init__(self, page: Page, settings: LayoutSettings) -> None:
+        self.number, self.width, self.height = page.number, page.width, page.height
+        self.bookmarks: Sequence[Bookmark] = page.bookmarks
+        letters = letters_of(page.glyphs, page.width, page.height)
+        gaps = settings.word_gap or 0.0, settings.column_gap or COLUMN_GAP
+        self.phrases, self.words, self.codes = find_phrases(letters, *gaps)
+        self.roles = np.zeros(len(self.phrases), np.uint8)  # for each phrase: BODY, or what has claimed it
+        self.turn = main_turn(self.phrases)
+        self.drawing = read_drawing(page.points, self.phrases, self.turn, page.width, page.height)
 
-def sheet_of(page: Page, settings: LayoutSettings) -> Sheet:
-    letters = letters_of(page.glyphs, page.width, page.height)
-    phrases, words, codes = find_phrases(letters, settings.word_gap or 0.0)
-    return Sheet(page.number, page.width, page.height, phrases, words, codes, np.zeros(len(phrases), np.uint8))
+    @cached_property
+    def text(self) -> str:
+        return decode(self.codes)
+
+    @cached_property
+    def prose(self) -> Records:
+        return find_prose(self.phrases, self.codes)
+
+    @cached_property
+    def baselines(self) -> Records:
+        """Sorted, with those of text in other directions out of reach."""
+        return self.phrases["base"] + 1e6 * (self.phrases["turn"] - float(self.turn))
+
+    @cached_property
+    def middles(self) -> tuple[Records, Records]:
+        return (self.phrases["left"] + self.phrases["right"]) / 2, self.baselines - 0.3 * self.phrases["size"]
+
+    @cached_property
+    def horizontals(self) -> list[tuple[float, float, float]]:
+        return list(map(tuple, self.drawing.horizontals.tolist()))
+
+    @cached_property
+    def verticals(self) -> list[tuple[float, float, float]]:
+        return list(map(tuple, self.drawing.verticals.tolist()))
+
+    def shown(self, left: float, top: float, right: float, bottom: float) -> Place:
+        """A box as it is on the page as shown."""
+        if self.turn == 1:
+            return self.number, self.width - bottom, left, self.width - top, right
+        if self.turn == 2:
+            return self.number, self.width - right, self.height - bottom, self.width - left, self.height - top
+        if self.turn == 3:
+            return self.number, top, self.height - right, bottom, self.height - left
+        return self.number, left, top, right, bottom
 
 
 def decode(codes: Records) -> str:
-    return str(codes.data, "utf-32")
+    return str(codes.data, "utf-32-le")

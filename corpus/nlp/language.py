@@ -6,6 +6,7 @@ from collections.abc import Collection
 import pycld2
 
 from corpus.document import Block, Document
+from corpus.nlp.pieces import is_prose
 
 SAMPLE_BLOCKS = 2000  # spread over the document
 SAMPLE_CHARACTERS = 2000  # of each block
@@ -29,7 +30,12 @@ def detect_languages(document: Document, forced: str | None, expected: Collectio
     others: defaultdict[str, list[Block]] = defaultdict(list)
     for block in blocks:
         block.language = document.language
-        if not forced and len(block.text) >= MIN_LETTERS and (own := _iso(_other_than(code, block.text, expected))):
+        if (
+            not forced
+            and len(block.text) >= MIN_LETTERS
+            and is_prose(block)
+            and (own := _iso(_other_than(code, block.text, expected)))
+        ):
             others[own].append(block)
     for own, found in others.items():
         lengths = [len(block.text) for block in found]

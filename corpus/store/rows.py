@@ -5,11 +5,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from corpus.document import Block, Box, Document, Problem
+from corpus.document import Block, Box, Cell, Document, Problem
 from corpus.store.schema import SCHEMA
 
 _ROW = pa.struct(SCHEMA)
-_BLOCK_FIELDS = [field.name for field in fields(Block)]
+_CELL_FIELDS = [field.name for field in fields(Cell)]
 _PLAIN_FIELDS = [field.name for field in fields(Document) if field.name not in ("blocks", "annotation")]
 
 
@@ -18,7 +18,7 @@ def row_of(document: Document, fingerprint: str) -> pa.Buffer:
     annotation = document.annotation
     values = {name: getattr(document, name) for name in _PLAIN_FIELDS} | {
         "fingerprint": fingerprint,
-        "blocks": [{name: getattr(block, name) for name in _BLOCK_FIELDS} for block in document.blocks],
+        "blocks": list(map(_block_values, document.blocks)),
         "models": annotation.models if annotation else [],
         "token_count": len(annotation.tokens) if annotation else 0,
         "tokens": dict.fromkeys(SCHEMA.field("tokens").type.names, ()),
@@ -50,9 +50,15 @@ def document_of(row: pa.Buffer | bytes) -> Document:
     return Document(**values)
 
 
+def _block_values(block: Block) -> dict[str, Any]:
+    return vars(block) | {"cells": list(map(vars, block.cells))} if block.cells else vars(block)
+
+
 def _block_of(values: dict[str, Any]) -> Block:
-    values["boxes"] = [Box(**box) for box in values["boxes"]]
-    return Block(**{name: values[name] for name in _BLOCK_FIELDS})
+    for holder in (values, *values["cells"]):
+        holder["boxes"] = [Box(**box) for box in holder["boxes"]]
+    values["cells"] = [Cell(**{name: cell[name] for name in _CELL_FIELDS}) for cell in values["cells"]]
+    return Block(**values)
 
 
 def _one_list(values: pa.Array) -> pa.Array:

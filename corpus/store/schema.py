@@ -48,7 +48,7 @@ SCHEMA = pa.schema(
         }),
         "blocks": _records(
             kind=_TEXT, text=_TEXT, page=_INT, boxes=_BOXES, level=_INT, section=_TEXTS, zone=_TEXT,
-            language=_TEXT, cells=_CELLS,
+            language=_TEXT, cells=_CELLS, caption_of=_INT,
         ),
         "sentences": _records(**_SPAN),
         # A struct of lists, since counting one of its columns is 5 to 10 times faster than in a list of structs.

@@ -1,6 +1,7 @@
 """Reads a PDF into pages of glyphs, and reports every page that gives no text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache
@@ -41,10 +42,14 @@ def read_pdf(data: bytes, document: Document, config: Config, password: str | No
             document.warnings.append(Problem("second_engine", f"Read by pdfminer.six, since {refusal}"))
             del engines[0]
 
+        outline = defaultdict(list)
+        for bookmark in pdf.outline():
+            outline[bookmark.page].append(bookmark)
+
         def page_of(number: int) -> Page | None:
             for engine in engines:
                 try:
-                    return opened(engine).page(number)
+                    return opened(engine).page(number)._replace(bookmarks=outline[number])
                 except Refusal:
                     continue
             return None
@@ -87,7 +92,7 @@ def _with_reports(pages: Iterator[Page | None], document: Document) -> Iterator[
             if lost:
                 kind = "no_unicode_map"
             elif not len(glyphs):
-                kind = "blank" if page.blank else "no_text_layer"
+                kind = "no_text_layer" if len(page.points) else "blank"
             any_text |= len(glyphs) > 0
             yield page._replace(glyphs=glyphs)
         if kind:

@@ -3,14 +3,17 @@
 import functools
 import math
 import re
+import zlib
 from collections.abc import Sequence
 from typing import Protocol
 
-from corpus.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Page
+from corpus.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Bookmark, Page
 from corpus.jit import kernel
 
 Matrix = tuple[float, float, float, float, float, float]
 
+MAX_POINTS = 60_000  # of a page's drawing; a map has more, and no table comes near
+MAX_BOOKMARKS = 20_000
 MAX_SKEW = 0.1  # quarter turns; the text layer of a crooked scan stays under it
 _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # of a font descriptor
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d")
@@ -29,6 +32,8 @@ class PdfFile(Protocol):
 
     def info(self) -> dict[str, str]:
         """The document information dictionary."""
+
+    def outline(self) -> list[Bookmark]: ...
 
     def page(self, number: int) -> Page: ...
 
@@ -63,3 +68,9 @@ def font_style(name: str, flags: int) -> int:
         | ITALIC * bool(flags & _ITALIC_FLAG or _ITALIC_NAME.search(name))
         | MONOSPACE * bool(_MONOSPACE_NAME.search(name))
     )
+
+
+@functools.lru_cache(maxsize=1024)
+def font_look(name: str) -> int:
+    """The font's share of a glyph's `look`. Subsets of one font have the same."""
+    return zlib.crc32(name.rpartition("+")[2].encode(errors="replace"))

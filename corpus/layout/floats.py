@@ -1,0 +1,97 @@
+"""Takes a page's tables and figures out of its running text."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from corpus.layout.bidi import clean_line
+from corpus.layout.cues import CAPTION, SOURCE_NOTE
+from corpus.layout.drawing import BAR, PHOTO, SKETCH
+from corpus.layout.letters import ASCENT, DESCENT
+from corpus.layout.lines import BODY, FLOAT
+from corpus.layout.passage import Passage, PassageCell
+from corpus.layout.sheet import Place, Sheet
+from corpus.layout.tables import take_tables
+from corpus.layout.tables.cells import Table
+from corpus.layout.tables.chunks import Chunk, chunks_of, into_lines
+
+MIN_FIGURE = 45.0  # points each way; a smaller picture is an icon or an ornament
+MIN_MARKS = 4  # in a drawing; fewer are a frame or a banner
+LABEL_REACH = 14.0  # points from a drawing to the labels of its axes
+LONG_LABEL = 45  # characters; a figure in which most text is longer is a box of prose
+
+
+def take_floats(sheet: Sheet) -> list[tuple[Passage, int]]:
+    """Each with its place in the order of drawing, or -1."""
+    tables = [
+        (
+            _table_passage(table, sheet),
+            _first_drawn(sheet, table.slots[-1].chunks or [c for s in table.slots for c in s.chunks]),
+        )
+        for table in take_tables(sheet)
+    ]
+    return tables + list(_figures(sheet, [table for table, _ in tables]))
+
+
+def _first_drawn(sheet: Sheet, chunks: list[Chunk]) -> int:
+    return int(sheet.phrases["first_drawn"][chunks[0].phrase]) if chunks else -1
+
+
+def _place(sheet: Sheet, chunk: Chunk) -> Place:
+    return sheet.shown(chunk.left, chunk.base - ASCENT * chunk.size, chunk.right, chunk.base + DESCENT * chunk.size)
+
+
+def _table_passage(table: Table, sheet: Sheet) -> Passage:
+    edges, cells = [table.box[0], *table.borders, table.box[2]], []
+    for _, group in groupby(table.slots, key=lambda slot: slot.row):
+        slots = list(group)
+        _, top, _, bottom = table.box
+        if chunk := next((slot.chunks[0] for slot in slots if slot.chunks), None):
+            top, bottom = chunk.base - ASCENT * chunk.size, chunk.base + DESCENT * chunk.size
+        for slot in slots:
+            lines = [clean_line(chunk.text) for chunk in slot.chunks] or [""]
+            places = [_place(sheet, chunk) for chunk in slot.chunks] or [
+                sheet.shown(edges[slot.column], top, edges[slot.end_column], bottom)
+            ]
+            spans = slot.end_row - slot.row, slot.end_column - slot.column
+            cells.append(PassageCell(slot.row, slot.column, *spans, slot.row < table.header_rows, lines, places))
+    return Passage(
+        "table", [""], [sheet.shown(*table.box)], *table.box, turn=sheet.turn, cells=cells, borders=table.borders
+    )
+
+
+def _figures(sheet: Sheet, tables: list[Passage]) -> Iterator[tuple[Passage, int]]:
+    for picture in sheet.drawing.pictures.tolist():
+        left, top, right, bottom = picture[:4]
+        is_drawing = picture[SKETCH] + picture[BAR] >= MIN_MARKS
+        if min(right - left, bottom - top) < MIN_FIGURE or not (is_drawing or picture[PHOTO]):
+            continue
+        if any(
+            left < table.right and table.left < right and top < table.bottom and table.top < bottom for table in tables
+        ):
+            continue
+        x, y = sheet.middles
+        reach = LABEL_REACH * is_drawing
+        near = (
+            (sheet.phrases["right"] > left - reach)
+            & (sheet.phrases["left"] < right + reach)
+            & (y > top - reach / 2)
+            & (y < bottom + reach)
+        )
+        chunks = chunks_of(sheet, np.flatnonzero(near & (sheet.roles == BODY)))
+        within = [chunk for chunk in chunks if left < x[chunk.phrase] < right and top < y[chunk.phrase] < bottom]
+        wordy = sum(len(chunk.text) for chunk in within if len(chunk.text) > LONG_LABEL or sheet.prose[chunk.phrase])
+        if wordy > 0.5 * sum(len(chunk.text) for chunk in within) > 0:
+            continue
+        labels = [chunk for chunk in chunks if is_drawing and _is_label(chunk, sheet, chunk in within)]
+        sheet.roles[[chunk.phrase for chunk in labels]] = FLOAT
+        words = " ".join(clean_line(chunk.text) for line in into_lines(labels) for chunk in line)
+        box = left, top, right, bottom
+        yield Passage("figure", [words], [sheet.shown(*box)], *box, turn=sheet.turn), _first_drawn(sheet, labels)
+
+
+def _is_label(chunk: Chunk, sheet: Sheet, is_within: bool) -> bool:
+    if sheet.prose[chunk.phrase] or CAPTION.match(chunk.text) or SOURCE_NOTE.match(chunk.text):
+        return False
+    return is_within or len(chunk.text) < LONG_LABEL // 2

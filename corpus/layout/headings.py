@@ -1,0 +1,165 @@
+"""Finds the title and the headings, and gives each heading its level."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from corpus.glyphs import BOLD, ITALIC, Bookmark
+from corpus.layout.cues import DIVISION, SOURCE_NOTE
+from corpus.layout.kinds import Body, marker_shape
+from corpus.layout.lines import BULLETED
+from corpus.layout.passage import Passage
+
+MAX_LINES, MAX_CHARACTERS = 4, 200
+ENOUGH = 2.5  # of the evidence that `_evidence` adds up
+TITLE_SIZE = 1.15  # times the body's, and larger than any heading
+_SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.(?:\d+\.?)*|[IVX]+\.) (?=[^\W\d])")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+
+
+def tell_headings(passages: Sequence[Passage], body: Body, outline: Mapping[int, Sequence[Bookmark]]) -> None:
+    flow = [passage for passage in passages if passage.kind not in ("page_header", "page_footer", "footnote")]
+    for number, passage in enumerate(flow):
+        if passage.kind != "paragraph" or len(passage.lines) > MAX_LINES or not _could_be_heading(passage):
+            continue
+        listed = _outline_level(passage, outline.get(passage.page, ()))
+        passage.rank = listed or passage.rank
+        before, after = (flow[k] if 0 <= k < len(flow) else None for k in (number - 1, number + 1))
+        if listed or _evidence(passage, before, after, body) >= ENOUGH:
+            passage.kind = "heading"
+    headings = [passage for passage in flow if passage.kind == "heading"]
+    if title := _title(headings, flow, body):
+        title.kind = "title"
+    _set_levels([heading for heading in headings if heading is not title])
+
+
+def _could_be_heading(passage: Passage) -> bool:
+    text = passage.text
+    if len(text) > MAX_CHARACTERS or passage.marker == BULLETED or SOURCE_NOTE.match(text) or "...." in text:
+        return False
+    letters = len(_NOT_LETTERS.sub("", text))
+    return (
+        letters >= 2
+        and letters > 0.4 * len(text.strip("-_ ").replace(" ", ""))
+        and "@" not in text
+        and "://" not in text
+    )
+
+
+def _outline_level(passage: Passage, bookmarks: Sequence[Bookmark]) -> int:
+    letters = _NOT_LETTERS.sub("", passage.text).lower() if bookmarks else ""
+    return next((mark.level for mark in bookmarks if _NOT_LETTERS.sub("", mark.title).lower() == letters), 0)
+
+
+def _evidence(passage: Passage, before: Passage | None, after: Passage | None, body: Body) -> float:
+    """How it stands out from the text, how it is worded, and how it is placed."""
+    text, scale = passage.text.strip("-_ "), passage.size / (body.size or 1)
+    bold = bool(passage.style & ~body.style & BOLD)
+    restyled = passage.look not in (0, body.look)
+    capitals = text.isupper() and len(text) > 3
+    numbered = bool(_SECTION_NUMBER.match(text) or DIVISION.match(text))
+    score = (
+        3
+        if scale > 1.28
+        else 2
+        if scale > 1.12
+        else 0.7
+        if scale > 1.04
+        else 0
+        if scale > 0.93
+        else -1
+        if scale > 0.8
+        else -2.5
+    )
+    score += 2 if bold else (0.7 if passage.style & ITALIC else 1.2) if restyled else 0
+    score += 1.3 * capitals + 1.0 * numbered + 2.0 * bool(passage.rank)
+
+    words = text.count(" ") + 1
+    score += 0.5 * (words <= 8) - 1.0 * (words > 14) - 0.7 * max(len(passage.lines) - 2, 0)
+    score -= 2.5 * (text[0].islower() or text[0] in '(“"') + 2.0 * text.endswith((",", ";"))
+    score -= (0.5 if words <= 6 and bold else 1.8) * text.endswith((".", "!")) + 0.3 * text.endswith(":")
+    score -= 1.0 * (passage.marker and not numbered)
+
+    if after is None or passage.turn != after.turn:
+        return score - 1
+    if after.kind == "paragraph" and after.page == passage.page:
+        alike = after.look == passage.look and abs(after.size - passage.size) < 0.3 and after.text.isupper() == capitals
+        score -= (
+            1.5 * (alike and scale <= 1.28)
+            + 1.5 * after.text[:1].islower()
+            + 1.0 * (after.size > 1.1 * passage.size and len(after.text) > 100)
+        )
+        score += 0.5 * (len(after.text) > 100 and not alike)
+    if (
+        before
+        and before.page == passage.page
+        and before.kind in ("paragraph", "caption")
+        and 0 < passage.top - before.top
+    ):
+        tight = passage.top - before.bottom < 0.45 * passage.size
+        score -= 1.0 * tight + 2.0 * (
+            before.kind == "caption" and passage.top - before.bottom < passage.size and not before.text.endswith(".")
+        )
+    return score
+
+
+def _title(headings: Sequence[Passage], flow: Sequence[Passage], body: Body) -> Passage | None:
+    """The largest heading of the first page, if no running text comes before it and no other heading is as large."""
+    opening = [heading for heading in headings if heading.page == flow[0].page]
+    title = max(opening, key=lambda heading: heading.size, default=None)
+    if not title or title.size < TITLE_SIZE * body.size or _SECTION_NUMBER.match(title.text):
+        return None
+    if any(len(passage.text) > 300 for passage in flow[: flow.index(title)]):
+        return None
+    return None if any(other is not title and abs(other.size - title.size) < 0.3 for other in headings) else title
+
+
+class _Form(NamedTuple):
+    """Headings of one form have one level."""
+
+    numbering: str
+    size: float
+    style: int
+    capitals: bool
+
+
+def _set_levels(headings: Sequence[Passage]) -> None:
+    """A new form is one level below the heading before it, unless it is larger or the file says otherwise."""
+    above: list[tuple[_Form, int]] = []
+    for heading in headings:
+        form = _form(heading, above)
+        same = [
+            k
+            for k, (other, _) in enumerate(above)
+            if other == form
+            or (form.numbering and other.numbering == form.numbering and abs(other.size - form.size) <= 1)
+        ]
+        if heading.rank:
+            above = [entry for entry in above if entry[1] < heading.rank]
+        elif same:
+            del above[same[0] :]
+        else:
+            while above and _outranks(form, above[-1][0]):
+                above.pop()
+        heading.level = above[-1][1] + 1 if above else 1
+        above.append((form, max(heading.level, heading.rank) if heading.rank else heading.level))
+        heading.level = len(above)
+
+
+def _form(heading: Passage, above: Sequence[tuple[_Form, int]]) -> _Form:
+    text, numbering = heading.text, ""
+    if DIVISION.match(text):
+        numbering = text.partition(" ")[0].lower()
+    elif _SECTION_NUMBER.match(text):
+        numbering = marker_shape(text).rstrip(".")
+        if text[1] == "." and numbering == "I" and text[0] != "I" and all(form.numbering != "I" for form, _ in above):
+            numbering = "A"  # V or X as a letter
+    return _Form(numbering, round(heading.size * 2) / 2, heading.style & (BOLD | ITALIC), text.isupper())
+
+
+def _outranks(form: _Form, other: _Form) -> bool:
+    if abs(form.size - other.size) > 0.5:
+        return form.size > other.size
+    if form.numbering and other.numbering:
+        return other.numbering.startswith(form.numbering)
+    return form[2:] == other[2:] and (not other.numbering or "." not in other.numbering) and "." not in form.numbering

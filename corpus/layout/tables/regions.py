@@ -1,0 +1,181 @@
+"""Where a table may be."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from corpus.glyphs import Records
+from corpus.layout.cues import CAPTION, SOURCE_NOTE
+from corpus.layout.drawing import TOUCH
+from corpus.layout.lines import BODY
+from corpus.layout.sheet import Sheet
+from corpus.layout.tables.chunks import Line, chunks_of, into_lines, tidied
+from corpus.layout.prose import rows_of_cells
+
+Box = tuple[float, float, float, float]
+Rule = tuple[float, float, float]  # its place, and where it starts and ends
+
+MAX_BLANK = 3.4  # em between the baselines of neighbouring lines of a table
+MAX_INTERRUPTION = 12.0  # em of lines with one cell between two rows: wrapped text, subheadings
+HEADER_LINES = 4  # with one cell, that may stand above the first row
+
+
+@dataclass(slots=True)
+class Region:
+    sheet: Sheet
+    box: Box
+    lines: list[Line]
+    horizontals: list[Rule]
+    verticals: list[Rule]  # those inside it
+    is_grid: bool
+    absorbed: list[int] = field(default_factory=list)  # all of its phrases, also leaders and signs
+
+
+def candidate_regions(sheet: Sheet) -> Iterator[Region]:
+    """Grids first. Each region is of what earlier tables have left."""
+    grids = sorted(map(tuple, sheet.drawing.grids.tolist()), key=lambda box: (box[2] - box[0]) * (box[3] - box[1]))
+    prose = sheet.prose
+    for left, top, right, bottom in grids:
+        lines = _without_captions(_lines_in(sheet, (left, top, right, bottom)), sheet, (left, right))
+        if len(lines) >= 2:
+            yield _region(sheet, lines, left, right, is_grid=True)
+    rows = rows_of_cells(sheet.phrases, sheet.codes, sheet.roles, prose, sheet.turn)
+    for box in _stacks(sheet, rows.tolist(), prose) if len(rows) >= 2 else ():
+        left, top, right, bottom = _beside_prose(sheet, box, prose)
+        if len(lines := _lines_in(sheet, (left, top, right, bottom))) >= 2:
+            lines = _with_edge_lines(sheet, lines, left, right, prose)
+            yield _region(sheet, lines, left, right, is_grid=False)
+
+
+def _inside(sheet: Sheet, box: Box) -> Records:
+    """Marks the body's phrases whose middle is in the box."""
+    x, y = sheet.middles
+    return (x > box[0]) & (x < box[2]) & (y > box[1]) & (y < box[3]) & (sheet.roles == BODY)
+
+
+def _lines_in(sheet: Sheet, box: Box) -> list[Line]:
+    return into_lines(chunks_of(sheet, np.flatnonzero(_inside(sheet, box))))
+
+
+def _region(sheet: Sheet, lines: list[Line], left: float, right: float, is_grid: bool) -> Region:
+    size = lines[0][0].size
+    top, bottom = lines[0][0].base - size, lines[-1][0].base + 0.3 * size
+    across = [
+        rule
+        for rule in sheet.horizontals
+        if top - 2 * size < rule[0] < bottom + 2 * size and rule[1] < right and left < rule[2]
+    ]
+    down = sorted(
+        rule
+        for rule in sheet.verticals
+        if left + TOUCH < rule[0] < right - TOUCH and rule[1] < bottom - TOUCH and top + TOUCH < rule[2]
+    )
+    region = Region(sheet, (left, top, right, bottom), [], across, down, is_grid)
+    for line in lines:
+        region.absorbed += [chunk.phrase for chunk in line]
+        y = line[0].base - 0.3 * line[0].size
+        if tidy := tidied(line, [x for x, start, end in down if start < y < end], sheet):
+            region.lines.append(tidy)
+    return region
+
+
+def _without_captions(lines: list[Line], sheet: Sheet, sides: tuple[float, float]) -> list[Line]:
+    """A frame often takes in the caption and the notes, in rows that no rule divides."""
+
+    def undivided(line: Line) -> bool:
+        return not any(
+            sides[0] + 2 * TOUCH < x < sides[1] - 2 * TOUCH and a < line[0].base - 2 < b for x, a, b in sheet.verticals
+        )
+
+    if lines and CAPTION.match(lines[0][0].text):
+        while lines and undivided(lines[0]) and (len(lines[0]) == 1 or CAPTION.match(lines[0][0].text)):
+            lines = lines[1:]
+    end = len(lines)
+    while end and undivided(lines[end - 1]):
+        end -= 1
+    return next((lines[:k] for k in range(end, len(lines)) if SOURCE_NOTE.match(lines[k][0].text)), lines)
+
+
+def _stacks(sheet: Sheet, rows: list[list[float]], prose: Records) -> list[Box]:
+    """The boxes of rows that follow each other."""
+    stacks: list[list[float]] = []  # left, top, right, last baseline, rows
+    for left, right, base, size, _ in rows:
+        for stack in reversed(stacks[-6:]):
+            shared = max(left, stack[0]), min(right, stack[2])
+            if shared[0] < shared[1] and _goes_on(sheet, shared, stack[3], base, size, prose):
+                stack[:] = min(left, stack[0]), stack[1], max(right, stack[2]), base, stack[4] + 1
+                break
+        else:
+            stacks.append([left, base - size, right, base, 1])
+    return [(left - 1, top, right + 1, base + 1) for left, top, right, base, count in stacks if count >= 2]
+
+
+def _goes_on(sheet: Sheet, sides: tuple[float, float], above: float, base: float, size: float, prose: Records) -> bool:
+    if base - above < 1.9 * size:
+        return True
+    if base - above > MAX_INTERRUPTION * size:
+        return False
+    phrases, (left, right) = sheet.phrases, sides
+    first, end = np.searchsorted(sheet.baselines, (above + 0.5 * size, base - 0.5 * size))
+    for chunk in chunks_of(sheet, np.arange(first, end)) if first < end else ():
+        if chunk.right < left or chunk.left > right or phrases[chunk.phrase]["turn"] != sheet.turn:
+            continue
+        share = (min(chunk.right, right) - max(chunk.left, left)) / (right - left)
+        if CAPTION.match(chunk.text) or SOURCE_NOTE.match(chunk.text) or chunk.size > 1.25 * size:
+            return False
+        if share > (0.6 if prose[chunk.phrase] else 0.85) or chunk.base - above > MAX_BLANK * size:
+            return False
+        above = chunk.base
+    return base - above <= MAX_BLANK * size
+
+
+def _beside_prose(sheet: Sheet, box: Box, prose: Records) -> Box:
+    """A short line of the next column of the page may have been taken for a cell."""
+    left, top, right, bottom = box
+    near = (sheet.middles[1] > top) & (sheet.middles[1] < bottom) & prose
+    if np.count_nonzero(near) < 2:
+        return box
+    starts, ends = sheet.phrases["left"][near], sheet.phrases["right"][near]
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        column = sheet.prose & (abs(sheet.phrases["left"] - start) < 2)
+        goes_beyond = (
+            column & ((sheet.middles[1] < top) | (sheet.middles[1] > bottom)) & (abs(sheet.phrases["right"] - end) < 30)
+        ).any()
+        if goes_beyond and start < right and end > left:
+            left, right = (max(left, end), right) if start - box[0] < box[2] - end else (left, min(right, start))
+    return left, top, right, bottom
+
+
+def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float, prose: Records) -> list[Line]:
+    """Add the lines of one cell that belong: headers over some of the columns, and the rest of the last row."""
+    size, width = lines[0][0].size, right - left
+    rules = [y for y, start, end in sheet.horizontals if min(end, right) - max(start, left) > 0.85 * width]
+    stub_end = left + 0.12 * width
+    for line in reversed(
+        _lines_in(sheet, (left, lines[0][0].base - 2 * HEADER_LINES * size, right, lines[0][0].base - 0.75 * size))
+    ):
+        chunk, below = line[0], lines[0][0].base
+        parted = any(chunk.base < y < below - 0.5 * size for y in rules)
+        under_rule = any(chunk.base - 2.2 * size < y < chunk.base for y in rules)
+        if (
+            prose[chunk.phrase]
+            or CAPTION.match(chunk.text)
+            or below - chunk.base > 2.3 * size
+            or chunk.size > 1.15 * size
+        ):
+            break
+        centred = abs(chunk.left + chunk.right - left - right) < 2 * size
+        if (parted and not under_rule) or (not under_rule and (chunk.left < stub_end or centred)):
+            break
+        if parted and (chunk.left < stub_end or centred):
+            break
+        lines = [line, *lines]
+    for line in _lines_in(sheet, (left, lines[-1][0].base + 0.2 * size, right, lines[-1][0].base + 8 * size)):
+        chunk, above = line[0], lines[-1][0].base
+        if chunk.base - above > 1.45 * size or any(above < y < chunk.base - 0.5 * size for y in rules):
+            break
+        if line[-1].right - chunk.left > 0.7 * width or not (chunk.text[0].islower() or chunk.left > stub_end):
+            break
+        lines = [*lines, line]
+    return lines
