@@ -16,7 +16,7 @@ from corpus.glyphs import Page
 from corpus.layout.blocks import blocks_of
 from corpus.layout.flow import join_passages
 from corpus.layout.furniture import mark_furniture
-from corpus.layout.headings import tell_headings
+from corpus.layout.headings import rank_headings, tell_headings
 from corpus.layout.kinds import body_of, tell_kinds, tell_list_items
 from corpus.layout.page import passages_of
 from corpus.layout.sheet import Sheet
@@ -37,5 +37,6 @@ def find_blocks(pages: Iterable[Page], settings: LayoutSettings, beat: Callable[
         beat()
     tell_headings(passages, body, outline)
     passages = join_passages(passages)
+    rank_headings(passages, body)
     tell_list_items(passages)
     return blocks_of(passages)

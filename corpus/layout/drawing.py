@@ -13,6 +13,7 @@ STRAIGHT = 1.0  # points by which a rule may slant
 TOUCH = 3.0  # points by which rules may miss each other
 MIN_RULE = 5.0  # points
 MAX_FILLS = 1500  # of a page; more are the pixels of a picture
+LADDER = 5  # rules across a frame, that make it a grid although nothing divides it downwards
 NEAR = 10.0  # points between the marks of one picture
 WHITE = 0xFFFFFF
 SKETCH, BAR, PHOTO = 4, 5, 6  # the columns of `pictures` that count each kind of mark
@@ -23,13 +24,14 @@ class Drawing(NamedTuple):
 
     horizontals: Records  # [n, 3]: y, left, right, sorted by y. The edges of shading count as rules.
     verticals: Records  # [n, 3]: x, top, bottom
-    grids: Records  # [n, 4]: the boxes of connected rules with one inside that runs down
+    grids: Records  # [n, 5]: the boxes of connected rules, and how many drawn ones run down inside
     pictures: Records  # [n, 7]: the boxes of neighbouring marks, and their numbers
 
 
 @kernel
 def read_drawing(points: Records, phrases: Records, turn: int, width: float, height: float) -> Drawing:
     across, down, fills, marks = _shapes(points, turn, width, height)
+    drawn = _joined(down)
     for fill in fills[:MAX_FILLS]:
         left, top, right, bottom, _ = fill
         x, y = (left + right) / 2, (top + bottom) / 2
@@ -44,7 +46,7 @@ def read_drawing(points: Records, phrases: Records, turn: int, width: float, hei
             if not _is_shaded(fills, outside, y, fill[4]):
                 down.append((edge, top, bottom))
     horizontals, verticals = _joined(across), _joined(down)
-    return Drawing(horizontals, verticals, _grids(horizontals, verticals), _pictures(marks, width * height))
+    return Drawing(horizontals, verticals, _grids(horizontals, verticals, drawn), _pictures(marks, width * height))
 
 
 Rules = list[tuple[float, float, float]]
@@ -148,7 +150,7 @@ def _root(parents: Records, i: int) -> int:
 
 
 @kernel
-def _grids(horizontals: Records, verticals: Records) -> Records:
+def _grids(horizontals: Records, verticals: Records, drawn: Records) -> Records:
     count = len(horizontals)
     parents, boxes = np.arange(count + len(verticals)), np.empty((count + len(verticals), 4))
     for i in range(count):
@@ -169,7 +171,19 @@ def _grids(horizontals: Records, verticals: Records) -> Records:
     for j in range(len(verticals)):
         root = _root(parents, count + j)
         is_grid[root] |= boxes[root, 0] + 2 * TOUCH < verticals[j, 0] < boxes[root, 2] - 2 * TOUCH
-    return boxes[is_grid]
+    crossbars = np.zeros(len(boxes))
+    for i in range(count):
+        root = _root(parents, i)
+        crossbars[root] += horizontals[i, 2] - horizontals[i, 1] > 0.9 * (boxes[root, 2] - boxes[root, 0])
+    boxes = boxes[is_grid | (crossbars >= LADDER)]
+    grids = np.zeros((len(boxes), 5))
+    for i in range(len(boxes)):
+        for side in range(4):
+            grids[i, side] = boxes[i, side]
+        for j in range(len(drawn)):
+            inside = boxes[i, 0] + 2 * TOUCH < drawn[j, 0] < boxes[i, 2] - 2 * TOUCH
+            grids[i, 4] += inside and drawn[j, 1] < boxes[i, 3] and boxes[i, 1] < drawn[j, 2]
+    return grids
 
 
 @inline

@@ -65,6 +65,15 @@ def _figures(sheet: Sheet, tables: list[Passage]) -> Iterator[tuple[Passage, int
     for picture in sheet.drawing.pictures.tolist():
         left, top, right, bottom = picture[:4]
         is_drawing = picture[SKETCH] + picture[BAR] >= MIN_MARKS
+        for x0, y0, x1, y1, _ in sheet.drawing.grids.tolist() if is_drawing else ():  # a chart's axes
+            if (
+                x0 < right
+                and left < x1
+                and y0 < bottom
+                and top < y1
+                and (x1 - x0) * (y1 - y0) < 4 * (right - left) * (bottom - top)
+            ):
+                left, top, right, bottom = min(left, x0), min(top, y0), max(right, x1), max(bottom, y1)
         if min(right - left, bottom - top) < MIN_FIGURE or not (is_drawing or picture[PHOTO]):
             continue
         if any(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from corpus.layout.cues import CONTINUED
+from corpus.layout.cues import CONTINUED, DIVISION
 from corpus.layout.passage import Passage
 
 LOOK_BACK = 25  # passages; footnotes, floats, captions and furniture may stand between the two halves
@@ -60,9 +60,23 @@ def _is_more_of(first: Passage, second: Passage) -> bool:
     gap = second.top - first.bottom
     if first.page != second.page or not -3 * first.size < gap < 1.2 * first.size or second.cells:
         return False
+    if first.kind not in ("equation", "caption") and min(first.right, second.right) < max(first.left, second.left):
+        return False
     if first.kind == "equation":
         return second.kind == "equation" or (
             second.kind == "paragraph" and len(second.text) < 12 and gap < 0.3 * first.size
+        )
+    if first.kind == second.kind == "heading":
+        tight = 0 < second.top - first.top and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
+        is_label = DIVISION.fullmatch(first.text.rstrip(".")) and gap > 0 and second.look == first.look
+        return bool(
+            is_label
+            or (
+                tight
+                and not second.marker
+                and first.text.isupper() == second.text.isupper()
+                and first.style == second.style
+            )
         )
     if first.kind == "caption":
         return second.kind == "paragraph" and first.text.count(" ") < 2 and len(second.lines) < 6

@@ -17,6 +17,7 @@ from corpus.layout.sheet import Sheet
 EDGE_ROWS = 5  # rows of text looked at, from the top and from the bottom
 MARGIN = 0.2  # of the page's height: the furthest in that a recurring row can be furniture
 EDGE = 0.09  # of the page: the margin proper
+SMALL_TYPE = 10.5  # points
 WATERMARK_SIZE = 18.0  # points; smaller slanted text labels a chart
 COUNTED_LINES = 15  # the least on a page whose every line has a number
 SAME_PLACE = 6.0  # points; scans shift this much from page to page
@@ -54,9 +55,11 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
     enough = 2 if len(sheets) <= 6 else 3
     numbered = max(enough, min(len(sheets) // 3, 10))  # a few footnote numbers may keep step by chance
 
-    def recurs(row: _Row) -> bool:
+    def recurs(row: _Row, sheet: Sheet) -> bool:
         seen, place = places[row.role, row.letters], round(row.inset / SAME_PLACE)
-        return seen[place - 1] + seen[place] + seen[place + 1] >= enough
+        # Further in, or in many parts, it may be the head of a table or a title that a few pages have.
+        is_doubtful = row.inset > 1.2 * EDGE * sheet.height or row.end - row.first > 3
+        return seen[place - 1] + seen[place] + seen[place + 1] >= max(enough, is_doubtful * len(sheets) // 3)
 
     for sheet in sheets:
         _mark_strays(sheet.phrases, sheet.codes, sheet.roles, sheet.turn, sheet.width, sheet.height)
@@ -65,7 +68,7 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
         for count, row in enumerate(rows, 1):
             counts_pages = count <= 2 and any(numbering[offset] >= numbered for offset in _offsets(row))
             is_number = _PAGE_NUMBER.fullmatch(row.text) and (row.in_margin or counts_pages)
-            is_running = row.in_margin and (counts_pages or (row.letters and recurs(row)))
+            is_running = row.in_margin and (counts_pages or (row.letters and recurs(row, sheet)))
             is_running = is_running or (len(sheets) <= 2 and _looks_running(row, rows[count:], sheet))
             if not (is_number or is_running):
                 break
@@ -85,9 +88,11 @@ def _looks_running(row: _Row, further_in: list[_Row], sheet: Sheet) -> bool:
     has_number = row.text[0].isdigit() or row.text[-1].isdigit()
     if row.inset > (1.4 if has_number else 1) * EDGE * sheet.height or clearance < 2 or CAPTION.match(row.text):
         return False
-    return bool(
-        sizes[row.first : row.end].min() < 1.1 * usual and not row.text.endswith(".") and not row.text[0].islower()
-    )
+    if row.end - row.first > 3 or row.text.endswith(".") or row.text[0].islower():
+        return False
+    own = sheet.phrases[row.first : row.end]
+    in_corners = own["left"].max() - own["right"].min() > 0.3 * sheet.width
+    return bool(in_corners or own["size"].min() < max(1.1 * usual, SMALL_TYPE))
 
 
 @kernel
@@ -141,7 +146,13 @@ def _offsets(row: _Row) -> list[tuple[int, int]]:
 
 def _edge_rows(sheet: Sheet, role: int) -> Iterator[_Row]:
     rows = _rows_from_edge(sheet.phrases, role == HEADER, sheet.width, sheet.height)
+    grids = sheet.drawing.grids.tolist()
     for first, end, inset, share, clearance in rows:
+        base = sheet.phrases["base"][first]
+        if any(
+            top < base < bottom and bottom - top > 0.08 * sheet.height and drawn for _, top, _, bottom, drawn in grids
+        ):
+            return
         spans = sorted(sheet.phrases[first:end][["left", "start", "end"]].tolist())
         text = " ".join([sheet.text[start:stop] for _, start, stop in spans])
         letters = _NOT_LETTERS.sub("", text)

@@ -1,5 +1,6 @@
 """Finds the title and the headings, and gives each heading its level."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -14,11 +15,18 @@ MAX_LINES, MAX_CHARACTERS = 4, 200
 ENOUGH = 2.5  # of the evidence that `_evidence` adds up
 TITLE_SIZE = 1.15  # times the body's, and larger than any heading
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.(?:\d+\.?)*|[IVX]+\.) (?=[^\W\d])")
+PROSE = 100  # characters
+MAX_TAGGED = 0.3  # of a document's text; with more in headings, its tags are not sound
+_SIZES = ((1.7, 4.0), (1.28, 3.0), (1.12, 2.0), (1.04, 0.7), (0.93, 0.0), (0.8, -1.0), (0.0, -2.5))  # times the body's
+_TITLE_CASE = re.compile(r"(?:[\dA-Z.]+ )?[A-ZÀ-Þ][\w'’-]+(?:,? (?:[A-ZÀ-Þ][\w'’-]*|[a-z&.]{1,4})){0,7}(?<!\.)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
 def tell_headings(passages: Sequence[Passage], body: Body, outline: Mapping[int, Sequence[Bookmark]]) -> None:
     flow = [passage for passage in passages if passage.kind not in ("page_header", "page_footer", "footnote")]
+    tagged, text = (sum(len(passage.text) for passage in flow if passage.rank >= least) for least in (1, 0))
+    for passage in flow if tagged > MAX_TAGGED * text else ():
+        passage.rank = 0
     for number, passage in enumerate(flow):
         if passage.kind != "paragraph" or len(passage.lines) > MAX_LINES or not _could_be_heading(passage):
             continue
@@ -27,8 +35,12 @@ def tell_headings(passages: Sequence[Passage], body: Body, outline: Mapping[int,
         before, after = (flow[k] if 0 <= k < len(flow) else None for k in (number - 1, number + 1))
         if listed or _evidence(passage, before, after, body) >= ENOUGH:
             passage.kind = "heading"
-    headings = [passage for passage in flow if passage.kind == "heading"]
-    if title := _title(headings, flow, body):
+
+
+def rank_headings(passages: Sequence[Passage], body: Body) -> None:
+    """Pick the title, and give the other headings their levels."""
+    headings = [passage for passage in passages if passage.kind == "heading"]
+    if title := _title(headings, passages, body):
         title.kind = "title"
     _set_levels([heading for heading in headings if heading is not title])
 
@@ -52,55 +64,49 @@ def _outline_level(passage: Passage, bookmarks: Sequence[Bookmark]) -> int:
 
 
 def _evidence(passage: Passage, before: Passage | None, after: Passage | None, body: Body) -> float:
-    """How it stands out from the text, how it is worded, and how it is placed."""
-    text, scale = passage.text.strip("-_ "), passage.size / (body.size or 1)
-    bold = bool(passage.style & ~body.style & BOLD)
-    restyled = passage.look not in (0, body.look)
-    capitals = text.isupper() and len(text) > 3
+    text = passage.text.strip("-_ ")
+    return _looks(passage, text, body) + _wording(passage, text) + _place(passage, before, after, body)
+
+
+def _looks(passage: Passage, text: str, body: Body) -> float:
+    scale = passage.size / (body.size or 1)
+    score = next(worth for least, worth in _SIZES if scale > least)
+    if passage.style & ~body.style & BOLD:
+        score += 2
+    elif passage.look not in (0, body.look):  # another font or colour
+        score += 0.7 if passage.style & ITALIC else 1.2
+    return score + 1.3 * (text.isupper() and len(text) > 3) + 2.0 * bool(passage.rank)
+
+
+def _wording(passage: Passage, text: str) -> float:
+    """A heading is short, may have a number, and is no sentence or part of one."""
     numbered = bool(_SECTION_NUMBER.match(text) or DIVISION.match(text))
-    score = (
-        3
-        if scale > 1.28
-        else 2
-        if scale > 1.12
-        else 0.7
-        if scale > 1.04
-        else 0
-        if scale > 0.93
-        else -1
-        if scale > 0.8
-        else -2.5
-    )
-    score += 2 if bold else (0.7 if passage.style & ITALIC else 1.2) if restyled else 0
-    score += 1.3 * capitals + 1.0 * numbered + 2.0 * bool(passage.rank)
-
     words = text.count(" ") + 1
+    score = 1.0 * numbered - 1.0 * (passage.marker and not numbered)
     score += 0.5 * (words <= 8) - 1.0 * (words > 14) - 0.7 * max(len(passage.lines) - 2, 0)
-    score -= 2.5 * (text[0].islower() or text[0] in '(“"') + 2.0 * text.endswith((",", ";"))
-    score -= (0.5 if words <= 6 and bold else 1.8) * text.endswith((".", "!")) + 0.3 * text.endswith(":")
-    score -= 1.0 * (passage.marker and not numbered)
+    score -= 3.0 * ((text[0].islower() and not passage.marker) or text[0] in '(“"') + 2.0 * text.endswith((",", ";"))
+    stop = 0.5 if words <= 6 and passage.style & BOLD else 1.8
+    return score - stop * text.endswith((".", "!")) - 0.3 * text.endswith(":")
 
+
+def _place(passage: Passage, before: Passage | None, after: Passage | None, body: Body) -> float:
+    """A heading has room above it, and under it text that starts afresh and looks different."""
     if after is None or passage.turn != after.turn:
-        return score - 1
-    if after.kind == "paragraph" and after.page == passage.page:
-        alike = after.look == passage.look and abs(after.size - passage.size) < 0.3 and after.text.isupper() == capitals
-        score -= (
-            1.5 * (alike and scale <= 1.28)
-            + 1.5 * after.text[:1].islower()
-            + 1.0 * (after.size > 1.1 * passage.size and len(after.text) > 100)
-        )
-        score += 0.5 * (len(after.text) > 100 and not alike)
-    if (
-        before
-        and before.page == passage.page
-        and before.kind in ("paragraph", "caption")
-        and 0 < passage.top - before.top
-    ):
-        tight = passage.top - before.bottom < 0.45 * passage.size
-        score -= 1.0 * tight + 2.0 * (
-            before.kind == "caption" and passage.top - before.bottom < passage.size and not before.text.endswith(".")
-        )
-    return score
+        return -1
+    score, room = 0.0, math.inf
+    if before and before.page == passage.page and before.kind in ("paragraph", "caption") and passage.top > before.top:
+        room = (passage.top - before.bottom) / passage.size
+        score -= 1.0 * (room < 0.45) + 2.0 * (before.kind == "caption" and room < 1 and not before.text.endswith("."))
+    if after.kind != "paragraph" or after.page != passage.page:
+        return score
+    if after.text[:1].islower() and not after.marker:
+        return score - 1.5
+    if len(after.text) > PROSE:
+        stands_alone = room > 0.7 and len(passage.lines) == 1 and _TITLE_CASE.fullmatch(passage.text)
+        return score + 0.5 + 1.5 * bool(stands_alone) - 1.5 * (after.size > 1.1 * passage.size)
+    same_font = after.look == passage.look and abs(after.size - passage.size) < 0.3
+    alike = same_font and after.text.isupper() == passage.text.isupper() and passage.size <= 1.28 * body.size
+    return score - 1.5 * (alike and not (_SECTION_NUMBER.match(after.text) and _SECTION_NUMBER.match(passage.text)))
 
 
 def _title(headings: Sequence[Passage], flow: Sequence[Passage], body: Body) -> Passage | None:

@@ -10,6 +10,8 @@ from corpus.layout.cues import CAPTION
 from corpus.layout.lines import BULLETED
 from corpus.layout.passage import Passage
 
+USUAL_SIZE = 14.0  # points; running text is rarely larger
+LITTLE_TEXT = 250  # characters
 SMALLER = 0.94  # of the body's size: the most that a footnote has
 CAPTION_REACH = 6.0  # em from a caption to its table or figure
 _NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*†‡§]+|\d{1,3}\.? ?(?=[^\d.,%])")
@@ -33,7 +35,10 @@ def body_of(passages: Sequence[Passage]) -> Body:
             sizes[round(passage.size * 2) / 2] += round(weight)
             styles[passage.style & (BOLD | MONOSPACE)] += round(weight)
             looks[passage.look] += round(weight) if passage.look else 0
-    return Body(*(max(counts, key=counts.__getitem__, default=0) for counts in (sizes, looks, styles)))  # type: ignore[arg-type]
+    size, look, style = (max(counts, key=counts.__getitem__, default=0) for counts in (sizes, looks, styles))
+    if size > USUAL_SIZE and sizes[size] < LITTLE_TEXT:  # a cover or a slide, that is mostly its title
+        return Body(USUAL_SIZE, int(look), 0)
+    return Body(size, int(look), int(style))
 
 
 def tell_kinds(page: Sequence[Passage], body: Body) -> None:
@@ -79,6 +84,7 @@ def _is_equation(text: str) -> bool:
 def _tell_footnotes(page: Sequence[Passage], body: Body) -> None:
     """Small text from a mark downwards, with body text above it and none below."""
     running = [passage for passage in page if passage.kind == "paragraph" and passage.size > SMALLER * body.size]
+    middle = max((passage.bottom for passage in page), default=0) / 2
     note: Passage | None = None
     for passage in page:
         if passage.kind not in ("paragraph", "equation") or passage.size > SMALLER * body.size:
@@ -90,7 +96,8 @@ def _tell_footnotes(page: Sequence[Passage], body: Body) -> None:
             and 0 < passage.top - note.top
             and passage.top - note.bottom < note.size
         )
-        if goes_on or _NOTE_MARK.match(passage.text):
+        is_low = passage.top > middle or not passage.text[:1].isdecimal()
+        if goes_on or (_NOTE_MARK.match(passage.text) and is_low):
             column = [other for other in running if other.left < passage.right and passage.left < other.right]
             if column and all(other.top < passage.top for other in column):
                 passage.kind, note = "footnote", passage

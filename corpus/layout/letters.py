@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpus.glyphs import BOLD, OBLIQUE, Record, Records
+from corpus.glyphs import BOLD, MONOSPACE, OBLIQUE, Record, Records
 from corpus.jit import inline, kernel
 from corpus.layout.characters import LETTER as IS_LETTER
 from corpus.layout.characters import MARK, UNSPACED, UPPER, classes_of, combining_form
@@ -27,6 +27,7 @@ LETTER = np.dtype(
 ASCENT, DESCENT = 0.8, 0.2  # em; what fonts state is too often wrong
 ACCENT_REACH = 300  # glyphs; some typesetters draw the accents of a line after all of its letters
 DROP_CAP = 1.9  # times the size of the text beside it
+_NARROW = np.array([chr(code) in "filrtI.,()'" for code in range(128)])
 _BULLET, _DOTLESS_I = ord("•"), ord("ı")
 
 
@@ -45,14 +46,14 @@ def upright(x: float, y: float, turn: int, width: float, height: float) -> tuple
 @kernel
 def letters_of(glyphs: Records, width: float, height: float) -> Records:
     letters, count = np.empty(len(glyphs), LETTER), 0
-    sizes = _size_corrections(glyphs)
+    sizes, styles = _font_corrections(glyphs)
     space = 0
     for i in range(len(glyphs)):
         glyph, letter = glyphs[i], letters[count]
         space = max(space, glyph.space)
         on_page = glyph.right >= 0 and glyph.left <= width and glyph.bottom >= 0 and glyph.top <= height
         letter.code, letter.accent = _readable(glyph.code), 0
-        letter.size, letter.style = glyph.size * sizes[glyph.font], glyph.style
+        letter.size, letter.style = glyph.size * sizes[glyph.font], glyph.style | styles[glyph.font]
         letter.look, letter.rank = glyph.look, glyph.rank
         if not (on_page and letter.code and 0.1 < letter.size < 10_000):
             continue
@@ -84,20 +85,27 @@ def _readable(code: int) -> int:
 
 
 @kernel
-def _size_corrections(glyphs: Records) -> Records:
-    """A factor for each font. Bitmap (Type 3) fonts have a scale of their own, which only widths betray."""
+def _font_corrections(glyphs: Records) -> tuple[Records, Records]:
+    """What only widths betray of each font: a factor for its size, as bitmap (Type 3) fonts have a scale of
+    their own; and MONOSPACE, if its narrow letters are as wide as the rest."""
     fonts = 1
     for glyph in glyphs:
         fonts = max(fonts, glyph.font + 1)
-    widths, sizes = np.zeros(fonts), np.zeros(fonts)
+    widths, sizes, counts = np.zeros((fonts, 2)), np.zeros((fonts, 2)), np.zeros((fonts, 2))
     for glyph in glyphs:
-        widths[glyph.font] += glyph.bottom - glyph.top if glyph.turn & 1 else glyph.right - glyph.left
-        sizes[glyph.font] += glyph.size
-    factors = np.ones(fonts)
+        narrow = int(glyph.code < 128 and _NARROW[glyph.code])
+        widths[glyph.font, narrow] += glyph.bottom - glyph.top if glyph.turn & 1 else glyph.right - glyph.left
+        sizes[glyph.font, narrow] += glyph.size
+        counts[glyph.font, narrow] += 1
+    factors, styles = np.ones(fonts), np.zeros(fonts, np.uint8)
     for font in range(fonts):
-        if widths[font] > 0 and not 0.1 < widths[font] / sizes[font] < 2.5:
-            factors[font] = 2 * widths[font] / max(sizes[font], 1e-9)
-    return factors
+        width, size = widths[font, 0] + widths[font, 1], sizes[font, 0] + sizes[font, 1]
+        if width > 0 and not 0.1 < width / size < 2.5:
+            factors[font] = 2 * width / max(size, 1e-9)
+        wide, narrow_width = widths[font, 0] / sizes[font, 0], widths[font, 1] / sizes[font, 1]
+        if min(counts[font, 0], counts[font, 1]) >= 4 and abs(wide - narrow_width) < 0.02 and wide > 0.45:
+            styles[font] = MONOSPACE
+    return factors, styles
 
 
 @inline

@@ -27,6 +27,7 @@ LINE = np.dtype(
         ("turn", "u1"),
         ("role", "u1"),
         ("marker", "u1"),
+        ("tabbed", "?"),  # far along its baseline is other text, which was drawn with it
         ("starts_lower", "?"),
         ("ends_sentence", "?"),
         ("right_to_left", "?"),
@@ -35,13 +36,14 @@ LINE = np.dtype(
 )
 
 MARKER_GAP = 5.0  # em; the widest tab between a bullet or number and its text
+TAB_GAP = 6.0  # em; justification stays under this
 LOOSE_GAP = 1.5  # em; phrases that were not drawn together are one line only within this
 MIN_GUTTER = 0.6  # em of white, straight down
 GUTTER_REACH = 7.0  # em up and down in which a gutter must show
 COLUMN_WIDTH = 9.0  # em; a narrower phrase is no evidence of a column of prose
 _ROMAN = np.array([chr(code) in "ivxlIVXL" for code in range(128)])
 _DASHES = (ord("-"), ord("–"), ord("—"), ord("*"), ord("−"))
-_DOT, _OPEN, _CLOSE = map(ord, ".()")
+_DOT, _COLON, _OPEN, _CLOSE = map(ord, ".:()")
 
 
 @kernel
@@ -57,10 +59,14 @@ def main_turn(phrases: Records) -> int:
 def find_lines(phrases: Records, words: Records, codes: Records, roles: Records) -> tuple[Records, Records]:
     """The lines, sorted by turn and baseline, and their text."""
     joined = np.zeros(len(phrases), np.bool_)  # to the phrase on its left
+    tabbed = np.zeros(len(phrases), np.bool_)
     for i in range(len(phrases)):
         j = phrases[i].next
-        if j >= 0 and roles[i] == roles[j]:
-            joined[j] = _reads_on(phrases, words, codes, i, j)
+        if j >= 0 and roles[i] == roles[j] and _reads_on(phrases, words, codes, i, j):
+            if roles[i] == BODY and _is_tab(phrases[i], phrases[j], codes):
+                tabbed[i] = tabbed[j] = True
+            else:
+                joined[j] = True
     lines, text = np.empty(len(phrases), LINE), np.empty(len(codes) + len(phrases), np.uint32)
     count = length = 0
     for first in np.flatnonzero(~joined & (roles != FLOAT)):
@@ -68,7 +74,7 @@ def find_lines(phrases: Records, words: Records, codes: Records, roles: Records)
         count += 1
         line.left, line.start, line.role, line.style = phrase.left, length, roles[first], 0xFF
         line.first_drawn, line.last_drawn = phrase.first_drawn, phrase.last_drawn
-        word = words[phrase.first_word]
+        word, line.tabbed = words[phrase.first_word], tabbed[first]
         line.first_width, line.text_left = word.right - word.left, phrase.left
         line.marker = marker_kind(codes[word.start : word.end])
         if line.marker and phrase.end_word - phrase.first_word > 1:
@@ -85,6 +91,7 @@ def find_lines(phrases: Records, words: Records, codes: Records, roles: Records)
             line.style &= phrase.style if phrase.end - phrase.start > 4 else 0xFF
             if phrase.next < 0 or not joined[phrase.next]:
                 break
+            line.tabbed |= tabbed[phrase.next]
             text[length], phrase = 32, phrases[phrase.next]
             length += 1
         line.right, line.end, line.style = phrase.right, length, line.style & longest.style
@@ -144,6 +151,12 @@ def _reads_on(phrases: Records, words: Records, codes: Records, i: int, j: int) 
         return False
     rows, prose_left, prose_right = _gutter(phrases, i, j)
     return min(prose_left, prose_right) < 3 if drawn_together else rows < 2
+
+
+@inline
+def _is_tab(a: Record, b: Record, codes: Records) -> bool:
+    """Too far apart for one line, unless they are a label and its value or an entry and its number."""
+    return bool(b.left - a.right > TAB_GAP * max(a.size, b.size) and b.end - b.start > 6 and codes[a.end - 1] != _COLON)
 
 
 @kernel

@@ -116,6 +116,9 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
     if size > (1.25 if mid_sentence else SIZE_JUMP) * min(a.size, b.size) or b.marker == BULLETED:
         return True
 
+    if b.tabbed and not mid_sentence:
+        return True
+
     tightest = np.inf
     if k - start >= 2:
         tightest = a.base - stack[k - 2].base

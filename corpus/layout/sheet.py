@@ -7,6 +7,7 @@ import numpy as np
 
 from corpus.config import LayoutSettings
 from corpus.glyphs import Bookmark, Page, Records
+from corpus.layout.bullets import with_drawn_bullets
 from corpus.layout.drawing import read_drawing
 from corpus.layout.letters import letters_of
 from corpus.layout.lines import main_turn
@@ -22,7 +23,7 @@ class Sheet:
     def __init__(self, page: Page, settings: LayoutSettings) -> None:
         self.number, self.width, self.height = page.number, page.width, page.height
         self.bookmarks: Sequence[Bookmark] = page.bookmarks
-        letters = letters_of(page.glyphs, page.width, page.height)
+        letters = letters_of(with_drawn_bullets(page.glyphs, page.points), page.width, page.height)
         gaps = settings.word_gap or 0.0, settings.column_gap or COLUMN_GAP
         self.phrases, self.words, self.codes = find_phrases(letters, *gaps)
         self.roles = np.zeros(len(self.phrases), np.uint8)  # for each phrase: BODY, or what has claimed it

@@ -17,7 +17,7 @@ from corpus.layout.tables.regions import candidate_regions
 def take_tables(sheet: Sheet) -> Iterator[Table]:
     """The phrases of each table are taken out of the page's body."""
     for region in candidate_regions(sheet):
-        if (table := table_in(region)) and is_table(table, region, sheet):
+        if (table := table_in(region)) and is_table(table, region):
             taken = [chunk.phrase for line in region.lines for chunk in line] + region.absorbed
             if (sheet.roles[taken] == BODY).all():
                 sheet.roles[taken] = FLOAT

@@ -38,9 +38,9 @@ Grid = list[list[Slot]]  # a cell that spans is in each of its places
 
 
 def table_in(region: Region) -> Table | None:
-    if len(region.lines) < 2 or not (borders := find_borders(region)):
+    if len(region.lines) < 2:
         return None
-    borders = _without_empty_columns(region, borders)
+    borders = _without_empty_columns(region, find_borders(region))
     rows = find_rows(region, borders)
     edges = [region.box[0], *borders, region.box[2]]
     grid = [_slots(number, row, len(edges) - 1) for number, row in enumerate(rows)]

@@ -1,7 +1,9 @@
 """Where a table may be."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +20,9 @@ Rule = tuple[float, float, float]  # its place, and where it starts and ends
 
 MAX_BLANK = 3.4  # em between the baselines of neighbouring lines of a table
 MAX_INTERRUPTION = 12.0  # em of lines with one cell between two rows: wrapped text, subheadings
+MIN_WIDTH = 100.0  # points, of a rule that bounds a table
+CAPTION_LINES = 6.0  # em from the first line of a caption down to its table
+_TABLE_WORD = re.compile("[Tt](?:ab|AB)|[Uu][Aa][Dd][Rr][Oo]")  # a quick test before the real one
 HEADER_LINES = 4  # with one cell, that may stand above the first row
 
 
@@ -29,23 +34,47 @@ class Region:
     horizontals: list[Rule]
     verticals: list[Rule]  # those inside it
     is_grid: bool
+    is_announced: bool = False  # by a caption, and by rules above and below
     absorbed: list[int] = field(default_factory=list)  # all of its phrases, also leaders and signs
 
 
 def candidate_regions(sheet: Sheet) -> Iterator[Region]:
-    """Grids first. Each region is of what earlier tables have left."""
-    grids = sorted(map(tuple, sheet.drawing.grids.tolist()), key=lambda box: (box[2] - box[0]) * (box[3] - box[1]))
-    prose = sheet.prose
-    for left, top, right, bottom in grids:
+    """The surest first. Each region is of what earlier tables have left.
+
+    A grid of shading alone may be just the striped part of a table, so it waits if rows go on outside it.
+    """
+    grids = sorted(sheet.drawing.grids.tolist(), key=lambda grid: (grid[2] - grid[0]) * (grid[3] - grid[1]))
+    rows = _rows(sheet) if grids else []
+    partial = [grid for grid in grids if not grid[4] and _rows_go_on(grid, rows)]
+    yield from _in_grids(sheet, [grid for grid in grids if grid not in partial])
+    for left, top, right, bottom in _captioned_bands(sheet):
+        if len(lines := _lines_in(sheet, (left, top, right, bottom))) >= 2:
+            yield replace(_region(sheet, lines, left, right, is_grid=False), is_announced=True)
+    for box in _stacks(sheet, _rows(sheet)):
+        left, top, right, bottom = _beside_prose(sheet, box)
+        if len(lines := _lines_in(sheet, (left, top, right, bottom))) >= 2:
+            yield _region(sheet, _with_edge_lines(sheet, lines, left, right), left, right, is_grid=False)
+    yield from _in_grids(sheet, partial)
+
+
+def _rows(sheet: Sheet) -> list[list[float]]:
+    rows: list[list[float]] = rows_of_cells(sheet.phrases, sheet.codes, sheet.roles, sheet.prose, sheet.turn).tolist()
+    return rows
+
+
+def _rows_go_on(grid: list[float], rows: list[list[float]]) -> bool:
+    left, top, right, bottom, _ = grid
+    return any(
+        start < right and left < end and (0 < top - base < MAX_BLANK * size or 0 < base - bottom < MAX_BLANK * size)
+        for start, end, base, size, _ in rows
+    )
+
+
+def _in_grids(sheet: Sheet, grids: list[list[float]]) -> Iterator[Region]:
+    for left, top, right, bottom, _ in grids:
         lines = _without_captions(_lines_in(sheet, (left, top, right, bottom)), sheet, (left, right))
         if len(lines) >= 2:
             yield _region(sheet, lines, left, right, is_grid=True)
-    rows = rows_of_cells(sheet.phrases, sheet.codes, sheet.roles, prose, sheet.turn)
-    for box in _stacks(sheet, rows.tolist(), prose) if len(rows) >= 2 else ():
-        left, top, right, bottom = _beside_prose(sheet, box, prose)
-        if len(lines := _lines_in(sheet, (left, top, right, bottom))) >= 2:
-            lines = _with_edge_lines(sheet, lines, left, right, prose)
-            yield _region(sheet, lines, left, right, is_grid=False)
 
 
 def _inside(sheet: Sheet, box: Box) -> Records:
@@ -97,21 +126,49 @@ def _without_captions(lines: list[Line], sheet: Sheet, sides: tuple[float, float
     return next((lines[:k] for k in range(end, len(lines)) if SOURCE_NOTE.match(lines[k][0].text)), lines)
 
 
-def _stacks(sheet: Sheet, rows: list[list[float]], prose: Records) -> list[Box]:
+def _captioned_bands(sheet: Sheet) -> Iterator[Box]:
+    """The boxes between rules of one length, that hold no prose and have a table's caption beside them."""
+    long = [rule for rule in sheet.horizontals if rule[2] - rule[1] > MIN_WIDTH]
+    if len(long) < 2 or not _TABLE_WORD.search(sheet.text):
+        return
+    chunks = chunks_of(sheet, np.flatnonzero(_inside(sheet, (0, 0, 1e5, 1e5))))
+    captions = [chunk for chunk in chunks if (label := CAPTION.match(chunk.text)) and label["table"]]
+    stops = [chunk for chunk in chunks if CAPTION.match(chunk.text)]
+    while long and captions:
+        _, left, right = long[0]
+        own = [y for y, start, end in long if abs(start - left) + abs(end - right) < 2 * TOUCH]
+        long = [rule for rule in long if abs(rule[1] - left) + abs(rule[2] - right) >= 2 * TOUCH]
+        prose = [c for c in chunks if sheet.prose[c.phrase] and c.right - c.left > 0.75 * (right - left)]
+        barriers = [chunk.base for chunk in stops + prose if left < chunk.right and chunk.left < right]
+        cuts = [k for k in range(1, len(own)) if any(own[k - 1] < base < own[k] for base in barriers)]
+        for first, end in pairwise([0, *cuts, len(own)]):
+            top, bottom = own[first], own[end - 1]
+            near = (
+                c for c in captions if 0 < top - c.base < CAPTION_LINES * c.size or 0 < c.base - bottom < 3 * c.size
+            )
+            sticks_out = any(
+                top < c.base < bottom and (c.left < left - c.size < c.right or c.left < right + c.size < c.right)
+                for c in chunks
+            )
+            if top < bottom and not sticks_out and any(left < c.right and c.left < right for c in near):
+                yield left, top, right, bottom
+
+
+def _stacks(sheet: Sheet, rows: list[list[float]]) -> list[Box]:
     """The boxes of rows that follow each other."""
     stacks: list[list[float]] = []  # left, top, right, last baseline, rows
     for left, right, base, size, _ in rows:
-        for stack in reversed(stacks[-6:]):
+        own = [left, base - size, right, base, 1]
+        for stack in stacks[-6:]:
             shared = max(left, stack[0]), min(right, stack[2])
-            if shared[0] < shared[1] and _goes_on(sheet, shared, stack[3], base, size, prose):
-                stack[:] = min(left, stack[0]), stack[1], max(right, stack[2]), base, stack[4] + 1
-                break
-        else:
-            stacks.append([left, base - size, right, base, 1])
+            if shared[0] < shared[1] and _goes_on(sheet, shared, stack[3], base, size):
+                own = [min(own[0], stack[0]), min(own[1], stack[1]), max(own[2], stack[2]), base, own[4] + stack[4]]
+                stacks.remove(stack)
+        stacks.append(own)
     return [(left - 1, top, right + 1, base + 1) for left, top, right, base, count in stacks if count >= 2]
 
 
-def _goes_on(sheet: Sheet, sides: tuple[float, float], above: float, base: float, size: float, prose: Records) -> bool:
+def _goes_on(sheet: Sheet, sides: tuple[float, float], above: float, base: float, size: float) -> bool:
     if base - above < 1.9 * size:
         return True
     if base - above > MAX_INTERRUPTION * size:
@@ -124,16 +181,16 @@ def _goes_on(sheet: Sheet, sides: tuple[float, float], above: float, base: float
         share = (min(chunk.right, right) - max(chunk.left, left)) / (right - left)
         if CAPTION.match(chunk.text) or SOURCE_NOTE.match(chunk.text) or chunk.size > 1.25 * size:
             return False
-        if share > (0.6 if prose[chunk.phrase] else 0.85) or chunk.base - above > MAX_BLANK * size:
+        if share > (0.6 if sheet.prose[chunk.phrase] else 0.85) or chunk.base - above > MAX_BLANK * size:
             return False
         above = chunk.base
     return base - above <= MAX_BLANK * size
 
 
-def _beside_prose(sheet: Sheet, box: Box, prose: Records) -> Box:
+def _beside_prose(sheet: Sheet, box: Box) -> Box:
     """A short line of the next column of the page may have been taken for a cell."""
     left, top, right, bottom = box
-    near = (sheet.middles[1] > top) & (sheet.middles[1] < bottom) & prose
+    near = (sheet.middles[1] > top) & (sheet.middles[1] < bottom) & sheet.prose
     if np.count_nonzero(near) < 2:
         return box
     starts, ends = sheet.phrases["left"][near], sheet.phrases["right"][near]
@@ -147,7 +204,7 @@ def _beside_prose(sheet: Sheet, box: Box, prose: Records) -> Box:
     return left, top, right, bottom
 
 
-def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float, prose: Records) -> list[Line]:
+def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float) -> list[Line]:
     """Add the lines of one cell that belong: headers over some of the columns, and the rest of the last row."""
     size, width = lines[0][0].size, right - left
     rules = [y for y, start, end in sheet.horizontals if min(end, right) - max(start, left) > 0.85 * width]
@@ -159,16 +216,17 @@ def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float,
         parted = any(chunk.base < y < below - 0.5 * size for y in rules)
         under_rule = any(chunk.base - 2.2 * size < y < chunk.base for y in rules)
         if (
-            prose[chunk.phrase]
+            sheet.prose[chunk.phrase]
             or CAPTION.match(chunk.text)
             or below - chunk.base > 2.3 * size
             or chunk.size > 1.15 * size
         ):
             break
-        centred = abs(chunk.left + chunk.right - left - right) < 2 * size
-        if (parted and not under_rule) or (not under_rule and (chunk.left < stub_end or centred)):
-            break
-        if parted and (chunk.left < stub_end or centred):
+        centred = len(line) == 1 and abs(chunk.left + chunk.right - left - right) < 2 * size
+        is_label = chunk.left < stub_end or centred
+        if (is_label and (parted or not under_rule)) or (
+            parted and not under_rule and chunk.right - chunk.left > 0.6 * width
+        ):
             break
         lines = [line, *lines]
     for line in _lines_in(sheet, (left, lines[-1][0].base + 0.2 * size, right, lines[-1][0].base + 8 * size)):

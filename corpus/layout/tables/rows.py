@@ -9,6 +9,7 @@ from corpus.layout.tables.chunks import Line
 from corpus.layout.tables.regions import Region, Rule
 
 MAX_HEADER_LINES = 9
+BLANK_LINE = 2.0  # em between baselines
 _YEAR = re.compile(r"\D{0,2}(?:19|20)\d\d(?:\W{1,3}\d{2,4})?\W{0,3}\w?\W?")
 
 
@@ -35,8 +36,8 @@ def find_rows(region: Region, borders: list[float]) -> list[Row]:
         own = lines[first:end]
         if end <= header:
             cuts = [k for k in range(1, len(own)) if _under_spanner(own[k - 1], own[k])]
-        elif (ruled_throughout or (region.is_grid and len(own) < 3)) and not _holds_rows(own):
-            cuts = []
+        elif (ruled_throughout or (region.is_grid and not _is_regular(own))) and not _holds_rows(own):
+            cuts = _after_blank_lines(own)
         else:
             cuts = _row_starts(own)
         rows += [Row(own[a:b], between[first + a], end <= header) for a, b in pairwise([0, *cuts, len(own)])]
@@ -85,17 +86,23 @@ def _header_lines(lines: list[Line], long_rule: list[bool], is_grid: bool) -> in
 def _under_spanner(above: Line, below: Line) -> bool:
     return any(
         sum(over.first_column < chunk.end_column and chunk.first_column < over.end_column for chunk in below) > 1
-        or (
-            over.end_column - over.first_column > 1
-            and any(
-                over.first_column <= c.first_column
-                and c.end_column - c.first_column == 1
-                and c.end_column <= over.end_column
-                for c in below
-            )
-        )
         for over in above
     )
+
+
+def _after_blank_lines(lines: list[Line]) -> list[int]:
+    """Where every column pauses, and the first one starts anew beside others."""
+    return [
+        k
+        for k, (above, line) in enumerate(pairwise(lines), 1)
+        if line[0].base - above[0].base > BLANK_LINE * line[0].size and len(line) > 1 and not line[0].first_column
+    ]
+
+
+def _is_regular(lines: list[Line]) -> bool:
+    """Whether nearly every line has all the columns, as rows without rules between them have."""
+    most = max(map(len, lines))
+    return len(lines) >= 3 and sum(len(line) == most for line in lines) >= 0.8 * len(lines)
 
 
 def _holds_rows(lines: list[Line]) -> bool:
