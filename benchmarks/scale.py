@@ -71,15 +71,14 @@ def planning(files: int, scratch: Path) -> None:
     for name in ("run", "rerun"):
         command = [*CORPUS, "run", scratch / "heap", "-o", out, "--config", "structure", "--workers", "2"]
         began, peak = time.monotonic(), 0
-        with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
             while driver.poll() is None:
                 peak = max(peak, driver.memory_info().rss)
                 time.sleep(0.1)
         parts = len(Dataset(Location(str(out))).parts())
         seconds = time.monotonic() - began
-        print(
-            f"{name} of {files:,} files: status {driver.returncode}, {seconds:.0f} s, driver {peak / 1e9:.2f} GB, {parts} parts"
-        )
+        assert driver.returncode == 0
+        print(f"{name} of {files:,} files: {seconds:.0f} s, driver {peak / 1e9:.2f} GB, {parts} parts")
 
 
 def main() -> None:

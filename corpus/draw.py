@@ -1,12 +1,12 @@
 """Draws what layout found on the image of each page."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import pypdfium2
 from PIL import Image, ImageDraw
 
-from corpus.document import Block, Box, Document
+from corpus.document import Block, Box, Cell, Document
 from corpus.places import boxes_of
 
 SCALE = 1.6  # pixels a point
@@ -54,7 +54,8 @@ def _draw_block(canvas: ImageDraw.ImageDraw, number: int, block: Block, boxes: l
         label += "" if block.caption_of is None else f" of {block.caption_of}"
         canvas.rectangle(canvas.textbbox((left, top), label, anchor="ld", font_size=11), fill=colour)
         canvas.text((left, top), label, "white", anchor="ld", font_size=11)
-    for holder in block.cells or [block] if find else ():
+    holders: Sequence[Block | Cell] = block.cells if block.cells else [block]
+    for holder in holders:
         start = -1
         while find and (start := holder.text.find(find, start + 1)) >= 0:
             for box in boxes_of(holder.text, holder.boxes, start, start + len(find)):

@@ -9,8 +9,9 @@ from corpus.layout.passage import Passage
 
 
 def blocks_of(passages: Sequence[Passage]) -> list[Block]:
-    vocabulary = Vocabulary([holder.lines for passage in passages for holder in passage.cells or [passage]])
-    kept = [passage for passage in passages if passage.kind in ("table", "figure") or passage.text.strip("\xad ")]
+    cells = [cell.lines for passage in passages for cell in passage.cells]
+    vocabulary = Vocabulary([passage.lines for passage in passages] + cells)
+    kept = [passage for passage in passages if passage.kind in ("table", "figure") or passage.text.strip("\xad\ufffd ")]
     numbers = {passage: number for number, passage in enumerate(kept)}
     blocks: list[Block] = []
     section: list[str] = []
@@ -41,8 +42,9 @@ def _table(passage: Passage, vocabulary: Vocabulary) -> Block:
         cells.append(
             Cell(cell.row, cell.column, cell.row_span, cell.column_span, text, boxes[0].page, boxes, cell.is_header)
         )
-    rows = [(list(group)) for _, group in groupby(cells, key=lambda cell: cell.row)]
-    boxes, texts, start = [], [], 0
+    rows = [list(group) for _, group in groupby(cells, key=lambda cell: cell.row)]
+    texts: list[str] = []
+    boxes, start = [], 0
     for place in passage.places:  # one for each page
         own = ["\t".join([cell.text for cell in row]) for row in rows if row[0].page == place[0]]
         end = start + len("\n".join(own))

@@ -14,6 +14,7 @@ TOUCH = 3.0  # points by which rules may miss each other
 MIN_RULE = 5.0  # points
 MAX_FILLS = 1500  # of a page; more are the pixels of a picture
 LADDER = 5  # rules across a frame, that make it a grid although nothing divides it downwards
+ONE_ROW = 16.0  # points
 NEAR = 10.0  # points between the marks of one picture
 WHITE = 0xFFFFFF
 SKETCH, BAR, PHOTO = 4, 5, 6  # the columns of `pictures` that count each kind of mark
@@ -58,6 +59,7 @@ def _shapes(points: Records, turn: int, width: float, height: float) -> tuple[Ru
     """Pieces of horizontal and vertical rules, shaded rectangles, and all other marks."""
     across, down = [(0.0, 0.0, 0.0) for _ in range(0)], [(0.0, 0.0, 0.0) for _ in range(0)]
     fills, marks = [(0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)], [(0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
+    slivers = [(0.0, 0.0, 0.0, 0.0) for _ in range(0)]
     xs, ys = np.empty(len(points)), np.empty(len(points))
     for i, point in enumerate(points):
         xs[i], ys[i] = upright(point.x, point.y, turn, width, height)
@@ -72,11 +74,13 @@ def _shapes(points: Records, turn: int, width: float, height: float) -> tuple[Ru
             end += 1
         if not paint or end - first < 2 or not right - left + bottom - top < 1e6:
             continue
+        if paint == FILLED and not slants and _extends_fill(fills, left, top, right, bottom, colour):
+            continue
         if min(right - left, bottom - top) < THIN:
             if bottom - top < THIN:
                 across.append(((top + bottom) / 2, left, right))
             if right - left < THIN:
-                down.append(((left + right) / 2, top, bottom))
+                slivers.append(((left + right) / 2, top, bottom, colour if paint == FILLED else -1.0))
         elif paint & (CURVED | IMAGE) or slants:
             marks.append((left, top, right, bottom, float(PHOTO if paint & IMAGE else SKETCH)))
         else:
@@ -86,19 +90,32 @@ def _shapes(points: Records, turn: int, width: float, height: float) -> tuple[Ru
                 else:
                     down.append((xs[i], min(ys[i - 1], ys[i]), max(ys[i - 1], ys[i])))
             if paint & FILLED and colour != WHITE:
-                _add_fill(fills, left, top, right, bottom, colour)
+                fills.append((left, top, right, bottom, colour))
+    for x, top, bottom, colour in slivers:
+        if colour <= 0 or not _is_stripe(fills, top, bottom, colour):
+            down.append((x, top, bottom))
     return across, down, fills, marks
 
 
 @inline
-def _add_fill(fills: Boxes, left: float, top: float, right: float, bottom: float, colour: float) -> None:
+def _extends_fill(fills: Boxes, left: float, top: float, right: float, bottom: float, colour: float) -> bool:
     """A shaded row is often drawn cell by cell."""
-    if fills:
-        x0, y0, x1, y1, same = fills[-1]
-        if same == colour and abs(y0 - top) + abs(y1 - bottom) < 1 and x0 <= left < x1 + 0.3:
-            fills[-1] = (x0, y0, max(x1, right), y1, colour)
-            return
-    fills.append((left, top, right, bottom, colour))
+    if not fills:
+        return False
+    x0, y0, x1, y1, same = fills[-1]
+    if same != colour or abs(y0 - top) + abs(y1 - bottom) > 2 or not x0 <= left < x1 + 0.3:
+        return False
+    fills[-1] = (x0, y0, max(x1, right), y1, colour)
+    return True
+
+
+@kernel
+def _is_stripe(fills: Boxes, top: float, bottom: float, colour: float) -> bool:
+    """Whether a sliver is a narrow cell of a shaded row, and so no rule."""
+    for i in range(min(len(fills), MAX_FILLS)):
+        if fills[i][4] == colour and fills[i][1] - 2 < top and bottom < fills[i][3] + 2:
+            return True
+    return False
 
 
 @kernel
@@ -112,7 +129,7 @@ def _is_shaded(fills: Boxes, x: float, y: float, colour: float) -> bool:
 
 @kernel
 def _holds_text(phrases: Records, turn: int, left: float, top: float, right: float, bottom: float) -> bool:
-    for phrase in phrases:  # noqa: SIM110  # Numba has no generators
+    for phrase in phrases:  # Numba has no generators
         if top < phrase.base <= bottom + 1 and phrase.left < right and left < phrase.right and phrase.turn == turn:
             return True
     return False
@@ -182,7 +199,8 @@ def _grids(horizontals: Records, verticals: Records, drawn: Records) -> Records:
             grids[i, side] = boxes[i, side]
         for j in range(len(drawn)):
             inside = boxes[i, 0] + 2 * TOUCH < drawn[j, 0] < boxes[i, 2] - 2 * TOUCH
-            grids[i, 4] += inside and drawn[j, 1] < boxes[i, 3] and boxes[i, 1] < drawn[j, 2]
+            shared = min(drawn[j, 2], boxes[i, 3]) - max(drawn[j, 1], boxes[i, 1])
+            grids[i, 4] += inside and shared > max(0.5 * (boxes[i, 3] - boxes[i, 1]), ONE_ROW)
     return grids
 
 

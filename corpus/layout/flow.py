@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from corpus.layout.cues import CONTINUED, DIVISION
 from corpus.layout.passage import Passage
+from corpus.layout.tables.chunks import NUMBER
 
 LOOK_BACK = 25  # passages; footnotes, floats, captions and furniture may stand between the two halves
 SAME_SIZE = 0.06
@@ -39,9 +40,9 @@ def _last_like(passage: Passage, recent: list[Passage]) -> Passage | None:
     for other in recent:
         if other.kind in ("heading", "title", "equation", "code"):
             return None
-        if other.kind in ("paragraph", "footnote") and other.turn == passage.turn:
-            if abs(other.size - passage.size) < SAME_SIZE * passage.size:
-                return other
+        same_size = abs(other.size - passage.size) < SAME_SIZE * passage.size
+        if same_size and other.kind in ("paragraph", "footnote") and other.turn == passage.turn:
+            return other
     return None
 
 
@@ -67,7 +68,7 @@ def _is_more_of(first: Passage, second: Passage) -> bool:
             second.kind == "paragraph" and len(second.text) < 12 and gap < 0.3 * first.size
         )
     if first.kind == second.kind == "heading":
-        tight = 0 < second.top - first.top and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
+        tight = second.top - first.top > 0 and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
         is_label = DIVISION.fullmatch(first.text.rstrip(".")) and gap > 0 and second.look == first.look
         return bool(
             is_label
@@ -98,8 +99,13 @@ def _table_goes_on(first: Passage, second: Passage) -> bool:
     if heads[0] and heads[0] == heads[1]:
         return True
     shifts = (abs(a - first.left - b + second.left) for a, b in zip(first.borders, second.borders, strict=True))
-    has_own_header = any(cell.is_header and not cell.lines[0] for cell in second.cells) or second.style
-    return max(shifts) < SAME_BORDER * (first.right - first.left) and not has_own_header
+    return max(shifts) < SAME_BORDER * (first.right - first.left) and not _has_own_header(second)
+
+
+def _has_own_header(table: Passage) -> bool:
+    """In a table of words the first row is taken for a header anyway. Over numbers it is known to be one."""
+    values = [cell.lines[0] for cell in table.cells[:200] if cell.column and cell.lines[0] and not cell.is_header]
+    return table.cells[0].is_header and 2 * sum(map(bool, map(NUMBER.fullmatch, values))) > len(values)
 
 
 def _header(table: Passage) -> list[list[str]]:

@@ -46,20 +46,23 @@ class _Row(NamedTuple):
 def mark_furniture(sheets: Sequence[Sheet]) -> None:
     """Give running heads and feet their role, peeling each page from its edges inwards."""
     edges = [(sheet, list(_edge_rows(sheet, role))) for sheet in sheets for role in (HEADER, FOOTER)]
-    places: defaultdict[tuple[int, str], Counter[int]] = defaultdict(Counter)
+    places: defaultdict[tuple[int, str, int], set[int]] = defaultdict(set)  # the pages that have each row
     numbering: Counter[tuple[int, int]] = Counter()  # printed number less the page's own
     for _, rows in edges:
         for row in rows:
-            places[row.role, row.letters][round(row.inset / SAME_PLACE)] += 1
+            places[row.role, row.letters, round(row.inset / SAME_PLACE)].add(row.page)
         numbering.update({offset for row in rows[:2] for offset in _offsets(row)})
     enough = 2 if len(sheets) <= 6 else 3
     numbered = max(enough, min(len(sheets) // 3, 10))  # a few footnote numbers may keep step by chance
 
     def recurs(row: _Row, sheet: Sheet) -> bool:
-        seen, place = places[row.role, row.letters], round(row.inset / SAME_PLACE)
-        # Further in, or in many parts, it may be the head of a table or a title that a few pages have.
-        is_doubtful = row.inset > 1.2 * EDGE * sheet.height or row.end - row.first > 3
-        return seen[place - 1] + seen[place] + seen[place + 1] >= max(enough, is_doubtful * len(sheets) // 3)
+        place = round(row.inset / SAME_PLACE)
+        seen = [places.get((row.role, row.letters, near), ()) for near in (place - 1, place, place + 1)]
+        if row.inset < 1.2 * EDGE * sheet.height and row.end - row.first <= 3:
+            return sum(map(len, seen)) >= enough
+        # Further in, or in many parts, it may be the head of a table or a heading that happens to open pages.
+        neighbours = sum(row.page + step in pages for pages in seen for step in (-2, -1, 1, 2))
+        return neighbours >= enough - 1 and sum(map(len, seen)) >= max(enough, min(len(sheets) // 2, 5))
 
     for sheet in sheets:
         _mark_strays(sheet.phrases, sheet.codes, sheet.roles, sheet.turn, sheet.width, sheet.height)
@@ -134,7 +137,7 @@ def _whole_number(text: Records) -> int:
     for code in text:
         if not 48 <= code <= 57 or len(text) > 4:
             return 0
-        value = 10 * value + np.int64(code) - 48
+        value = 10 * value + int(code) - 48
     return value
 
 

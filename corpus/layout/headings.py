@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from corpus.glyphs import BOLD, ITALIC, Bookmark
@@ -19,6 +20,9 @@ PROSE = 100  # characters
 MAX_TAGGED = 0.3  # of a document's text; with more in headings, its tags are not sound
 _SIZES = ((1.7, 4.0), (1.28, 3.0), (1.12, 2.0), (1.04, 0.7), (0.93, 0.0), (0.8, -1.0), (0.0, -2.5))  # times the body's
 _TITLE_CASE = re.compile(r"(?:[\dA-Z.]+ )?[A-ZÀ-Þ][\w'’-]+(?:,? (?:[A-ZÀ-Þ][\w'’-]*|[a-z&.]{1,4})){0,7}(?<!\.)")
+_PAGE_REFERENCE = re.compile(r"[^\W\d_]{2}\W? \d{1,3}$")
+BYLINE_HEIGHT = 150.0  # points under a title
+_EMAIL = re.compile(r"@[\w-]+\.[a-z]{2}")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -42,7 +46,9 @@ def rank_headings(passages: Sequence[Passage], body: Body) -> None:
     headings = [passage for passage in passages if passage.kind == "heading"]
     if title := _title(headings, passages, body):
         title.kind = "title"
-    _set_levels([heading for heading in headings if heading is not title])
+        for heading in _byline(title, passages):
+            heading.kind = "paragraph"
+    _set_levels([heading for heading in headings if heading.kind == "heading"])
 
 
 def _could_be_heading(passage: Passage) -> bool:
@@ -50,42 +56,41 @@ def _could_be_heading(passage: Passage) -> bool:
     if len(text) > MAX_CHARACTERS or passage.marker == BULLETED or SOURCE_NOTE.match(text) or "...." in text:
         return False
     letters = len(_NOT_LETTERS.sub("", text))
-    return (
-        letters >= 2
-        and letters > 0.4 * len(text.strip("-_ ").replace(" ", ""))
-        and "@" not in text
-        and "://" not in text
-    )
+    return letters >= 2 and letters > 0.4 * len(text.replace(" ", "")) and "@" not in text and "://" not in text
 
 
 def _outline_level(passage: Passage, bookmarks: Sequence[Bookmark]) -> int:
     letters = _NOT_LETTERS.sub("", passage.text).lower() if bookmarks else ""
+    bookmarks = [mark for mark in bookmarks if mark.title[-1:].isdigit() or not _PAGE_REFERENCE.search(passage.text)]
     return next((mark.level for mark in bookmarks if _NOT_LETTERS.sub("", mark.title).lower() == letters), 0)
 
 
 def _evidence(passage: Passage, before: Passage | None, after: Passage | None, body: Body) -> float:
-    text = passage.text.strip("-_ ")
-    return _looks(passage, text, body) + _wording(passage, text) + _place(passage, before, after, body)
+    return _looks(passage, body) + _wording(passage) + _place(passage, before, after, body)
 
 
-def _looks(passage: Passage, text: str, body: Body) -> float:
-    scale = passage.size / (body.size or 1)
+def _looks(passage: Passage, body: Body) -> float:
+    text, scale = passage.text, passage.size / (body.size or 1)
     score = next(worth for least, worth in _SIZES if scale > least)
     if passage.style & ~body.style & BOLD:
         score += 2
+    elif passage.underlined:
+        score += 1.5
     elif passage.look not in (0, body.look):  # another font or colour
         score += 0.7 if passage.style & ITALIC else 1.2
     return score + 1.3 * (text.isupper() and len(text) > 3) + 2.0 * bool(passage.rank)
 
 
-def _wording(passage: Passage, text: str) -> float:
+def _wording(passage: Passage) -> float:
     """A heading is short, may have a number, and is no sentence or part of one."""
+    text = passage.text
     numbered = bool(_SECTION_NUMBER.match(text) or DIVISION.match(text))
     words = text.count(" ") + 1
     score = 1.0 * numbered - 1.0 * (passage.marker and not numbered)
     score += 0.5 * (words <= 8) - 1.0 * (words > 14) - 0.7 * max(len(passage.lines) - 2, 0)
     score -= 3.0 * ((text[0].islower() and not passage.marker) or text[0] in '(“"') + 2.0 * text.endswith((",", ";"))
     stop = 0.5 if words <= 6 and passage.style & BOLD else 1.8
+    score -= 3.0 * bool(_PAGE_REFERENCE.search(text) and _SECTION_NUMBER.match(text))  # an entry of the contents
     return score - stop * text.endswith((".", "!")) - 0.3 * text.endswith(":")
 
 
@@ -106,6 +111,8 @@ def _place(passage: Passage, before: Passage | None, after: Passage | None, body
         return score + 0.5 + 1.5 * bool(stands_alone) - 1.5 * (after.size > 1.1 * passage.size)
     same_font = after.look == passage.look and abs(after.size - passage.size) < 0.3
     alike = same_font and after.text.isupper() == passage.text.isupper() and passage.size <= 1.28 * body.size
+    if passage.text.isupper() and passage.style & BOLD:
+        return score - 0.5 * alike
     return score - 1.5 * (alike and not (_SECTION_NUMBER.match(after.text) and _SECTION_NUMBER.match(passage.text)))
 
 
@@ -118,6 +125,14 @@ def _title(headings: Sequence[Passage], flow: Sequence[Passage], body: Body) -> 
     if any(len(passage.text) > 300 for passage in flow[: flow.index(title)]):
         return None
     return None if any(other is not title and abs(other.size - title.size) < 0.3 for other in headings) else title
+
+
+def _byline(title: Passage, passages: Sequence[Passage]) -> list[Passage]:
+    """What looks like headings between a title and the last e-mail address under it is authors' names."""
+    first = passages.index(title) + 1
+    near = list(takewhile(lambda passage: passage.top - title.bottom < BYLINE_HEIGHT, passages[first : first + 30]))
+    last = max((k for k, passage in enumerate(near) if _EMAIL.search(passage.text)), default=0)
+    return [passage for passage in near[:last] if passage.kind == "heading" and passage.page == title.page]
 
 
 class _Form(NamedTuple):

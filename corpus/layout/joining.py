@@ -3,9 +3,10 @@
 import gzip
 import json
 import re
+import string
 from collections import Counter
 from collections.abc import Container, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib.resources import files
 from itertools import islice, pairwise
 
@@ -17,6 +18,10 @@ from corpus.text import normalise
 
 _HYPHENS = ("-", "\u2010", "\xad")
 _SIGNS = ".,;:!?()[]\"'“”‘’«»"
+_PLAIN_ENDS = frozenset(string.ascii_letters + string.digits + ".,;:)")
+_box = partial(tuple.__new__, Box)  # there is one for every line and cell, and Box() is three times slower
+_LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft")
+_BROKEN_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]*\ufffd(?:[^\W\d_]|\ufffd)*")
 _FIRST_WORD = re.compile(r"[^\W\d_]*")
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # "pre- and post-tax"
 _UNSPACED = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
@@ -86,26 +91,42 @@ def _word_list(language: str) -> Container[str]:
     return frozenset(json.loads(gzip.decompress(file.read_bytes())))
 
 
+def _with_ligatures(line: str, vocabulary: Vocabulary) -> str:
+    """Put the ligature that makes a word in place of each glyph that the font does not name."""
+
+    def mended(match: re.Match[str]) -> str:
+        words = (match[0].replace("\ufffd", ligature) for ligature in _LIGATURES)
+        known = (word for word in words if vocabulary.words[word.lower()] > 0 or word.lower() in vocabulary.language)
+        return next(known, match[0]) if len(match[0]) > 1 else ""
+
+    return " ".join(_BROKEN_WORD.sub(mended, line).split())
+
+
 def join_lines(lines: Sequence[str], places: Sequence[Place], vocabulary: Vocabulary | None) -> tuple[str, list[Box]]:
     """The text, and where each line is in it. Without a vocabulary the line breaks are kept."""
-    if len(lines) == 1:
-        text = lines[0].rstrip("\xad ")
-        return text, [Box(*places[0], 0, len(text))]
-    parts, boxes, start = [], [], 0
-    for line, following, place in zip(lines, [*lines[1:], ""], places, strict=True):
-        if following and vocabulary:
-            text, glue = _line_end(line, following, vocabulary)
+    if vocabulary and "\ufffd" in "".join(lines):
+        lines = [_with_ligatures(line, vocabulary) for line in lines]
+    parts: list[str] = []
+    boxes, start, last = [], 0, len(lines) - 1
+    for number, line in enumerate(lines):
+        if number == last or not vocabulary:
+            text, glue = line.rstrip("\xad "), "\n" * (number < last)
+        elif line[-1:] in _PLAIN_ENDS:
+            text, glue = line, " "
         else:
-            text, glue = line.rstrip("\xad "), "\n" if following else ""
-        parts += [text, glue]
-        boxes.append(Box(*place, start, start + len(text)))
-        start += len(text) + len(glue)
+            text, glue = _line_end(line, lines[number + 1], vocabulary)
+        end = start + len(text)
+        parts += text, glue
+        boxes.append(_box((*places[number], start, end)))
+        start = end + len(glue)
     return "".join(parts), boxes
 
 
 def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:
     """The line as it enters the text, and what stands between it and the next."""
     last = line[-1:]
+    if not last or not following:
+        return line.rstrip("\xad"), " " * bool(last)
     if last == "\xad":
         return line[:-1], ""
     if last in _HYPHENS and line[-2:-1].isalnum():
@@ -117,7 +138,7 @@ def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, s
         return line, ""
     if last > "\u2e7f" and _UNSPACED.match(last) and _UNSPACED.match(following):
         return line, ""
-    return line, " " if line else ""
+    return line, " "
 
 
 def _halves(line: str, following: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from corpus.layout.lines import BULLETED
 from corpus.layout.passage import Passage
 
 USUAL_SIZE = 14.0  # points; running text is rarely larger
+BODY_SAMPLE = 500  # passages
 LITTLE_TEXT = 250  # characters
 SMALLER = 0.94  # of the body's size: the most that a footnote has
 CAPTION_REACH = 6.0  # em from a caption to its table or figure
@@ -29,16 +30,19 @@ class Body(NamedTuple):
 
 def body_of(passages: Sequence[Passage]) -> Body:
     sizes, looks, styles = Counter[float](), Counter[int](), Counter[int]()
-    for passage in passages:
+    for passage in passages[:: len(passages) // BODY_SAMPLE + 1]:
         if passage.kind == "paragraph":
-            weight = len(passage.text) * (0.3 if _NOTE_MARK.match(passage.text) or len(passage.lines) == 1 else 1)
-            sizes[round(passage.size * 2) / 2] += round(weight)
-            styles[passage.style & (BOLD | MONOSPACE)] += round(weight)
-            looks[passage.look] += round(weight) if passage.look else 0
-    size, look, style = (max(counts, key=counts.__getitem__, default=0) for counts in (sizes, looks, styles))
+            is_aside = len(passage.lines) == 1 or _NOTE_MARK.match(passage.text)
+            weight = len(passage.text) // (3 if is_aside else 1)
+            sizes[round(passage.size * 2) / 2] += weight
+            styles[passage.style & (BOLD | MONOSPACE)] += weight
+            looks[passage.look] += weight if passage.look else 0
+    if not sizes:
+        return Body(USUAL_SIZE, 0, 0)
+    size, look, style = sizes.most_common(1)[0][0], looks.most_common(1)[0][0], styles.most_common(1)[0][0]
     if size > USUAL_SIZE and sizes[size] < LITTLE_TEXT:  # a cover or a slide, that is mostly its title
-        return Body(USUAL_SIZE, int(look), 0)
-    return Body(size, int(look), int(style))
+        return Body(USUAL_SIZE, look, 0)
+    return Body(size, look, style)
 
 
 def tell_kinds(page: Sequence[Passage], body: Body) -> None:
@@ -93,7 +97,7 @@ def _tell_footnotes(page: Sequence[Passage], body: Body) -> None:
         goes_on = (
             note
             and abs(note.size - passage.size) < 0.3
-            and 0 < passage.top - note.top
+            and passage.top - note.top > 0
             and passage.top - note.bottom < note.size
         )
         is_low = passage.top > middle or not passage.text[:1].isdecimal()

@@ -27,6 +27,7 @@ LETTER = np.dtype(
 ASCENT, DESCENT = 0.8, 0.2  # em; what fonts state is too often wrong
 ACCENT_REACH = 300  # glyphs; some typesetters draw the accents of a line after all of its letters
 DROP_CAP = 1.9  # times the size of the text beside it
+UNKNOWN = 0xFFFD
 _NARROW = np.array([chr(code) in "filrtI.,()'" for code in range(128)])
 _BULLET, _DOTLESS_I = ord("•"), ord("ı")
 
@@ -53,6 +54,8 @@ def letters_of(glyphs: Records, width: float, height: float) -> Records:
         space = max(space, glyph.space)
         on_page = glyph.right >= 0 and glyph.left <= width and glyph.bottom >= 0 and glyph.top <= height
         letter.code, letter.accent = _readable(glyph.code), 0
+        if glyph.code == 0 and glyph.right - glyph.left > 0.3 * glyph.size:  # most likely a ligature
+            letter.code = UNKNOWN
         letter.size, letter.style = glyph.size * sizes[glyph.font], glyph.style | styles[glyph.font]
         letter.look, letter.rank = glyph.look, glyph.rank
         if not (on_page and letter.code and 0.1 < letter.size < 10_000):

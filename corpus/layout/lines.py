@@ -28,6 +28,7 @@ LINE = np.dtype(
         ("role", "u1"),
         ("marker", "u1"),
         ("tabbed", "?"),  # far along its baseline is other text, which was drawn with it
+        ("filled", "?"),  # with dashes to the margin, as notaries end a paragraph
         ("starts_lower", "?"),
         ("ends_sentence", "?"),
         ("right_to_left", "?"),
@@ -128,6 +129,7 @@ def marker_kind(word: Records) -> int:
 @inline
 def _read_ends(line: Record, text: Records) -> None:
     last = len(text) - 1
+    line.filled = last > 3 and text[last] == text[last - 1] == text[last - 2] == _DASHES[0]
     while last > 0 and len(text) - last < 6 and (classes_of(text[last]) & CLOSER or text[last] == 32):
         last -= 1
     line.starts_lower = classes_of(text[0]) & LOWER != 0 and not line.marker

@@ -1,5 +1,8 @@
 """The second pass over a page: from its phrases to passages in reading order."""
 
+import re
+from bisect import bisect
+
 import numpy as np
 
 from corpus.config import LayoutSettings
@@ -16,6 +19,7 @@ from corpus.layout.passage import Passage
 from corpus.layout.sheet import Sheet, decode
 
 FLOAT_SIZE = 20.0  # points; what a table or figure has for a font size, which sets how far it may overlap text
+_FILLER = re.compile(r"^-{3,} ?| ?(?<!-)-{3,}$")
 _KINDS: dict[int, Kind] = {BODY: "paragraph", HEADER: "page_header", FOOTER: "page_footer"}
 _FIELDS = ["left", "top", "right", "bottom", "size", "style", "look", "rank", "turn", "marker", "indented", "full"]
 
@@ -26,6 +30,8 @@ def passages_of(sheet: Sheet, settings: LayoutSettings) -> list[Passage]:
     paragraphs, members = find_paragraphs(lines, settings.line_gap or 0.0)
     lines, text = lines[members], decode(codes)
     texts = [clean_line(text[start:end]) for start, end in lines[["start", "end"]].tolist()]
+    if "---" in text:
+        texts = [_FILLER.sub("", line) or line for line in texts]
     places = [
         (sheet.number, left, top, right, bottom)
         for left, top, right, bottom in _boxes(lines, sheet.width, sheet.height).tolist()
@@ -34,11 +40,21 @@ def passages_of(sheet: Sheet, settings: LayoutSettings) -> list[Passage]:
         Passage(_KINDS[role], texts[first:end], places[first:end], *rest)
         for role, first, end, *rest in paragraphs[["role", "first", "end", *_FIELDS]].tolist()
     ]
+    for passage in passages if len(sheet.drawing.horizontals) else ():
+        passage.underlined = len(passage.lines) == 1 and _is_underlined(passage, sheet)
     if floats:
         passages += [passage for passage, _ in floats]
         paragraphs = np.concatenate([paragraphs, _as_paragraphs(floats)], dtype=PARAGRAPH)
-    right_to_left = 2 * np.count_nonzero(lines["right_to_left"]) > len(lines)
+    right_to_left = 2 * int(np.count_nonzero(lines["right_to_left"])) > len(lines)
     return [passages[number] for number in reading_order(paragraphs, sheet.turn, right_to_left).tolist()]
+
+
+def _is_underlined(passage: Passage, sheet: Sheet) -> bool:
+    first = bisect(sheet.horizontals, (passage.bottom - 0.4 * passage.size,))
+    return any(
+        y < passage.bottom + 0.2 * passage.size and abs(left - passage.left) + abs(right - passage.right) < passage.size
+        for y, left, right in sheet.horizontals[first : first + 4]
+    )
 
 
 def _as_paragraphs(floats: list[tuple[Passage, int]]) -> Records:

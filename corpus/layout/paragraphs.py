@@ -80,7 +80,8 @@ def _stack(lines: Records, max_pitch: float) -> Records:
                 forked[i] = True
             merged[j] = above[j] >= 0 and a.base - lines[above[j]].base < 0.5 * a.size
             above[j] = i
-    for i, j in enumerate(below):
+    for i in range(len(lines)):
+        j = int(below[i])
         if j >= 0 and (forked[i] or merged[j] or above[j] != i or lines[i].role != lines[j].role):
             below[i] = -1
     return below
@@ -116,7 +117,7 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
     if size > (1.25 if mid_sentence else SIZE_JUMP) * min(a.size, b.size) or b.marker == BULLETED:
         return True
 
-    if b.tabbed and not mid_sentence:
+    if a.filled or (b.tabbed and not mid_sentence):
         return True
 
     tightest = np.inf
@@ -166,4 +167,8 @@ def _describe(paragraph: Record, stack: Records, start: int, end: int) -> None:
     paragraph.role, paragraph.marker = first.role, first.marker
     paragraph.indented = end - start > 1 and first.left > stack[start + 1].left + INDENT * first.size
     left, right = _margins(stack, end - 1)
-    paragraph.full = right - last.right < max(0.15 * (right - left), 2 * last.size) and right - left > 10 * last.size
+    paragraph.full = (
+        not last.filled
+        and right - last.right < max(0.15 * (right - left), 2 * last.size)
+        and right - left > 10 * last.size
+    )

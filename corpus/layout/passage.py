@@ -1,13 +1,12 @@
 """What layout knows of a block while it is still deciding its kind and its extent."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from corpus.document import Kind
 from corpus.layout.sheet import Place
 
 
-@dataclass
+@dataclass(slots=True)
 class PassageCell:
     row: int
     column: int
@@ -18,7 +17,7 @@ class PassageCell:
     places: list[Place]  # of its lines, or of the cell itself if it is empty
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Passage:
     """A paragraph, table or figure, at first as it stands in one column of one page. Its lines are not yet joined."""
 
@@ -37,22 +36,19 @@ class Passage:
     marker: int = 0
     indented: bool = False
     full: bool = False
+    underlined: bool = False
     level: int | None = None
     cells: list[PassageCell] = field(default_factory=list)
     borders: list[float] = field(default_factory=list)  # between a table's columns
     caption_of: "Passage | None" = None
+    text: str = field(init=False)  # good enough to tell its kind by
+    page: int = field(init=False)
 
-    @cached_property
-    def text(self) -> str:
-        """Good enough to tell its kind by."""
-        return " ".join(self.lines)
-
-    @property
-    def page(self) -> int:
-        return self.places[0][0]
+    def __post_init__(self) -> None:
+        self.text, self.page = " ".join(self.lines), self.places[0][0]
 
     def take(self, other: "Passage") -> None:
         self.lines += other.lines
         self.places += other.places
         self.full = other.full
-        self.__dict__.pop("text", None)
+        self.text += " " + other.text

@@ -9,7 +9,7 @@ import numpy as np
 
 from corpus.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, Record, Records
 from corpus.jit import inline, kernel
-from corpus.layout.characters import LETTER, MARK, UNSPACED, classes_of
+from corpus.layout.characters import LETTER, MARK, UNSPACED, UPPER, classes_of
 from corpus.layout.letters import ASCENT, DESCENT
 
 WORD = np.dtype([("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True)
@@ -42,6 +42,8 @@ _RUN = np.dtype(
 COLUMN_GAP = 0.7  # em; word spaces stay under it unless a line is loosely justified, and gutters are over it
 WORD_GAP = 0.14  # em beyond the letter spacing; kerning stays under 0.1, and tight word spaces over 0.17
 MAX_TRACKING = 0.65  # em; the widest spacing of letters that still make a word
+SPACED_WORD = 5  # capitals
+_NO_SPACE = 3  # a further value of `space`
 NEARLY_ALL = 0.85
 RAISED_SIZE, RAISE = 0.86, 0.15  # of the size of the text around: a superscript is smaller, and higher
 _SPACE, _SLASH, _ZERO = map(ord, " /0")
@@ -81,6 +83,8 @@ def find_phrases(letters: Records, word_gap: float, column_gap: float) -> Phrase
         phrase.start, phrase.first_word = code_count, word_count
         _measure(letters, members[:length], phrase)
         _raise_marks(letters, members[:length], phrase)
+        if not word_gap:
+            _close_up(letters, members[:length])
         code_count, word_count = _spell(letters, members[:length], word_gap, codes, code_count, words, word_count)
         phrase.end, phrase.end_word = code_count, word_count
     phrases = phrases[:count][_by_baseline(phrases[:count])]
@@ -219,6 +223,28 @@ def _raise_marks(letters: Records, members: Records, phrase: Record) -> None:
 
 
 @kernel
+def _close_up(letters: Records, members: Records) -> None:
+    """Join capitals that were typed with a space after each: C O M P A R E C E N."""
+    first = 0
+    while first < len(members):
+        end, in_order = first + 1, 0
+        while end < len(members) and _are_spaced_capitals(letters[members[end - 1]], letters[members[end]]):
+            in_order += letters[members[end]].code == letters[members[end - 1]].code + 1
+            end += 1
+        if end - first >= SPACED_WORD and 2 * in_order < end - first:  # not the options A B C D E
+            gaps = letters.left[members[first + 1 : end]] - letters.right[members[first : end - 1]]
+            for k in range(first + 1, end):
+                if gaps[k - first - 1] < 1.6 * gaps.min():
+                    letters[members[k]].space = _NO_SPACE
+        first = end
+
+
+@inline
+def _are_spaced_capitals(a: Record, b: Record) -> bool:
+    return bool(b.space == PRINTED_SPACE and b.left > a.right and classes_of(a.code) & classes_of(b.code) & UPPER)
+
+
+@kernel
 def _tracking(letters: Records, members: Records) -> float:
     """The extra space between the letters of a letter-spaced phrase, in em; otherwise 0."""
     pairs = wide = 0
@@ -228,7 +254,7 @@ def _tracking(letters: Records, members: Records) -> float:
         if classes_of(before.code) & LETTER and classes_of(letter.code) & LETTER:
             gap = (letter.left - before.right) / letter.size
             pairs += 1
-            if 0.06 < gap < MAX_TRACKING and letter.space != PRINTED_SPACE:
+            if 0.06 < gap < MAX_TRACKING and letter.space < PRINTED_SPACE:
                 wide, total = wide + 1, total + gap
             elif pairs - wide > 8 + wide:
                 return 0.0
@@ -256,7 +282,7 @@ def _spell(
             if apart and letter.code >= 0x300:
                 unspaced = classes_of(letter.code) & classes_of(before.code) & UNSPACED
                 apart = not classes_of(letter.code) & MARK and (not unspaced or gap > 0.45)
-            apart &= letter.turn != OBLIQUE or space == PRINTED_SPACE
+            apart &= space != _NO_SPACE and (letter.turn != OBLIQUE or space == PRINTED_SPACE)
         if apart:
             if k:
                 codes[at] = _SPACE

@@ -8,7 +8,8 @@ import pycld2
 from corpus.document import Block, Document
 from corpus.nlp.pieces import is_prose
 
-SAMPLE_BLOCKS = 2000  # spread over the document
+SAMPLE_BLOCKS = 100  # spread over the document
+MIN_BLOCKS = 10  # of prose; with fewer, headings and tables have a say too
 SAMPLE_CHARACTERS = 2000  # of each block
 MIN_LETTERS = 40  # in a block, before it may differ from its document; headings and names mislead
 MIN_PERCENT = 80  # of a block that must be in the other language
@@ -23,7 +24,8 @@ _ISO_CODES = {"iw": "he", "jw": "jv", "no": "nb", "zh-Hant": "zh", "sr-ME": "sr"
 def detect_languages(document: Document, forced: str | None, expected: Collection[str]) -> None:
     """Set the language of the document and of every block."""
     blocks = document.blocks
-    body = [block for block in blocks if block.zone != "furniture"] or blocks
+    body = [block for block in blocks if is_prose(block) and len(block.text) >= MIN_LETTERS]
+    body = body if len(body) >= MIN_BLOCKS else blocks
     sample = body[:: len(body) // SAMPLE_BLOCKS + 1]
     code = None if forced else _overall(" ".join([block.text[:SAMPLE_CHARACTERS] for block in sample]))
     document.language = forced or _iso(code)

@@ -108,13 +108,16 @@ def tidied(line: Line, borders: Sequence[float], sheet: Sheet) -> Line:
             chunks += _parts(part, sheet) if part.end_word - part.first_word > 1 or ".." in part.text else (part,)
     tidy: Line = []
     for chunk in chunks:
-        before = tidy[-1] if tidy else None
-        if before and (before.text in _OPENERS or (chunk.text in _CLOSERS and before.text[-1] in "0123456789)—")):
-            if bisect(borders, before.right - 1) == bisect(borders, chunk.left + 1):
-                tidy[-1] = fused(before, chunk, "" if before.text[-1] == "(" or chunk.text[0] == ")" else " ")
-                continue
-        tidy.append(chunk)
+        if tidy and _belong_together(tidy[-1], chunk, borders):
+            tidy[-1] = fused(tidy[-1], chunk, "" if tidy[-1].text[-1] == "(" or chunk.text[0] == ")" else " ")
+        else:
+            tidy.append(chunk)
     return tidy
+
+
+def _belong_together(a: Chunk, b: Chunk, borders: Sequence[float]) -> bool:
+    is_sign = a.text in _OPENERS or (b.text in _CLOSERS and a.text[-1] in "0123456789)—")
+    return is_sign and bisect(borders, a.right - 1) == bisect(borders, b.left + 1)
 
 
 def _parts(chunk: Chunk, sheet: Sheet) -> list[Chunk]:

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from corpus.layout.drawing import BAR, PHOTO, SKETCH
-from corpus.layout.sheet import Sheet
 from corpus.layout.tables.cells import Slot, Table
 from corpus.layout.tables.regions import Region
 

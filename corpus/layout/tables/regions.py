@@ -11,19 +11,20 @@ from corpus.glyphs import Records
 from corpus.layout.cues import CAPTION, SOURCE_NOTE
 from corpus.layout.drawing import TOUCH
 from corpus.layout.lines import BODY
+from corpus.layout.prose import rows_of_cells
 from corpus.layout.sheet import Sheet
 from corpus.layout.tables.chunks import Line, chunks_of, into_lines, tidied
-from corpus.layout.prose import rows_of_cells
 
 Box = tuple[float, float, float, float]
 Rule = tuple[float, float, float]  # its place, and where it starts and ends
 
-MAX_BLANK = 3.4  # em between the baselines of neighbouring lines of a table
+MAX_BLANK = 3.8  # em between the baselines of neighbouring lines of a table
 MAX_INTERRUPTION = 12.0  # em of lines with one cell between two rows: wrapped text, subheadings
 MIN_WIDTH = 100.0  # points, of a rule that bounds a table
 CAPTION_LINES = 6.0  # em from the first line of a caption down to its table
-_TABLE_WORD = re.compile("[Tt](?:ab|AB)|[Uu][Aa][Dd][Rr][Oo]")  # a quick test before the real one
-HEADER_LINES = 4  # with one cell, that may stand above the first row
+_TABLE_WORD = re.compile(r"(?:Tab|TAB|uadro|UADRO|rospetto)[a-zA-Z]{0,4}[.:]? ?[A-Z\d]")  # quicker than CAPTION
+STUB = 0.12  # of a table's width: a line that starts within it is a label, or no part of the table
+HEADER_LINES = 6  # with one cell, that may stand above the first row
 
 
 @dataclass(slots=True)
@@ -41,11 +42,14 @@ class Region:
 def candidate_regions(sheet: Sheet) -> Iterator[Region]:
     """The surest first. Each region is of what earlier tables have left.
 
-    A grid of shading alone may be just the striped part of a table, so it waits if rows go on outside it.
+    A grid may be just the striped or boxed part of a table. It waits if it is not divided, or if rows with more
+    cells go on outside it.
     """
     grids = sorted(sheet.drawing.grids.tolist(), key=lambda grid: (grid[2] - grid[0]) * (grid[3] - grid[1]))
     rows = _rows(sheet) if grids else []
-    partial = [grid for grid in grids if not grid[4] and _rows_go_on(grid, rows)]
+    ruled = [grid for grid in grids if grid[4]]
+    loose = [row for row in rows if not any(g[1] < row[2] < g[3] and g[0] < row[1] and row[0] < g[2] for g in ruled)]
+    partial = [grid for grid in grids if _is_partial(sheet, grid, loose)]
     yield from _in_grids(sheet, [grid for grid in grids if grid not in partial])
     for left, top, right, bottom in _captioned_bands(sheet):
         if len(lines := _lines_in(sheet, (left, top, right, bottom))) >= 2:
@@ -62,11 +66,14 @@ def _rows(sheet: Sheet) -> list[list[float]]:
     return rows
 
 
-def _rows_go_on(grid: list[float], rows: list[list[float]]) -> bool:
-    left, top, right, bottom, _ = grid
+def _is_partial(sheet: Sheet, grid: list[float], loose_rows: list[list[float]]) -> bool:
+    left, top, right, bottom, drawn = grid
+    inner = ((start, end) for x, start, end in sheet.verticals if left + 2 * TOUCH < x < right - 2 * TOUCH)
+    if not drawn and not any(min(end, bottom) - max(start, top) > 0.7 * (bottom - top) for start, end in inner):
+        return True
     return any(
-        start < right and left < end and (0 < top - base < MAX_BLANK * size or 0 < base - bottom < MAX_BLANK * size)
-        for start, end, base, size, _ in rows
+        start < right and left < end and 0 < max(top - base, base - bottom) < MAX_BLANK * size and cells > drawn + (drawn > 0)
+        for start, end, base, size, cells in loose_rows
     )
 
 
@@ -100,6 +107,9 @@ def _region(sheet: Sheet, lines: list[Line], left: float, right: float, is_grid:
         for rule in sheet.verticals
         if left + TOUCH < rule[0] < right - TOUCH and rule[1] < bottom - TOUCH and top + TOUCH < rule[2]
     )
+    if not is_grid:  # the sides of single shaded rows say nothing of columns
+        down = [rule for rule in down if rule[2] - rule[1] > max(0.4 * (bottom - top), 2.5 * size)]
+    left = min(left, *(line[0].left for line in lines))
     region = Region(sheet, (left, top, right, bottom), [], across, down, is_grid)
     for line in lines:
         region.absorbed += [chunk.phrase for chunk in line]
@@ -160,8 +170,8 @@ def _stacks(sheet: Sheet, rows: list[list[float]]) -> list[Box]:
     for left, right, base, size, _ in rows:
         own = [left, base - size, right, base, 1]
         for stack in stacks[-6:]:
-            shared = max(left, stack[0]), min(right, stack[2])
-            if shared[0] < shared[1] and _goes_on(sheet, shared, stack[3], base, size):
+            sides = min(left, stack[0]), max(right, stack[2])
+            if left < stack[2] and stack[0] < right and _goes_on(sheet, sides, stack[3], base, size):
                 own = [min(own[0], stack[0]), min(own[1], stack[1]), max(own[2], stack[2]), base, own[4] + stack[4]]
                 stacks.remove(stack)
         stacks.append(own)
@@ -179,7 +189,11 @@ def _goes_on(sheet: Sheet, sides: tuple[float, float], above: float, base: float
         if chunk.right < left or chunk.left > right or phrases[chunk.phrase]["turn"] != sheet.turn:
             continue
         share = (min(chunk.right, right) - max(chunk.left, left)) / (right - left)
-        if CAPTION.match(chunk.text) or SOURCE_NOTE.match(chunk.text) or chunk.size > 1.25 * size:
+        if (
+            CAPTION.match(chunk.text)
+            or SOURCE_NOTE.match(chunk.text)
+            or (chunk.size > 1.25 * size and chunk.base - above > 2.5 * size)
+        ):
             return False
         if share > (0.6 if sheet.prose[chunk.phrase] else 0.85) or chunk.base - above > MAX_BLANK * size:
             return False
@@ -206,30 +220,27 @@ def _beside_prose(sheet: Sheet, box: Box) -> Box:
 
 def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float) -> list[Line]:
     """Add the lines of one cell that belong: headers over some of the columns, and the rest of the last row."""
-    size, width = lines[0][0].size, right - left
+    size, width, first, last = lines[0][0].size, right - left, lines[0][0].base, lines[-1][0].base
     rules = [y for y, start, end in sheet.horizontals if min(end, right) - max(start, left) > 0.85 * width]
-    stub_end = left + 0.12 * width
-    for line in reversed(
-        _lines_in(sheet, (left, lines[0][0].base - 2 * HEADER_LINES * size, right, lines[0][0].base - 0.75 * size))
-    ):
-        chunk, below = line[0], lines[0][0].base
+    stub_end = left + STUB * width
+    labels: list[Line] = []  # they belong only if a header stands above them
+    for line in reversed(_lines_in(sheet, (left, first - 2 * HEADER_LINES * size, right, first - 0.75 * size))):
+        chunk, below, length = line[0], (labels or lines)[0][0].base, line[-1].right - line[0].left
+        centred = len(line) == 1 and abs(chunk.left + chunk.right - left - right) < 3 * size
+        is_label = chunk.left < stub_end or centred
         parted = any(chunk.base < y < below - 0.5 * size for y in rules)
         under_rule = any(chunk.base - 2.2 * size < y < chunk.base for y in rules)
-        if (
-            sheet.prose[chunk.phrase]
-            or CAPTION.match(chunk.text)
-            or below - chunk.base > 2.3 * size
-            or chunk.size > 1.15 * size
-        ):
+        if sheet.prose[chunk.phrase] or CAPTION.match(chunk.text) or below - chunk.base > 2.6 * max(size, chunk.size):
             break
-        centred = len(line) == 1 and abs(chunk.left + chunk.right - left - right) < 2 * size
-        is_label = chunk.left < stub_end or centred
-        if (is_label and (parted or not under_rule)) or (
-            parted and not under_rule and chunk.right - chunk.left > 0.6 * width
-        ):
+        if chunk.size > (1.15 if is_label else 1.7) * size or (parted and not under_rule and length > 0.6 * width):
             break
-        lines = [line, *lines]
-    for line in _lines_in(sheet, (left, lines[-1][0].base + 0.2 * size, right, lines[-1][0].base + 8 * size)):
+        if not is_label or (under_rule and not parted):
+            lines, labels = [line, *labels, *lines], []
+        elif labels or length > 0.5 * width or not _is_data(lines[0]):
+            break
+        else:
+            labels = [line]
+    for line in _lines_in(sheet, (left, last + 0.2 * size, right, last + 8 * size)):
         chunk, above = line[0], lines[-1][0].base
         if chunk.base - above > 1.45 * size or any(above < y < chunk.base - 0.5 * size for y in rules):
             break
@@ -237,3 +248,7 @@ def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float)
             break
         lines = [*lines, line]
     return lines
+
+
+def _is_data(line: Line) -> bool:
+    return not line[0].is_number and line[-1].is_number

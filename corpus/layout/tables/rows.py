@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from corpus.layout.tables.chunks import Line
+from corpus.layout.tables.chunks import Chunk, Line
 from corpus.layout.tables.regions import Region, Rule
 
 MAX_HEADER_LINES = 9
 BLANK_LINE = 2.0  # em between baselines
-_YEAR = re.compile(r"\D{0,2}(?:19|20)\d\d(?:\W{1,3}\d{2,4})?\W{0,3}\w?\W?")
+_YEAR = re.compile(r"(?:\d\d?, ?|\D{0,2})(?:19|20)\d\d(?:\W{1,3}\d{2,4})?\W{0,3}\w?\W?")
 
 
 @dataclass(slots=True)
@@ -73,14 +73,19 @@ def _header_lines(lines: list[Line], long_rule: list[bool], is_grid: bool) -> in
         return ruled[0] if ruled else 1
     if not data:
         return int(long_rule[1] and not long_rule[min(2, len(lines) - 1)])
-    while data > 1 and len(lines[data - 1]) == 1 and not lines[data - 1][0].first_column and not long_rule[data]:
+    while data > 1 and len(lines[data - 1]) == 1 and _is_subheading(lines[data - 1][0]):
         data -= 1  # a subheading, or the start of a long label
+    ruled = [k for k in ruled if k <= data]
     if ruled and (
-        is_grid or data - ruled[-1] <= 2 and any(line[0].first_column == 0 for line in lines[ruled[-1] : data])
+        is_grid or (data - ruled[-1] <= 2 and any(line[0].first_column == 0 for line in lines[ruled[-1] : data]))
     ):
         spans = any(chunk.end_column - chunk.first_column > 1 for line in lines[: ruled[0]] for chunk in line)
         return ruled[-1] if spans or len(ruled) == 1 else ruled[0]
     return data
+
+
+def _is_subheading(chunk: Chunk) -> bool:
+    return not chunk.first_column and not chunk.text.startswith("(")  # "(in millions)" is of the header
 
 
 def _under_spanner(above: Line, below: Line) -> bool:

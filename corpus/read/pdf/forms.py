@@ -34,12 +34,10 @@ def with_fields(glyphs: Records, fields: Iterable[Field], matrix: Matrix) -> Rec
         for row, line in enumerate(lines):
             step = min(ADVANCE * size, (right - left) / len(line))
             y = top + (row + 0.9) * 1.2 * size if rows > 1 else (top + bottom) / 2 + 0.3 * size
-            made += [
-                (ord(sign), left + k * step, y - size, left + (k + 1) * step, y, left + k * step, y, size)
-                + (0, 0, 0, 0, PRINTED_SPACE * (k == 0 or line[k - 1] == " "), 0, False)
-                for k, sign in enumerate(line)
-                if sign != " "
-            ]
+            for k, sign in enumerate(line):
+                x, space = left + k * step, PRINTED_SPACE * (k == 0 or line[k - 1] == " ")
+                if sign != " ":
+                    made.append((ord(sign), x, y - size, x + step, y, x, y, size, 0, 0, 0, 0, space, 0, False))
     if not made:
         return glyphs
     added = np.array(made, GLYPH)

@@ -22,6 +22,12 @@ def legible(glyphs: Records) -> tuple[Records, bool]:
     if not len(fonts) and not strays:
         return glyphs, False
     dropped = glyphs["unmapped"] & ((glyphs["code"] < 32) | (glyphs["code"] > 126))
+    is_latin = (glyphs["code"] | 32) - ord("a") < 26
+    in_word = dropped & (
+        (np.roll(is_latin, 1) & (glyphs["space"] == 0)) | np.roll(is_latin & (glyphs["space"] == 0), -1)
+    )
+    glyphs["code"][in_word] = 0  # layout tries the ligatures
+    dropped &= ~in_word
     lost = 0
     for font in fonts:
         own = glyphs["font"] == font

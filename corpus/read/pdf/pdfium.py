@@ -15,7 +15,7 @@ from corpus.read.pdf.engine import MAX_BOOKMARKS, Refusal, font_look, font_style
 from corpus.read.pdf.forms import Field, with_fields
 from corpus.read.pdf.metadata import INFO_KEYS
 from corpus.read.pdf.native import API, address
-from corpus.read.pdf.pdfium_kernels import NAME_BYTES, read_glyphs, read_points, read_ranks
+from corpus.read.pdf.pdfium_kernels import NAME_BYTES, add_fonts, read_glyphs, read_points, read_ranks
 
 _NO_RANKS = np.zeros(0, np.uint8)
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -72,8 +72,8 @@ class PdfiumFile:
                 # PDFium leaves out, without a word, the text for which this machine has no font.
                 raise Refusal(f"PDFium may lack a font for page {number}.")
             fonts = [name.decode("latin-1") for name in names.view(f"S{NAME_BYTES}").ravel().tolist()]
-            glyphs["style"] |= np.array(list(map(font_style, fonts, flags.tolist())), np.uint8)[glyphs["font"]]
-            glyphs["look"] ^= np.array(list(map(font_look, fonts)), np.uint32)[glyphs["font"]]
+            styles, looks = list(map(font_style, fonts, flags.tolist())), list(map(font_look, fonts))
+            add_fonts(glyphs, np.array(styles, np.uint8), np.array(looks, np.uint32))
             if self._pdf.formenv:
                 glyphs = with_fields(glyphs, self._fields(page), matrix)
             return Page(number, width, height, glyphs, points)

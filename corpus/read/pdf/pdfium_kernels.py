@@ -92,6 +92,13 @@ def read_glyphs(table: Records, text: int, matrix: Matrix, ranks: Records) -> tu
     return glyphs[:count], names, flags, lacks_font
 
 
+@kernel
+def add_fonts(glyphs: Records, styles: Records, looks: Records) -> None:
+    for glyph in glyphs:
+        glyph.style |= styles[glyph.font]
+        glyph.look ^= looks[glyph.font]
+
+
 @inline
 def _fill_colour(api: Record, owner: int, channels: Records) -> int:
     channels[:] = 0

@@ -16,8 +16,8 @@ from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import resolve1
-from pdfminer.utils import apply_matrix_pt, apply_matrix_rect, decode_text, get_bound
 from pdfminer.psparser import LIT, PSLiteral
+from pdfminer.utils import apply_matrix_pt, apply_matrix_rect, decode_text, get_bound
 
 from corpus.glyphs import CURVED, FILLED, GLYPH, IMAGE, POINT, PRINTED_SPACE, STROKED, Bookmark, Page
 from corpus.read.pdf.engine import MAX_BOOKMARKS, MAX_POINTS, Matrix, Refusal, font_look, font_style, shown, turn_of
@@ -60,7 +60,7 @@ class PdfminerFile:
             for level, title, target, action, _ in islice(self._pdf.get_outlines(), MAX_BOOKMARKS):
                 target = resolve1(target or resolve1(action).get("D"))
                 if isinstance(target, bytes | PSLiteral):
-                    target = resolve1(self._pdf.get_dest(getattr(target, "name", target)))
+                    target = resolve1(self._pdf.get_dest(target if isinstance(target, bytes) else target.name))
                 target = resolve1(target["D"]) if isinstance(target, dict) else target
                 if target and (number := numbers.get(target[0].objid)):
                     bookmarks.append(Bookmark(number, level, title))
