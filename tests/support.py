@@ -49,10 +49,10 @@ class Sheet:
         return self._file.getvalue()
 
 
-def raw_pdf(content, resources=b"", objects=(), page=b""):
+def raw_pdf(content, resources=b"", objects=(), page=b"", root=b""):
     """One page with this content stream, and Helvetica as /F. Further objects are numbered from 5."""
     bodies = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Catalog/Pages 2 0 R%s>>" % root,
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
         b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R%s/Resources<<%s>>>>"
         % (page, resources or b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"),

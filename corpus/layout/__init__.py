@@ -36,7 +36,7 @@ def find_blocks(pages: Iterable[Page], settings: LayoutSettings, beat: Callable[
         tell_kinds(page, body)
         beat()
     tell_headings(passages, body, outline)
-    passages = join_passages(passages)
+    passages = join_passages(passages, adaptive=not settings.line_gap)
     rank_headings(passages, body)
     tell_list_items(passages)
     return blocks_of(passages)

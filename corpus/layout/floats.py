@@ -62,18 +62,9 @@ def _table_passage(table: Table, sheet: Sheet) -> Passage:
 
 
 def _figures(sheet: Sheet, tables: list[Passage]) -> Iterator[tuple[Passage, int]]:
-    for picture in sheet.drawing.pictures.tolist():
+    for picture in _pictures(sheet):
         left, top, right, bottom = picture[:4]
         is_drawing = picture[SKETCH] + picture[BAR] >= MIN_MARKS
-        for x0, y0, x1, y1, _ in sheet.drawing.grids.tolist() if is_drawing else ():  # a chart's axes
-            if (
-                x0 < right
-                and left < x1
-                and y0 < bottom
-                and top < y1
-                and (x1 - x0) * (y1 - y0) < 4 * (right - left) * (bottom - top)
-            ):
-                left, top, right, bottom = min(left, x0), min(top, y0), max(right, x1), max(bottom, y1)
         if min(right - left, bottom - top) < MIN_FIGURE or not (is_drawing or picture[PHOTO]):
             continue
         if any(
@@ -98,6 +89,19 @@ def _figures(sheet: Sheet, tables: list[Passage]) -> Iterator[tuple[Passage, int
         words = " ".join(clean_line(chunk.text) for line in into_lines(labels) for chunk in line)
         box = left, top, right, bottom
         yield Passage("figure", [words], [sheet.shown(*box)], *box, turn=sheet.turn), _first_drawn(sheet, labels)
+
+
+def _pictures(sheet: Sheet) -> list[list[float]]:
+    """The page's pictures, with all that is drawn across one grid (the axes of a chart) as one."""
+    pictures: list[list[float]] = sheet.drawing.pictures.tolist()
+    for *grid, _ in sheet.drawing.grids.tolist():
+        left, top, right, bottom = grid
+        own = [p for p in pictures if p[0] < right and left < p[2] and p[1] < bottom and top < p[3] and not p[PHOTO]]
+        counts = [sum(picture[kind] for picture in own) for kind in (SKETCH, BAR, PHOTO)]
+        if sum(counts) >= MIN_MARKS:
+            sides = [end(box[side] for box in (grid, *own)) for side, end in enumerate((min, min, max, max))]
+            pictures = [picture for picture in pictures if picture not in own] + [sides + counts]
+    return pictures
 
 
 def _is_label(chunk: Chunk, sheet: Sheet, is_within: bool) -> bool:

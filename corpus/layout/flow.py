@@ -16,11 +16,16 @@ _FLOATS = frozenset({"table", "figure", "caption"})
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
 
 
-def join_passages(passages: Iterable[Passage]) -> list[Passage]:
+def join_passages(passages: Iterable[Passage], adaptive: bool) -> list[Passage]:
+    """Unless `adaptive`, the user's line gap alone decides between neighbours in one column."""
     joined: list[Passage] = []
     for passage in passages:
         recent = joined[: -LOOK_BACK - 1 : -1] if passage.kind in ("paragraph", "table") else []
-        if passage.kind == "paragraph" and (earlier := _last_like(passage, recent)) and _runs_on(earlier, passage):
+        if (
+            passage.kind == "paragraph"
+            and (earlier := _last_like(passage, recent))
+            and _runs_on(earlier, passage, adaptive or earlier is not recent[0])
+        ):
             earlier.take(passage)
         elif passage.kind == "table" and (earlier := _last_table(recent)) and _table_goes_on(earlier, passage):
             _append_rows(earlier, passage)
@@ -46,13 +51,13 @@ def _last_like(passage: Passage, recent: list[Passage]) -> Passage | None:
     return None
 
 
-def _runs_on(first: Passage, second: Passage) -> bool:
+def _runs_on(first: Passage, second: Passage, anywhere: bool) -> bool:
     (page, _, top, right, _), (next_page, next_left, next_top, _, _) = first.places[-1], second.places[0]
     elsewhere = next_page == page + 1 or (next_page == page and next_left > right and next_top <= top)
     if not first.full or second.marker or _SENTENCE_END.search(first.lines[-1][-12:]):
         return False
     if second.lines[0][:1].islower():
-        return next_page <= page + 2  # a whole page may be a figure
+        return (anywhere or elsewhere) and next_page <= page + 2  # a whole page may be a figure
     return elsewhere and first.style == second.style and not second.indented and len(first.lines) > 1
 
 

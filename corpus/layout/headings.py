@@ -23,6 +23,7 @@ _TITLE_CASE = re.compile(r"(?:[\dA-Z.]+ )?[A-ZÀ-Þ][\w'’-]+(?:,? (?:[A-ZÀ-Þ
 _PAGE_REFERENCE = re.compile(r"[^\W\d_]{2}\W? \d{1,3}$")
 BYLINE_HEIGHT = 150.0  # points under a title
 _EMAIL = re.compile(r"@[\w-]+\.[a-z]{2}")
+_INNER_STOP = re.compile(r"[a-z]{5}\. [A-Z]")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -91,6 +92,7 @@ def _wording(passage: Passage) -> float:
     score -= 3.0 * ((text[0].islower() and not passage.marker) or text[0] in '(“"') + 2.0 * text.endswith((",", ";"))
     stop = 0.5 if words <= 6 and passage.style & BOLD else 1.8
     score -= 3.0 * bool(_PAGE_REFERENCE.search(text) and _SECTION_NUMBER.match(text))  # an entry of the contents
+    score -= 1.5 * bool(_INNER_STOP.search(text) and not numbered)  # it runs into its paragraph
     return score - stop * text.endswith((".", "!")) - 0.3 * text.endswith(":")
 
 
@@ -101,11 +103,14 @@ def _place(passage: Passage, before: Passage | None, after: Passage | None, body
     score, room = 0.0, math.inf
     if before and before.page == passage.page and before.kind in ("paragraph", "caption") and passage.top > before.top:
         room = (passage.top - before.bottom) / passage.size
-        score -= 1.0 * (room < 0.45) + 2.0 * (before.kind == "caption" and room < 1 and not before.text.endswith("."))
+        score -= 1.0 * (room < 0.45 and before.size > 0.8 * passage.size) + 2.0 * (
+            before.kind == "caption" and room < 1 and not before.text.endswith(".")
+        )
     if after.kind != "paragraph" or after.page != passage.page:
         return score
     if after.text[:1].islower() and not after.marker:
         return score - 1.5
+    score += 0.5 * (after.marker == BULLETED)
     if len(after.text) > PROSE:
         stands_alone = room > 0.7 and len(passage.lines) == 1 and _TITLE_CASE.fullmatch(passage.text)
         return score + 0.5 + 1.5 * bool(stands_alone) - 1.5 * (after.size > 1.1 * passage.size)

@@ -10,13 +10,14 @@ from corpus.layout.cues import CAPTION
 from corpus.layout.lines import BULLETED
 from corpus.layout.passage import Passage
 
-USUAL_SIZE = 14.0  # points; running text is rarely larger
+SMALLEST, USUAL_SIZE, LARGEST = 8.5, 12.0, 14.0  # points, of running text
 BODY_SAMPLE = 500  # passages
-LITTLE_TEXT = 250  # characters
+LITTLE_TEXT = 350  # characters
 SMALLER = 0.94  # of the body's size: the most that a footnote has
 CAPTION_REACH = 6.0  # em from a caption to its table or figure
 _NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*†‡§]+|\d{1,3}\.? ?(?=[^\d.,%])")
 _RELATION = re.compile(r"[=≈≤≥≡∝∼≠∑∫]|(?<=\s)[<>](?=\s)")
+_ADDRESS = re.compile(r"^.{0,3}https?:|@[\w.-]+\.[a-z]{2,}$")  # set in a typewriter font too
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -40,7 +41,7 @@ def body_of(passages: Sequence[Passage]) -> Body:
     if not sizes:
         return Body(USUAL_SIZE, 0, 0)
     size, look, style = sizes.most_common(1)[0][0], looks.most_common(1)[0][0], styles.most_common(1)[0][0]
-    if size > USUAL_SIZE and sizes[size] < LITTLE_TEXT:  # a cover or a slide, that is mostly its title
+    if sizes[size] < LITTLE_TEXT and not SMALLEST <= size <= LARGEST:  # mostly a title, or the small print
         return Body(USUAL_SIZE, look, 0)
     return Body(size, look, style)
 
@@ -55,7 +56,7 @@ def tell_kinds(page: Sequence[Passage], body: Body) -> None:
             passage.caption_of = _nearest(passage, floats, "table" if label["table"] else "figure")
             if passage.caption_of or not passage.text.lower().startswith("exhibit"):
                 passage.kind = "caption"
-        elif passage.style & ~body.style & MONOSPACE and (len(passage.lines) > 1 or " " in passage.text):
+        elif passage.style & ~body.style & MONOSPACE and " " in passage.text and not _ADDRESS.search(passage.text):
             passage.kind = "code"
         elif _is_equation(passage.text):
             passage.kind = "equation"

@@ -14,6 +14,7 @@ NUMBER = re.compile(
 )
 _OPENERS = frozenset({"$", "€", "£", "¥", "US$", "(", "$(", "$ (", "•", "●", "▪", "◦", "·", "<", ">", "≤", "≥"})
 _CLOSERS = frozenset({")", "%", ")%", "%)", ") %", "*", "**", "***"})
+_GROUPED = re.compile(r"-?\d+(?:[.,]\d+)+ -?\d+(?:[.,]\d+)+")  # two numbers, and not one with a space for thousands
 _LEADER = re.compile(r"(?: ?[.…·_]){4,} ?|(?: ?…){2,} ?")
 by_left = attrgetter("left")
 
@@ -138,7 +139,9 @@ def _parts(chunk: Chunk, sheet: Sheet) -> list[Chunk]:
                 apart = True
                 continue
             word, apart = replace(word, text=rest, left=word.right - 0.55 * word.size * len(rest)), True
-        wide = parts and word.left - parts[-1].right > 0.42 * word.size
+        wide = parts and (
+            word.left - parts[-1].right > 0.42 * word.size or _GROUPED.fullmatch(f"{parts[-1].text} {word.text}")
+        )
         if apart or (word.text == "$" and parts[-1].is_number) or (wide and word.is_number and parts[-1].is_number):
             parts.append(word)
         else:

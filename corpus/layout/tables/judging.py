@@ -55,7 +55,7 @@ def _is_on_a_chart(table: Table, region: Region, density: float) -> bool:
     is_sparse = (
         max(pitches) > 4 * region.lines[0][0].size or min(pitches) < 0.6 * region.lines[0][0].size or table.rows < 4
     )
-    if is_sparse and (sketches >= 3 or (bars >= 2 and density < 0.7) or (share > 0.8 and sketches)):
+    if (is_sparse or density < 0.35) and (sketches >= 3 or (bars >= 2 and density < 0.7) or (share > 0.8 and sketches)):
         return True
     return (share > 0.25 and sketches >= 2 and density < 0.85) or (share > 0.15 and bars >= 3 and density < 0.6)
 

@@ -72,7 +72,10 @@ def _is_partial(sheet: Sheet, grid: list[float], loose_rows: list[list[float]]) 
     if not drawn and not any(min(end, bottom) - max(start, top) > 0.7 * (bottom - top) for start, end in inner):
         return True
     return any(
-        start < right and left < end and 0 < max(top - base, base - bottom) < MAX_BLANK * size and cells > drawn + (drawn > 0)
+        start < right
+        and left < end
+        and 0 < max(top - base, base - bottom) < MAX_BLANK * size
+        and cells > drawn + (drawn > 0)
         for start, end, base, size, cells in loose_rows
     )
 

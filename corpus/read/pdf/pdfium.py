@@ -88,16 +88,20 @@ class PdfiumFile:
             kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
             value: str | bool | None = None
             if kind in _TICKED:
-                value = bool(raw.FPDFAnnot_IsChecked(form, widget))
+                value = _string(raw.FPDFAnnot_GetStringValue, widget, b"AS") not in ("", "Off")
             elif kind in (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
-                text = (ctypes.c_ushort * (raw.FPDFAnnot_GetFormFieldValue(form, widget, None, 0) // 2))()
-                raw.FPDFAnnot_GetFormFieldValue(form, widget, text, ctypes.sizeof(text))
-                value = bytes(text)[:-2].decode("utf-16-le", "replace")
+                value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
             raw.FPDFAnnot_GetRect(widget, box)
             flags = raw.FPDFAnnot_GetFlags(widget)
             raw.FPDFPage_CloseAnnot(widget)
             if value is not None:
                 yield Field(_corners(box), value, flags)
+
+
+def _string(getter: Any, *arguments: Any) -> str:
+    text = (ctypes.c_ushort * (getter(*arguments, None, 0) // 2))()
+    getter(*arguments, text, ctypes.sizeof(text))
+    return bytes(text)[:-2].decode("utf-16-le", "replace")
 
 
 def _corners(box: Any) -> tuple[float, float, float, float]:

@@ -121,6 +121,7 @@ class _GlyphDevice(PDFTextDevice):
             text, unmapped = font.to_unichr(cid), False
         except PDFUnicodeNotDefined:
             text, unmapped = chr(cid), True
+        text, unmapped = text or "\0", unmapped or not text
         if text.isspace() and (not unmapped or text == " "):
             self._space = PRINTED_SPACE
             return advance
