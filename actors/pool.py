@@ -49,6 +49,7 @@ class Pool:
         self._bytes_each = min(bytes_each, max((node["memory"] for node in _resources()), default=0))
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = False
+        context.memory_usage_poll_interval_s = None
         context.print_on_execution_start = False
         context.execution_no_progress_timeout_s = -1  # it would fail a long, honest item
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)

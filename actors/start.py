@@ -31,6 +31,8 @@ QUIET = {
 _PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name: bind to loopback, on any system
     "RAY_AUTH_MODE": "token",
+    "RAY_enable_metrics_collection": "0",  # nothing reads these, and they take the workers' cores
+    "RAY_task_events_report_interval_ms": "0",
     "RAY_memory_monitor_refresh_ms": "0",  # it would kill and retry the actor; the guard blames the item
 }
 OBJECT_STORE_BYTES = 500_000_000  # only paths and receipts pass through it

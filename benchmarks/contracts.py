@@ -10,7 +10,10 @@ from pathlib import Path
 
 import pypdfium2
 
-from benchmarks.common import parser_for, pdfs_in, run_corpus, run_peer
+from benchmarks.common import parser_for, pdfs_in, run_peer
+from corpus.bench.trial import run_trial
+from corpus.config import load_config
+from corpus.run.request import Request
 
 PAGES = (75, 100)
 
@@ -42,9 +45,15 @@ def main() -> None:
         one, more = (run_peer("plain", *files[:count])[0].wall for count in (1, arguments.sample + 1))
         plain = one + (more - one) * sum(pages[1:]) / sum(pages[1 : arguments.sample + 1])
         print(f"pdfminer.six + spaCy, sequential: {plain:,.0f} s (from {arguments.sample + 1} files in {more:.0f} s)")
-        for name, option in (("sequential", "--sequential"), ("parallel", f"--workers={arguments.workers}")):
-            timing, tally = run_corpus([heap], Path(scratch, name), option)
-            print(f"corpus {option}: {timing.wall:.0f} s, {1 - timing.wall / plain:.1%} less; {tally.tokens:,} tokens")
+        steady = []
+        for workers in (None, arguments.workers):
+            (folder := Path(scratch, f"run-{workers}")).mkdir()
+            config = load_config(overrides={"run.workers": workers})
+            trial = run_trial(Request([str(heap)], str(folder / "out"), config, sequential=not workers), folder)
+            steady.append(trial.steady_seconds(workers or 1))
+            tokens = sum(step.outcome.token_count for step in trial.steps if step.outcome)
+            print(f"corpus, {workers or 'no'} Ray workers: {trial.seconds:.0f} s, {1 - trial.seconds / plain:.1%} less")
+        print(f"{tokens:,} tokens; steady state {steady[0]:.0f} s and {steady[1]:.0f} s: {steady[0] / steady[1]:.2f}x")
 
 
 if __name__ == "__main__":

@@ -119,7 +119,9 @@ def _header(table: Passage) -> list[list[str]]:
 
 def _append_rows(first: Passage, second: Passage) -> None:
     """A repeated header is left out. Any other first row is one of data."""
-    repeats = _header(first) == _header(second)
+    body = min((cell.row for cell in second.cells if not cell.is_header), default=0)
+    stands_apart = all(cell.row + cell.row_span <= body for cell in second.cells if cell.is_header)
+    repeats = stands_apart and _header(first) == _header(second)
     cells = [cell for cell in second.cells if not (repeats and cell.is_header)]
     if cells:
         shift = max(cell.row + cell.row_span for cell in first.cells[-2 * len(first.borders) - 2 :]) - cells[0].row

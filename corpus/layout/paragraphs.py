@@ -139,7 +139,12 @@ def _starts_paragraph(stack: Records, start: int, k: int, usual_pitch: float) ->
     if short and (a.ends_sentence or b.marker or room > max(b.first_width + 3 * size, 0.2 * (right - left))):
         return True
     restyled = (a.style ^ b.style) & BOLD or (a.look != b.look and a.look and b.look) or a.rank != b.rank
-    if restyled and (a.ends_sentence or short or centred or (k - start == 1 and (room > size or a.rank))):
+    if restyled and (
+        a.ends_sentence
+        or short
+        or centred
+        or (k - start == 1 and (max(room, right - b.right) > size or a.rank or b.marker))
+    ):
         return True
     hangs = k - start == 1 and abs(b.left - a.text_left) < 0.3 * size
     if b.marker and (a.ends_sentence or (stack[start].marker and abs(b.left - stack[start].left) < size)):
