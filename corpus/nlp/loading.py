@@ -15,6 +15,9 @@ from corpus.nlp.engine.engine import ArrayEngine
 from corpus.nlp.models import Model
 from corpus.nlp.reference import SpacyEngine
 
+# spaCy's French rules take two seconds to compile, which one quotation would cost every worker. The Italian
+# ones split elisions alike.
+_QUICKER_RULES = {"fr": "it"}
 _UNSPACED_LANGUAGES = ("ja", "th")
 
 
@@ -37,7 +40,7 @@ def load_engine(model: Model, engine: str) -> Engine:
 def load_tokeniser(language: str | None) -> Engine:
     """Tokens and sentences alone, by the language's own rules where spaCy has them."""
     try:
-        nlp = spacy.blank(language or "xx")
+        nlp = spacy.blank(_QUICKER_RULES.get(language, language) if language else "xx")
     except ImportError:  # an unknown language, or its segmenter is not installed: "zh" goes by character
         nlp = spacy.blank("zh" if language in _UNSPACED_LANGUAGES else "xx")
     return SpacyEngine(nlp, "tokeniser")
