@@ -1,5 +1,6 @@
 """How a command ends."""
 
+import io
 import signal
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ CANNOT_GO_ON, WRONG_CALL, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
 @contextmanager
 def exit_statuses() -> Iterator[None]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as tidily as on Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
     try:
         yield
     except (UsageError, RunError, AbortError) as error:

@@ -39,6 +39,7 @@ def _distinct(places: list[float]) -> list[float]:
 def _stretches(lines: list[Line], ruled: list[float]) -> list[_Stretch]:
     """The fullest lines come first and set the columns. A chunk over two of them spans, and changes neither."""
     stretches: list[_Stretch] = []
+    spanning: list[Chunk] = []
     for number in sorted(range(len(lines)), key=lambda number: (-len(lines[number]), -number)):
         for chunk in lines[number]:
             left, right = chunk.left, chunk.right
@@ -51,18 +52,20 @@ def _stretches(lines: list[Line], ruled: list[float]) -> list[_Stretch]:
                 own.lines.add(number)
             elif not met:
                 stretches.append(_Stretch(left, right, {number}))
+            else:
+                spanning.append(chunk)
     stretches.sort(key=lambda stretch: stretch.left)
-    return _merged(stretches, lines, ruled)
+    return _merged(stretches, spanning, ruled)
 
 
-def _merged(stretches: list[_Stretch], lines: list[Line], ruled: list[float]) -> list[_Stretch]:
+def _merged(stretches: list[_Stretch], spanning: list[Chunk], ruled: list[float]) -> list[_Stretch]:
     """Neighbours that never share a line are one column, aligned in two ways; so are those that only loose
     justification has parted."""
     while True:
         gaps = [
             (b.left - a.right, k)
             for k, (a, b) in enumerate(pairwise(stretches))
-            if bisect(ruled, a.right - 2) == bisect(ruled, b.left + 2) and _are_one(a, b, lines)
+            if bisect(ruled, a.right - 2) == bisect(ruled, b.left + 2) and _are_one(a, b, spanning)
         ]
         if not gaps:
             return stretches
@@ -71,9 +74,9 @@ def _merged(stretches: list[_Stretch], lines: list[Line], ruled: list[float]) ->
         stretches[k : k + 2] = [_Stretch(a.left, b.right, a.lines | b.lines)]
 
 
-def _are_one(a: _Stretch, b: _Stretch, lines: list[Line]) -> bool:
+def _are_one(a: _Stretch, b: _Stretch, spanning: list[Chunk]) -> bool:
     shared = len(a.lines & b.lines)
-    crossing = sum(any(chunk.left < a.right and chunk.right > b.left for chunk in line) for line in lines)
+    crossing = sum(chunk.left < a.right and chunk.right > b.left for chunk in spanning)
     if not shared:
         return crossing > 0 or min(len(a.lines), len(b.lines)) <= 2
     return crossing > 1.5 * shared + 1

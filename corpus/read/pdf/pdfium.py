@@ -17,7 +17,6 @@ from corpus.read.pdf.metadata import INFO_KEYS
 from corpus.read.pdf.native import API, address
 from corpus.read.pdf.pdfium_kernels import NAME_BYTES, add_fonts, read_glyphs, read_points, read_ranks
 
-_NO_RANKS = np.zeros(0, np.uint8)
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 
 
@@ -65,7 +64,7 @@ class PdfiumFile:
             box = raw.FS_RECTF()
             raw.FPDF_GetPageBoundingBox(page, box)
             matrix, width, height = shown(_corners(box), raw.FPDFPage_GetRotation(page))
-            ranks = read_ranks(API, address(page)) if self._is_tagged else _NO_RANKS
+            ranks = read_ranks(API, address(page), self._is_tagged)
             glyphs, names, flags, lacks_font = read_glyphs(API, address(text), matrix, ranks)
             points, has_text = read_points(API, address(page), matrix)
             if lacks_font or (has_text and not len(glyphs)):

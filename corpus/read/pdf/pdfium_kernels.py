@@ -168,11 +168,11 @@ def _place(point: Record, x: float, y: float, matrix: Matrix, starts: bool) -> N
 
 
 @kernel
-def read_ranks(table: Records, page: int) -> Records:
+def read_ranks(table: Records, page: int, is_tagged: bool) -> Records:
     """For each marked piece of a tagged page's content, the level of the heading (H1 to H6) that holds it, or 0."""
     api = table[0]
     ranks, name = np.zeros(MAX_MARKS, np.uint8), np.zeros(3, np.uint16)
-    tree = call_pointer(api.FPDF_StructTree_GetForPage, (page,))
+    tree = call_pointer(api.FPDF_StructTree_GetForPage, (page,)) if is_tagged else 0
     if not tree:
         return ranks
     tops = range(call_int(api.FPDF_StructTree_CountChildren, (tree,)))
