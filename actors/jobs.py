@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -32,6 +33,8 @@ class Jobs:
             raise AbortError(f"{address} is not the address of a Jobs API, which is like http://HEAD:8265.")
         check_reachable(self.address, 443 if self.address.startswith("https") else 80)
         use_token()
+        for name in ("RAY_ADDRESS", "RAY_API_SERVER_ADDRESS"):  # Ray would prefer them to the address given
+            os.environ.pop(name, None)
         from ray.job_submission import JobSubmissionClient
 
         logging.disable(logging.WARNING)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from actors.protocol import Item
 
-SHORTEST = 2.0  # seconds; handing out a pack costs some milliseconds, and each becomes a file
+SHORTEST = 4.0  # seconds; handing out a pack costs some milliseconds, and each becomes a file
 LONGEST = 60.0  # seconds; the most that a worker loses when it is killed
 PACKS_A_JOB = 2000  # long jobs get longer packs, and so fewer and larger files
-LAST = 0.12  # of the usual pack; they shrink to this at the end, so that workers finish together
+LAST = 0.07  # of the usual pack; they shrink to this at the end, so that workers finish together
 TAPER = 4  # a pack is at most 1 / TAPER of a worker's share of what is left
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pypdfium2
 
-from benchmarks.common import parser_for, pdfs_in, run_peer
+from benchmarks.common import CORPUS, parser_for, pdfs_in, run_peer, timed
 from corpus.bench.trial import run_trial
 from corpus.config import load_config
 from corpus.run.request import Request
@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("--contracts", type=int, default=200)
     parser.add_argument("--sample", type=int, default=8, help="files for the sequential pdfminer.six stack")
     parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--report", type=Path, help="only run `corpus bench` on the contracts, into this folder")
     arguments = parser.parse_args()
     sources, chance = pdfs_in(arguments.folders), random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
@@ -40,6 +41,9 @@ def main() -> None:
         files = [heap / f"{number:03}.pdf" for number in range(arguments.contracts)]
         pages = [bind(sources, file, chance) for file in files]
         print(f"{len(files)} contracts, {sum(pages):,} pages, from {len(sources)} files")
+        if arguments.report:
+            print(timed(*CORPUS, "bench", heap, "-o", arguments.report).output)
+            return
 
         # One file more and then one alone, so that loading the model is not scaled with the pages.
         one, more = (run_peer("plain", *files[:count])[0].wall for count in (1, arguments.sample + 1))

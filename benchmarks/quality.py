@@ -19,7 +19,7 @@ import pyarrow.dataset
 from benchmarks.common import run_corpus
 from benchmarks.measures import Row, adjacencies, page_scores
 
-FLOORS = {"layout": 0.90, "tables": 0.96}  # the figures of docs/benchmarks.md, rounded down; raise them with it
+FLOORS = {"layout": 0.91, "tables": 0.965}  # the figures of docs/benchmarks.md, rounded down; raise them with it
 _TABLE = re.compile(r"(<table.*?</table>)", re.DOTALL)
 _CELL = re.compile(r"<t[dh]([^>]*)>(.*?)</t[dh]>", re.DOTALL)
 

@@ -61,29 +61,34 @@ def scheduling(packs: int, scratch: Path) -> None:
     print(f"scheduling: {packs / seconds:,.0f} packs/s, {1000 * cpu / packs:.1f} ms of the driver's CPU a pack")
 
 
-def planning(files: int, scratch: Path) -> None:
-    """A real run over tiny files, and a rerun."""
-    for number in range(files):
-        file = scratch / "heap" / f"{number // 1000:04}" / f"document-{number:07}.txt"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(f"This is document number {number}.")
-    out = scratch / "out"
-    for name in ("run", "rerun"):
-        command = [*CORPUS, "run", scratch / "heap", "-o", out, "--config", "structure", "--workers", "2"]
-        began, peak = time.monotonic(), 0
-        with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
-            while driver.poll() is None:
-                peak = max(peak, driver.memory_info().rss)
-                time.sleep(0.1)
-        parts = len(Dataset(Location(str(out))).parts())
+def tiny_files(count: int, folder: Path) -> Path:
+    for number in range(count):
+        if number % 1000 == 0:
+            (inner := folder / f"{number // 1000:04}").mkdir(parents=True)
+        (inner / f"document-{number:07}.txt").write_text(f"This is document number {number}.")
+    return folder
+
+
+def run(count: int, scratch: Path, to_the_end: bool) -> None:
+    """A real run over tiny files. The driver has planned them all by the time that the first rows are there."""
+    heap, dataset = tiny_files(count, scratch / f"heap-{count}"), Dataset(Location(str(scratch / f"out-{count}")))
+    command = [*CORPUS, "run", str(heap), "-o", str(dataset.root), "--config", "structure", "--workers", "2"]
+    began, peak = time.monotonic(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        while driver.poll() is None and (to_the_end or len(dataset.parts()) < 2):
+            peak = max(peak, driver.memory_info().rss)
+            time.sleep(0.1)
         seconds = time.monotonic() - began
-        assert driver.returncode == 0
-        print(f"{name} of {files:,} files: {seconds:.0f} s, driver {peak / 1e9:.2f} GB, {parts} parts")
+        if driver.poll() is None:
+            driver.terminate()
+    reached = f"{len(dataset.parts())} parts" if to_the_end else "first rows"
+    print(f"{count:,} files: {reached} after {seconds:.0f} s, driver {peak / 1e9:.2f} GB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=1_000_000)
+    parser.add_argument("--planned", type=int, default=1_000_000, help="files in the run that is stopped early")
+    parser.add_argument("--finished", type=int, default=50_000, help="files in the run that goes to its end")
     parser.add_argument("--packs", type=int, default=3000)
     arguments = parser.parse_args()
     for workers in (2, 1000):
@@ -91,7 +96,8 @@ def main() -> None:
         print(f"a million documents of {USUAL_DOCUMENT} s on {workers:,} workers: {len(packs):,} packs")
     with tempfile.TemporaryDirectory() as scratch:
         scheduling(arguments.packs, Path(scratch))
-        planning(arguments.files, Path(scratch))
+        run(arguments.finished, Path(scratch), to_the_end=True)
+        run(arguments.planned, Path(scratch), to_the_end=False)
 
 
 if __name__ == "__main__":

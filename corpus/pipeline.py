@@ -44,7 +44,7 @@ class Pipeline:
             with clock.stage("layout"):
                 from corpus.layout import find_blocks  # and with it Numba, which plain text does without
 
-                document.blocks = find_blocks(clock.drawn_from("read", pages), config.layout, clock.beat)
+                document.blocks = find_blocks(clock.drawn_from("read", pages), config.layout, clock)
         _check_length(document, config.limits.characters)
         with clock.stage("language"):
             detect_languages(document, config.language, DEFAULT_LANGUAGES)

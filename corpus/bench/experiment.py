@@ -1,5 +1,6 @@
 """Runs the trials of a benchmark, and reduces them to a report."""
 
+import os
 import platform
 import tempfile
 from collections import Counter
@@ -74,6 +75,7 @@ def measure(
     unseen = sum(item.seconds for item in items) / sum(item.seconds for item in surveyed)
     total = series[0].steady_seconds * unseen / _share_of_work(sample, survey, config)
     setups = [_setup(one, series[0], tally) for one in series]
+    shared = "/".join(os.path.commonprefix([step.source.split("/")[:-1] for step in steps])) + "/"  # noqa: RUF071
     memory = round(psutil.virtual_memory().total / 1e9, 1)
     system, software = f"{platform.system()} {platform.machine()}", {"Corpus": __version__} | versions()
     return Report(
@@ -86,7 +88,7 @@ def measure(
         surveyed=len(surveyed),
         sequential_seconds=total,
         setups=setups,
-        slowest=sorted(map(_slow, steps), key=lambda document: -document.seconds)[:SLOWEST_SHOWN],
+        slowest=sorted((_slow(step, shared) for step in steps), key=lambda document: -document.seconds)[:SLOWEST_SHOWN],
         advice=advise(setups, total, config),
     )
 
@@ -147,11 +149,15 @@ def _working(step: Step) -> Counter[str]:
     return Counter({name: seconds for name, seconds in step.seconds.items() if name != "load"})
 
 
-def _slow(step: Step) -> SlowDocument:
+def _slow(step: Step, folder: str) -> SlowDocument:
     pages, tokens = (step.outcome.pages, step.outcome.token_count) if step.outcome else (None, 0)
     stages = _working(step)
     return SlowDocument(
-        source=step.source, seconds=stages.total(), pages=pages, tokens=tokens, stage=stages.most_common(1)[0][0]
+        source=step.source.removeprefix(folder),
+        seconds=stages.total(),
+        pages=pages,
+        tokens=tokens,
+        stage=stages.most_common(1)[0][0],
     )
 
 

@@ -40,7 +40,7 @@ class Setup(BaseModel):
 
 
 class SlowDocument(BaseModel):
-    source: str
+    source: str  # below the folder that the whole sample is in
     seconds: float
     pages: int | None
     tokens: int

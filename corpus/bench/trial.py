@@ -24,6 +24,7 @@ from corpus.run.request import Request
 from corpus.store.tally import Tally
 
 SAMPLE_SECONDS = 0.5
+SAMPLES = 20  # each time that the run doubles in length, at most; looking takes the workers' cores
 
 
 class Usage(NamedTuple):
@@ -65,7 +66,7 @@ def run_trial(request: Request, folder: Path) -> Trial:
         last = began
         while True:
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                process.wait(SAMPLE_SECONDS)
+                process.wait(max(SAMPLE_SECONDS, (last - began) / SAMPLES))
                 break
             before, resident = sum(used.values()), _observe(process, used)
             now = time.monotonic()

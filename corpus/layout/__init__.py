@@ -7,9 +7,10 @@ kinds, headings                     against the document's body text
 flow, joining, blocks               across columns and pages
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 
+from corpus.clock import Clock
 from corpus.config import LayoutSettings
 from corpus.document import Block
 from corpus.glyphs import Page
@@ -22,21 +23,22 @@ from corpus.layout.page import passages_of
 from corpus.layout.sheet import Sheet
 
 
-def find_blocks(pages: Iterable[Page], settings: LayoutSettings, beat: Callable[[], None]) -> list[Block]:
+def find_blocks(pages: Iterable[Page], settings: LayoutSettings, clock: Clock) -> list[Block]:
     sheets = [Sheet(page, settings) for page in pages]
     outline = {sheet.number: sheet.bookmarks for sheet in sheets}
     mark_furniture(sheets)
     arranged = []
+    sheets.reverse()
     while sheets:  # each is let go as soon as it is done
-        arranged.append(passages_of(sheets.pop(0), settings))
-        beat()
+        arranged.append(passages_of(sheets.pop(), settings))
+        clock.beat()
     passages = list(chain.from_iterable(arranged))
     body = body_of(passages)
     for page in arranged:
         tell_kinds(page, body)
-        beat()
+        clock.beat()
     tell_headings(passages, body, outline)
     passages = join_passages(passages, adaptive=not settings.line_gap)
     rank_headings(passages, body)
     tell_list_items(passages)
-    return blocks_of(passages)
+    return blocks_of(passages, clock)

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from corpus.clock import Clock
 from corpus.document import Block, Box, Cell
 from corpus.layout.joining import Vocabulary, join_lines
 from corpus.layout.passage import Passage
 
 
-def blocks_of(passages: Sequence[Passage]) -> list[Block]:
+def blocks_of(passages: Sequence[Passage], clock: Clock) -> list[Block]:
     cells = [cell.lines for passage in passages for cell in passage.cells]
-    vocabulary = Vocabulary([passage.lines for passage in passages] + cells)
+    vocabulary = Vocabulary([passage.lines for passage in passages] + cells, clock)
     kept = [passage for passage in passages if passage.kind in ("table", "figure") or passage.text.strip("\xad\ufffd ")]
     numbers = {passage: number for number, passage in enumerate(kept)}
     blocks: list[Block] = []
@@ -27,6 +28,7 @@ def blocks_of(passages: Sequence[Passage]) -> list[Block]:
         if target := passage.caption_of:
             block.caption_of = numbers.get(target.caption_of or target)
         blocks.append(block)
+        clock.beat()
     return blocks
 
 

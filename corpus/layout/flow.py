@@ -12,7 +12,6 @@ LOOK_BACK = 25  # passages; footnotes, floats, captions and furniture may stand 
 SAME_SIZE = 0.06
 SAME_BORDER = 0.06  # of a table's width
 _ASIDE = frozenset({"page_header", "page_footer", "footnote"})
-_FLOATS = frozenset({"table", "figure", "caption"})
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
 
 
@@ -20,18 +19,14 @@ def join_passages(passages: Iterable[Passage], adaptive: bool) -> list[Passage]:
     """Unless `adaptive`, the user's line gap alone decides between neighbours in one column."""
     joined: list[Passage] = []
     for passage in passages:
-        recent = joined[: -LOOK_BACK - 1 : -1] if passage.kind in ("paragraph", "table") else []
-        if (
-            passage.kind == "paragraph"
-            and (earlier := _last_like(passage, recent))
-            and _runs_on(earlier, passage, adaptive or earlier is not recent[0])
-        ):
-            earlier.take(passage)
-        elif passage.kind == "table" and (earlier := _last_table(recent)) and _table_goes_on(earlier, passage):
-            _append_rows(earlier, passage)
-            for caption in recent:
-                caption.caption_of = earlier if caption.caption_of is passage else caption.caption_of
-            passage.caption_of = earlier  # for a caption that is still to come
+        recent = joined[: -LOOK_BACK - 1 : -1]
+        text = _last_like(passage, recent) if passage.kind == "paragraph" else None
+        table = _last_table(recent) if passage.kind == "table" else None
+        if text and _runs_on(text, passage, adaptive or text is not recent[0]):
+            text.take(passage)
+        elif table and _table_goes_on(table, passage):
+            _append_rows(table, passage)
+            passage.caption_of = table  # leads its own caption on to the whole table
         elif joined and _is_more_of(joined[-1], passage):
             joined[-1].take(passage)
             joined[-1].bottom = passage.bottom
@@ -73,17 +68,11 @@ def _is_more_of(first: Passage, second: Passage) -> bool:
             second.kind == "paragraph" and len(second.text) < 12 and gap < 0.3 * first.size
         )
     if first.kind == second.kind == "heading":
-        tight = second.top - first.top > 0 and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
-        is_label = DIVISION.fullmatch(first.text.rstrip(".")) and gap > 0 and second.look == first.look
-        return bool(
-            is_label
-            or (
-                tight
-                and not second.marker
-                and first.text.isupper() == second.text.isupper()
-                and first.style == second.style
-            )
-        )
+        if DIVISION.fullmatch(first.text.rstrip(".")) and gap > 0 and second.look == first.look:
+            return True
+        tight = second.top > first.top and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
+        alike = first.text.isupper() == second.text.isupper() and first.style == second.style
+        return tight and alike and not second.marker
     if first.kind == "caption":
         return second.kind == "paragraph" and first.text.count(" ") < 2 and len(second.lines) < 6
     return first.kind == second.kind == "code"

@@ -1,5 +1,4 @@
-"""Finds running heads, running feet and page numbers: what recurs at the edge of the pages. Also line numbers,
-watermarks and stamps in the margin."""
+"""Finds running heads, running feet and page numbers: what recurs at the edge of the pages."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,17 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.glyphs import OBLIQUE, Records
-from corpus.jit import inline, kernel
+from corpus.jit import kernel
 from corpus.layout.cues import CAPTION
 from corpus.layout.lines import FOOTER, HEADER, main_turn
 from corpus.layout.sheet import Sheet
+from corpus.layout.strays import EDGE, mark_line_numbers, mark_stamps
 
 EDGE_ROWS = 5  # rows of text looked at, from the top and from the bottom
 MARGIN = 0.2  # of the page's height: the furthest in that a recurring row can be furniture
-EDGE = 0.09  # of the page: the margin proper
 SMALL_TYPE = 10.5  # points
-WATERMARK_SIZE = 18.0  # points; smaller slanted text labels a chart
-COUNTED_LINES = 15  # the least on a page whose every line has a number
 SAME_PLACE = 6.0  # points; scans shift this much from page to page
 SET_OFF = 1.45  # em from baseline to baseline; furniture is further from the body than its lines are apart
 
@@ -65,14 +62,18 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
         return neighbours >= enough - 1 and sum(map(len, seen)) >= max(enough, min(len(sheets) // 2, 5))
 
     for sheet in sheets:
-        _mark_strays(sheet.phrases, sheet.codes, sheet.roles, sheet.turn, sheet.width, sheet.height)
+        mark_stamps(sheet.phrases, sheet.roles, sheet.turn, sheet.width, sheet.height)
+        mark_line_numbers(sheet.phrases, sheet.codes, sheet.roles, sheet.turn, sheet.width)
     for sheet, rows in edges:
         peeled = 0
         for count, row in enumerate(rows, 1):
             counts_pages = count <= 2 and any(numbering[offset] >= numbered for offset in _offsets(row))
             is_number = _PAGE_NUMBER.fullmatch(row.text) and (row.in_margin or counts_pages)
             is_running = row.in_margin and (counts_pages or (row.letters and recurs(row, sheet)))
-            is_running = is_running or (len(sheets) <= 2 and _looks_running(row, rows[count:], sheet))
+            if is_running and row.inset > EDGE * sheet.height:  # not "Chapter 3" at the top of page 3
+                is_running = _is_small(row, sheet)
+            elif len(sheets) <= 2:
+                is_running = is_running or _looks_running(row, rows[count:], sheet)
             if not (is_number or is_running):
                 break
             if (is_number and counts_pages) or SET_OFF < row.clearance < np.inf:
@@ -83,8 +84,6 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
 
 def _looks_running(row: _Row, further_in: list[_Row], sheet: Sheet) -> bool:
     """Where there are no other pages to compare: small text in the margin proper, that is no sentence or note."""
-    sizes = sheet.phrases["size"]
-    usual = np.median(np.repeat(sizes, sheet.phrases["end_word"] - sheet.phrases["first_word"]))
     clearance = max(
         [row.clearance, *(inner.clearance for inner in further_in[:1] if inner.inset < EDGE * sheet.height)]
     )
@@ -95,50 +94,14 @@ def _looks_running(row: _Row, further_in: list[_Row], sheet: Sheet) -> bool:
         return False
     own = sheet.phrases[row.first : row.end]
     in_corners = own["left"].max() - own["right"].min() > 0.3 * sheet.width
-    return bool(in_corners or own["size"].min() < max(1.1 * usual, SMALL_TYPE))
+    return bool(in_corners) or _is_small(row, sheet)
 
 
-@kernel
-def _mark_strays(phrases: Records, codes: Records, roles: Records, turn: int, width: float, height: float) -> None:
-    """Slanted text, turned text in the margins, and numbers that count the lines."""
-    left, right, numbers = np.inf, 0.0, [0 for _ in range(0)]
-    for i, phrase in enumerate(phrases):
-        if phrase.turn == turn and _whole_number(codes[phrase.start : phrase.end]) > 0:
-            numbers.append(i)
-        elif phrase.turn == turn and phrase.end - phrase.start > 20:
-            left, right = min(left, phrase.left), max(right, phrase.right)
-        elif phrase.turn != turn:
-            share = phrase.base / (width if phrase.turn & 1 else height)
-            if not EDGE < share < 1 - EDGE or (phrase.turn == OBLIQUE and phrase.size > WATERMARK_SIZE):
-                roles[i] = FOOTER
-    outside = [i for i in numbers if phrases[i].right < left or phrases[i].left > right]
-    values = np.array([_whole_number(codes[phrases[i].start : phrases[i].end]) for i in outside])
-    steps = values[1:] - values[:-1]
-    if (
-        len(outside) >= 5
-        and left < right
-        and (
-            np.count_nonzero(steps == 5) > 0.8 * len(steps)
-            or (
-                len(outside) >= COUNTED_LINES
-                and np.count_nonzero(steps == 1) > 0.9 * len(steps)
-                and phrases[outside[0]].right < 1.2 * EDGE * width + 20
-                and 3 * len(outside) > len(phrases)
-            )
-        )
-    ):
-        for i in outside:
-            roles[i] = FOOTER
-
-
-@inline
-def _whole_number(text: Records) -> int:
-    value = 0
-    for code in text:
-        if not 48 <= code <= 57 or len(text) > 4:
-            return 0
-        value = 10 * value + int(code) - 48
-    return value
+def _is_small(row: _Row, sheet: Sheet) -> bool:
+    sizes = sheet.phrases["size"]
+    if (size := sizes[row.first : row.end].min()) < SMALL_TYPE:
+        return True
+    return bool(size < 1.1 * np.median(np.repeat(sizes, sheet.phrases["end_word"] - sheet.phrases["first_word"])))
 
 
 def _offsets(row: _Row) -> list[tuple[int, int]]:

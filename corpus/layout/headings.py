@@ -16,6 +16,7 @@ MAX_LINES, MAX_CHARACTERS = 4, 200
 ENOUGH = 2.5  # of the evidence that `_evidence` adds up
 TITLE_SIZE = 1.15  # times the body's, and larger than any heading
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.(?:\d+\.?)*|[IVX]+\.) (?=[^\W\d])")
+KICKER = 1.45  # times its size
 PROSE = 100  # characters
 MAX_TAGGED = 0.3  # of a document's text; with more in headings, its tags are not sound
 _SIZES = ((1.7, 4.0), (1.28, 3.0), (1.12, 2.0), (1.04, 0.7), (0.93, 0.0), (0.8, -1.0), (0.0, -2.5))  # times the body's
@@ -100,6 +101,8 @@ def _place(passage: Passage, before: Passage | None, after: Passage | None, body
     """A heading has room above it, and under it text that starts afresh and looks different."""
     if after is None or passage.turn != after.turn:
         return -1
+    if after.size > KICKER * passage.size and 0 < after.top - passage.top < 2.5 * after.size and len(after.lines) < 4:
+        return -3  # the small line over a title
     score, room = 0.0, math.inf
     if before and before.page == passage.page and before.kind in ("paragraph", "caption") and passage.top > before.top:
         room = (passage.top - before.bottom) / passage.size

@@ -6,12 +6,13 @@ import re
 import string
 from collections import Counter
 from collections.abc import Container, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib.resources import files
 from itertools import islice, pairwise
 
 import pycld2
 
+from corpus.clock import Clock
 from corpus.document import Box
 from corpus.layout.sheet import Place
 from corpus.text import normalise
@@ -32,14 +33,17 @@ MAX_WORD = 60  # characters looked at on each side of a break
 class Vocabulary:
     """How the document spells its words where no line end is in the way."""
 
-    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
+    def __init__(self, texts: Sequence[Sequence[str]], clock: Clock) -> None:
+        self._clock = clock
         self._texts = texts  # each as its lines
 
     @cached_property
     def language(self) -> Container[str]:
         """The words of the document's language, if there is a list of them."""
         sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
-        return _word_list(pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1])
+        language = pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1]
+        with self._clock.stage("load"):
+            return _word_list(language)
 
     @cached_property
     def words(self) -> Counter[str]:
@@ -83,7 +87,7 @@ class Vocabulary:
         ]
 
 
-@cache
+@lru_cache(maxsize=6)  # up to 50 MB each
 def _word_list(language: str) -> Container[str]:
     lists = files("spellchecker") / "resources"
     if not (file := lists / f"{language}.json.gz").is_file():

@@ -14,10 +14,13 @@ SMALLEST, USUAL_SIZE, LARGEST = 8.5, 12.0, 14.0  # points, of running text
 BODY_SAMPLE = 500  # passages
 LITTLE_TEXT = 350  # characters
 SMALLER = 0.94  # of the body's size: the most that a footnote has
+CODE_SIGN_EVERY = 60  # characters, or more often
 CAPTION_REACH = 6.0  # em from a caption to its table or figure
 _NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*†‡§]+|\d{1,3}\.? ?(?=[^\d.,%])")
 _RELATION = re.compile(r"[=≈≤≥≡∝∼≠∑∫]|(?<=\s)[<>](?=\s)")
 _ADDRESS = re.compile(r"^.{0,3}https?:|@[\w.-]+\.[a-z]{2,}$")  # set in a typewriter font too
+_LONE_NUMBER = re.compile(r"-? ?\d{1,3} ?-?")
+_CODE_SIGN = re.compile(r"(?<!=)=(?!==)|[{}\\]|</?\w|\w\((?!\w{1,3}\))|[^\W_]_[^\W_]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -56,11 +59,12 @@ def tell_kinds(page: Sequence[Passage], body: Body) -> None:
             passage.caption_of = _nearest(passage, floats, "table" if label["table"] else "figure")
             if passage.caption_of or not passage.text.lower().startswith("exhibit"):
                 passage.kind = "caption"
-        elif passage.style & ~body.style & MONOSPACE and " " in passage.text and not _ADDRESS.search(passage.text):
+        elif passage.style & ~body.style & MONOSPACE and _is_code(passage.text):
             passage.kind = "code"
         elif _is_equation(passage.text):
             passage.kind = "equation"
     _tell_footnotes(page, body)
+    _tell_page_numbers(page, body)
 
 
 def _nearest(caption: Passage, floats: Sequence[Passage], kind: str) -> Passage | None:
@@ -77,6 +81,11 @@ def _nearest(caption: Passage, floats: Sequence[Passage], kind: str) -> Passage 
         key=lambda other: distance(other) + caption.size * (2 * (other.kind != kind) - is_usual(other)),
         default=None,
     )
+
+
+def _is_code(text: str) -> bool:
+    """A typewriter font alone does not make it code: an annex or an old filing is prose in one."""
+    return len(_CODE_SIGN.findall(text)) * CODE_SIGN_EVERY >= len(text) and not _ADDRESS.search(text)
 
 
 def _is_equation(text: str) -> bool:
@@ -106,6 +115,16 @@ def _tell_footnotes(page: Sequence[Passage], body: Body) -> None:
             column = [other for other in running if other.left < passage.right and passage.left < other.right]
             if column and all(other.top < passage.top for other in column):
                 passage.kind, note = "footnote", passage
+
+
+def _tell_page_numbers(page: Sequence[Passage], body: Body) -> None:
+    """A text that was set in pages once and then printed anew has its old page numbers anywhere, each alone."""
+    numbers = [passage for passage in page if passage.kind == "paragraph" and _LONE_NUMBER.fullmatch(passage.text)]
+    for number in numbers if len(numbers) <= 4 else ():
+        room = 0.8 * number.size
+        near = (other for other in page if other.top < number.bottom + room and number.top - room < other.bottom)
+        if number.size < 1.1 * body.size and all(other in numbers for other in near):
+            number.kind = "page_footer"
 
 
 def tell_list_items(passages: Sequence[Passage]) -> None:

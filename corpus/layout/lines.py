@@ -4,7 +4,7 @@ import numpy as np
 
 from corpus.glyphs import OBLIQUE, Record, Records
 from corpus.jit import inline, kernel
-from corpus.layout.characters import BULLET, CLOSER, DIGIT, LETTER, LOWER, RIGHT_TO_LEFT, STOP, classes_of
+from corpus.layout.characters import BULLET, CLOSER, DIGIT, LETTER, LOWER, RIGHT_TO_LEFT, STOP, UPPER, classes_of
 
 BODY, HEADER, FOOTER, FLOAT = range(4)  # the roles of a phrase; a table or a figure takes those that are FLOAT
 BULLETED, NUMBERED = 1, 2  # values of `marker`
@@ -44,7 +44,7 @@ GUTTER_REACH = 7.0  # em up and down in which a gutter must show
 COLUMN_WIDTH = 9.0  # em; a narrower phrase is no evidence of a column of prose
 _ROMAN = np.array([chr(code) in "ivxlIVXL" for code in range(128)])
 _DASHES = (ord("-"), ord("–"), ord("—"), ord("*"), ord("−"))
-_DOT, _COLON, _OPEN, _CLOSE = map(ord, ".:()")
+_DOT, _COMMA, _COLON, _OPEN, _CLOSE = map(ord, ".,:()")
 
 
 @kernel
@@ -136,6 +136,8 @@ def _read_ends(line: Record, text: Records) -> None:
     middle = classes_of(text[len(text) // 2]) | classes_of(text[len(text) // 3]) | classes_of(text[-1])
     line.right_to_left = middle & RIGHT_TO_LEFT != 0
     line.ends_sentence = classes_of(text[0 if line.right_to_left else last]) & STOP != 0
+    if last > 4 and text[last - 2] == 32 and classes_of(text[last - 1]) & UPPER and text[last - 3] == _COMMA:
+        line.ends_sentence = False  # an initial: "Lyons, B."
 
 
 @kernel

@@ -14,6 +14,8 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 def read_text(data: bytes, document: Document) -> None:
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
     document.mime = found["mime_type"] or "application/octet-stream"
+    if data.startswith(rb"{\rtf"):
+        document.mime = "application/rtf"
     if not found["encoding"] or document.mime != "text/plain":
         if document.source.lower().endswith(".pdf"):
             raise DocumentError("corrupt", f"is named as a PDF, but holds {document.mime}.")

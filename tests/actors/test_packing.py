@@ -19,4 +19,4 @@ def test_packs_shrink_towards_the_end():
 
 
 def test_a_million_documents_on_a_thousand_workers_make_few_packs():
-    assert len(pack([Job("", 0.3)] * 1_000_000, workers=1000)) < 15_000
+    assert len(pack([Job("", 0.3)] * 1_000_000, workers=1000)) < 20_000

@@ -174,3 +174,22 @@ def test_a_word_is_traced_to_its_place():
     start = block.text.index("quays")
     (box,) = boxes_of(block.text, block.boxes, start, start + 5)
     assert (box.page, box.left, box.bottom) == (1, pytest.approx(left, abs=5), pytest.approx(214))
+
+
+def test_an_old_page_number_in_the_middle_of_a_page_is_furniture():
+    sheet = Sheet().text(50, 200, *TEXT[:2]).text(200, 260, "-12-").text(50, 300, TEXT[2])
+    assert texts_of(sheet.pdf()) == [" ".join(TEXT)]
+
+
+def test_headings_that_keep_step_with_the_pages_are_no_running_heads():
+    sheet = Sheet()
+    for number in (1, 2, 3):
+        sheet.text(50, 100, f"Chapter {number}", size=16).text(50, 140, *TEXT).page()
+    assert [block.kind for block in blocks(sheet)] == ["heading", "paragraph"] * 3
+
+
+def test_prose_in_a_typewriter_font_is_no_code():
+    sheet = (
+        Sheet().text(50, 150, *TEXT * 3).text(50, 400, "Under Section 4(a), Buyer pays $____ a day.", font="Courier")
+    )
+    assert {block.kind for block in blocks(sheet)} == {"paragraph"}

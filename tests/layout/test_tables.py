@@ -122,3 +122,8 @@ def test_cells_tile_the_grid_and_no_word_is_lost(rows, rules):
         places = [(c.row + i, c.column + j) for c in cells for i in range(c.row_span) for j in range(c.column_span)]
         height, width = (max(place[axis] for place in places) + 1 for axis in (0, 1))
         assert sorted(places) == [(row, column) for row in range(height) for column in range(width)]
+
+
+def test_a_header_over_the_grid_belongs_to_it():
+    sheet = draw(draw(Sheet(), FRUIT[:1], top=182), FRUIT[1:], rules="hv")
+    assert [grid(table) for table in tables(sheet)] == [FRUIT]

@@ -23,9 +23,13 @@ def test_content_decides_the_format():
     assert structure_of(b"A PDF starts with %PDF-1.7, they say.", "a.pdf").mime == "text/plain"
 
 
-def test_another_format_is_skipped_by_its_type():
-    with pytest.raises(NotADocumentError, match="image/png"):
-        structure_of(b"\x89PNG\r\n\x1a\n" + bytes(100))
+@pytest.mark.parametrize(
+    ("data", "mime"),
+    [(b"\x89PNG\r\n\x1a\n" + bytes(100), "image/png"), (rb"{\rtf1\ansi Hello}", "application/rtf")],
+)
+def test_another_format_is_skipped_by_its_type(data, mime):
+    with pytest.raises(NotADocumentError, match=mime):
+        structure_of(data)
 
 
 @pytest.mark.parametrize(("data", "kind"), [(b"", "empty"), (b" \n\n ", "empty"), (bytes(range(256)) * 9, "corrupt")])
@@ -41,7 +45,7 @@ def test_too_much_text_is_refused():
 
 
 def test_normal_form():
-    assert normalise(" o\ufb03ce\x07of\xa0 citta\u0300, co\xadop\ufffe ") == "office of città, coop"
+    assert normalise(" \x1b[32mo\ufb03ce\x07of\xa0 citta\u0300, co\xadop\ufffe ") == "office of città, coop"
 
 
 @given(st.text(st.characters(exclude_categories=())))

@@ -1,6 +1,7 @@
 """Where a table may be."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -24,6 +25,7 @@ MIN_WIDTH = 100.0  # points, of a rule that bounds a table
 CAPTION_LINES = 6.0  # em from the first line of a caption down to its table
 _TABLE_WORD = re.compile(r"(?:Tab|TAB|uadro|UADRO|rospetto)[a-zA-Z]{0,4}[.:]? ?[A-Z\d]")  # quicker than CAPTION
 STUB = 0.12  # of a table's width: a line that starts within it is a label, or no part of the table
+HEADER_REACH = 25.0  # points over a grid
 HEADER_LINES = 6  # with one cell, that may stand above the first row
 
 
@@ -84,7 +86,21 @@ def _in_grids(sheet: Sheet, grids: list[list[float]]) -> Iterator[Region]:
     for left, top, right, bottom, _ in grids:
         lines = _without_captions(_lines_in(sheet, (left, top, right, bottom)), sheet, (left, right))
         if len(lines) >= 2:
-            yield _region(sheet, lines, left, right, is_grid=True)
+            yield _region(sheet, _header_above(sheet, (left, top, right, bottom)) + lines, left, right, is_grid=True)
+
+
+def _header_above(sheet: Sheet, box: Box) -> list[Line]:
+    """A line just over a grid, with one short text over each of its columns, or each but the first."""
+    left, top, right, bottom = box
+    borders = sorted(
+        {round(x) for x, a, b in sheet.verticals if left + TOUCH < x < right - TOUCH and a < bottom and top < b}
+    )
+    if len(borders) < 2:
+        return []
+    above = _lines_in(sheet, (left, top - HEADER_REACH, right, top))[-1:]
+    columns = [bisect(borders, x) for line in above for chunk in line for x in (chunk.left, chunk.right)]
+    each_once = [column for column in range(len(borders) + 1) for _ in range(2)]
+    return above if columns in (each_once, each_once[2:]) else []
 
 
 def _inside(sheet: Sheet, box: Box) -> Records:
