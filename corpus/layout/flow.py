@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from corpus.glyphs import BOLD
 from corpus.layout.cues import CONTINUED, DIVISION
 from corpus.layout.passage import Passage
 from corpus.layout.tables.chunks import NUMBER
@@ -61,7 +62,9 @@ def _is_more_of(first: Passage, second: Passage) -> bool:
     gap = second.top - first.bottom
     if first.page != second.page or not -3 * first.size < gap < 1.2 * first.size or second.cells:
         return False
-    if first.kind not in ("equation", "caption") and min(first.right, second.right) < max(first.left, second.left):
+    if first.kind not in ("equation", "caption", "code") and min(first.right, second.right) < max(
+        first.left, second.left
+    ):
         return False
     if first.kind == "equation":
         return second.kind == "equation" or (
@@ -71,7 +74,7 @@ def _is_more_of(first: Passage, second: Passage) -> bool:
         if DIVISION.fullmatch(first.text.rstrip(".")) and gap > 0 and second.look == first.look:
             return True
         tight = second.top > first.top and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
-        alike = first.text.isupper() == second.text.isupper() and first.style == second.style
+        alike = first.text.isupper() == second.text.isupper() and first.style & BOLD == second.style & BOLD
         return tight and alike and not second.marker
     if first.kind == "caption":
         return second.kind == "paragraph" and first.text.count(" ") < 2 and len(second.lines) < 6

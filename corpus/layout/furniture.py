@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,11 @@ class _Row(NamedTuple):
     clearance: float  # em to the next row inwards
     text: str
     letters: str
+    size: float
+
+    @property
+    def slot(self) -> tuple[int, int, int]:
+        return self.role, round(self.inset), round(self.size)
 
 
 def mark_furniture(sheets: Sequence[Sheet]) -> None:
@@ -64,12 +70,15 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
     for sheet in sheets:
         mark_stamps(sheet.phrases, sheet.roles, sheet.turn, sheet.width, sheet.height)
         mark_line_numbers(sheet.phrases, sheet.codes, sheet.roles, sheet.turn, sheet.width)
+    wordings = Counter((row.role, row.letters) for _, rows in edges for row in rows[:1])
+    found: list[list[_Row]] = []
     for sheet, rows in edges:
         peeled = 0
         for count, row in enumerate(rows, 1):
             counts_pages = count <= 2 and any(numbering[offset] >= numbered for offset in _offsets(row))
             is_number = _PAGE_NUMBER.fullmatch(row.text) and (row.in_margin or counts_pages)
             is_running = row.in_margin and (counts_pages or (row.letters and recurs(row, sheet)))
+            is_running = is_running or (counts_pages and wordings[row.role, row.letters] >= numbered)  # a short page
             if is_running and row.inset > EDGE * sheet.height:  # not "Chapter 3" at the top of page 3
                 is_running = _is_small(row, sheet)
             elif len(sheets) <= 2:
@@ -78,7 +87,12 @@ def mark_furniture(sheets: Sequence[Sheet]) -> None:
                 break
             if (is_number and counts_pages) or SET_OFF < row.clearance < np.inf:
                 peeled = count
-        for row in rows[:peeled]:
+        found.append(rows[:peeled])
+    # A head that changes with the chapter may be on one page only, in the place and size of all the others.
+    slots = Counter(row.slot for rows in found for row in rows)
+    for (sheet, rows), own in zip(edges, found, strict=True):
+        further = takewhile(lambda row: slots[row.slot] > max(0.7 * len(sheets), 3), rows[len(own) :])
+        for row in [*own, *(row for row in further if row.clearance > SET_OFF)]:
             sheet.roles[row.first : row.end] = row.role
 
 
@@ -114,7 +128,7 @@ def _edge_rows(sheet: Sheet, role: int) -> Iterator[_Row]:
     rows = _rows_from_edge(sheet.phrases, role == HEADER, sheet.width, sheet.height)
     grids = sheet.drawing.grids.tolist()
     for first, end, inset, share, clearance in rows:
-        base = sheet.phrases["base"][first]
+        base, size = float(sheet.phrases["base"][first]), float(sheet.phrases["size"][first])
         if any(
             top < base < bottom and bottom - top > 0.08 * sheet.height and drawn for _, top, _, bottom, drawn in grids
         ):
@@ -122,7 +136,7 @@ def _edge_rows(sheet: Sheet, role: int) -> Iterator[_Row]:
         spans = sorted(sheet.phrases[first:end][["left", "start", "end"]].tolist())
         text = " ".join([sheet.text[start:stop] for _, start, stop in spans])
         letters = _NOT_LETTERS.sub("", text)
-        yield _Row(sheet.number, role, first, end, inset, share < MARGIN, clearance, text, letters)
+        yield _Row(sheet.number, role, first, end, inset, share < MARGIN, clearance, text, letters, size)
         if share >= MARGIN:
             return
 

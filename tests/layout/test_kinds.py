@@ -193,3 +193,10 @@ def test_prose_in_a_typewriter_font_is_no_code():
         Sheet().text(50, 150, *TEXT * 3).text(50, 400, "Under Section 4(a), Buyer pays $____ a day.", font="Courier")
     )
     assert {block.kind for block in blocks(sheet)} == {"paragraph"}
+
+
+def test_a_running_head_that_one_page_alone_has_is_furniture():
+    sheet = Sheet()
+    for head in ["Of the ships"] * 4 + ["Of the quays"]:
+        sheet.text(50, 60, head, size=12).text(50, 120, *TEXT).page()
+    assert [block.kind for block in blocks(sheet)] == ["page_header", "paragraph"] * 5

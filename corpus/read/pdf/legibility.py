@@ -8,7 +8,6 @@ from corpus.jit import kernel
 from corpus.text import normalise
 
 MIN_GLYPHS = 12  # of a font; fewer, beside other text, are bullets, check boxes or mathematical signs
-MIN_SHARE = 0.02  # of a page's glyphs, before their loss is worth a warning
 WIDE = 0.52  # em; in proportional fonts the signs below stay under this
 _NARROW_SIGNS = np.array([chr(code) in "!\"',-.:;" for code in range(128)])
 
@@ -28,13 +27,13 @@ def legible(glyphs: Records) -> tuple[Records, bool]:
     )
     glyphs["code"][in_word] = 0  # layout tries the ligatures
     dropped &= ~in_word
-    lost = 0
+    lost = False
     for font in fonts:
         own = glyphs["font"] == font
         if not _reads_as_language(glyphs[own]):
             dropped |= own
-            lost += int(own.sum())
-    return glyphs[~dropped], lost > MIN_SHARE * len(glyphs) or bool(dropped.all())
+            lost = True
+    return glyphs[~dropped], lost or bool(dropped.all())
 
 
 @kernel
