@@ -168,8 +168,9 @@ def _captioned_bands(sheet: Sheet) -> Iterator[Box]:
         own = [y for y, start, end in long if abs(start - left) + abs(end - right) < 2 * TOUCH]
         long = [rule for rule in long if abs(rule[1] - left) + abs(rule[2] - right) >= 2 * TOUCH]
         prose = [c for c in chunks if sheet.prose[c.phrase] and c.right - c.left > 0.75 * (right - left)]
-        barriers = [chunk.base for chunk in stops + prose if left < chunk.right and chunk.left < right]
-        cuts = [k for k in range(1, len(own)) if any(own[k - 1] < base < own[k] for base in barriers)]
+        # A caption between two rules parts two tables, and so do two lines of prose.
+        barriers = [chunk.base for chunk in 2 * stops + prose if left < chunk.right and chunk.left < right]
+        cuts = [k for k in range(1, len(own)) if sum(own[k - 1] < base < own[k] for base in barriers) >= 2]
         for first, end in pairwise([0, *cuts, len(own)]):
             top, bottom = own[first], own[end - 1]
             near = (
