@@ -100,7 +100,7 @@ def write_texts(folder, count, sentences):
 
 def corpus(*arguments, expect=0, **options):
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
-    assert done.returncode == expect, done.stdout + done.stderr
+    assert done.returncode == expect, f"status {done.returncode}: {done.stdout}{done.stderr}"
     assert "Traceback" not in done.stderr
     return done
 

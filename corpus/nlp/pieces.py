@@ -42,6 +42,6 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         length = long_word.end() if long_word else min(len(window), MAX_PIECE)
         if length < len(window):
             cuts = (cut.match(window, length // 2, length + 1) for cut in _CUTS)
-            length = next((found.end() for found in cuts if found), length)
+            length = next((found.end() for found in cuts if found and found.end() <= length), length)
         yield start, start + len(window[:length].rstrip())
         start += length + (window[length : length + 1] == " ")

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from corpus.clock import Clock
@@ -74,6 +74,7 @@ def test_a_text_too_long_for_spacy_is_annotated_in_pieces(annotate):
 
 
 @given(st.lists(st.tuples(st.sampled_from(["word ", "Stop it. ", "x", "字。", " "]), st.integers(1, 4000)), max_size=8))
+@example([("x", 1), ("字。", 500)])
 def test_pieces_are_bounded_and_cover_the_text(runs):
     text = " ".join("".join(part * times for part, times in runs).split())
     pieces = pieces_of([Block("paragraph", text)])
