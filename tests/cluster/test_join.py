@@ -9,6 +9,8 @@ def test_a_node_joins_and_another_is_lost_and_every_row_is_there_once(cluster, h
     out = tmp_path / "out"
     run = started("run", heap, "-o", out, "--address", cluster.address, "--set=run.pack_seconds=0.2", env=cluster.env)
     wait_for(lambda: row_count(out))
+    # Ray Data looks for new nodes every 20 s, in which a fast machine would finish the job.
+    cluster.workers()[0].suspend()
     cluster.tell("add")
     wait_for(lambda: len(cluster.workers()) == 2)
     cluster.tell("remove")
