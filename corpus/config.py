@@ -38,6 +38,15 @@ class AnnotateSettings(Section):
     models: dict[LanguageCode, str] = {}  # language -> a pipeline's folder or installed package
 
 
+class ValueSettings(Section):
+    enabled: bool = True
+    statements: bool = False  # a table of periods that names no currency is in the document's
+
+
+class CheckSettings(Section):
+    enabled: bool = True
+
+
 class Limits(Section):
     """Past one of these a document fails, and the run goes on."""
 
@@ -59,6 +68,8 @@ class Config(Section):
     read: ReadSettings = ReadSettings()
     layout: LayoutSettings = LayoutSettings()
     annotate: AnnotateSettings = AnnotateSettings()
+    values: ValueSettings = ValueSettings()
+    check: CheckSettings = CheckSettings()
     limits: Limits = Limits()
     run: RunSettings = RunSettings()
 

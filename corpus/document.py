@@ -13,6 +13,7 @@ Kind = Literal[
     "code", "author", "affiliation", "abstract", "keywords", "reference", "page_header", "page_footer",
 ]  # fmt: skip
 Zone = Literal["header", "body", "bibliography", "furniture"]
+ValueKind = Literal["money", "percent", "number", "quantity", "date", "time", "duration"]
 
 
 class Box(NamedTuple):
@@ -39,6 +40,14 @@ class Cell:
     page: int | None = None
     boxes: list[Box] = field(default_factory=list)
     is_header: bool = False
+    kind: ValueKind | None = None
+    value: str | None = None  # an exact decimal, with its scale applied, or ISO 8601
+    unit: str | None = None
+    ambiguous: bool | None = None
+    row_label: str | None = None
+    row_path: list[str] | None = None  # the labels of its parent rows, outermost first
+    period_end: str | None = None
+    period_months: int | None = None
 
 
 @dataclass
@@ -59,6 +68,33 @@ class Block:
     section: list[str] = field(default_factory=list)  # the headings above it, outermost first
     cells: list[Cell] = field(default_factory=list)
     caption_of: int | None = None  # the block of its table or figure
+
+    @property
+    def is_prose(self) -> bool:
+        return self.zone != "furniture" and self.kind not in ("table", "figure", "equation", "code")
+
+
+class Value(NamedTuple):
+    """An amount, a date or a time in `blocks[block].text[start:end]`."""
+
+    block: int
+    start: int
+    end: int
+    text: str
+    kind: ValueKind
+    value: str  # an exact decimal, or ISO 8601
+    unit: str | None = None
+    ambiguous: bool = False
+
+
+class Content(NamedTuple):
+    """How many tokens (runs of text between spaces) a document has, and the share of each class of block."""
+
+    tokens: int
+    unstructured: float
+    loosely_structured: float
+    structured: float
+    other: float
 
 
 class Problem(NamedTuple):
@@ -103,3 +139,5 @@ class Document:
     metadata: dict[str, str] = field(default_factory=dict)
     blocks: list[Block] = field(default_factory=list)
     annotation: Annotation | None = None
+    values: list[Value] = field(default_factory=list)
+    content: Content | None = None

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from corpus.check import check
 from corpus.clock import Clock
 from corpus.config import Config
 from corpus.document import Document
@@ -15,6 +16,7 @@ from corpus.nlp.pieces import Piece, pieces_of
 from corpus.nlp.tables import Tagged, assemble
 from corpus.read import is_pdf, read
 from corpus.read.sample import SAMPLE_PDF
+from corpus.values import find_values
 
 
 class Pipeline:
@@ -58,6 +60,12 @@ class Pipeline:
         if self._config.annotate.enabled:
             with clock.stage("annotate"):
                 document.annotation = assemble(tagged, document.blocks)
+        if self._config.values.enabled:
+            with clock.stage("values"):
+                find_values(document, self._config.values, clock)
+        if self._config.check.enabled:
+            with clock.stage("check"):
+                check(document)
 
 
 def _check_length(document: Document, limit: int) -> None:

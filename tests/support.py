@@ -12,9 +12,11 @@ import pyarrow.dataset
 from reportlab.pdfgen.canvas import Canvas
 
 from corpus.clock import Clock
-from corpus.config import load_config
-from corpus.document import Document
+from corpus.config import ValueSettings, load_config
+from corpus.document import Block, Cell, Document
 from corpus.pipeline import Pipeline
+from corpus.text import normalise
+from corpus.values import find_values
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "documents"
@@ -82,6 +84,29 @@ def structure_of(data, name="test", password=None, **settings):
 
 def texts_of(data, **settings):
     return [block.text for block in structure_of(data, **settings).blocks if block.zone != "furniture"]
+
+
+def _with_values(blocks, language):
+    document = Document("test", language=language, blocks=blocks)
+    for block in blocks:
+        block.language = language
+    find_values(document, ValueSettings(), Clock())
+    return document
+
+
+def values_in(text, language="en"):
+    return _with_values([Block("paragraph", normalise(text))], language).values
+
+
+def table_from(lines, language="en", above=""):
+    """A table with its values, from rows of cells between bars. Each < at a cell's end spans one more column."""
+    cells = []
+    for row, line in enumerate(lines.strip("\n").split("\n")):
+        column = 0
+        for text in line.split("|"):
+            cells.append(Cell(row, column, 1, 1 + text.count("<"), text.strip(" <")))
+            column += cells[-1].column_span
+    return _with_values([Block("paragraph", above), Block("table", lines, cells=cells)], language).blocks[1]
 
 
 def prose(seed, sentences):

@@ -41,5 +41,5 @@ def test_overrides_are_typed_and_win():
 
 
 def test_an_unknown_preset_lists_the_known():
-    with pytest.raises(UsageError, match="default, structure"):
+    with pytest.raises(UsageError, match="default, financial"):
         load_config("structur")

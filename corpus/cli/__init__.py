@@ -2,7 +2,7 @@
 
 import typer
 
-from corpus.cli import bench, draw, models, run, status, submit
+from corpus.cli import bench, draw, models, run, status, submit, tables
 from corpus.cli.exits import exit_statuses
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(status.status)
+app.command()(tables.tables)
 app.command()(draw.draw)
 app.command()(bench.bench)
 app.add_typer(submit.app, name="submit")

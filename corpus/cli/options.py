@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders (searched in depth), globs or URIs.")]
 Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or URI of the dataset.")]
-Preset = Annotated[str, Option("--config", metavar="PRESET|FILE", help="default, structure, or a TOML file.")]
+Dataset = Annotated[str, Argument(metavar="OUT", help="The folder or URI of a dataset.")]
+Preset = Annotated[
+    str, Option("--config", metavar="PRESET|FILE", help="default, structure, financial, or a TOML file.")
+]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]

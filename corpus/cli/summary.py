@@ -37,6 +37,9 @@ def describe(tally: Tally, failures_shown: int | None) -> Iterator[str]:
     yield _line("Text", f"{count(tally.pages, 'page')}, {count(tally.tokens, 'token')}")
     if tally.languages:
         yield _line("Languages", _by_count(tally.languages))
+    if tokens := tally.content.total():
+        shares = (f"{own / tokens:.0%} {name.replace('_', ' ')}" for name, own in tally.content.items())
+        yield _line("Content", ", ".join(shares))
     if tally.warnings:
         yield _line("Warnings", f"{_by_count(tally.warnings)} (documents; see the `warnings` column)")
     if total := tally.seconds.total():

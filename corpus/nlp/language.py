@@ -6,7 +6,6 @@ from collections.abc import Collection
 import pycld2
 
 from corpus.document import Block, Document
-from corpus.nlp.pieces import is_prose
 
 SAMPLE_BLOCKS = 100  # spread over the document
 MIN_BLOCKS = 10  # of prose; with fewer, headings and tables have a say too
@@ -24,7 +23,7 @@ _ISO_CODES = {"iw": "he", "jw": "jv", "no": "nb", "zh-Hant": "zh", "sr-ME": "sr"
 def detect_languages(document: Document, forced: str | None, expected: Collection[str]) -> None:
     """Set the language of the document and of every block."""
     blocks = document.blocks
-    body = [block for block in blocks if is_prose(block) and len(block.text) >= MIN_LETTERS]
+    body = [block for block in blocks if block.is_prose and len(block.text) >= MIN_LETTERS]
     body = body if len(body) >= MIN_BLOCKS else blocks
     sample = body[:: len(body) // SAMPLE_BLOCKS + 1]
     code = None if forced else _overall(" ".join([block.text[:SAMPLE_CHARACTERS] for block in sample]))
@@ -35,7 +34,7 @@ def detect_languages(document: Document, forced: str | None, expected: Collectio
         if (
             not forced
             and len(block.text) >= MIN_LETTERS
-            and is_prose(block)
+            and block.is_prose
             and (own := _iso(_other_than(code, block.text, expected)))
         ):
             others[own].append(block)

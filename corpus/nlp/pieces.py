@@ -8,7 +8,6 @@ from corpus.document import Block
 
 MAX_PIECE = 10_000  # characters; memory grows with the longest text, and few paragraphs are half of this
 MAX_UNSPACED = 1000  # characters; the tokeniser's time is quadratic in the length of a word
-_NOT_PROSE = frozenset({"table", "figure", "equation", "code"})
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_UNSPACED}}}")
 # Each finds the last place to cut, from the best kind to the worst.
 _CUTS = [re.compile(f".*{cut}", re.DOTALL) for cut in (r"\w{3}[.!?][\"”’)]?(?= [^a-z])", "[。！？]", r"\S(?= )")]
@@ -21,15 +20,11 @@ class Piece(NamedTuple):
     language: str | None
 
 
-def is_prose(block: Block) -> bool:
-    return block.zone != "furniture" and block.kind not in _NOT_PROSE
-
-
 def pieces_of(blocks: Sequence[Block]) -> list[Piece]:
     return [
         Piece(number, start, block.text[start:end], block.language)
         for number, block in enumerate(blocks)
-        if is_prose(block)
+        if block.is_prose
         for start, end in _spans(block.text)
     ]
 

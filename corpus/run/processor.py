@@ -20,7 +20,6 @@ from corpus.document import Document, Problem
 from corpus.errors import DocumentError, NotADocumentError, RunError
 from corpus.location import Location
 from corpus.nlp.models import Model
-from corpus.nlp.pieces import is_prose
 from corpus.run import shares
 from corpus.run.inputs import Input
 from corpus.run.items import SECONDS_A_CHARACTER, Join, Share, Whole
@@ -178,7 +177,7 @@ class DocumentProcessor:
         outcome = Outcome.of(document)
         with clock.stage("write"):
             row = row_of(document, self._fingerprints.of(use.language for use in outcome.models))
-        characters = sum(len(block.text) for block in document.blocks if is_prose(block))
+        characters = sum(len(block.text) for block in document.blocks if block.is_prose)
         return Done(_Result(Step(document.source, clock.seconds, outcome, characters), row))
 
     @contextmanager
@@ -197,4 +196,4 @@ def _blank(item: Input) -> Document:
 def _fail(document: Document, error: DocumentError) -> None:
     message = f"{document.source.rpartition('/')[2]} {error.message}".encode(errors="replace").decode()
     document.status, document.error = error.status, Problem(error.kind, message)
-    document.blocks, document.annotation = [], None
+    document.blocks, document.values, document.annotation = [], [], None

@@ -10,7 +10,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +28,20 @@ OWN_NAMES = (MANIFEST, DOCUMENTS, STAGING, lock.NAME)
 class Dataset:
     def __init__(self, root: Location) -> None:
         self.root = root
+
+    @classmethod
+    @contextmanager
+    def reading(cls, name: str) -> Iterator[Self]:
+        """Open what a user names as a dataset. It may still be being written."""
+        dataset = cls(Location.parse(name))
+        try:
+            if dataset.settings() is None:
+                raise UsageError(f"{dataset.root} is not the output of a run.")
+            yield dataset
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise UsageError(f"Cannot read {dataset.root}: {error}") from None
 
     def settings(self) -> dict[str, Any] | None:
         """What its rows were made with; None if this is not an output folder."""

@@ -69,9 +69,10 @@ class Part:
     def columns(self, names: list[str]) -> pa.Table:
         return self._parquet.read(names, use_threads=False)
 
-    def batches(self) -> Iterator[pa.RecordBatch]:
+    def batches(self, names: list[str] = SCHEMA.names) -> Iterator[pa.RecordBatch]:
+        schema = pa.schema(map(SCHEMA.field, names), SCHEMA.metadata)
         for group in range(self._parquet.num_row_groups):
-            yield from self._parquet.read_row_group(group, use_threads=False).cast(SCHEMA).to_batches()
+            yield from self._parquet.read_row_group(group, names, use_threads=False).cast(schema).to_batches()
 
 
 @contextmanager

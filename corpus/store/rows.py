@@ -1,11 +1,14 @@
 """A document as a row of the schema, and back."""
 
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
 import pyarrow as pa
 
 from corpus.document import Block, Box, Cell, Document, Problem
+from corpus.store.dataset import Dataset
+from corpus.store.parts import open_part
 from corpus.store.schema import SCHEMA
 
 _ROW = pa.struct(SCHEMA)
@@ -48,6 +51,16 @@ def document_of(row: pa.Buffer | bytes) -> Document:
     values["warnings"] = [Problem(**warning) for warning in values["warnings"]]
     values["blocks"] = list(map(_block_of, values["blocks"]))
     return Document(**values)
+
+
+def blocks_in(dataset: Dataset, pattern: str = "") -> Iterator[tuple[str, list[Block]]]:
+    """Each source that has `pattern` in it, with its blocks."""
+    for location in dataset.parts():
+        with open_part(location) as part:
+            for batch in part.batches(["source", "blocks"]):
+                for source, blocks in zip(batch["source"].to_pylist(), batch["blocks"], strict=True):
+                    if pattern in source:
+                        yield source, list(map(_block_of, blocks.as_py()))
 
 
 def _block_values(block: Block) -> dict[str, Any]:

@@ -19,7 +19,8 @@ _BOXES = _records(page=_INT, left=_FLOAT, top=_FLOAT, right=_FLOAT, bottom=_FLOA
 _PROBLEM = {"kind": _TEXT, "message": _TEXT, "page": _INT}
 _CELLS = _records(
     row=_INT, column=_INT, row_span=_INT, column_span=_INT, text=_TEXT, page=_INT, boxes=_BOXES, is_header=_FLAG,
-    row_label=_TEXT, row_path=_TEXTS, value=_TEXT, unit=_TEXT, period_end=_TEXT, period_months=_INT,
+    row_label=_TEXT, row_path=_TEXTS, kind=_TEXT, value=_TEXT, unit=_TEXT, ambiguous=_FLAG, period_end=_TEXT,
+    period_months=_INT,
 )  # fmt: skip
 _TOKENS = {
     "block": _INT, "sentence": _INT, "start": _INT, "end": _INT, "text": _TEXT, "lemma": _TEXT, "pos": _TEXT,
@@ -42,6 +43,9 @@ SCHEMA = pa.schema(
         "metadata": pa.map_(_TEXT, _TEXT),
         "models": _records(language=_TEXT, name=_TEXT, engine=_TEXT),
         "token_count": _INT,
+        "content": pa.struct({
+            "tokens": _INT, "unstructured": _FLOAT, "loosely_structured": _FLOAT, "structured": _FLOAT, "other": _FLOAT,
+        }),
         "header": pa.struct({
             "title": _TEXT, "authors": _TEXTS, "affiliations": _TEXTS, "abstract": _TEXT, "keywords": _TEXTS,
             "doi": _TEXT, "date": _TEXT,

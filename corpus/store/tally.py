@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from corpus.document import Document, ModelUse, Problem
+from corpus.document import Content, Document, ModelUse, Problem
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
 
@@ -20,6 +20,7 @@ class Outcome(NamedTuple):
     error: Problem | None
     warnings: set[str]  # their kinds
     models: list[ModelUse]
+    content: Content | None
 
     @classmethod
     def of(cls, document: Document) -> Self:
@@ -34,6 +35,7 @@ class Outcome(NamedTuple):
             document.error,
             warnings,
             models,
+            document.content,
         )
 
 
@@ -45,6 +47,7 @@ class Tally:
     languages: Counter[str] = field(default_factory=Counter)
     warnings: Counter[str] = field(default_factory=Counter)  # documents, by kind
     models: Counter[ModelUse] = field(default_factory=Counter)
+    content: Counter[str] = field(default_factory=Counter)  # tokens, by class of block
     failures: list[tuple[str, Problem]] = field(default_factory=list)
     seconds: Counter[str] = field(default_factory=Counter)  # by stage
 
@@ -56,6 +59,10 @@ class Tally:
             self.languages[outcome.language or "und"] += 1
             self.warnings.update(outcome.warnings)
             self.models.update(outcome.models)
+            if content := outcome.content:
+                self.content.update(
+                    {name: round(content.tokens * getattr(content, name)) for name in content._fields[1:]}
+                )
         elif outcome.status == "failed" and outcome.error:
             self.failures.append((outcome.source, outcome.error))
 
@@ -67,6 +74,7 @@ def tally_of(dataset: Dataset) -> Tally:
             tally.seconds.update(part.seconds)
             for row in part.columns(list(Outcome._fields)).to_pylist():
                 row["error"] = row["error"] and Problem(**row["error"])
+                row["content"] = row["content"] and Content(**row["content"])
                 row["warnings"] = {warning["kind"] for warning in row["warnings"]}
                 row["models"] = [ModelUse(**use) for use in row["models"]]
                 tally.add(Outcome(**row))

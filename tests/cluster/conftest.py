@@ -71,4 +71,4 @@ def cluster():
 
 @pytest.fixture(scope="package")
 def heap(tmp_path_factory):
-    return write_texts(tmp_path_factory.mktemp("heap"), 100, 150)
+    return write_texts(tmp_path_factory.mktemp("heap"), 100, 400)

@@ -235,7 +235,15 @@ def _beside_prose(sheet: Sheet, box: Box) -> Box:
         ).any()
         if goes_beyond and start < right and end > left:
             left, right = (max(left, end), right) if start - box[0] < box[2] - end else (left, min(right, start))
-    return left, top, right, bottom
+    return box if left > box[0] and _are_labels(sheet, box, left) else (left, top, right, bottom)
+
+
+def _are_labels(sheet: Sheet, box: Box, border: float) -> bool:
+    """Whether the long lines left of `border` are the labels of rows that would otherwise be numbers alone."""
+    rows = [line for line in _lines_in(sheet, box) if line[-1].left > border]
+    rest = [chunk for line in rows for chunk in line if chunk.left > border]
+    labelled = sum(line[0].right <= border + 1 for line in rows)
+    return labelled >= 0.9 * len(rows) and all(chunk.is_number or len(chunk.text) == 1 for chunk in rest)
 
 
 def _with_edge_lines(sheet: Sheet, lines: list[Line], left: float, right: float) -> list[Line]:

@@ -10,6 +10,7 @@ from corpus.layout.tables.regions import Region, Rule
 
 MAX_HEADER_LINES = 9
 BLANK_LINE = 2.0  # em between baselines
+_ITEM = re.compile(r"[a-z]\) ")
 _YEAR = re.compile(r"(?:\d\d?, ?|\D{0,2})(?:19|20)\d\d(?:\W{1,3}\d{2,4})?\W{0,3}\w?\W?")
 
 
@@ -31,17 +32,36 @@ def find_rows(region: Region, borders: list[float]) -> list[Row]:
     ]
     bands = list(pairwise([*starts, len(lines)]))
     ruled_throughout = sum(first >= header for first, _ in bands) >= (2 if region.is_grid else 4)
+    # Where stretches of rows come between the rules, these only shade or underline some of them.
+    if sum(end - first > 3 and _holds_rows(lines[first:end]) for first, end in bands) >= 2:
+        ruled_throughout = False
+    stub_end = max((line[0].right for line in lines if line[0].end_column == 1), default=0.0)
     rows = []
     for first, end in bands:
         own = lines[first:end]
         if end <= header:
             cuts = [k for k in range(1, len(own)) if _under_spanner(own[k - 1], own[k])]
-        elif (ruled_throughout or (region.is_grid and not _is_regular(own))) and not _holds_rows(own):
+        elif (ruled_throughout or (len(bands) < 4 and region.is_grid and not _is_regular(own))) and not _holds_rows(
+            own
+        ):
             cuts = _after_blank_lines(own)
+            if not region.is_grid and _holds_header(own):
+                cuts = _row_starts(own, stub_end)
         else:
-            cuts = _row_starts(own)
+            cuts = _row_starts(own, stub_end)
         rows += [Row(own[a:b], between[first + a], end <= header) for a, b in pairwise([0, *cuts, len(own)])]
+    for above, row in pairwise(rows):
+        if not above.is_header and _ends_with_next_label(above.lines, row.lines[0]):
+            row.lines.insert(0, above.lines.pop())
     return rows
+
+
+def _ends_with_next_label(lines: list[Line], below: Line) -> bool:
+    """Whether a row's last line is the start of the label below, which goes on in lower case beside its numbers."""
+    last, rest = lines[-1], below[0]
+    starts_label = len(lines) > 1 and len(last) == 1 and not last[0].first_column and last[0].text[0].isupper()
+    goes_on = not rest.first_column and rest.text[0].islower() and not _ITEM.match(rest.text)
+    return starts_label and goes_on and _has_data(below) and _has_data(lines[-2])
 
 
 def _rules_between(region: Region, above: Line, below: Line) -> list[Rule]:
@@ -104,6 +124,12 @@ def _after_blank_lines(lines: list[Line]) -> list[int]:
     ]
 
 
+def _holds_header(lines: list[Line]) -> bool:
+    """Whether the lines between two rules are more than a row: with a blank line, or with words above numbers."""
+    has_blank = any(below[0].base - above[0].base > BLANK_LINE * below[0].size for above, below in pairwise(lines))
+    return has_blank or (_has_data(lines[-1]) and any(len(line) > 2 and not _has_data(line) for line in lines[:-1]))
+
+
 def _is_regular(lines: list[Line]) -> bool:
     """Whether nearly every line has all the columns, as rows without rules between them have."""
     most = max(map(len, lines))
@@ -116,20 +142,19 @@ def _holds_rows(lines: list[Line]) -> bool:
         return False
     full = [line for line in lines if _has_data(line) and len(line) > 1]
     labelled = sum(
-        not line[0].text[0].islower() and not line[0].text.startswith("(")
+        bool(_ITEM.match(line[0].text)) or not (line[0].text[0].islower() or line[0].text[0] == "(")
         for line in full
         if line[0].first_column == full[0][0].first_column
     )
     return labelled >= 2 or len(full) >= 3
 
 
-def _row_starts(lines: list[Line]) -> list[int]:
+def _row_starts(lines: list[Line], stub_end: float) -> list[int]:
     pitches = [below[0].base - above[0].base for above, below in pairwise(lines)]
     usual = median(
         [pitch for pitch, line in zip(pitches, lines[1:], strict=True) if len(line) > 1 and not line[0].first_column]
         or [0]
     )
-    stub_end = max((line[0].right for line in lines if line[0].end_column == 1), default=0.0)
     starts, first = [], 0
     for k in range(1, len(lines)):
         if not _continues(lines[first:k], lines[k], pitches[k - 1], usual, stub_end):
@@ -153,7 +178,7 @@ def _continues(row: list[Line], line: Line, pitch: float, usual_pitch: float, st
     if label_only:
         last = above[-1]
         filled = last.right + 0.5 * head.size * len(head.text.partition(" ")[0]) > stub_end - head.size
-        if last.text.endswith(":") or last.is_bold != head.is_bold:
+        if last.text.endswith(":") or last.is_bold != head.is_bold or _ITEM.match(head.text):
             return False
         return (
             head.text[0].islower()

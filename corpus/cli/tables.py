@@ -1,0 +1,26 @@
+"""`corpus tables`"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from corpus.cli import options
+
+
+def tables(
+    out: options.Dataset,
+    source: Annotated[str, typer.Option(metavar="TEXT", help="Only documents with this in their path.")] = "",
+) -> None:
+    """Print each table that has values as nested JSON, a table a line: row, then period, then number."""
+    from corpus.store.dataset import Dataset
+    from corpus.store.rows import blocks_in
+    from corpus.values.nested import nested
+
+    with Dataset.reading(out) as dataset:
+        for name, blocks in blocks_in(dataset, source):
+            for number, block in enumerate(blocks):
+                if table := nested(block.cells):
+                    units = sorted({cell.unit for cell in block.cells if cell.unit})
+                    place = {"source": name, "block": number, "page": block.page, "section": block.section}
+                    print(json.dumps(place | {"units": units, "table": table}, ensure_ascii=False))
