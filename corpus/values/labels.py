@@ -10,6 +10,7 @@ MAX_LIST = 30  # tokens to look along "[3, 4, 7-9]" or a web address
 MAX_ENTRY = 600  # characters
 # An entry of a list of contents or of references, whose bare numbers are pages and volumes.
 _ENTRY = re.compile(r"\.{5}|(?:\. ){5}|\d{4}[;,] ?\d+[:(]|\bdoi[:.]|\bIn: |\d\(\d+\)[,:]")
+_LEADER = [".", ".", "."]
 _LINKS = DASHES | {"/", ":", ".", "_", "\\", "=", "@", "&", "?", "#", "+", "%"}
 _LIST_MARKS = DASHES | {",", ";"}
 
@@ -91,10 +92,14 @@ def is_label(context: Context, reading: Reading) -> bool:
     is_first = first == (tokens.words[0] in '«“"') and tokens.count > 2 and len(word) <= 5 and "," not in word
     if is_first and (after in '.)“"' or after in DASHES or tokens.raw[end][:1].isupper()):
         return True  # the number of a paragraph
+    if is_plain and before == ":" and after == "." and tokens.raw[end + 1].istitle():
+        return True  # "as follows: 1. First"
     if "." in word and after == "(" and tokens.raw[end + 1].istitle():
         return True  # 12.9 (Notices)
     if is_plain and before == ":" and tokens.is_figure(first - 2):
         return True  # a page, after its year or volume
+    if tokens.words[first - 3 : first] == _LEADER or tokens.words[first - 4 : first - 1] == _LEADER:
+        return True
     if len(tokens.text) < MAX_ENTRY and _ENTRY.search(tokens.text):
         return True
     if is_plain and tokens.raw[end].isupper() and (len(after) > 2 or tokens.words[end + 1] == "."):

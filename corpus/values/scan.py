@@ -89,13 +89,18 @@ def _amounts(context: Context, i: int, floor: int) -> list[Amount]:
     end = low.reading.end
     link = tokens.words[end]
     is_between = link in words.joiners and tokens.words[low.reading.first - 1] in words.between
-    if not (link in DASHES or link in words.ranges or is_between):
+    is_pair = not is_between and low.reading.kind == "number" and (link in words.joiners or link in words.alternatives)
+    if not (link in DASHES or link in words.ranges or is_between or is_pair):
         return [low]
     at = context.lexicon.amounts.currencies.skip(tokens, end + 1)
     if not context.lexicon.may_start(tokens.words[at]) or read_date(context, at, at) or read_time(context, at, at):
         return [low]
     high = read_amount(context, at, end + 1)
     if high is None or high.number.needs_unit:
+        return [low]
+    if is_pair and (
+        high.reading.kind in ("number", "money") or low.number.value > high.number.value
+    ):  # "3 or 6 months"
         return [low]
     if link in DASHES and low.reading.kind == high.reading.kind == "number" and not _is_rising(context, low, high):
         return [] if tokens.is_glued(end) else [low]

@@ -121,7 +121,7 @@ def test_a_dollar_is_the_one_that_the_document_declares():
 @given(LANGUAGES, st.integers(2, 10**13))
 def test_number_words_are_read_back(language, number):
     words = num2words(number, lang=language).replace(",", "").replace("dicotto", "diciotto")  # its own misspelling
-    assert read(f"{words} kg", language)) == [f"quantity {number} kg"]
+    assert read(f"{words} kg", language) == [f"quantity {number} kg"]
 
 
 @given(LANGUAGES, st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["EUR", "GBP", "CHF"]))
