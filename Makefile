@@ -8,7 +8,7 @@ install: .venv/installed  ## Corpus and its tools in .venv; the default models a
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/corpus models add en es it
+	$(BIN)/corpus models add en es it ocr
 	touch $@
 
 demo: install  ## the example documents through Ray, and a look at the result

@@ -19,8 +19,9 @@ from corpus.clock import Clock
 from corpus.config import Config
 from corpus.document import Document
 from corpus.errors import DocumentError
+from corpus.models import Model
 from corpus.nlp.annotator import Annotator
-from corpus.nlp.models import DEFAULT_LANGUAGES, Model, available_models
+from corpus.nlp.models import DEFAULT_LANGUAGES, available_models
 from corpus.nlp.pieces import Piece
 from corpus.nlp.tables import Tagged
 from corpus.pipeline import Pipeline
@@ -32,7 +33,7 @@ def prose_of(files: list[Path], characters: int) -> dict[str | None, list[Piece]
     found: defaultdict[str | None, list[Piece]] = defaultdict(list)
     for file in np.random.default_rng(0).permutation(np.array(files)):
         with suppress(DocumentError):
-            for _, _, text, language in pipeline.structure(Document(str(file)), file.read_bytes(), Clock()):
+            for _, _, text, language in pipeline.pieces(Document(str(file)), file.read_bytes(), Clock()):
                 if sizes[language] < characters:
                     found[language].append(Piece(len(found[language]), 0, text, language))
                     sizes[language] += len(text)

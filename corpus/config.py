@@ -8,10 +8,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from corpus.errors import UsageError
+from corpus.errors import DocumentError, UsageError
 
 _PACKAGE = Path(__file__).parent
 _PRESET_FOLDERS = (_PACKAGE.parent / "configs" / "presets", _PACKAGE / "presets")  # a checkout, a wheel
+FREE_UNPACKED_BYTES = 100_000_000
 
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}$", to_lower=True)]
 
@@ -22,11 +23,21 @@ class Section(BaseModel):
 
 class ReadSettings(Section):
     pdf_engine: Literal["pdfium", "pdfminer"] = "pdfium"
+    text_column: str | None = None  # of JSONL and Parquet; by default text, content or body
+
+
+class OcrSettings(Section):
+    enabled: bool = True
+
+
+class CorrectSettings(Section):
+    text: Literal["ocr", "all", "none"] = "ocr"
 
 
 class LayoutSettings(Section):
-    """In em. Unset, each adapts to the text around it."""
+    """Gaps are in em. Unset, each adapts to the text around it."""
 
+    enabled: bool = True
     word_gap: float | None = Field(default=None, gt=0)  # a wider gap between letters is a space
     column_gap: float | None = Field(default=None, gt=0)  # a wider gap between words may part columns or cells
     line_gap: float | None = Field(default=None, gt=0)  # lines whose baselines are further apart are two paragraphs
@@ -52,9 +63,20 @@ class Limits(Section):
 
     file_mb: float = Field(default=2000, gt=0)
     pages: int = Field(default=50_000, gt=0)
-    characters: int = Field(default=50_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
+    characters: int = Field(default=100_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
     memory_mb: int = Field(default=6000, gt=0)
     stall_seconds: float = Field(default=60, gt=0)  # of CPU, without finishing a page or a batch of text
+    cells: int = Field(default=10_000_000, gt=0)  # of one table or sheet
+    members: int = Field(default=2_000_000, gt=0)  # of one archive, or records of one file
+    nesting: int = Field(default=6, gt=0)  # archives, or mail, within each other
+    unpack_ratio: float = Field(default=200, gt=0)  # unpacked size to packed, beyond the first 100 MB
+
+    def unpacked_bytes(self, packed: int) -> int:
+        return int(FREE_UNPACKED_BYTES + self.unpack_ratio * packed)
+
+    def check_pages(self, count: int) -> None:
+        if count > self.pages:
+            raise DocumentError("too_large", f"has {count:,} pages; limits.pages is {self.pages:,}.")
 
 
 class RunSettings(Section):
@@ -65,8 +87,11 @@ class RunSettings(Section):
 
 class Config(Section):
     language: LanguageCode | None = None
+    detect_language: bool = True
     read: ReadSettings = ReadSettings()
     layout: LayoutSettings = LayoutSettings()
+    ocr: OcrSettings = OcrSettings()
+    correct: CorrectSettings = CorrectSettings()
     annotate: AnnotateSettings = AnnotateSettings()
     values: ValueSettings = ValueSettings()
     check: CheckSettings = CheckSettings()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -14,6 +15,7 @@ Kind = Literal[
 ]  # fmt: skip
 Zone = Literal["header", "body", "bibliography", "furniture"]
 ValueKind = Literal["money", "percent", "number", "quantity", "date", "time", "duration"]
+Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
 
 
 class Box(NamedTuple):
@@ -28,7 +30,7 @@ class Box(NamedTuple):
     end: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Cell:
     """A cell of a table. Every place of the grid belongs to exactly one, which may be empty."""
 
@@ -38,8 +40,9 @@ class Cell:
     column_span: int
     text: str
     page: int | None = None
-    boxes: list[Box] = field(default_factory=list)
+    boxes: Sequence[Box] = ()
     is_header: bool = False
+    is_typed: bool = False  # a spreadsheet's number or date, of which `text` is the plain form
     kind: ValueKind | None = None
     value: str | None = None  # an exact decimal, with its scale applied, or ISO 8601
     unit: str | None = None
@@ -50,7 +53,7 @@ class Cell:
     period_months: int | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Block:
     """A paragraph or other unit of the reading order.
 
@@ -61,13 +64,15 @@ class Block:
     kind: Kind
     text: str
     page: int | None = None
-    boxes: list[Box] = field(default_factory=list)
+    boxes: Sequence[Box] = ()
     zone: Zone = "body"
     language: str | None = None
     level: int | None = None  # of a heading or a list item, from 1
     section: list[str] = field(default_factory=list)  # the headings above it, outermost first
     cells: list[Cell] = field(default_factory=list)
     caption_of: int | None = None  # the block of its table or figure
+    ocr: bool = False  # ours, or a scanner's
+    confidence: float | None = None  # of our OCR, from 0 to 1
 
     @property
     def is_prose(self) -> bool:
@@ -85,6 +90,16 @@ class Value(NamedTuple):
     value: str  # an exact decimal, or ISO 8601
     unit: str | None = None
     ambiguous: bool = False
+
+
+class Correction(NamedTuple):
+    """`blocks[block].text[start:end]` is `text`, and was `original`."""
+
+    block: int
+    start: int
+    end: int
+    text: str
+    original: str
 
 
 class Content(NamedTuple):
@@ -106,7 +121,7 @@ class Problem(NamedTuple):
 
 
 class ModelUse(NamedTuple):
-    """How one language of a document was annotated. `name` is None where no model was at hand."""
+    """How one language of a document was annotated, or how "ocr" read it. `name` is None without a model."""
 
     language: str
     name: str | None
@@ -138,6 +153,8 @@ class Document:
     warnings: list[Problem] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
     blocks: list[Block] = field(default_factory=list)
+    corrections: list[Correction] = field(default_factory=list)
+    models: list[ModelUse] = field(default_factory=list)
     annotation: Annotation | None = None
     values: list[Value] = field(default_factory=list)
     content: Content | None = None

@@ -52,3 +52,6 @@ class Page(NamedTuple):
     glyphs: Records
     points: Records
     bookmarks: Sequence[Bookmark] = ()  # those of the outline that lead here
+    lacks: str | None = None  # why some or all of its text is missing: the kind of a warning
+    is_scanned: bool = False  # its text is a scanner's OCR
+    needs_ocr: bool = False

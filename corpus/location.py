@@ -1,13 +1,14 @@
 """A file or folder: on this machine, or on any file system that pyarrow has a URI for."""
 
 import functools
+import io
 import os
 import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import IO, Any, NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from pyarrow import fs as arrow_fs
@@ -79,6 +80,14 @@ class Location(NamedTuple):
             return Path(self.path).read_bytes()  # pyarrow takes no name that is not UTF-8
         with self.fs.open_input_file(self.path) as file:
             return bytes(file.read())
+
+    def open(self) -> IO[bytes]:
+        """For reading, with seeking."""
+        return (
+            Path(self.path).open("rb")
+            if self.is_local
+            else io.BufferedReader(self.fs.open_input_file(self.path), 1 << 20)
+        )
 
     @contextmanager
     def writing(self) -> Iterator[Any]:

@@ -1,56 +1,91 @@
-"""The stages that take one document from its bytes to its annotation, in their order."""
+"""The stages that take one document from its bytes to its row, in their order."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from corpus.check import check
 from corpus.clock import Clock
 from corpus.config import Config
+from corpus.correct import correct
 from corpus.document import Document
 from corpus.errors import DocumentError
+from corpus.glyphs import Page
+from corpus.models import Model
 from corpus.nlp.annotator import Annotator
 from corpus.nlp.language import detect_languages
-from corpus.nlp.models import DEFAULT_LANGUAGES, Model
+from corpus.nlp.models import DEFAULT_LANGUAGES
 from corpus.nlp.pieces import Piece, pieces_of
 from corpus.nlp.tables import Tagged, assemble
-from corpus.read import is_pdf, read
+from corpus.ocr.data import OCR
+from corpus.ocr.scan import Scan, mark_scanned
+from corpus.read import read
 from corpus.read.sample import SAMPLE_PDF
+from corpus.read.source import Source
+from corpus.scanning import Scanning, scan_pages
 from corpus.values import find_values
 
 
 class Pipeline:
-    """Keeps its models loaded. `process` is its three steps in a row; a run may spread the second."""
+    """Keeps its models loaded. `process` is its steps in a row; a run may spread `scan` and `tag` over workers."""
 
     def __init__(self, config: Config, models: Mapping[str, Model], password: str | None = None) -> None:
         self._config = config
         self._password = password
+        self._ocr_data = models.get(OCR)
         self._annotator = Annotator(models, config.annotate.engine)
-        self._has_pdf_kernels = False
+        self._has_kernels = False
 
     def process(self, document: Document, data: bytes, clock: Clock) -> None:
         """Fill `document`, or raise DocumentError."""
-        self.finish(document, [self.tag(self.structure(document, data, clock), clock)], clock)
+        self.finish(document, [self.tag(self.pieces(document, data, clock), clock)], clock)
 
-    def structure(self, document: Document, data: bytes, clock: Clock) -> list[Piece]:
-        """The stages that need the whole document. Gives the pieces of text to annotate."""
-        config = self._config
-        if not self._has_pdf_kernels and is_pdf(data):
-            self._has_pdf_kernels = True
-            with clock.loading(), suppress(DocumentError):
-                self.structure(Document("sample"), SAMPLE_PDF, Clock())
+    def pieces(self, document: Document, data: bytes, clock: Clock) -> list[Piece]:
+        """All that comes before annotation."""
+        self.structure(document, self.source(data, document.source, clock))
+        return self.prepare(document, clock)
+
+    def source(self, data: bytes, name: str, clock: Clock) -> Source:
+        return Source(data, name, self._config, clock, self._password)
+
+    def structure(
+        self, document: Document, source: Source, scans: Mapping[int, Scan] | None = None, most_scans: float = math.inf
+    ) -> None:
+        """From bytes to blocks. With more than `most_scans` pages for OCR, raises LongScan unless `scans` has them."""
+        clock = source.clock
         with clock.stage("read"):
-            document.sha256 = hashlib.sha256(data).hexdigest()
-            pages = read(data, document, config, self._password)
+            document.sha256 = hashlib.sha256(source.data).hexdigest()
+            pages = read(source, document)
         if pages is not None:
+            self._load_kernels(clock)
+            scanning = Scanning(source, document, self._ocr_data)
             with clock.stage("layout"):
-                from corpus.layout import find_blocks  # and with it Numba, which plain text does without
+                self._lay_out(document, scanning.pages(clock.drawn_from("read", pages), scans, most_scans), clock)
+                if scanning.scans or scanning.layers:
+                    mark_scanned(document.blocks, scanning.scans, scanning.layers)
 
-                document.blocks = find_blocks(clock.drawn_from("read", pages), config.layout, clock)
+    def scan(self, source: Source, numbers: Iterable[int], language: str | None) -> list[Scan]:
+        assert self._ocr_data, "LongScan is raised only where there is data"
+        with source.clock.stage("ocr"):
+            return list(scan_pages(source, numbers, language, self._ocr_data))
+
+    def prepare(self, document: Document, clock: Clock) -> list[Piece]:
+        """From blocks to the pieces of text to annotate."""
+        config = self._config
         _check_length(document, config.limits.characters)
-        with clock.stage("language"):
-            detect_languages(document, config.language, DEFAULT_LANGUAGES)
-            return pieces_of(document.blocks) if config.annotate.enabled else []
+        if config.language or config.detect_language:
+            with clock.stage("language"):
+                detect_languages(document, config.language, DEFAULT_LANGUAGES)
+        everything = config.correct.text == "all"
+        if (
+            config.correct.text != "none"
+            and not document.corrections
+            and (everything or any(b.ocr for b in document.blocks))
+        ):
+            with clock.stage("correct"):
+                correct(document, everything, clock)
+        return pieces_of(document.blocks) if config.annotate.enabled else []
 
     def tag(self, pieces: Sequence[Piece], clock: Clock) -> Tagged:
         with clock.stage("annotate"):
@@ -60,12 +95,25 @@ class Pipeline:
         if self._config.annotate.enabled:
             with clock.stage("annotate"):
                 document.annotation = assemble(tagged, document.blocks)
+                document.models += document.annotation.models
         if self._config.values.enabled:
             with clock.stage("values"):
                 find_values(document, self._config.values, clock)
         if self._config.check.enabled:
             with clock.stage("check"):
                 check(document)
+
+    def _lay_out(self, document: Document, pages: Iterator[Page], clock: Clock) -> None:
+        from corpus.layout import find_blocks, page_blocks  # and with them Numba, which other formats do without
+
+        settings = self._config.layout
+        document.blocks = find_blocks(pages, settings, clock) if settings.enabled else page_blocks(pages, settings)
+
+    def _load_kernels(self, clock: Clock) -> None:
+        if not self._has_kernels:
+            self._has_kernels = True
+            with clock.loading(), suppress(DocumentError):
+                self.structure(Document("sample"), self.source(SAMPLE_PDF, "sample", Clock()))
 
 
 def _check_length(document: Document, limit: int) -> None:

@@ -14,6 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 from corpus.clock import Clock
 from corpus.config import ValueSettings, load_config
 from corpus.document import Block, Cell, Document
+from corpus.ocr.data import ocr_models
 from corpus.pipeline import Pipeline
 from corpus.text import normalise
 from corpus.values import find_values
@@ -78,7 +79,7 @@ def structure_of(data, name="test", password=None, **settings):
     """The document, up to annotation. In the name of a setting, __ stands for a dot."""
     config = load_config("structure", {key.replace("__", "."): value for key, value in settings.items()})
     document = Document(name)
-    Pipeline(config, {}, password).process(document, data, Clock())
+    Pipeline(config, ocr_models(config), password).process(document, data, Clock())
     return document
 
 

@@ -16,9 +16,9 @@ import psutil
 
 from actors.protocol import AbortError
 from corpus.errors import RunError, UsageError
-from corpus.nlp.models import Model
+from corpus.models import Model
 from corpus.run import driver
-from corpus.run.items import Whole
+from corpus.run.items import Item, Whole
 from corpus.run.processor import Receipt, Step
 from corpus.run.request import Request
 from corpus.store.tally import Tally
@@ -98,6 +98,8 @@ class _Recorder(list[Receipt]):
     def compiling(self) -> None: ...
 
     def starting(self, items: Sequence[Whole], how: str) -> None: ...
+
+    def found(self, parts: Sequence[Item]) -> None: ...
 
     def advanced(self, receipt: Receipt, tally: Tally) -> None:
         self.append(receipt)

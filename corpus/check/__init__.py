@@ -8,6 +8,7 @@ from corpus.check.totals import check_totals
 from corpus.check.types import check_cell_values, check_values
 from corpus.document import Document
 
+KINDS = ("format_mismatch", "bad_index", "bad_offset", "bad_value", "bad_grid", "total_mismatch")
 MAX_WARNINGS = 100  # of this stage, in one document
 
 

@@ -13,7 +13,9 @@ def check_name(document: Document) -> Iterator[Problem]:
     name = document.source.rpartition("/")[2]
     expected, packing = _BY_NAME.guess_type(f"x.{name.rpartition('.')[2]}")
     both_text = (expected or "").startswith("text/") and (document.mime or "").startswith("text/")
-    is_vague = expected is None or packing or expected.endswith(("xml", "json", "octet-stream"))
+    is_vague = (
+        "." not in name or expected is None or packing or expected.endswith(("xml", "json", "octet-stream", "rtf"))
+    )
     if not is_vague and not both_text and expected != document.mime:
         yield Problem("format_mismatch", f"{name} is named as {expected}, and was read as {document.mime}.")
     unreadable = sum(block.text.count("\ufffd") for block in document.blocks)

@@ -9,7 +9,7 @@ from corpus.document import Block, Document, Problem, Value
 _DECIMAL = r"\d+(?:\.\d+)?"
 _NUMBER = re.compile(f"-?{_DECIMAL}")
 _FORMS = {
-    "date": re.compile(r"\d{4}(?:-\d\d(?:-\d\d)?)?|--\d\d-\d\d"),
+    "date": re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:T[\d:]{8})?)?)?|--\d\d-\d\d"),
     "time": re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d"),
     "duration": re.compile(f"P(?=.)(?:{_DECIMAL}[YMWD])*(?:T(?:{_DECIMAL}[HMS])+)?"),
 }

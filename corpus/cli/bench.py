@@ -22,6 +22,8 @@ def bench(
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Try up to N workers.")] = None,
     language: options.Language = None,
     pdf_engine: options.PdfEngine = None,
+    no_ocr: options.NoOcr = False,
+    correct: options.Correct = False,
     seconds: Annotated[
         float | None,
         typer.Option(min=0.1, metavar="S", help=f"Work in the sample.  [default: {SECONDS_A_WORKER:g} a worker]"),
@@ -30,7 +32,7 @@ def bench(
 ) -> None:
     """Time a sample of your documents, sequentially and on 1 to N workers. Says which settings to use, and how
     long the whole corpus will take."""
-    config = options.configure(preset, settings, language, pdf_engine, workers)
+    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct)
     from actors.capacity import affordable_workers
     from corpus.bench.experiment import measure
     from corpus.bench.render import write_report

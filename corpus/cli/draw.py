@@ -24,12 +24,13 @@ def draw(
     from corpus.clock import Clock
     from corpus.document import Document
     from corpus.draw import drawn_pages
+    from corpus.ocr.data import ocr_models
     from corpus.pipeline import Pipeline
 
     document = Document(str(file))
     try:
         data = file.read_bytes()
-        Pipeline(config, {}, options.password()).structure(document, data, Clock())
+        Pipeline(config, ocr_models(config), options.password()).pieces(document, data, Clock())
         if not document.pages:
             raise UsageError(f"{file} is not a PDF.")
         wanted = _page_numbers(pages or f"1-{document.pages}", document.pages)

@@ -7,8 +7,10 @@ import typer
 
 from corpus.errors import UsageError
 
-app = typer.Typer(help="List, add and remove the spaCy pipelines of languages.", rich_markup_mode=None)
-Languages = Annotated[list[str], typer.Argument(metavar="CODE...", help="Languages, such as de or pt.")]
+app = typer.Typer(
+    help="List, add and remove the spaCy pipelines of languages, and the data for OCR.", rich_markup_mode=None
+)
+Languages = Annotated[list[str], typer.Argument(metavar="CODE...", help="Languages, such as de or pt; or ocr.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -21,12 +23,17 @@ def _list_by_default(context: typer.Context) -> None:
 def list_models() -> None:
     """Show the pipeline of each language, with its licence."""
     from corpus.nlp.models import OFFICIAL, available_models, missing_defaults
+    from corpus.ocr.data import OCR, ocr_data
 
     models = available_models({})
     for language, model in models.items():
         print(f"{language:<4}{model.name:<28}{model.licence:<20}{model.folder}")
     for language in missing_defaults(models, None):
         print(f"{language:<4}{OFFICIAL[language]:<28}(fetched by the first run that annotates)")
+    data = ocr_data()
+    print(
+        f"{OCR:<4}{data.name:<28}{data.licence:<20}{data.folder}" if data else f"{OCR:<32}(fetched for the first scan)"
+    )
     print("`corpus models add CODE` fetches:", *sorted(OFFICIAL.keys() - models.keys()))
 
 
@@ -41,11 +48,16 @@ def add(
     """Fetch the official pipeline of each language, or use the one given."""
     from corpus.cli.progress import Display
     from corpus.nlp.download import add_model
+    from corpus.ocr.data import OCR, add_ocr_data
     from corpus.run.kernels import compile_kernels
 
     with Display() as display:
         for language in _checked(languages):
-            model = add_model(language, source, display.downloading)
+            model = (
+                add_ocr_data(display.downloading)
+                if language == OCR
+                else add_model(language, source, display.downloading)
+            )
             display.downloaded(language, model)
             compile_kernels({language: model}, display.compiling)
 

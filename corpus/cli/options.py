@@ -18,6 +18,8 @@ Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]
 PdfEngine = Annotated[Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")]
+NoOcr = Annotated[bool, Option("--no-ocr", help="Report the pages that need OCR, and do not read them.")]
+Correct = Annotated[bool, Option("--correct", help="Correct the spelling of all text, not only of OCR.")]
 RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")]
 
 
@@ -27,10 +29,17 @@ def password() -> str | None:
 
 
 def configure(
-    preset: str, settings: list[str] | None, language: str | None, pdf_engine: str | None, workers: int | None
+    preset: str,
+    settings: list[str] | None,
+    language: str | None,
+    pdf_engine: str | None,
+    workers: int | None,
+    no_ocr: bool = False,
+    correct: bool = False,
 ) -> "Config":
     from corpus.config import load_config, parse_override
 
     named = {"language": language, "read.pdf_engine": pdf_engine, "run.workers": workers}
+    named |= {"ocr.enabled": False if no_ocr else None, "correct.text": "all" if correct else None}
     overrides = dict(map(parse_override, settings or []))
     return load_config(preset, overrides | {key: value for key, value in named.items() if value is not None})

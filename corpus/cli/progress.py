@@ -12,8 +12,8 @@ from rich.progress import BarColumn, Progress, TextColumn
 from corpus.cli.words import count
 
 if TYPE_CHECKING:
-    from corpus.nlp.models import Model
-    from corpus.run.items import Whole
+    from corpus.models import Model
+    from corpus.run.items import Item, Whole
     from corpus.run.processor import Receipt
     from corpus.store.tally import Tally
 
@@ -46,7 +46,7 @@ class Display:
     def downloading(self, name: str, done: int, total: int) -> None:
         if name != self._downloading:
             self._downloading = name
-            self._say(f"Downloading the spaCy pipeline {name} ({total / 1e6:.0f} MB), once.")
+            self._say(f"Downloading {name} ({total / 1e6:.0f} MB), once.")
         self._show(done / max(total, 1), f"{name}: {done / 1e6:.0f} of {total / 1e6:.0f} MB")
 
     def downloaded(self, language: str, model: "Model") -> None:
@@ -57,10 +57,20 @@ class Display:
         self._say("Compiling for this machine, once. This takes up to a minute.")
 
     def starting(self, items: Sequence["Whole"], how: str) -> None:
-        self._estimates = {str(item.input.location): item.seconds for item in items}
+        self._estimates = {item.input.source: item.seconds for item in items}
         self._documents, self._work, self._began = len(items), sum(self._estimates.values()), time.monotonic()
         self._say(f"{STARTING} {count(len(items), 'document')} with {how}.")
         self._show(0, f"0/{len(items):,} documents")
+
+    def found(self, parts: Sequence["Item"]) -> None:
+        """The members of a container are more documents, and the pages of a scan more work."""
+        from corpus.run.items import ScanShare, Whole
+
+        for part in parts:
+            if isinstance(part, Whole | ScanShare):
+                self._estimates[part.input.source] = self._estimates.get(part.input.source, 0.0) + part.seconds
+                self._documents += isinstance(part, Whole)
+                self._work += part.seconds
 
     def advanced(self, receipt: "Receipt", tally: "Tally") -> None:
         for step in receipt.steps:

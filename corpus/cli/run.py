@@ -26,6 +26,8 @@ def run(
     ] = None,
     language: options.Language = None,
     pdf_engine: options.PdfEngine = None,
+    no_ocr: options.NoOcr = False,
+    correct: options.Correct = False,
     retry_failed: options.RetryFailed = False,
 ) -> None:
     """Process documents into OUT. The same command again does only what is new, changed or left over.
@@ -37,7 +39,7 @@ def run(
     """
     if sequential and (workers or address):
         raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
-    config = options.configure(preset, settings, language, pdf_engine, workers)
+    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct)
     from corpus.run.request import Request
 
     carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))

@@ -37,6 +37,8 @@ def run(
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use at most N workers.")] = None,
     language: options.Language = None,
     pdf_engine: options.PdfEngine = None,
+    no_ocr: options.NoOcr = False,
+    correct: options.Correct = False,
     retry_failed: options.RetryFailed = False,
     detach: Annotated[bool, typer.Option("--detach", help="Return as soon as the work has started.")] = False,
     python: Annotated[str, typer.Option(metavar="PATH", help="The interpreter on the cluster.")] = "python",
@@ -46,7 +48,7 @@ def run(
     Every node must see INPUT and OUT. A token is taken from RAY_AUTH_TOKEN. For a job that was submitted
     earlier: corpus submit status JOB, corpus submit logs JOB, corpus submit stop JOB.
     """
-    config = options.configure(preset, settings, language, pdf_engine, workers)
+    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct)
     from actors.jobs import Jobs
     from corpus.cli.progress import Display
     from corpus.run.request import Request

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from corpus.cli.words import count, printable
 from corpus.location import Location
 from corpus.nlp.models import OFFICIAL
+from corpus.ocr.data import OCR
 from corpus.store.tally import Tally
 
 if TYPE_CHECKING:
@@ -54,7 +55,9 @@ def describe(tally: Tally, failures_shown: int | None) -> Iterator[str]:
 
 
 def _model_notes(tally: Tally) -> Iterator[str]:
-    without = Counter({use.language: documents for use, documents in tally.models.items() if use.name is None})
+    without = Counter(
+        {use.language: documents for use, documents in tally.models.items() if use.name is None and use.language != OCR}
+    )
     if without:
         addable = [language for language, _ in without.most_common() if language in OFFICIAL]
         way_out = f" For more: `corpus models add {' '.join(addable)}`, then run again." if addable else ""

@@ -4,7 +4,7 @@ letters, phrases, drawing           each page, as it is read
 furniture                           all pages together
 floats, lines, paragraphs, order    each page
 kinds, headings                     against the document's body text
-flow, joining, blocks               across columns and pages
+flow, blocks                        across columns and pages
 """
 
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from itertools import chain
 
 from corpus.clock import Clock
 from corpus.config import LayoutSettings
-from corpus.document import Block
+from corpus.document import Block, Box
 from corpus.glyphs import Page
 from corpus.layout.blocks import blocks_of
 from corpus.layout.flow import join_passages
@@ -21,10 +21,11 @@ from corpus.layout.headings import rank_headings, tell_headings
 from corpus.layout.kinds import body_of, tell_kinds, tell_list_items
 from corpus.layout.page import passages_of
 from corpus.layout.sheet import Sheet
+from corpus.text import normalise
 
 
 def find_blocks(pages: Iterable[Page], settings: LayoutSettings, clock: Clock) -> list[Block]:
-    sheets = [Sheet(page, settings) for page in pages]
+    sheets = sorted((Sheet(page, settings) for page in pages if page.width), key=lambda sheet: sheet.number)
     outline = {sheet.number: sheet.bookmarks for sheet in sheets}
     mark_furniture(sheets)
     arranged = []
@@ -42,3 +43,14 @@ def find_blocks(pages: Iterable[Page], settings: LayoutSettings, clock: Clock) -
     rank_headings(passages, body)
     tell_list_items(passages)
     return blocks_of(passages, clock)
+
+
+def page_blocks(pages: Iterable[Page], settings: LayoutSettings) -> list[Block]:
+    """With layout switched off: each page's lines from top to bottom, as one paragraph."""
+    blocks = []
+    for sheet in (Sheet(page, settings) for page in pages if len(page.glyphs)):
+        text = normalise(" ".join([sheet.text[start:end] for start, end in sheet.phrases[["start", "end"]].tolist()]))
+        blocks += [
+            Block("paragraph", text, sheet.number, [Box(sheet.number, 0, 0, sheet.width, sheet.height, 0, len(text))])
+        ]
+    return sorted((block for block in blocks if block.text), key=lambda block: block.page or 0)

@@ -1,12 +1,15 @@
 """From passages to the blocks of the document model."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from corpus.clock import Clock
 from corpus.document import Block, Box, Cell
-from corpus.layout.joining import Vocabulary, join_lines
+from corpus.joining import Vocabulary, join_lines
 from corpus.layout.passage import Passage
+
+_BULLET = re.compile(r"^(?:[^\w\s(\[$€£\"“«]|o(?= )) ?(?=.)")
 
 
 def blocks_of(passages: Sequence[Passage], clock: Clock) -> list[Block]:
@@ -33,6 +36,8 @@ def blocks_of(passages: Sequence[Passage], clock: Clock) -> list[Block]:
 
 
 def _text(passage: Passage, vocabulary: Vocabulary) -> Block:
+    if passage.kind == "list_item":  # a bullet is no text, and other formats have none
+        passage.lines[0] = _BULLET.sub("", passage.lines[0])
     text, boxes = join_lines(passage.lines, passage.places, None if passage.kind == "code" else vocabulary)
     return Block(passage.kind, text, passage.page, boxes, level=passage.level)
 

@@ -5,13 +5,14 @@ from itertools import groupby
 
 import numpy as np
 
+from corpus.document import Place
 from corpus.layout.bidi import clean_line
 from corpus.layout.cues import CAPTION, SOURCE_NOTE
 from corpus.layout.drawing import BAR, PHOTO, SKETCH
 from corpus.layout.letters import ASCENT, DESCENT
 from corpus.layout.lines import BODY, FLOAT
 from corpus.layout.passage import Passage, PassageCell
-from corpus.layout.sheet import Place, Sheet
+from corpus.layout.sheet import Sheet
 from corpus.layout.tables import take_tables
 from corpus.layout.tables.cells import Table
 from corpus.layout.tables.chunks import Chunk, chunks_of, into_lines

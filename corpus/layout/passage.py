@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from corpus.document import Kind
-from corpus.layout.sheet import Place
+from corpus.document import Kind, Place
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from corpus.config import LayoutSettings
+from corpus.document import Place
 from corpus.glyphs import Bookmark, Page, Records
 from corpus.layout.bullets import with_drawn_bullets
 from corpus.layout.drawing import read_drawing
@@ -13,8 +14,6 @@ from corpus.layout.letters import letters_of
 from corpus.layout.lines import main_turn
 from corpus.layout.phrases import COLUMN_GAP, find_phrases
 from corpus.layout.prose import find_prose
-
-Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
 
 
 class Sheet:

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from corpus.clock import Clock
 from corpus.document import ModelUse
+from corpus.models import Model
 from corpus.nlp.columns import CHUNK_TAGS, Columns, Engine
-from corpus.nlp.models import Model
 from corpus.nlp.pieces import Piece
 from corpus.nlp.tables import TAGGED, Tagged
 

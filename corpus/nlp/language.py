@@ -6,6 +6,7 @@ from collections.abc import Collection
 import pycld2
 
 from corpus.document import Block, Document
+from corpus.text import normalise
 
 SAMPLE_BLOCKS = 100  # spread over the document
 MIN_BLOCKS = 10  # of prose; with fewer, headings and tables have a say too
@@ -44,6 +45,10 @@ def detect_languages(document: Document, forced: str | None, expected: Collectio
         if own in expected or max(lengths) >= STRAY_LETTERS or share >= STRAY_SHARE:
             for block in found:
                 block.language = own
+
+
+def clear_language(text: str) -> str | None:
+    return _iso(_clear(normalise(text), least_percent=50))
 
 
 def _overall(text: str) -> str | None:

@@ -9,10 +9,10 @@ import srsly
 from spacy.strings import hash_string
 
 from corpus.errors import RunError
+from corpus.models import Model
 from corpus.nlp.columns import Engine
 from corpus.nlp.engine.batch import UnsupportedError
 from corpus.nlp.engine.engine import ArrayEngine
-from corpus.nlp.models import Model
 from corpus.nlp.reference import SpacyEngine
 
 # spaCy's French rules take two seconds to compile, which one quotation would cost every worker. The Italian

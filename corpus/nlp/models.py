@@ -1,16 +1,15 @@
 """Which spaCy pipeline serves which language, and where it is. Nothing here imports spaCy."""
 
-import hashlib
 import importlib.metadata
 import importlib.util
 import json
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from corpus.cache import cache_folder
 from corpus.errors import UsageError
+from corpus.models import Model, digest_of
 
 DEFAULT_LANGUAGES = ("en", "es", "it")
 _NEWS_LANGUAGES = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro sl sv"
@@ -18,16 +17,6 @@ OFFICIAL = {code: f"{code}_core_news_md" for code in _NEWS_LANGUAGES.split()} | 
     "en": "en_core_web_sm",
     "zh": "zh_core_web_md",
 }
-HASHED_BYTES = 8_000_000  # larger files (vectors, string tables) count by their size alone
-
-
-@dataclass(frozen=True, slots=True)
-class Model:
-    name: str  # with its version
-    licence: str
-    folder: Path
-    digest: str  # of its files, and so the same on every machine
-    package: str | None = None  # to import first, since it may define components
 
 
 def models_folder() -> Path:
@@ -60,7 +49,7 @@ def model_at(place: str) -> Model:
         name = f"{meta['lang']}_{meta['name']}-{meta['version']}"
     except (OSError, ValueError, KeyError):
         raise UsageError(f"{place} is neither the folder of a spaCy pipeline nor an installed one.") from None
-    return Model(name, meta.get("license") or "not stated", folder, _digest(folder), package)
+    return Model(name, meta.get("license") or "not stated", folder, digest_of(folder), package)
 
 
 def remove_model(language: str) -> bool:
@@ -75,13 +64,3 @@ def remove_model(language: str) -> bool:
 
 def _removal_note(language: str) -> Path:
     return models_folder() / f"{language}.removed"
-
-
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            size = path.stat().st_size
-            digest.update(f"{path.relative_to(folder)} {size}".encode())
-            digest.update(path.read_bytes() if size < HASHED_BYTES else b"")
-    return digest.hexdigest()[:16]

@@ -6,12 +6,38 @@ import re
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow.compute as pc
 
 from corpus.errors import UsageError
 from corpus.location import Location
-from corpus.store.dataset import OWN_NAMES
+from corpus.store.dataset import DOCUMENTS, MANIFEST, OWN_NAMES, Dataset
+from corpus.store.parts import open_part
 
+INSIDE = "!/"  # in a source, between a container and its member
+CHARACTERS_A_TOKEN = 6
 _WILDCARD = re.compile(r"[*?[]")
+
+
+class Member(NamedTuple):
+    """Where a document is inside its input's location: an archive, or a staged file of unpacked members."""
+
+    source: str
+    depth: int  # of containers around it
+    allowance: int  # bytes that it may unpack to, if it is a container too
+    offset: int = 0
+    entry: int | None = None  # of a ZIP file, in place of an offset
+    is_record: bool = False
+
+
+class StoredRow(NamedTuple):
+    """A row of an earlier output, in the part that is its input's location."""
+
+    source: str
+    group: int
+    row: int
+    characters: float  # on average, in its group
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +45,11 @@ class Input:
     location: Location
     size: int | None = None  # None for what is not a regular file, or cannot be examined
     modified: int | None = None  # microseconds since the epoch
+    within: Member | StoredRow | None = None
+
+    @property
+    def source(self) -> str:
+        return self.within.source if self.within else str(self.location)
 
 
 def find_inputs(arguments: Sequence[str], out: Location) -> dict[str, Input]:
@@ -28,8 +59,12 @@ def find_inputs(arguments: Sequence[str], out: Location) -> dict[str, Input]:
     for argument in arguments:
         place, found = Location.parse(argument), False
         try:
-            for item in _local(place, argument, own) if place.is_local else _remote(place, own):
-                inputs[str(item.location)], found = item, True
+            is_output = place != out and _is_output(place)
+            items = (
+                _rows(place) if is_output else _local(place, argument, own) if place.is_local else _remote(place, own)
+            )
+            for item in items:
+                inputs[item.source], found = item, True
         except OSError as error:
             raise UsageError(f"Cannot list {place}: {error}") from None
         if not found and not place.exists():
@@ -37,6 +72,22 @@ def find_inputs(arguments: Sequence[str], out: Location) -> dict[str, Input]:
     if not inputs:
         raise UsageError("There is no file in " + ", ".join(str(Location.parse(name)) for name in arguments) + ".")
     return inputs
+
+
+def _is_output(place: Location) -> bool:
+    has_parts = not place.is_local or os.path.isdir((place / DOCUMENTS).path)
+    return has_parts and (place / MANIFEST).exists() and Dataset(place).settings() is not None
+
+
+def _rows(place: Location) -> Iterator[Input]:
+    """They keep their sources, so that each can still be traced to its file."""
+    for location in Dataset(place).parts():
+        with open_part(location) as part:
+            for group, batch in enumerate(part.groups(["source", "size", "modified", "content"])):
+                tokens = pc.mean(pc.struct_field(batch["content"], "tokens")).as_py() or 0
+                columns = batch["source"], batch["size"], batch["modified"].cast("int64")
+                for row, (source, size, modified) in enumerate(zip(*(own.to_pylist() for own in columns), strict=True)):
+                    yield Input(location, size, modified, StoredRow(source, group, row, CHARACTERS_A_TOKEN * tokens))
 
 
 def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:

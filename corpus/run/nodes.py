@@ -11,7 +11,7 @@ import corpus
 from actors.protocol import AbortError
 from actors.shipping import arrived, fits
 from corpus.location import Location
-from corpus.nlp.models import Model
+from corpus.models import Model
 from corpus.run.items import Whole
 from corpus.store.dataset import staged_file
 from corpus.versions import mismatch, versions

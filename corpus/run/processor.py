@@ -2,14 +2,13 @@
 
 import math
 import os
-import stat
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
@@ -19,13 +18,16 @@ from corpus.config import Config
 from corpus.document import Document, Problem
 from corpus.errors import DocumentError, NotADocumentError, RunError
 from corpus.location import Location
-from corpus.nlp.models import Model
+from corpus.models import Model
 from corpus.run import shares
-from corpus.run.inputs import Input
-from corpus.run.items import SECONDS_A_CHARACTER, Join, Share, Whole
+from corpus.run.inputs import Input, Member, StoredRow
+from corpus.run.items import SECONDS_A_CHARACTER, Closing, Item, Join, Scanned, ScanShare, Share, Whole
 from corpus.run.kernels import compile_kernels
+from corpus.run.loading import Loader
+from corpus.run.members import CONTAINER, HOLDERS, Unpacker
 from corpus.run.nodes import NodeNeeds, on_this_node
 from corpus.run.plan import Fingerprints
+from corpus.scanning import LongScan
 from corpus.store.dataset import cannot_write, staged_file
 from corpus.store.parts import write_part
 from corpus.store.rows import batch_of, document_of, row_of
@@ -48,6 +50,7 @@ class Step(NamedTuple):
     outcome: Outcome | None = None
     characters: int = 0  # of prose in the finished document
     fraction: float = 0.0  # of the document, for a share
+    closes: bool = False  # its row may be that of a container
 
 
 class Receipt(NamedTuple):
@@ -71,6 +74,7 @@ class DocumentProcessor:
     models: Mapping[str, Model]
     staging: Location
     split_seconds: float = math.inf  # annotation longer than this is shared out
+    most_scans: float = math.inf  # and so is the OCR of more pages than this
     needs: NodeNeeds | None = None  # on a cluster
     password: str | None = field(default=None, repr=False)
     _pipeline: "Pipeline | None" = field(default=None, init=False, repr=False)
@@ -79,17 +83,16 @@ class DocumentProcessor:
         if self.needs:
             self.needs.check(self.staging, self.models)
 
-    def process(self, item: Whole | Share | Join, beat: Beat) -> Done | Split:
+    def process(self, item: Item, beat: Beat) -> Done | Split:
         try:
             return self._process(item, Clock(beat))
         except RunError as error:  # a model that does not load is no fault of the document
             raise AbortError(str(error)) from None
 
-    def failed(self, item: Whole | Share | Join, fault: Fault) -> Done:
+    def failed(self, item: Item, fault: Fault) -> Done:
         message = fault.message + _WAY_OUT.get(fault.kind, "")
-        if isinstance(item, Share):
-            with self._staging():
-                shares.answer(item, Problem(fault.kind, message))
+        if isinstance(item, Share | ScanShare):
+            self._answer(item, Problem(fault.kind, message))
             return Done()
         document = _blank(item.input)
         _fail(document, DocumentError(fault.kind, message))
@@ -127,25 +130,32 @@ class DocumentProcessor:
     def _fingerprints(self) -> Fingerprints:
         return Fingerprints(self.config, self.models)
 
-    def _process(self, item: Whole | Share | Join, clock: Clock) -> Done | Split:
+    @cached_property
+    def _loader(self) -> Loader:
+        return Loader(self.config.limits)
+
+    def _process(self, item: Item, clock: Clock) -> Done | Split:
         pipeline = self._loaded(clock)
-        if isinstance(item, Share):
-            with self._staging():
-                pieces = shares.pieces_in(item)
-            tagged = pipeline.tag(pieces, clock)
-            with self._staging():
-                shares.answer(item, tagged)
-            return Done(_Result(Step(item.source, clock.seconds, fraction=item.fraction)))
+        if isinstance(item, Share | ScanShare):
+            return self._share(item, pipeline, clock)
         document = _blank(item.input)
         try:
+            if isinstance(item, Closing):
+                document.mime = item.mime
+                raise (NotADocumentError if item.problem.kind == CONTAINER else DocumentError)(*item.problem[:2])
             if isinstance(item, Join):
                 with self._staging():
-                    document = document_of(item.structure.read())
+                    document = document_of(batch_of(item.structure.read()))
                     parts = list(map(shares.answer_of, item.shares))
             else:
-                with clock.stage("read"):
-                    data = self._load(item.input, document)
-                pieces = pipeline.structure(document, data, clock)
+                if isinstance(item.input.within, StoredRow):
+                    with clock.stage("read"):
+                        document = self._loader.stored(item.input, document)
+                    if document.status != "ok":
+                        return self._done(document, clock)
+                elif split := self._structure(item, document, pipeline, clock):
+                    return split
+                pieces = pipeline.prepare(document, clock)
                 if SECONDS_A_CHARACTER * sum(len(piece.text) for piece in pieces) > self.split_seconds:
                     with self._staging():
                         return shares.split(item.input, document, pieces, self.staging)
@@ -155,30 +165,55 @@ class DocumentProcessor:
             _fail(document, error)
         return self._done(document, clock)
 
-    def _load(self, item: Input, document: Document) -> bytes:
-        limit = self.config.limits.file_mb
-        if item.size and item.size > limit * 1e6:
-            raise DocumentError("too_large", f"has {item.size / 1e6:,.1f} MB; limits.file_mb is {limit:g}.")
+    def _structure(self, item: Whole | Scanned, document: Document, pipeline: "Pipeline", clock: Clock) -> Split | None:
+        """Gives the document its blocks, unless its members or its scanned pages must be done first."""
+        with clock.stage("read"), self._loader.opened(item.input, document) as file:
+            unpacker = Unpacker(item.input, self.config, self.staging, clock)
+            if split := unpacker.container(file, document):
+                return split
+            source = pipeline.source(self._loader.whole(file, item.input), document.source, clock)
+            source.is_record = bool(isinstance(item.input.within, Member) and item.input.within.is_record)
+            if isinstance(item, Whole) and not item.is_opened and (split := unpacker.attachments(source)):
+                return split
+        with self._staging():
+            scans = (
+                [scan for share in item.shares for scan in shares.scans_of(share)] if isinstance(item, Scanned) else []
+            )
         try:
-            if item.size is None:
-                mode = os.stat(item.location.path).st_mode
-                if stat.S_ISDIR(mode):
-                    os.listdir(item.location.path)
-                if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
-                    raise NotADocumentError("unsupported", "is not a regular file.")
-            return item.location.read()
-        except OSError as error:
-            document.size = document.modified = None  # so that a rerun tries again once the file is there
-            if isinstance(error, FileNotFoundError):
-                raise DocumentError("vanished", "no longer exists, or is a broken link.") from None
-            raise DocumentError("unreadable", f"cannot be read: {error.strerror or error}.") from None
+            pipeline.structure(document, source, {scan.number: scan for scan in scans} or None, self.most_scans)
+        except LongScan as long:
+            return shares.split_scan(item.input, long.numbers, long.language, self.staging)
+        return None
+
+    def _share(self, item: Share | ScanShare, pipeline: "Pipeline", clock: Clock) -> Done:
+        if isinstance(item, Share):
+            with self._staging():
+                pieces = shares.pieces_in(item)
+            self._answer(item, pipeline.tag(pieces, clock))
+            return Done(_Result(Step(item.source, clock.seconds, fraction=item.fraction)))
+        try:
+            with clock.stage("read"), self._loader.opened(item.input, _blank(item.input)) as file:
+                source = pipeline.source(self._loader.whole(file, item.input), item.input.source, clock)
+            self._answer(item, pipeline.scan(source, item.numbers, item.language))
+        except DocumentError as error:
+            self._answer(item, Problem(error.kind, error.message))
+        return Done(_Result(Step(item.input.source, clock.seconds, fraction=item.fraction)))
+
+    def _answer(self, item: Share | ScanShare, result: Any) -> None:
+        with self._staging():
+            if isinstance(item, Share):
+                shares.answer(item, result)
+            else:
+                shares.answer_scan(item, result)
 
     def _done(self, document: Document, clock: Clock) -> Done:
         outcome = Outcome.of(document)
         with clock.stage("write"):
             row = row_of(document, self._fingerprints.of(use.language for use in outcome.models))
         characters = sum(len(block.text) for block in document.blocks if block.is_prose)
-        return Done(_Result(Step(document.source, clock.seconds, outcome, characters), row))
+        return Done(
+            _Result(Step(document.source, clock.seconds, outcome, characters, closes=document.mime in HOLDERS), row)
+        )
 
     @contextmanager
     def _staging(self) -> Iterator[None]:
@@ -190,10 +225,10 @@ class DocumentProcessor:
 
 
 def _blank(item: Input) -> Document:
-    return Document(str(item.location), item.size, item.modified)
+    return Document(item.source, item.size, item.modified)
 
 
 def _fail(document: Document, error: DocumentError) -> None:
     message = f"{document.source.rpartition('/')[2]} {error.message}".encode(errors="replace").decode()
     document.status, document.error = error.status, Problem(error.kind, message)
-    document.blocks, document.values, document.annotation = [], [], None
+    document.blocks, document.corrections, document.values, document.annotation = [], [], [], None

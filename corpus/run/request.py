@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from corpus.config import Config
-from corpus.nlp.models import Model
+from corpus.models import Model
 
 
 @dataclass(frozen=True)

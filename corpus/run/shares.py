@@ -1,4 +1,4 @@
-"""Stages a long document so that many workers can annotate it, and collects their answers.
+"""Stages a long document so that many workers can annotate it or read its scans, and collects their answers.
 
 The staged files are Arrow and JSON, not pickles: whoever can write to the output must not get to run code.
 """
@@ -15,12 +15,14 @@ from corpus.errors import DocumentError
 from corpus.location import Location
 from corpus.nlp.pieces import Piece
 from corpus.nlp.tables import TAGGED, Tagged
+from corpus.ocr.scan import Scan
 from corpus.run.inputs import Input
-from corpus.run.items import SECONDS_A_CHARACTER, Join, Share
+from corpus.run.items import SECONDS_A_CHARACTER, Join, Scanned, ScanShare, Share
 from corpus.store.dataset import staged_file
 from corpus.store.rows import row_of
 
 SHARE_CHARACTERS = 200_000  # about a second
+SCAN_PAGES = 2
 JOIN_COST = 0.05  # of the annotation's time
 
 
@@ -35,6 +37,24 @@ def split(item: Input, document: Document, pieces: Sequence[Piece], staging: Loc
     structure = staged_file(staging)
     structure.write(row_of(document, ""))
     return Split(shares, Join(item, structure, shares, JOIN_COST * sum(share.seconds for share in shares)))
+
+
+def split_scan(item: Input, numbers: Sequence[int], language: str | None, staging: Location) -> Split:
+    groups = [list(numbers[first : first + SCAN_PAGES]) for first in range(0, len(numbers), SCAN_PAGES)]
+    shares = [ScanShare(item, own, language, staged_file(staging), len(own) / len(numbers)) for own in groups]
+    return Split(shares, Scanned(item, shares, JOIN_COST * sum(share.seconds for share in shares)))
+
+
+def answer_scan(share: ScanShare, result: Sequence[Scan] | Problem) -> None:
+    share.answer.write(json.dumps({"error" if isinstance(result, Problem) else "scans": result}).encode())
+
+
+def scans_of(share: ScanShare) -> list[Scan]:
+    """Raises the share's failure, which is then the document's."""
+    note = json.loads(share.answer.read())
+    if "error" in note:
+        raise DocumentError(*note["error"][:2])
+    return list(map(Scan.from_json, note["scans"]))
 
 
 def pieces_in(share: Share) -> list[Piece]:

@@ -69,10 +69,15 @@ class Part:
     def columns(self, names: list[str]) -> pa.Table:
         return self._parquet.read(names, use_threads=False)
 
-    def batches(self, names: list[str] = SCHEMA.names) -> Iterator[pa.RecordBatch]:
+    def group(self, number: int, names: list[str] = SCHEMA.names) -> pa.Table:
         schema = pa.schema(map(SCHEMA.field, names), SCHEMA.metadata)
-        for group in range(self._parquet.num_row_groups):
-            yield from self._parquet.read_row_group(group, names, use_threads=False).cast(schema).to_batches()
+        return self._parquet.read_row_group(number, names, use_threads=False).cast(schema)
+
+    def groups(self, names: list[str] = SCHEMA.names) -> Iterator[pa.Table]:
+        return (self.group(number, names) for number in range(self._parquet.num_row_groups))
+
+    def batches(self, names: list[str] = SCHEMA.names) -> Iterator[pa.RecordBatch]:
+        return (batch for group in self.groups(names) for batch in group.to_batches())
 
 
 @contextmanager

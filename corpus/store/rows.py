@@ -1,19 +1,25 @@
 """A document as a row of the schema, and back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
 
-from corpus.document import Block, Box, Cell, Document, Problem
+from corpus.document import Block, Box, Cell, Correction, Document, ModelUse, Problem
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
 from corpus.store.schema import SCHEMA
 
-_ROW = pa.struct(SCHEMA)
-_CELL_FIELDS = [field.name for field in fields(Cell)]
+CELLS_AT_ONCE = 50_000  # as Python tuples, on their way into Arrow
+_BLOCK = SCHEMA.field("blocks").type.value_type
+_CELL = _BLOCK.field("cells").type.value_type
+_BARE_BLOCK = pa.struct([field for field in _BLOCK if field.name != "cells"])
+_ROW = pa.struct([field for field in SCHEMA if field.name != "blocks"])
 _PLAIN_FIELDS = [field.name for field in fields(Document) if field.name not in ("blocks", "annotation")]
+STRUCTURE_COLUMNS = [name for name in (*_PLAIN_FIELDS, "blocks") if name not in ("values", "content")]
 
 
 def row_of(document: Document, fingerprint: str) -> pa.Buffer:
@@ -21,14 +27,13 @@ def row_of(document: Document, fingerprint: str) -> pa.Buffer:
     annotation = document.annotation
     values = {name: getattr(document, name) for name in _PLAIN_FIELDS} | {
         "fingerprint": fingerprint,
-        "blocks": list(map(_block_values, document.blocks)),
-        "models": annotation.models if annotation else [],
         "token_count": len(annotation.tokens) if annotation else 0,
         "tokens": dict.fromkeys(SCHEMA.field("tokens").type.names, ()),
         "sentences": [],
         "entities": [],
     }
-    columns = dict(zip(SCHEMA.names, pa.array([values], _ROW).flatten(), strict=True))
+    columns = dict(zip(_ROW.names, pa.array([values], _ROW).flatten(), strict=True))
+    columns["blocks"] = _one_list(_blocks_array(document.blocks))
     if annotation:
         kind = columns["tokens"].type
         lists = [_one_list(annotation.tokens[name].combine_chunks()) for name in kind.names]
@@ -42,13 +47,13 @@ def batch_of(row: pa.Buffer | bytes) -> pa.RecordBatch:
     return pa.ipc.read_record_batch(pa.py_buffer(row), SCHEMA)
 
 
-def document_of(row: pa.Buffer | bytes) -> Document:
-    """The document as it was before annotation."""
-    batch = batch_of(row)
-    (values,) = batch.select([*_PLAIN_FIELDS, "blocks"]).to_pylist(maps_as_pydicts="strict")
-    values["modified"] = batch["modified"][0].value
+def document_of(row: pa.RecordBatch) -> Document:
+    """The document of a one-row batch, without its annotation and its values."""
+    (values,) = row.select(STRUCTURE_COLUMNS).to_pylist(maps_as_pydicts="strict")
+    values["modified"] = row["modified"][0].value
     values["error"] = values["error"] and Problem(**values["error"])
-    values["warnings"] = [Problem(**warning) for warning in values["warnings"]]
+    for name, record in (("warnings", Problem), ("corrections", Correction), ("models", ModelUse)):
+        values[name] = [record(**own) for own in values[name]]
     values["blocks"] = list(map(_block_of, values["blocks"]))
     return Document(**values)
 
@@ -63,14 +68,22 @@ def blocks_in(dataset: Dataset, pattern: str = "") -> Iterator[tuple[str, list[B
                         yield source, list(map(_block_of, blocks.as_py()))
 
 
-def _block_values(block: Block) -> dict[str, Any]:
-    return vars(block) | {"cells": list(map(vars, block.cells))} if block.cells else vars(block)
+def _blocks_array(blocks: Sequence[Block]) -> pa.Array:
+    cells, of_cell = [cell for block in blocks for cell in block.cells], attrgetter(*_CELL.names)
+    chunks = [
+        pa.array(list(map(of_cell, cells[first : first + CELLS_AT_ONCE])), _CELL)
+        for first in range(0, len(cells) or 1, CELLS_AT_ONCE)
+    ]
+    offsets = pa.array([0, *accumulate(len(block.cells) for block in blocks)], pa.int32())
+    columns = pa.array(list(map(attrgetter(*_BARE_BLOCK.names), blocks)), _BARE_BLOCK).flatten()
+    columns.insert(_BLOCK.get_field_index("cells"), pa.ListArray.from_arrays(offsets, pa.concat_arrays(chunks)))
+    return pa.StructArray.from_arrays(columns, type=_BLOCK)
 
 
 def _block_of(values: dict[str, Any]) -> Block:
     for holder in (values, *values["cells"]):
         holder["boxes"] = [Box(**box) for box in holder["boxes"]]
-    values["cells"] = [Cell(**{name: cell[name] for name in _CELL_FIELDS}) for cell in values["cells"]]
+    values["cells"] = [Cell(**cell) for cell in values["cells"]]
     return Block(**values)
 
 

@@ -19,6 +19,7 @@ _BOXES = _records(page=_INT, left=_FLOAT, top=_FLOAT, right=_FLOAT, bottom=_FLOA
 _PROBLEM = {"kind": _TEXT, "message": _TEXT, "page": _INT}
 _CELLS = _records(
     row=_INT, column=_INT, row_span=_INT, column_span=_INT, text=_TEXT, page=_INT, boxes=_BOXES, is_header=_FLAG,
+    is_typed=_FLAG,
     row_label=_TEXT, row_path=_TEXTS, kind=_TEXT, value=_TEXT, unit=_TEXT, ambiguous=_FLAG, period_end=_TEXT,
     period_months=_INT,
 )  # fmt: skip
@@ -52,8 +53,9 @@ SCHEMA = pa.schema(
         }),
         "blocks": _records(
             kind=_TEXT, text=_TEXT, page=_INT, boxes=_BOXES, level=_INT, section=_TEXTS, zone=_TEXT,
-            language=_TEXT, cells=_CELLS, caption_of=_INT,
+            language=_TEXT, cells=_CELLS, caption_of=_INT, ocr=_FLAG, confidence=_FLOAT,
         ),
+        "corrections": _records(**_SPAN, text=_TEXT, original=_TEXT),
         "sentences": _records(**_SPAN),
         # A struct of lists, since counting one of its columns is 5 to 10 times faster than in a list of structs.
         "tokens": pa.struct({name: pa.list_(kind) for name, kind in _TOKENS.items()}),

@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, document: Document) -> Self:
-        tokens, models = (len(notes.tokens), notes.models) if (notes := document.annotation) else (0, [])
+        tokens = len(document.annotation.tokens) if document.annotation else 0
         warnings = {warning.kind for warning in document.warnings}
         return cls(
             document.source,
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
             tokens,
             document.error,
             warnings,
-            models,
+            document.models,
             document.content,
         )
 

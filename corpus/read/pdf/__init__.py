@@ -1,29 +1,27 @@
-"""Reads a PDF into pages of glyphs, and reports every page that gives no text."""
+"""Reads a PDF into pages of glyphs, and says of each what text it lacks."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from functools import cache
 
-from corpus.config import Config
+import numpy as np
+
 from corpus.document import Document, Problem
 from corpus.errors import DocumentError
-from corpus.glyphs import Page
+from corpus.glyphs import GLYPH, POINT, Page
+from corpus.read.pdf import scans
 from corpus.read.pdf.engine import PdfFile, Refusal
 from corpus.read.pdf.legibility import legible
 from corpus.read.pdf.metadata import describe
+from corpus.read.source import Source
 
 _OBJECT = re.compile(rb"\d+ \d+ obj\b")
-_WITHOUT_TEXT = {  # by gravity: the first that applies is why a document without any text fails
-    "corrupt": "cannot be read",
-    "no_unicode_map": "has text in a font that does not say which characters it draws",
-    "no_text_layer": "has no text layer (it is a scan or a drawing)",
-    "blank": "is blank",
-}
 
 
-def read_pdf(data: bytes, document: Document, config: Config, password: str | None) -> Iterator[Page]:
+def read_pdf(source: Source, document: Document) -> Iterator[Page]:
+    data, config, password = source.data, source.config, source.password
     _check_complete(data)
     with ExitStack() as stack:
 
@@ -55,9 +53,12 @@ def read_pdf(data: bytes, document: Document, config: Config, password: str | No
             return None
 
         document.pages, document.metadata = len(pdf), describe(pdf.info(), data)
-        if len(pdf) > config.limits.pages:
-            raise DocumentError("too_large", f"has {len(pdf):,} pages; limits.pages is {config.limits.pages:,}.")
-        yield from _with_reports(map(page_of, range(1, len(pdf) + 1)), document)
+        config.limits.check_pages(len(pdf))
+        pictures = cache(lambda: stack.enter_context(closing(scans.Pictures(data, password))))
+        for number in range(1, len(pdf) + 1):
+            page = page_of(number)
+            nothing = Page(number, 0, 0, np.zeros(0, GLYPH), np.zeros(0, POINT), lacks="corrupt")
+            yield _judged(page, None if document.warnings else pictures) if page else nothing
 
 
 def _open(engine: str, data: bytes, password: str | None) -> PdfFile:
@@ -81,24 +82,20 @@ def _check_complete(data: bytes) -> None:
         raise DocumentError("truncated", "is a truncated PDF: its end is missing. Copy or download it again.")
 
 
-def _with_reports(pages: Iterator[Page | None], document: Document) -> Iterator[Page]:
-    any_text = False
-    for number, page in enumerate(pages, 1):
-        kind = None
-        if page is None:
-            kind = "corrupt"
-        else:
-            glyphs, lost = legible(page.glyphs)
-            if lost:
-                kind = "no_unicode_map"
-            elif not len(glyphs):
-                kind = "no_text_layer" if len(page.points) else "blank"
-            any_text |= len(glyphs) > 0
-            yield page._replace(glyphs=glyphs)
-        if kind:
-            document.warnings.append(Problem(kind, f"Page {number} {_WITHOUT_TEXT[kind]}.", number))
-    if not any_text:
-        for kind in _WITHOUT_TEXT:
-            if first := next((warning for warning in document.warnings if warning.kind == kind), None):
-                raise DocumentError(kind, f"has no text on any page: page {first.page} {_WITHOUT_TEXT[kind]}.")
-        raise DocumentError("corrupt", "is a damaged PDF: it has no pages.")
+def _judged(page: Page, pictures: Callable[[], scans.Pictures] | None) -> Page:
+    """With its legible glyphs alone, and what it lacks. There are no `pictures` of a file that PDFium refuses."""
+    glyphs, lost = legible(page.glyphs)
+    lost_share = 1 - len(glyphs) / max(len(page.glyphs), 1)
+    page = page._replace(glyphs=glyphs)
+    if lost:
+        return page._replace(lacks="no_unicode_map", needs_ocr=bool(pictures) and lost_share > scans.MUCH_LOST)
+    if not len(glyphs):
+        is_drawn = len(page.points) > 0
+        return page._replace(lacks="no_text_layer" if is_drawn else "blank", needs_ocr=bool(pictures) and is_drawn)
+    if pictures is None:
+        return page
+    if scans.image_share(page) <= scans.FULL_PAGE:
+        return page._replace(needs_ocr=scans.is_drawn_text(page))
+    if pictures().has_hidden_text(page.number):
+        return page._replace(is_scanned=True, needs_ocr=scans.is_garbage(page))
+    return page._replace(needs_ocr=len(glyphs) < scans.STRAY_GLYPHS)

@@ -7,7 +7,7 @@ from functools import cached_property
 from corpus.document import Cell
 from corpus.values.amounts import is_year
 from corpus.values.conventions import Conventions
-from corpus.values.tables.printed import Printed, read_cell
+from corpus.values.tables.printed import Printed, read_cell, read_typed
 
 MAX_HEADER_ROWS = 6  # of a table that marks none
 COLUMN_INDENT = 10.0  # points
@@ -23,7 +23,7 @@ class Grid:
             if cell.text:
                 self.rows[cell.row].append(cell)
                 if cell.text not in read:
-                    read[cell.text] = read_cell(cell.text, conventions)
+                    read[cell.text] = read_typed(cell) if cell.is_typed else read_cell(cell.text, conventions)
         self.printed = read
 
     @cached_property

@@ -40,7 +40,9 @@ def measure(
     is_money = printed.kind == "money"
     is_small = abs(Decimal(printed.value)) < MAX_UNSCALED
     if not is_money and _is_percent(row, column, parents, table, under_percent) and is_small:
-        return Measure("percent", PERCENT)
+        return Measure(
+            "percent", 1 if printed.is_typed and abs(Decimal(printed.value)) <= 1 else PERCENT, None, printed.is_typed
+        )
     scale = next((note.scale for note in notes if note.scale), 1)
     currency = printed.unit or next((note.currency for note in notes if note.currency), table.currency)
     nature = column.nature if column.nature in ("per_share", "shares") else row.nature or column.nature

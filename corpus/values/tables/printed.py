@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from corpus.document import ValueKind
+from corpus.document import Cell, ValueKind
 from corpus.values.conventions import Conventions
 from corpus.values.numbers import figure_value
 from corpus.values.reading import Context
@@ -28,6 +28,7 @@ class Printed(NamedTuple):
     decimals: int = 0
     ambiguous: bool = False
     is_dash: bool = False
+    is_typed: bool = False  # a spreadsheet keeps 5% as 0.05
     is_complete: bool = False  # it has its own scale, or a unit that takes none
 
 
@@ -37,6 +38,13 @@ def read_cell(text: str, conventions: Conventions) -> Printed | None:
     text = text.lstrip("~≈ ")
     found = _FIGURE.fullmatch(text) or _FIGURE.fullmatch(text := _NOTE_MARKS.sub("", text))
     return (_figure(found, conventions) if found else None) or _phrase(text, conventions)
+
+
+def read_typed(cell: Cell) -> Printed:
+    """A spreadsheet's own value, whose point is a decimal point in any language."""
+    if cell.kind in ("date", "time", "duration"):
+        return Printed(cell.kind, cell.text, is_complete=True)
+    return Printed("number", Decimal(cell.text), decimals=len(cell.text.partition(".")[2]), is_typed=True)
 
 
 def _figure(found: re.Match[str], conventions: Conventions) -> Printed | None:

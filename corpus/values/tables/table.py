@@ -138,8 +138,6 @@ class Table:
         return period.filled_from(self._period)
 
     def _set_value(self, cell: Cell, printed: Printed, row: Note, parents: Sequence[Note], under_percent: bool) -> None:
-        if cell.value is not None:  # a spreadsheet's date
-            return
         if isinstance(printed.value, str):
             cell.kind, cell.value, cell.unit, cell.ambiguous = (
                 printed.kind,

@@ -13,8 +13,7 @@ from itertools import islice, pairwise
 import pycld2
 
 from corpus.clock import Clock
-from corpus.document import Box
-from corpus.layout.sheet import Place
+from corpus.document import Box, Place
 from corpus.text import normalise
 
 _HYPHENS = ("-", "\u2010", "\xad")
@@ -124,6 +123,11 @@ def join_lines(lines: Sequence[str], places: Sequence[Place], vocabulary: Vocabu
         boxes.append(_box((*places[number], start, end)))
         start = end + len(glue)
     return "".join(parts), boxes
+
+
+def joined(lines: Sequence[str], vocabulary: Vocabulary) -> str:
+    """For lines that have no place on a page."""
+    return "".join([*("".join(_line_end(*pair, vocabulary)) for pair in pairwise(lines)), *lines[-1:]])
 
 
 def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:

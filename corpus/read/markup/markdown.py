@@ -1,0 +1,28 @@
+"""Markdown as GitHub reads it, by way of HTML."""
+
+import re
+
+import cmarkgfm
+from cmarkgfm.cmark import Options
+
+from corpus.document import Document
+from corpus.read.markup.flow import Flow
+from corpus.read.markup.html import add_html
+from corpus.read.source import Source
+from corpus.text import normalise
+
+_FRONT_MATTER = re.compile(r"---\r?\n((?:[\w-]+:.*\n|[ \t-].*\n|\r?\n)*?)(?:---|\.\.\.)\r?\n")
+_FIELD = re.compile(r"(?m)^([\w-]+): +(.+)")
+
+
+def read_markdown(source: Source, document: Document) -> None:
+    text, flow = source.format.text.replace("\0", ""), Flow(source)
+    if (front := _FRONT_MATTER.match(text)) and (fields := _FIELD.findall(front[1])):
+        document.metadata |= {key: normalise(value).strip("\"'") for key, value in fields}
+        text = text[front.end() :]
+    # "Unsafe" keeps the HTML that the text has. It is parsed here, and never shown.
+    options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
+    add_html(
+        cmarkgfm.markdown_to_html_with_extensions(text, options, ["table", "strikethrough"]), flow, has_chrome=False
+    )
+    document.blocks = flow.blocks()
