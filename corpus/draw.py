@@ -40,7 +40,7 @@ def _opened(data: bytes, password: str | None) -> Any:
     return pdf
 
 
-def _draw_block(canvas: ImageDraw.ImageDraw, number: int, block: Block, boxes: list[Box], find: str | None) -> None:
+def _draw_block(canvas: ImageDraw.ImageDraw, number: int, block: Block, boxes: Sequence[Box], find: str | None) -> None:
     colour, page = _COLOURS.get(block.kind, _FURNITURE), boxes[0].page
     for cell in block.cells:
         if cell.page == page:
@@ -63,7 +63,7 @@ def _draw_block(canvas: ImageDraw.ImageDraw, number: int, block: Block, boxes: l
                     canvas.rectangle(_around([box]), fill=_FOUND)
 
 
-def _pieces(boxes: list[Box]) -> Iterator[list[Box]]:
+def _pieces(boxes: Sequence[Box]) -> Iterator[list[Box]]:
     """The lines of a block, column by column."""
     first = 0
     for end in range(1, len(boxes) + 1):
@@ -72,6 +72,6 @@ def _pieces(boxes: list[Box]) -> Iterator[list[Box]]:
             first = end
 
 
-def _around(boxes: list[Box]) -> tuple[float, float, float, float]:
+def _around(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
     xs, ys = [x for box in boxes for x in (box.left, box.right)], [y for box in boxes for y in (box.top, box.bottom)]
     return SCALE * min(xs) - 1, SCALE * min(ys) - 1, SCALE * max(xs) + 1, SCALE * max(ys) + 1

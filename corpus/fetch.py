@@ -20,7 +20,7 @@ async def _download(specification: str, platform: str, folder: Path) -> None:
 
     channel = os.environ.get("CORPUS_MODEL_CHANNEL", "conda-forge")
     gateway = rattler.Gateway(cache_dir=folder / "index")
-    found = await gateway.query([channel], [platform], [specification], recursive=False)
+    found = await gateway.query([channel], [rattler.Subdir(platform)], [specification], recursive=False)
     records = [record for records in found for record in records if record.file_name.endswith(".conda")]
     if not records:
         _end(UNKNOWN, f"{channel} has no {specification}.")

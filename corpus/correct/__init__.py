@@ -18,12 +18,14 @@ from corpus.document import Block, Correction, Document
 from corpus.words import LANGUAGES
 
 # Gains are in powers of ten: how much likelier a word is than the token as it stands.
-SURE = 3.0
-NOISY = 0.004  # share of a text's words with a sure correction, from which on doubtful ones are made too
-MARGIN_IF_NOISY, MARGIN_IF_OCR, MARGIN_IF_CLEAN = 0.0, 1.0, 5.0
+SURE = 2.0
+NOISY = 0.003  # share of a text's words with a sure correction, from which on doubtful ones are made too
+MARGIN_IF_NOISY, MARGIN_IF_OCR, MARGIN_IF_CLEAN = -0.8, 0.5, 2.5
 # A token is what stands between spaces, dashes and hyphens. Some hyphens are pieces of a broken letter: j-ear.
 _TOKEN = re.compile(r"(?:[^\s\-–—]|(?<=[j}3\\])-)++")
 _EDGES = re.compile(r"""[("'“‘«¿¡*\[]*(.*?)(?:[.,;:!?)"”»*’⁰¹²³⁴-⁹]|(?<![j}3\\])'|(?<=\w\w)\])*""", re.DOTALL)
+# A long dash of which only the end was seen, in a noisy text: "alone -a rare thing".
+_SHORTENED_DASH = re.compile(r"(?<=[^\W\d]|[:;,'\"]) -(?=[\"“']?[^\W\d_])")
 
 
 class _Token(NamedTuple):
@@ -49,11 +51,11 @@ def correct(document: Document, everything: bool, clock: Clock) -> None:
         with clock.loading():
             model = language_model(language)
         tokens = {number: list(_tokens(document.blocks[number].text)) for number in numbers}
-        speller = Speller(Lexicon(model, [[token.text.lower() for token in own] for own in tokens.values()]))
-        found = []
+        speller = Speller(Lexicon(model, [[token.text for token in own] for own in tokens.values()]))
+        found: list[_Change] = []
         for number, own in tokens.items():
             found += _changes(number, own, document.blocks[number].text, speller, clock)
-        is_noisy = sum(change.gain >= SURE for change in found) >= NOISY * sum(map(len, tokens.values()))
+        is_noisy = sum(change.gain >= SURE for change in found) >= max(NOISY * sum(map(len, tokens.values())), 2)
         for change in found:
             is_ocr = document.blocks[change.block].ocr
             if change.gain > (MARGIN_IF_NOISY if is_noisy else MARGIN_IF_OCR if is_ocr else MARGIN_IF_CLEAN):
@@ -61,7 +63,7 @@ def correct(document: Document, everything: bool, clock: Clock) -> None:
     headings = {}
     for number in sorted(changes):
         block, before = document.blocks[number], document.blocks[number].text
-        document.corrections += _apply(block, changes[number])
+        document.corrections += _apply(block, sorted(changes[number]))
         if block.kind == "heading":
             headings[before] = block.text
     for block in document.blocks if headings else ():
@@ -84,12 +86,13 @@ def _changes(number: int, tokens: Sequence[_Token], text: str, speller: Speller,
             yield _Change(number, token, *best)
         if not k % 1000:
             clock.beat()
+    yield from (_Change(number, _Token(dash.start(), dash[0]), "—", 0.0) for dash in _SHORTENED_DASH.finditer(text))
 
 
 def _apply(block: Block, changes: Sequence[_Change]) -> Iterator[Correction]:
     ends = [change.token.start + len(change.token.text) for change in changes]
     shifts = [0, *accumulate(len(change.word) - len(change.token.text) for change in changes)]
-    parts = []
+    parts: list[str] = []
     for change, done, shift in zip(changes, [0, *ends], shifts, strict=False):
         parts += block.text[done : change.token.start], change.word
         start = change.token.start + shift

@@ -15,7 +15,7 @@ from typing import NamedTuple
 RAREST = 1.6  # of a word that may be put in; below it, the lists are full of misspellings
 OWN_WORD = 3.0  # for a word that the document has several times
 PAIR_CORPUS = 10**13  # words behind SymSpell's counts
-MAX_CONTEXT = 1.5  # that one neighbour can add
+MAX_CONTEXT = 1.0  # that one neighbour can add
 
 
 class LanguageModel(NamedTuple):
@@ -43,7 +43,9 @@ def language_model(language: str) -> LanguageModel:
 
 class Lexicon:
     def __init__(self, model: LanguageModel, texts: Sequence[Sequence[str]]) -> None:
-        """`texts` are the document's words, in lower case."""
+        """`texts` are the document's words."""
+        self.in_lower_case = {word for text in texts for word in text if word.islower()}
+        texts = [list(map(str.lower, text)) for text in texts]
         self.letters, self._model = model.letters, model
         self.counts = Counter(chain.from_iterable(texts))
         self._pairs = Counter(chain.from_iterable(map(pairwise, texts)))

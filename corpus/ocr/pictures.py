@@ -9,7 +9,7 @@ LEAST_DPI, USUAL_DPI, MOST_DPI = 200, 300, 400
 MAX_PIXELS = 40_000_000
 MAX_SKEW, SKEW_STEP = 12.0, 0.5  # degrees
 LEAST_SKEW = 0.15  # degrees; less is not worth the blur of turning
-SAMPLE_SIDE = 1000  # pixels
+SAMPLE_SIDE, STRIP = 1000, 8  # pixels
 COLOURED = 60  # between a pixel's brightest and darkest channel
 MAX_COLOURED_SHARE = 0.05  # of the page; more is a photograph or a design, and no stamp
 LEAST_INK = 0.0002  # of the page
@@ -25,7 +25,8 @@ class Picture(NamedTuple):
         """A quarter turn changes its sides, and a slight one keeps them."""
 
         def turn(image: Image.Image) -> Image.Image:
-            return image.rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor=255)
+            paper = int(np.argmax(image.histogram()))
+            return image.rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor=paper)
 
         return Picture(turn(self.image), self.coloured and turn(self.coloured), self.dpi, self.angle + angle)
 
@@ -60,22 +61,24 @@ def straightened(picture: Picture) -> Picture | None:
     small = picture.image if picture.coloured is None else ImageChops.darker(picture.image, picture.coloured)
     small = small.reduce(max(max(small.size) // SAMPLE_SIDE, 1))
     levels = np.asarray(small)
-    ys, xs = np.nonzero(np.abs(levels - np.median(levels[::4, ::4])) > 50)
-    if len(ys) < 20:
+    is_ink = np.abs(levels - np.median(levels[::4, ::4])) > 50
+    if np.count_nonzero(is_ink) < 20:
         return None
-    ys, xs = ys[:: len(ys) // 30_000 + 1], xs[:: len(xs) // 30_000 + 1]
-    (across, angle), (down, upright_angle) = _skew(xs, ys), _skew(ys, -xs)
+    (across, angle), (down, upright_angle) = _skew(is_ink), _skew(np.rot90(is_ink))
     if down > 2 * across:
         picture, angle = picture.turned(90), upright_angle
     return picture.turned(angle) if abs(angle) >= LEAST_SKEW else picture
 
 
-def _skew(xs: np.ndarray, ys: np.ndarray) -> tuple[float, float]:
+def _skew(is_ink: np.ndarray) -> tuple[float, float]:
     """The angle at which ink falls most sharply into rows, with that sharpness."""
+    strips = np.add.reduceat(is_ink, np.arange(0, is_ink.shape[1], STRIP), axis=1, dtype=np.int32)
+    ys, columns = np.nonzero(strips)
+    xs, weights = STRIP * columns, strips[ys, columns]
 
     def sharpness(angle: float) -> tuple[float, float]:
         rows = ys - xs * np.tan(np.radians(angle))
-        counts = np.bincount((rows - rows.min() + 0.5).astype(np.int64), minlength=4)
+        counts = np.bincount((rows - rows.min() + 0.5).astype(np.int64), weights, minlength=4)
         return float(np.square(counts[2:] - counts[:-2]).sum()), angle
 
     _, rough = max(map(sharpness, np.arange(-MAX_SKEW, MAX_SKEW + 0.01, SKEW_STEP).tolist()))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from corpus.document import Block, Box
+from corpus.document import Block, Box, Cell
 from corpus.glyphs import GLYPH, OBLIQUE, POINT, PRINTED_SPACE, STROKED, Page, Records
 
 Edges = tuple[float, float, float, float]  # left, top, right, bottom
@@ -81,7 +81,8 @@ def mark_scanned(blocks: Sequence[Block], scans: Mapping[int, Scan], layers: set
         words = [word for box in block.boxes if box.page in scans for word in scans[box.page].words_in(box)]
         block.ocr = bool(words) or any(box.page in layers for box in block.boxes)
         block.confidence = round(confidence_of(words), 3) if words else None
-        for holder in (block, *block.cells):
+        holders: list[Block | Cell] = [block, *block.cells]
+        for holder in holders:
             holder.boxes = [scans[box.page].as_shown(box) if box.page in scans else box for box in holder.boxes]
 
 

@@ -35,7 +35,7 @@ def grid_blocks(
             source.clock.beat()
         if merges:
             for cell in cells:
-                cell.row_span, cell.column_span = merges.get((number, cell.column), (1, 1))))
+                cell.row_span, cell.column_span = merges.get((number, cell.column), (1, 1))
         if len(cells) == 1 and not cells[0].is_typed:
             lone += cells
         elif cells:

@@ -23,7 +23,8 @@ def value(parent: Element | None, path: str) -> str | None:
 
 
 def attribute(element: Element, name: str) -> str | None:
-    return element.get(element.tag[: element.tag.find("}") + 1] + name)
+    found: str | None = element.get(element.tag[: element.tag.find("}") + 1] + name)
+    return found
 
 
 def is_on(setting: str | None) -> bool:

@@ -69,7 +69,8 @@ class Pictures:
             ]
             area, (across, down) = max(images, default=(0, (0, 0)))
             is_scan = area > FULL_PAGE * _area(page.get_bbox())
-            return 72 * (across * down / area) ** 0.5 if is_scan else None, *page.get_size()
+            width, height = page.get_size()
+            return 72 * (across * down / area) ** 0.5 if is_scan else None, width, height
 
     def draw(self, number: int, dpi: float) -> Image.Image:
         with closing(self._pdf[number - 1]) as page:
