@@ -7,8 +7,6 @@ import argparse
 import io
 import random
 import re
-import resource
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +17,7 @@ import pyarrow.dataset
 import pypdfium2
 from PIL import Image, ImageFilter
 
-from benchmarks.common import run_corpus
+from benchmarks.common import run_corpus, timed
 from corpus.ocr.data import LANGUAGES
 
 DPI = 200
@@ -58,9 +56,9 @@ def _is_prose(text: str) -> bool:
     return len(text) > LEAST_CHARACTERS and sum(map(str.isalpha, text)) > 0.75 * len(text)
 
 
-def words_of(source: Path, out: Path, *options: str) -> tuple[list[list[str]], list[list[str]]]:
-    """For each page: its words, and those that it had before correction."""
-    run_corpus([source], out, "--config", "structure", "--sequential", *options)
+def words_of(source: Path, out: Path, *options: str) -> tuple[float, list[list[str]], list[list[str]]]:
+    """The CPU time, and for each page its words, and those that it had before correction."""
+    timing, _ = run_corpus([source], out, "--config", "structure", "--sequential", *options)
     after, before = [], []
     for row in pyarrow.dataset.dataset(out / "documents").to_table().sort_by("source").to_pylist():
         texts = [block["text"] for block in row["blocks"]]
@@ -69,16 +67,12 @@ def words_of(source: Path, out: Path, *options: str) -> tuple[list[list[str]], l
             text = texts[change["block"]]
             texts[change["block"]] = text[: change["start"]] + change["original"] + text[change["end"] :]
         before.append(re.findall(r"\w+", " ".join(texts).lower()))
-    return after, before
+    return timing.cpu, after, before
 
 
 def errors_in(wanted: list[str], found: list[str]) -> int:
     """The words that are missing, or those that are too many. Their order is layout's, and is measured there."""
     return max((Counter(wanted) - Counter(found)).total(), (Counter(found) - Counter(wanted)).total())
-
-
-def children_cpu() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def main() -> None:
@@ -93,16 +87,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, files = Path(scratch), sorted(file for own in arguments.folders for file in own.rglob("*.pdf"))
         make_pages(files, arguments.pages, arguments.seed, arguments.noise, folder)
-        wanted, _ = words_of(folder / "text", folder / "gold", "--no-ocr")
-        began = children_cpu()
-        found = words_of(folder / "scans", folder / "read")
-        print(f"corpus: {children_cpu() - began:.1f} s of CPU")
+        _, wanted, _ = words_of(folder / "text", folder / "gold", "--no-ocr")
+        cpu, *found = words_of(folder / "scans", folder / "read")
+        print(f"corpus: {cpu:.1f} s of CPU")
         total = sum(map(len, wanted))
         for name, pages in zip(("after correction", "before"), found, strict=True):
             errors = sum(map(errors_in, wanted, pages))
             print(f"  {name}: {errors} errors in {total:,} words, accuracy {1 - errors / total:.4f}")
         if not arguments.no_peer:
-            began = children_cpu()
             options = [
                 "-q",
                 "--jobs=1",
@@ -112,8 +104,8 @@ def main() -> None:
                 "-l",
                 LANGUAGES[arguments.language],
             ]
-            subprocess.run(["ocrmypdf", *options, folder / "all.pdf", folder / "peer.pdf"], check=True)
-            print(f"OCRmyPDF: {children_cpu() - began:.1f} s of CPU")
+            peer = timed("ocrmypdf", *options, folder / "all.pdf", folder / "peer.pdf")
+            print(f"OCRmyPDF: {peer.cpu:.1f} s of CPU")
 
 
 if __name__ == "__main__":

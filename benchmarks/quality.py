@@ -26,7 +26,7 @@ _CELL = re.compile(r"<t[dh]([^>]*)>(.*?)</t[dh]>", re.DOTALL)
 
 def blocks_by_file(folder: Path) -> dict[Path, list[Row]]:
     with tempfile.TemporaryDirectory() as out:
-        run_corpus([folder], Path(out), "--config", "structure", "--sequential")
+        run_corpus([folder], Path(out), "--config", "structure", "--sequential", "--no-ocr")
         rows = pyarrow.dataset.dataset(f"{out}/documents").to_table(["source", "blocks"]).to_pylist()
     return {Path(row["source"]): row["blocks"] for row in rows}
 

@@ -30,7 +30,7 @@ def main() -> None:
     small, files, rounds = [ROOT / "examples" / "documents"], pdfs_in(arguments.folders), []
     for _ in range(arguments.repeats):
         with tempfile.TemporaryDirectory() as scratch:
-            options = ("--config", "structure", "--sequential")
+            options = ("--config", "structure", "--sequential", "--no-ocr")
             start = run_corpus(small, Path(scratch, "small"), *options)[0].cpu
             timing, tally = run_corpus(arguments.folders, Path(scratch, "all"), *options)
         peer_start, peer = (run_peer("structure", *own)[0].cpu for own in (pdfs_in(small), files))

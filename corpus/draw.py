@@ -63,7 +63,7 @@ def _draw_block(canvas: ImageDraw.ImageDraw, number: int, block: Block, boxes: S
                     canvas.rectangle(_around([box]), fill=_FOUND)
 
 
-def _pieces(boxes: Sequence[Box]) -> Iterator[list[Box]]:
+def _pieces(boxes: Sequence[Box]) -> Iterator[Sequence[Box]]:
     """The lines of a block, column by column."""
     first = 0
     for end in range(1, len(boxes) + 1):

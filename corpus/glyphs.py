@@ -39,6 +39,11 @@ GLYPH = np.dtype(
 POINT = np.dtype([("x", "f4"), ("y", "f4"), ("colour", "u4"), ("paint", "u1"), ("starts", "?")], align=True)
 
 
+def text_of(glyphs: Records) -> str:
+    """In drawing order, for a look at what language they are in."""
+    return "".join(" " * bool(space) + chr(code) for code, space in glyphs[["code", "space"]].tolist())
+
+
 class Bookmark(NamedTuple):
     page: int
     level: int

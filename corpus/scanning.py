@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 
 from corpus.document import Document, ModelUse, Problem
 from corpus.errors import DocumentError, NotADocumentError
-from corpus.glyphs import Page
+from corpus.glyphs import Page, text_of
 from corpus.models import Model
 from corpus.nlp.language import clear_language
 from corpus.ocr.data import NO_OCR_DATA, OCR, WAY_OUT
 from corpus.ocr.scan import Scan
 from corpus.read.formats import PDF
 from corpus.read.source import Source
-from corpus.text import normalise
 
 if TYPE_CHECKING:
     from PIL import Image
+
+    from corpus.ocr.reader import PageReader
 
 PAGE_SECONDS = 300.0  # the most that Tesseract may take for one page, beyond the usual limit
 SAMPLE_GLYPHS = 5000
@@ -40,12 +41,16 @@ class LongScan(Exception):  # noqa: N818
 
 
 def scan_pages(source: Source, numbers: Iterable[int], language: str | None, data: Model) -> Iterator[Scan]:
+    reader = _reader(source, data)
+    for number, picture, dpi in _pictures(source, numbers):
+        yield reader.read(number, picture, dpi, language)
+
+
+def _reader(source: Source, data: Model) -> "PageReader":
     with source.clock.loading():
         from corpus.ocr.reader import PageReader
-    reader = PageReader(data.folder, clear_language, source.config.language)
-    for number, picture, dpi in _pictures(source, numbers):
-        source.clock.beat(PAGE_SECONDS)
-        yield reader.read(number, picture, dpi, language)
+    source.clock.beat(PAGE_SECONDS)
+    return PageReader(data.folder, clear_language, source.config.language)
 
 
 def _pictures(source: Source, numbers: Iterable[int]) -> Iterator[tuple[int, "Image.Image", float]]:
@@ -56,10 +61,12 @@ def _pictures(source: Source, numbers: Iterable[int]) -> Iterator[tuple[int, "Im
     if source.format.mime == PDF:
         with closing(Pictures(source.data, source.password)) as pdf:
             for number in numbers:
+                source.clock.beat(PAGE_SECONDS)
                 dpi = best_dpi(*pdf.measure(number))
                 yield number, pdf.draw(number, dpi), dpi
         return
     for number in numbers:
+        source.clock.beat(PAGE_SECONDS)
         picture, native = picture_of(source.data, number)
         dpi = best_dpi(native, picture.width * 72 / native, picture.height * 72 / native)
         yield number, picture.resize([max(round(side * dpi / native), 1) for side in picture.size]), dpi
@@ -98,12 +105,9 @@ class Scanning:
             yield from (self._as_it_is(page, NO_OCR_DATA) for page in held)
             return
         if given is None:
-            letters = (
-                " " * bool(space) + chr(code)
-                for page in sample
-                for code, space in page.glyphs[["code", "space"]].tolist()
-            )
-            language, numbers = clear_language(normalise("".join(letters))), [page.number for page in held]
+            numbers = [page.number for page in held]
+            with self._source.clock.stage("ocr"):
+                language = self._language(sample, numbers, self._data)
             if len(numbers) > most:
                 raise LongScan(numbers, language)
             with self._source.clock.stage("ocr"):
@@ -120,6 +124,14 @@ class Scanning:
                 yield scan.page(page._replace(glyphs=page.glyphs[:0]) if page.is_scanned else page)
             else:
                 yield self._as_it_is(page, "no_text_found" if page.lacks == "no_text_layer" else page.lacks)
+
+    def _language(self, sample: Sequence[Page], numbers: Sequence[int], data: Model) -> str | None:
+        """That of the pages with text, or else of one in the middle. Each page may still turn out to have another."""
+        language = clear_language(" ".join(text_of(page.glyphs) for page in sample))
+        if language is None and len(numbers) > 2:
+            for _, picture, dpi in _pictures(self._source, [numbers[len(numbers) // 2]]):
+                language = _reader(self._source, data).language_of(picture, dpi)
+        return language
 
     def _as_it_is(self, page: Page, trouble: str | None) -> Page:
         if trouble:

@@ -24,8 +24,6 @@ MARGIN_IF_NOISY, MARGIN_IF_OCR, MARGIN_IF_CLEAN = -0.8, 0.5, 2.5
 # A token is what stands between spaces, dashes and hyphens. Some hyphens are pieces of a broken letter: j-ear.
 _TOKEN = re.compile(r"(?:[^\s\-–—]|(?<=[j}3\\])-)++")
 _EDGES = re.compile(r"""[("'“‘«¿¡*\[]*(.*?)(?:[.,;:!?)"”»*’⁰¹²³⁴-⁹]|(?<![j}3\\])'|(?<=\w\w)\])*""", re.DOTALL)
-# A long dash of which only the end was seen, in a noisy text: "alone -a rare thing".
-_SHORTENED_DASH = re.compile(r"(?<=[^\W\d]|[:;,'\"]) -(?=[\"“']?[^\W\d_])")
 
 
 class _Token(NamedTuple):
@@ -63,7 +61,7 @@ def correct(document: Document, everything: bool, clock: Clock) -> None:
     headings = {}
     for number in sorted(changes):
         block, before = document.blocks[number], document.blocks[number].text
-        document.corrections += _apply(block, sorted(changes[number]))
+        document.corrections += _apply(block, changes[number])
         if block.kind == "heading":
             headings[before] = block.text
     for block in document.blocks if headings else ():
@@ -86,7 +84,6 @@ def _changes(number: int, tokens: Sequence[_Token], text: str, speller: Speller,
             yield _Change(number, token, *best)
         if not k % 1000:
             clock.beat()
-    yield from (_Change(number, _Token(dash.start(), dash[0]), "—", 0.0) for dash in _SHORTENED_DASH.finditer(text))
 
 
 def _apply(block: Block, changes: Sequence[_Change]) -> Iterator[Correction]:

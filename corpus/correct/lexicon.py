@@ -15,6 +15,7 @@ from typing import NamedTuple
 RAREST = 1.6  # of a word that may be put in; below it, the lists are full of misspellings
 OWN_WORD = 3.0  # for a word that the document has several times
 PAIR_CORPUS = 10**13  # words behind SymSpell's counts
+RUN = 4
 MAX_CONTEXT = 1.0  # that one neighbour can add
 
 
@@ -23,6 +24,7 @@ class LanguageModel(NamedTuple):
     words: list[str]  # sorted
     pairs: dict[str, int]
     letters: str
+    runs: set[str]  # of RUN letters, in words of some frequency
 
 
 @cache
@@ -33,12 +35,18 @@ def language_model(language: str) -> LanguageModel:
     zipf = {word: 9 - centibels / 100 for centibels, words in bands for word in words}
     words = sorted(word for word, own in zipf.items() if own >= RAREST and word.replace("'", "").isalpha())
     letters = Counter(chain.from_iterable(word for word in words if zipf[word] > 4 and word.isalpha()))
+    runs = {run for word in words if zipf[word] >= OWN_WORD for run in _runs(word)}
     pairs = {}
     for file in files("symspellpy").iterdir():
         if file.name.startswith(f"frequency_bigramdictionary_{language}"):
             lines = (line.rpartition(" ") for line in file.read_text("utf-8").splitlines())
             pairs = {pair: int(count) for pair, _, count in lines}
-    return LanguageModel(zipf, words, pairs, "".join(letter for letter, count in letters.items() if count > 2))
+    return LanguageModel(zipf, words, pairs, "".join(letter for letter, count in letters.items() if count > 2), runs)
+
+
+def _runs(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[k : k + RUN] for k in range(len(padded) - RUN + 1)]
 
 
 class Lexicon:
@@ -61,6 +69,9 @@ class Lexicon:
         if listed >= RAREST:
             return listed + min(0.5 * math.log2(1 + count), 1.0) * (listed < 5)
         return OWN_WORD if count >= 3 and word.isalpha() else listed
+
+    def is_pronounceable(self, word: str) -> bool:
+        return self._model.runs.issuperset(_runs(word))
 
     def has_prefix(self, prefix: str) -> bool:
         for words in (self._model.words, self._own):

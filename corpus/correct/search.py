@@ -9,8 +9,6 @@ from corpus.correct.lexicon import RAREST, Lexicon
 
 COMMON = 4.0  # Zipf; such a word is taken as it stands
 REAL, BENEFIT_OF_DOUBT = 2.0, 2.3  # a word this frequent is no mere misspelling in the lists, and counts for more
-# A name is no other word. So a capitalised token gives way only to a very common word, or to one in lower case
-# in the same document, and only by the likeliest confusions.
 COMMON_FOR_NAME, COMMON_AT_START = 5.5, 5.0
 MAX_COST = 6.5
 COST_A_LETTER = 1.0  # a short token is like too many words, and so may have changed little
@@ -38,15 +36,7 @@ class Speller:
             return None
         is_plain = lower.replace("'", "").isalpha() and lower[-1] != "'"
         if token.isalpha() and token[0].isupper():
-            least = COMMON_AT_START if opens_sentence else COMMON_FOR_NAME
-            is_known = listed > (3.0 if opens_sentence else 0.0)
-            candidates = [
-                (word, cost)
-                for word, cost in candidates
-                if not is_known
-                and cost in (LIKELY, 2 * LIKELY)
-                and (lexicon.listed(word) >= least or word in lexicon.in_lower_case)
-            ]
+            candidates = [own for own in candidates if self._may_replace_name(token, *own, opens_sentence)]
         if not candidates:
             return None
         is_mixed = not token[1:].islower()
@@ -55,6 +45,16 @@ class Speller:
         standing += lexicon.fit(before, lower, lexicon.counts[lower]) + lexicon.fit(lower, after, lexicon.counts[lower])
         score, phrase = max((self._likelihood(before, phrase, after) - cost, phrase) for phrase, cost in candidates)
         return phrase.capitalize() if token[0].isupper() or token[:2] == "]\\" else phrase, score - standing
+
+    def _may_replace_name(self, token: str, word: str, cost: float, opens_sentence: bool) -> bool:
+        """A capitalised token may be a name, and a name is no other. It must be unknown, and misread in the likeliest
+        way; and either no word is spelled with its letters, or a very common one or the document's own stood there."""
+        lexicon, lower = self._lexicon, token.lower()
+        if lexicon.listed(lower) > (REAL if opens_sentence else 0) or cost not in (LIKELY, 2 * LIKELY):
+            return False
+        is_common = lexicon.listed(word) >= (COMMON_AT_START if opens_sentence else COMMON_FOR_NAME)
+        is_own = word in lexicon.in_lower_case or lexicon.counts[word] > lexicon.counts[lower] == 1
+        return is_common or is_own or not lexicon.is_pronounceable(lower)
 
     def _likelihood(self, before: str, phrase: str, after: str) -> float:
         """Two words count as one, which is as likely as the rarer."""

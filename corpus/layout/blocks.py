@@ -9,7 +9,7 @@ from corpus.document import Block, Box, Cell
 from corpus.joining import Vocabulary, join_lines
 from corpus.layout.passage import Passage
 
-_BULLET = re.compile(r"^(?:[^\w\s(\[$€£\"“«]|o(?= )) ?(?=.)")
+_BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢➤*–—-] ?|o )(?=.)")  # not a check box, which says something
 
 
 def blocks_of(passages: Sequence[Passage], clock: Clock) -> list[Block]:

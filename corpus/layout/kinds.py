@@ -138,6 +138,9 @@ def tell_list_items(passages: Sequence[Passage]) -> None:
             open_lists = []
         if passage.kind != "paragraph" or not passage.marker or _is_initial(passage.text):
             continue
+        if passage.text[0] in "¹²³⁴⁵⁶⁷⁸⁹":
+            passage.kind = "footnote"
+            continue
         marker = passage.text[0] if passage.marker == BULLETED else marker_shape(passage.text)
         moved = last and (last.page != passage.page or passage.top < last.top)  # indents no longer compare
         known = [

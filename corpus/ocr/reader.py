@@ -15,6 +15,9 @@ from corpus.ocr.scan import Edges, Line, Scan, confidence_of
 DOUBTFUL = 0.7  # mean confidence under which another direction or script is tried
 LEGIBLE, LEGIBLE_IN_COLOUR = 0.4, 0.8  # of a line; less is a signature, a stamp or a picture
 PROBE_INCHES = 1.1  # some six lines
+SAME_CONFIDENCE = 0.02
+# Read without their accents, these languages pass for each other, or for none. So the likelier ones are tried.
+_UNSURE = {None: ("es", "it"), "pt": ("es", "pt"), "gl": ("es",), "ca": ("es", "ca"), "la": ("it",), "co": ("it",)}
 Detector = Callable[[str], str | None]  # the language of a text, where that is clear
 
 
@@ -22,20 +25,26 @@ class PageReader:
     def __init__(self, folder: Path, detect: Detector, forced: str | None) -> None:
         self._folder, self._detect, self._forced = folder, detect, forced
 
+    def language_of(self, image: Image.Image, dpi: float) -> str | None:
+        picture = straightened(prepared(image, dpi))
+        return self._probe(picture, None)[1] if picture and not self._forced else self._forced
+
     def read(self, number: int, image: Image.Image, dpi: float, language: str | None) -> Scan:
-        """`language` is the document's, if its text tells. The result depends on no other page."""
+        """`language` is the document's, if that is known. The result depends on no other page."""
         size = image.width * 72 / dpi, image.height * 72 / dpi
         if (picture := straightened(prepared(image, dpi))) is None:
             return Scan(number, size, size, 0.0, [], [], None)
         language = self._forced or language
-        band = self._read(picture, language, _densest_band(picture))
-        if band.confidence < DOUBTFUL:
-            picture, language, band = self._second_look(picture, language, band)
-        language = self._forced or self._detect(band.text) or language
-        reading = self._read(picture, language)
+        reading = self._read(picture, language) if language else None
+        if reading is None or reading.confidence < DOUBTFUL:
+            probed = self._probe(picture, language)
+            if reading is None or probed[0] is not picture or probed[1] != language:
+                picture, language = probed
+                reading = self._read(picture, language)
         found = self._forced or self._detect(reading.text) or language
-        if self._name(found) != self._name(language):  # the band misled
-            reading = max(reading, self._read(picture, found), key=lambda own: own.confidence)
+        if self._name(found) != self._name(language):
+            again = self._read(picture, found)
+            reading = again if again.confidence > reading.confidence - SAME_CONFIDENCE else reading
         lines = [line._replace(is_stamp=confidence_of(line.words) < LEGIBLE) for line in reading.lines]
         if picture.coloured is not None:
             coloured = engine.recognise(picture.coloured, dpi, self._folder, self._name(found), is_sparse=True)
@@ -43,6 +52,18 @@ class PageReader:
         upright = picture.image.width * 72 / dpi, picture.image.height * 72 / dpi
         lacks = found if found in LANGUAGES and not self._has(LANGUAGES[found]) else None
         return Scan(number, size, upright, picture.angle, *_in_points(lines, reading, 72 / dpi), lacks)
+
+    def _probe(self, picture: Picture, language: str | None) -> tuple[Picture, str | None]:
+        """From a few lines: the picture upright, and its language."""
+        band = self._read(picture, language, _densest_band(picture))
+        if band.confidence < DOUBTFUL:
+            picture, language, band = self._second_look(picture, language, band)
+        found = self._forced or self._detect(band.text) or language
+        if band.lines and not self._forced and found in _UNSURE:
+            tries = {own: self._read(picture, own, _densest_band(picture)) for own in _UNSURE[found]}
+            own, best = max([(found, band), *tries.items()], key=lambda pair: pair[1].confidence)
+            found = self._detect(best.text) or own
+        return picture, found
 
     def _second_look(
         self, picture: Picture, language: str | None, band: Reading

@@ -39,7 +39,9 @@ _OLE_STREAMS = {
     "EncryptedPackage": LOCKED, "__substg1.0_": "application/vnd.ms-outlook", "WordDocument": "application/msword",
     "PowerPoint Document": "application/vnd.ms-powerpoint", "Workbook\0": XLS, "Book\0": XLS,
 }  # fmt: skip
-_FIRST_TAG = re.compile(r"\s*(?:<[?!][^>]*+>\s*|<!--.*?-->\s*)*<([\w:.-]+)[\s/>]", re.DOTALL)
+_FIRST_TAG = re.compile(
+    r"\s*(?:<!DOCTYPE[^>\[]*+\[.*?\]\s*>\s*|<[?!](?!--)[^>\[]*+>\s*|<!--.*?-->\s*)*<([\w:.-]+)[\s/>]", re.DOTALL
+)
 _HTML_TAG = re.compile(r"(?i)<(?:!doctype html|(?:html|head|body|p|div|h[1-6]|table|ul|span|br|a|meta|title)[\s/>])")
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2,}+(?:\r?\n|.*\Z)")
 _MAIL_FIELD = re.compile(r"(?im)^(?:mime-version|message-id|received|content-type|(?:from|to):.*@|subject:)")
@@ -105,7 +107,7 @@ def text_format(head: str, name: str) -> str:
         root = tag[1].rpartition(":")[2].lower()
         if root in ("tei", "tei.2", "teicorpus"):
             return TEI
-        if root in ("article", "pmc-articleset") and re.search("<(?:front|article-meta|sec)[ >]|JATS|//NLM", head):
+        if root in ("article", "pmc-articleset") and re.search("<(?:front|article-meta|sec)[ />]|JATS|//NLM", head):
             return JATS
         if root == "svg":
             return "image/svg+xml"

@@ -42,9 +42,12 @@ def grid_blocks(
             starts_anew = not table or (gap and _is_header(cells) and not _is_header(_last_row(table)))
             if starts_anew:
                 close()
-                titles = [cell for cell in lone if cell.column <= cells[0].column or cell.row < number - 2]
+                # Just above a table and right of its labels, one text is a header over several columns.
+                left = min(cell.column for cell in (*lone, *cells))
+                spanners = [cell for cell in lone[-2:] if cell.row >= number - 2 and cell.column > left]
+                titles = [cell for cell in lone if cell not in spanners]
                 blocks += [Block("paragraph", cell.text, page) for cell in titles]
-                lone = [cell for cell in lone if cell.column > cells[0].column and cell.row >= number - 2]
+                lone = spanners
             table += lone + cells
             lone, gap = [], 0
         else:

@@ -8,8 +8,11 @@ from corpus.document import Block
 MAX_BOLD_HEADING = 120  # characters
 
 
-def finished(blocks: list[Block], bold: Sequence[Block] = ()) -> list[Block]:
-    """`bold` are those that are bold throughout. They are the headings of a document that marks none."""
+def finished(blocks: list[Block], bold: Sequence[Block] = (), title: str | None = None) -> list[Block]:
+    """`bold` are those that are bold throughout. They are the headings of a document that marks none.
+
+    `title` is what the file's metadata says.
+    """
     if not any(block.kind == "heading" for block in blocks):
         for block in bold:
             if block.kind == "paragraph" and _may_be_heading(block.text):
@@ -21,6 +24,7 @@ def finished(blocks: list[Block], bold: Sequence[Block] = ()) -> list[Block]:
     if steps >= max(0.8 * len(numbers), 4) and 3 * len(numbers) < len(blocks):  # of the pages that it once had
         for block in numbers:
             block.kind, block.zone = "page_footer", "furniture"
+    _find_title(blocks, title)
     ranks = sorted({block.level or 1 for block in blocks if block.kind == "heading"})
     above: list[Block] = []
     section: list[str] = []
@@ -39,6 +43,17 @@ def finished(blocks: list[Block], bold: Sequence[Block] = ()) -> list[Block]:
             )
             block.caption_of = next(beside, None)
     return blocks
+
+
+def _find_title(blocks: Sequence[Block], stated: str | None) -> None:
+    """As in a PDF, a heading that opens the document and has no equal is its title. Not so on slides and sheets."""
+    first = next((block for block in blocks if block.zone != "furniture"), None)
+    if first is None or first.page is not None or first.kind not in ("heading", "paragraph"):
+        return
+    others = (block for block in blocks if block is not first and block.kind in ("heading", "title"))
+    has_no_equal = first.kind == "heading" and all((block.level or 0) > (first.level or 1) for block in others)
+    if has_no_equal or first.text == stated:
+        first.kind, first.level = "title", None
 
 
 def _may_be_heading(text: str) -> bool:

@@ -58,7 +58,12 @@ def _parts(run: Sequence[str], width: float, is_only_run: bool) -> Iterator[tupl
     block, above = Block("paragraph", ""), ""
     for line in run:
         item = _ITEM.match(line)
-        is_item = item and (not above or block.kind == "list_item" or _has_ended(above, width, is_only_run=True))
+        is_item = item and (
+            not above
+            or block.kind == "list_item"
+            or above.rstrip().endswith(":")
+            or _has_ended(above, width, is_only_run=True)
+        )
         is_indented = line[0] in " \t" and above[:1] not in " \t" and block.kind != "list_item"
         ends = above and not line.lstrip()[0].islower() and _has_ended(above, width, is_only_run or is_indented)
         if own and (is_item or ends or (is_indented and _SENTENCE_END.search(above[-9:]))):

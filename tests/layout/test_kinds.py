@@ -66,7 +66,7 @@ def test_lists_nest():
     sheet.text(60, 242, "2. Tankers").text(95, 256, "oil").canvas.circle(85, HEIGHT - 253, 1.5, fill=1)
     assert [(block.kind, block.level, block.text) for block in blocks(sheet)[1:]] == [
         ("list_item", level, text)
-        for level, text in ((1, "1. Ferries"), (2, "a) by day"), (2, "b) by night"), (1, "2. Tankers"), (2, "• oil"))
+        for level, text in ((1, "1. Ferries"), (2, "a) by day"), (2, "b) by night"), (1, "2. Tankers"), (2, "oil"))
     ]
 
 

@@ -85,12 +85,12 @@ def test_a_page_without_text_is_reported(engine):
     sheet = Sheet().text(50, 300, ENGLISH).page()
     sheet.canvas.rect(50, 50, 400, 400, fill=True)
     warnings = structure_of(sheet.page().page().pdf(), read__pdf_engine=engine).warnings
-    assert [(warning.kind, warning.page) for warning in warnings] == [("no_text_layer", 2), ("blank", 3)]
+    assert [(warning.kind, warning.page) for warning in warnings] == [("no_text_found", 2), ("blank", 3)]
 
 
 @engines
 def test_a_file_without_text_is_no_success(engine):
-    assert failure(raw_pdf(b"50 50 400 400 re f"), read__pdf_engine=engine).kind == "no_text_layer"
+    assert failure(raw_pdf(b"50 50 400 400 re f"), read__pdf_engine=engine).kind == "no_text_found"
 
 
 def test_a_font_without_a_usable_map_gives_no_garbage():
@@ -98,7 +98,9 @@ def test_a_font_without_a_usable_map_gives_no_garbage():
     private = stream(b"1 begincodespacerange<00><ff>endcodespacerange 95 beginbfchar %s endbfchar" % pairs)
     font = b"/Type/Font/Subtype/Type1/BaseFont/Helvetica"
     fonts = b"/Font<</F<<%s>>/G<<%s/ToUnicode 5 0 R>>>>" % (font, font)
-    document = structure_of(raw_pdf(HELLO + b" BT /G 12 Tf 100 300 Td (Nobody can read this) Tj ET", fonts, [private]))
+    data = raw_pdf(HELLO + b" BT /G 12 Tf 100 300 Td (Nobody can read this) Tj ET", fonts, [private])
+    assert texts_of(data) == ["Hello there", "Nobody can read this"]
+    document = structure_of(data, ocr__enabled=False)
     assert [block.text for block in document.blocks] == ["Hello there"]
     assert [(warning.kind, warning.page) for warning in document.warnings] == [("no_unicode_map", 1)]
 
@@ -111,4 +113,4 @@ def test_changed_bytes_give_text_or_a_clear_error(changes):
     try:
         assert structure_of(bytes(data)).blocks
     except DocumentError as error:
-        assert error.kind in ("corrupt", "truncated", "blank", "no_text_layer", "no_unicode_map", "empty")
+        assert error.kind in ("corrupt", "truncated", "blank", "no_text_found", "no_unicode_map", "empty")

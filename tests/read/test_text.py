@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.errors import DocumentError, NotADocumentError
+from corpus.errors import DocumentError
 from corpus.text import normalise
 from tests.support import ENGLISH, ITALIAN, SPANISH, Sheet, structure_of, texts_of
 
@@ -21,15 +21,6 @@ def test_an_accent_far_into_a_long_file_is_decoded():
 def test_content_decides_the_format():
     assert structure_of(Sheet().text(50, 300, ENGLISH).pdf(), "a.txt").mime == "application/pdf"
     assert structure_of(b"A PDF starts with %PDF-1.7, they say.", "a.pdf").mime == "text/plain"
-
-
-@pytest.mark.parametrize(
-    ("data", "mime"),
-    [(b"\x89PNG\r\n\x1a\n" + bytes(100), "image/png"), (rb"{\rtf1\ansi Hello}", "application/rtf")],
-)
-def test_another_format_is_skipped_by_its_type(data, mime):
-    with pytest.raises(NotADocumentError, match=mime):
-        structure_of(data)
 
 
 @pytest.mark.parametrize(("data", "kind"), [(b"", "empty"), (b" \n\n ", "empty"), (bytes(range(256)) * 9, "corrupt")])

@@ -43,7 +43,7 @@ def read_docx(source: Source, document: Document) -> None:
         flow.read(package.xml(main), word, texts=_TEXTS)
         read_furniture("footer", "page_footer")
         document.metadata |= package.metadata()
-    document.blocks = flow.blocks()
+    document.blocks = flow.blocks(document.metadata.get("title"))
 
 
 class _Word:

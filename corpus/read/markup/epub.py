@@ -27,7 +27,7 @@ def read_epub(source: Source, document: Document) -> None:
             if (root := _page(package.read(page))) is not None:
                 flow.read(root, Html())
             source.clock.beat()
-    document.blocks = flow.blocks()
+    document.blocks = flow.blocks(document.metadata.get("title"))
 
 
 def _page(data: bytes) -> Element | None:

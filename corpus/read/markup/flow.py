@@ -56,8 +56,8 @@ class Flow:
         if text := normalise(text):
             self._blocks.append(Block(kind, text, self.page, level=level))
 
-    def blocks(self) -> list[Block]:
-        return finished(self._blocks, self._bold)
+    def blocks(self, title: str | None = None) -> list[Block]:
+        return finished(self._blocks, self._bold, title)
 
     def read(self, root: Element, dialect: Dialect, kind: Kind = "paragraph", texts: Collection[str] = ()) -> None:
         """`texts` are the only tags whose text counts, if any are given."""

@@ -45,7 +45,7 @@ _METADATA |= {"article:published_time": "created", "dc.date": "date", "dc.creato
 def read_html(source: Source, document: Document) -> None:
     flow = Flow(source)
     document.metadata |= add_html(source.format.text, flow)
-    document.blocks = flow.blocks()
+    document.blocks = flow.blocks(document.metadata.get("title"))
 
 
 def add_html(text: str, flow: Flow, has_chrome: bool = True) -> dict[str, str]:

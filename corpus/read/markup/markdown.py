@@ -20,6 +20,7 @@ def read_markdown(source: Source, document: Document) -> None:
     if (front := _FRONT_MATTER.match(text)) and (fields := _FIELD.findall(front[1])):
         document.metadata |= {key: normalise(value).strip("\"'") for key, value in fields}
         text = text[front.end() :]
+        flow.add("title", document.metadata.get("title", ""))
     # "Unsafe" keeps the HTML that the text has. It is parsed here, and never shown.
     options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
     add_html(

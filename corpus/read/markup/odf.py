@@ -42,7 +42,7 @@ def read_odf(source: Source, document: Document) -> None:
         flow.read(text, dialect)
         for footer in styles.iterfind(".//{*}master-page/{*}footer"):
             flow.read(footer, dialect, "page_footer")
-    document.pages, document.blocks = len(slides) or None, flow.blocks()
+    document.pages, document.blocks = len(slides) or None, flow.blocks(document.metadata.get("title"))
 
 
 def _attributes(element: Element | None) -> dict[str, str]:

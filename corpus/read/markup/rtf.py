@@ -17,6 +17,7 @@ _TOKEN = re.compile(rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|[
 _HEX = re.compile(rb"\\'([0-9a-fA-F]{2})")
 _FONT = re.compile(rb"\\f(\d+)[^;{}]*?\\fcharset(\d+)")
 _HEADING = re.compile(rb"\{\\s(\d+)[^{};]*?[ }]heading (\d);", re.IGNORECASE)
+_MARKER = re.compile(r"[•–-] ?|\w{1,2}[.)]")
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 177: 1255, 178: 1256, 186: 1257}
 _CODE_PAGES |= {163: 1258, 204: 1251, 222: 874, 238: 1250}
 _SIGNS = {
@@ -49,7 +50,7 @@ def read_rtf(source: Source, document: Document) -> None:
     converter, flow = _Converter(source.data), Flow(source)
     add_html(converter.html(), flow)
     document.metadata |= {key: text for key in ("title", "author") if (text := normalise(converter.taken(key)))}
-    document.blocks = flow.blocks()
+    document.blocks = flow.blocks(document.metadata.get("title"))
 
 
 class _Converter:
@@ -74,6 +75,7 @@ class _Converter:
         while found := _TOKEN.search(self._data, position):
             word, number, text, symbol, brace = found.groups()
             position = found.end()
+            self._skip *= not brace
             if brace == b"{":
                 stack.append(self._group)
                 self._group = replace(self._group)
@@ -122,6 +124,8 @@ class _Converter:
             group.target = None
         elif name in _ASIDES and (group.target or name in ("title", "author")):
             group.target = _ASIDES[name]
+        elif name == "tab" and group.target == "body" and _MARKER.fullmatch("".join(self._texts.get("body", ())[:9])):
+            self._texts["label"] = self._texts.pop("body")  # a list that is only typed
         elif name in _SIGNS:
             self._write(_SIGNS[name])
         elif name == "u" and number is not None:

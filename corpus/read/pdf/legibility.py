@@ -3,7 +3,7 @@
 import numpy as np
 import pycld2
 
-from corpus.glyphs import Records
+from corpus.glyphs import Records, text_of
 from corpus.jit import kernel
 from corpus.text import normalise
 
@@ -67,6 +67,6 @@ def _doubts(glyphs: Records) -> tuple[Records, int]:
 
 
 def _reads_as_language(glyphs: Records) -> bool:
-    text = "".join(" " * bool(space) + chr(code) for code, space in glyphs[["code", "space"]].tolist())
+    text = text_of(glyphs)
     plain = sum(" " <= character <= "~" for character in text)
     return plain > 0.9 * len(text) and bool(pycld2.detect(normalise(text), isPlainText=True)[0])

@@ -8,7 +8,7 @@ import pypdfium2
 import pypdfium2.raw as raw
 from PIL import Image
 
-from corpus.glyphs import CURVED, FILLED, IMAGE, Page
+from corpus.glyphs import CURVED, FILLED, IMAGE, Page, text_of
 from corpus.text import normalise
 
 FULL_PAGE = 0.7  # of its area, under images
@@ -34,7 +34,7 @@ def is_drawn_text(page: Page) -> bool:
 
 def is_garbage(page: Page) -> bool:
     """Whether a text layer has many words of letters, and is in no language."""
-    text = normalise("".join(" " * bool(space) + chr(code) for code, space in page.glyphs[["code", "space"]].tolist()))
+    text = normalise(text_of(page.glyphs))
     if sum(any(map(str.isalpha, word)) for word in text.split()) < LEAST_WORDS:
         return False
     return not pycld2.detect(text, isPlainText=True)[0]

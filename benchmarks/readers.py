@@ -1,0 +1,95 @@
+"""Each file through our reader, through MarkItDown (`make peers`), and through its library's bare parse.
+
+Times are of CPU, in a process that has read the file once before: the best of three.
+"""
+
+import argparse
+import csv
+import email
+import io
+import json
+import subprocess
+import time
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import cmarkgfm
+import python_calamine
+from lxml import etree
+
+from benchmarks.common import PEER_PYTHON
+from corpus.clock import Clock
+from corpus.config import Config
+from corpus.document import Document
+from corpus.read import read
+from corpus.read.source import Source
+
+_PEER = """
+import json, sys, time, markitdown
+convert, found = markitdown.MarkItDown().convert, {}
+for file in sys.argv[1:]:
+    for _ in range(4):
+        began = time.process_time()
+        try:
+            convert(file)
+        except markitdown.MarkItDownException:
+            break
+        found[file] = min(time.process_time() - began, found.get(file, 1e9))
+        if found[file] > 5:
+            break
+print(json.dumps(found))
+"""
+
+
+def ours(file: Path, data: bytes) -> object:
+    return read(Source(data, file.name, Config(), Clock()), Document(file.name))
+
+
+def bare(file: Path, data: bytes) -> object:
+    if file.suffix in (".xlsx", ".xls", ".ods"):
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    if data.startswith(b"PK"):
+        package = zipfile.ZipFile(io.BytesIO(data))
+        return [
+            etree.fromstring(package.read(name))
+            for name in package.namelist()
+            if name.endswith("ml") and package.read(name)
+        ]
+    text = data.decode(errors="replace")
+    parsers: dict[str, Callable[[], object]] = {
+        ".html": partial(etree.HTML, data),
+        ".xml": partial(etree.XML, data),
+        ".md": partial(cmarkgfm.github_flavored_markdown_to_html, text),
+        ".csv": lambda: list(csv.reader(io.StringIO(text))),
+        ".eml": partial(email.message_from_bytes, data),
+    }
+    return parsers.get(file.suffix, text.splitlines)()
+
+
+def seconds(work: Callable[[], object]) -> float:
+    times = []
+    while len(times) < 4 and sum(times) < 5:
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return min(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", type=Path, nargs="+")
+    files = parser.parse_args().files
+    peer = json.loads(subprocess.run([PEER_PYTHON, "-c", _PEER, *files], check=True, stdout=subprocess.PIPE).stdout)
+    print(f"{'':40}{'KB':>8}{'ours, ms':>10}{'MarkItDown':>12}{'bare parse':>12}")
+    for file in files:
+        data = file.read_bytes()
+        own, floor = (seconds(partial(work, file, data)) for work in (ours, bare))
+        theirs = f"{peer[str(file)] / own:.1f}x" if str(file) in peer else "cannot"
+        print(f"{file.name[-38:]:40}{len(data) / 1000:8,.0f}{1000 * own:10,.1f}{theirs:>12}{floor / own:11.2f}x")
+
+
+if __name__ == "__main__":
+    main()

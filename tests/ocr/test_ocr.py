@@ -1,0 +1,97 @@
+import io
+import os
+import textwrap
+
+import numpy as np
+import pypdfium2
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
+
+from corpus.errors import DocumentError
+from tests.support import ENGLISH, HEIGHT, SPANISH, STRUCTURE, WIDTH, Sheet, corpus, rows_of, structure_of, table_of
+
+PROSE = {"en": f"{ENGLISH} {ENGLISH} {ENGLISH}", "es": f"{SPANISH} {SPANISH} {SPANISH}"}
+
+
+def picture(language="en"):
+    sheet = Sheet().text(72, 200, *textwrap.wrap(PROSE[language], 75), size=12)
+    return pypdfium2.PdfDocument(sheet.pdf())[0].render(200 / 72).to_pil().convert("RGB")
+
+
+def saved(image, kind="PNG", **options):
+    image.save(file := io.BytesIO(), kind, dpi=(200, 200), **options)
+    return file.getvalue()
+
+
+def with_picture(sheet, image):
+    sheet.canvas.drawImage(ImageReader(image), 0, 0, WIDTH, HEIGHT)
+    return sheet
+
+
+def body(document):
+    return [block for block in document.blocks if block.zone != "furniture"]
+
+
+@pytest.mark.parametrize(("language", "angle"), [("en", 0), ("es", 3), ("en", 90), ("es", 180), ("en", 270)])
+def test_a_crooked_or_turned_image_is_read_in_its_language_and_traced_to_its_place(language, angle):
+    image = picture(language).rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor="white")
+    (block,) = body(structure_of(saved(image, "JPEG", quality=90)))
+    assert (block.text, block.language, block.ocr) == (PROSE[language], language, True)
+    assert block.confidence > 0.9
+    ink = [side * 72 / 200 for side in image.convert("L").point(lambda level: 255 * (level < 128)).getbbox()]
+    sides = zip(*(box[1:5] for box in block.boxes), strict=True)
+    assert [pick(own) for pick, own in zip((min, min, max, max), sides, strict=True)] == pytest.approx(ink, abs=8)
+
+
+def test_only_the_pages_without_text_are_read():
+    sheet = with_picture(Sheet().text(72, 300, "Typed on the first page.").page(), picture())
+    data = sheet.text(72, 600, "Entry 0O1l of the registry.").pdf()
+    found = [(block.page, block.ocr, block.text) for block in body(structure_of(data))]
+    assert found[:2] == [(1, False, "Typed on the first page."), (2, True, PROSE["en"])]
+    assert found[2][2] == "Entry 0O1l of the registry."
+    assert len(body(structure_of(data, ocr__enabled=False))) == 2
+
+
+def test_a_scanners_layer_is_corrected_and_a_garbage_one_is_read_anew():
+    def layered(text):
+        return with_picture(Sheet(), picture()).text(72, 200, *textwrap.wrap(text, 75), size=12, mode=3).pdf()
+
+    kept = structure_of(layered(PROSE["en"].replace("publish", "publisli", 1)))
+    assert (kept.blocks[0].text, kept.blocks[0].confidence) == (PROSE["en"], None)
+    assert [change.original for change in kept.corrections] == ["publisli"]
+    garbage = " ".join(f"{chr(97 + k % 26)}q{chr(97 + k * 7 % 26)}x{chr(97 + k * 5 % 23)}" for k in range(50))
+    assert [block.text for block in body(structure_of(layered(garbage)))] == [PROSE["en"]]
+
+
+def test_a_coloured_stamp_stays_out_of_the_sentence():
+    image = picture()
+    stamp = Image.new("RGB", image.size, "white")
+    ImageDraw.Draw(stamp).text((500, 540), "RECEIVED", (60, 80, 230), ImageFont.load_default(70))
+    stamped = Image.fromarray(np.minimum(image, stamp))
+    assert [block.text for block in body(structure_of(saved(stamped)))] == [PROSE["en"]]
+
+
+def test_an_image_without_text_is_skipped_and_a_broken_one_fails():
+    for data, status in ((saved(Image.new("L", (300, 300), 255)), "skipped"), (saved(picture())[:900], "failed")):
+        with pytest.raises(DocumentError) as raised:
+            structure_of(data)
+        assert raised.value.status == status
+
+
+def test_the_pages_of_a_scan_are_shared_out_and_give_the_same_row(tmp_path):
+    pages = [picture(language).convert("L") for language in ("en", "es", "en")]
+    (tmp_path / "a.tiff").write_bytes(saved(pages[0], "TIFF", save_all=True, append_images=pages[1:]))
+    corpus("run", tmp_path / "a.tiff", "-o", tmp_path / "shared", *STRUCTURE)
+    corpus("run", tmp_path / "a.tiff", "-o", tmp_path / "alone", *STRUCTURE, "--sequential")
+    assert table_of(tmp_path / "shared") == table_of(tmp_path / "alone")
+    assert [block["page"] for block in rows_of(tmp_path / "alone")["a.tiff"]["blocks"]][-1] == 3
+
+
+def test_without_data_the_row_names_the_command_and_is_redone_once_that_is_there(tmp_path):
+    (tmp_path / "a.png").write_bytes(saved(picture()))
+    run = "run", tmp_path / "a.png", "-o", tmp_path / "out", *STRUCTURE
+    output = corpus(*run, env=os.environ | {"TESSDATA_PREFIX": str(tmp_path)}, expect=3).stdout
+    assert "corpus models add ocr" in output
+    corpus(*run)
+    assert rows_of(tmp_path / "out")["a.png"]["status"] == "ok"

@@ -1,0 +1,188 @@
+from email.message import EmailMessage
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus.check.grids import check_grid
+from corpus.errors import DocumentError
+from tests.read import documents
+from tests.read.documents import EXPECTED, relationships, word, zipped
+from tests.support import ENGLISH, structure_of
+
+
+def outline(data, name="test", furniture=False):
+    blocks = structure_of(data.encode() if isinstance(data, str) else data, name).blocks
+    return [(b.kind, b.level, b.text) for b in blocks if furniture or b.zone != "furniture"]
+
+
+def failure(data, **settings):
+    with pytest.raises(DocumentError) as raised:
+        structure_of(data, **settings)
+    return raised.value
+
+
+@pytest.mark.parametrize("name", ["pdf", "docx", "odt", "html", "markdown", "rtf", "epub", "jats", "tei"])
+def test_one_report_is_the_same_in_every_format(name):
+    document = structure_of(getattr(documents, name)())
+    assert [(block.kind, block.level, block.text) for block in document.blocks] == EXPECTED
+    table = document.blocks[5]
+    assert table.section == ["Cargo by kind"]
+    assert [cell.text for cell in table.cells if cell.is_header] == ["Cargo", "2022", "2023"]
+
+
+def test_the_chrome_of_a_web_page_is_furniture():
+    page = f"""<nav><a>Home</a></nav><div class="has-sidebar"><h1>News</h1><p>{ENGLISH}<script>x()</script></p>
+        <p hidden>Secret</p><div class="sidebar">Adverts</div></div><footer>Contact</footer>"""
+    assert outline(f"<!doctype html>{page}", furniture=True) == [
+        ("page_header", None, "Home"),
+        ("title", None, "News"),
+        ("paragraph", None, ENGLISH),
+        ("page_footer", None, "Adverts"),
+        ("page_footer", None, "Contact"),
+    ]
+
+
+def test_a_filing_loses_the_tables_that_only_arrange_it():
+    figures = """<table><tr><td></td><td></td><td colspan=3>2023</td></tr><tr><td colspan=5></td></tr>
+        <tr><td>Sales<sup>1</sup></td><td></td><td>$</td><td>1,200</td><td></td></tr>
+        <tr><td>Costs</td><td></td><td></td><td>(800</td><td>)</td></tr></table>"""
+    item = "<table><tr><td>&#8226;</td><td>Demand may fall.</td></tr></table>"
+    page = f'<html><table><tr><td><p style="font-weight:bold">RISKS</p>{item}{figures}</td></tr></table></html>'
+    assert outline(page) == [
+        ("title", None, "RISKS"),
+        ("list_item", 1, "Demand may fall."),
+        ("table", None, "\t2023\nSales ¹\t$ 1,200\nCosts\t(800)"),
+    ]
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.booleans()), max_size=5), max_size=6))
+def test_any_spans_give_a_grid_with_every_text(rows):
+    cell = "<td rowspan={} colspan={}>{}</td>".format
+    table = "".join("<tr>" + "".join(cell(down, across, "x" * full) for down, across, full in row) for row in rows)
+    blocks = structure_of(f"<html><p>y</p><table>{table}</table>".encode(), check__enabled=False).blocks
+    assert "".join(block.text for block in blocks).count("x") == sum(full for row in rows for *_, full in row)
+    for block in blocks:
+        count = len(block.cells)
+        assert not block.cells or (not list(check_grid(0, block)) and len(block.cells) == count)
+
+
+def test_word_keeps_numbers_notes_and_merged_cells_and_accepts_changes():
+    def paragraph(text, inner=""):
+        return f"<w:p>{inner}<w:r><w:t>{text}</w:t></w:r></w:p>"
+
+    def cell(text, setting=""):
+        return f"<w:tc><w:tcPr>{setting}</w:tcPr>{paragraph(text)}</w:tc>"
+
+    numbered = '<w:pPr><w:numPr><w:numId w:val="2"/></w:numPr></w:pPr>'
+    changed = "<w:del><w:r><w:delText>old</w:delText></w:r></w:del><w:ins><w:r><w:t>Fee 250</w:t></w:r></w:ins>"
+    rows = cell("a", '<w:vMerge w:val="restart"/>') + cell("b", '<w:gridSpan w:val="2"/>')
+    rows += "</w:tr><w:tr>" + cell("", "<w:vMerge/>") + cell("c") + cell("d")
+    body = paragraph("One", numbered) + paragraph("Two", numbered)
+    body += paragraph(" a year", f'{changed}<w:r><w:footnoteReference w:id="7"/></w:r>')
+    notes = f'<w:footnote w:id="7">{paragraph("Before tax.")}</w:footnote>'
+    blocks = structure_of(
+        word(f"{body}<w:tbl><w:tr>{rows}</w:tr></w:tbl>", footnotes=notes, header=paragraph("Draft"))
+    ).blocks
+    assert [block.text for block in blocks[:-1]] == [
+        "Draft",
+        "(i) One",
+        "(ii) Two",
+        "Fee 250 ¹ a year",
+        "¹ Before tax.",
+    ]
+    assert (blocks[0].zone, blocks[4].kind) == ("furniture", "footnote")
+    assert [(c.text, c.row_span, c.column_span) for c in blocks[-1].cells] == [
+        ("a", 2, 1),
+        ("b", 1, 2),
+        ("c", 1, 1),
+        ("d", 1, 1),
+    ]
+
+
+def test_slides_are_pages_in_their_order_with_the_title_first():
+    def slide(*shapes):
+        shape = (
+            '<sp><nvSpPr><nvPr><ph type="{}"/></nvPr></nvSpPr><txBody><a:p><a:r><a:t>{}</a:t></a:r></a:p></txBody></sp>'
+        )
+        tree = "".join(shape.format(*own) for own in shapes)
+        return f'<sld xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><spTree>{tree}</spTree></sld>'
+
+    files = {
+        "[Content_Types].xml": "<Types/>",
+        "ppt/presentation.xml": '<p xmlns:r="r"><sldId r:id="b"/><sldId r:id="a"/></p>',
+        "ppt/_rels/presentation.xml.rels": relationships(a="1.xml", b="2.xml"),
+        "ppt/1.xml": slide(("title", "End")),
+        "ppt/2.xml": slide(("body", "A point"), ("title", "Start")),
+    }
+    found = [(block.page, block.kind, block.text) for block in structure_of(zipped(files)).blocks]
+    assert found == [(1, "heading", "Start"), (1, "list_item", "A point"), (2, "heading", "End")]
+
+
+def test_rtf_has_its_code_page_its_unicode_and_its_notes():
+    text = rb"{\rtf1\ansicpg1251{\info{\title T}}{\*\x no}\'e4\'e0 \u8364?5 <b>\chftn{\footnote\chftn  Note}\par}"
+    assert outline(text) == [("paragraph", None, "да €5 <b> ¹"), ("footnote", None, "¹ Note")]
+
+
+def test_a_mail_has_its_subject_and_its_richest_body():
+    message = EmailMessage()
+    message["Subject"], message["From"], message["Date"] = "Città", "a@example.org", "Mon, 4 Mar 2019 10:00:00 +0100"
+    message.set_content("plain")
+    message.add_alternative("<p>perché no</p>", subtype="html", charset="latin-1")
+    document = structure_of(bytes(message))
+    assert [block.text for block in document.blocks] == ["Città", "perché no"]
+    assert document.metadata["created"] == "2019-03-04T10:00:00+01:00"
+
+
+def test_hard_wrapped_text_has_its_words_lists_and_headings():
+    text = "Notes\n=====\n\nThe board accepted its respon-\nsibility for the delay:\n"
+    text += "- one cause\n- another, which\n  goes on\n"
+    assert outline(text) == [
+        ("title", None, "Notes"),
+        ("paragraph", None, "The board accepted its responsibility for the delay:"),
+        ("list_item", 1, "one cause"),
+        ("list_item", 1, "another, which goes on"),
+    ]
+    assert len(outline(f"{ENGLISH} {ENGLISH}\n" * 3)) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["html", "markdown", "jats"])
+def test_the_encoding_and_the_line_ends_make_no_difference(name, encoding):
+    text = getattr(documents, name)().decode().replace("town", "café’s town")
+    assert outline(text.replace("\n", "\r\n").encode(encoding)) == outline(text)
+
+
+def test_xml_entities_fetch_nothing_and_multiply_nothing(tmp_path):
+    (secret := tmp_path / "secret").write_text("password")
+    article = "<!DOCTYPE article [{}]><article><front/><body><p>a &e9; b</p></body></article>"
+    assert outline(article.format(f'<!ENTITY e9 SYSTEM "file://{secret}">')) == [("paragraph", None, "a b")]
+    laughs = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{k + 1} "{f"&e{k};" * 10}">' for k in range(9))
+    assert failure(article.format(laughs).encode()).kind == "too_large"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"<html>" + b"<div>" * 5000 + b"x",
+        b"<TEI>" + b"<p>" * 5000,
+        rb"{\rtf1" + b"{" * 5000,
+        word("<w:p/>" * 30_000_000),
+    ],
+    ids=["html", "xml", "rtf", "bomb"],
+)
+def test_deep_nesting_and_bombs_meet_a_limit(data):
+    assert failure(data, limits__unpack_ratio=20).kind == "too_large"
+
+
+def test_a_damaged_package_names_its_part():
+    assert "not well-formed XML" in failure(word("<w:p>")).message
+    data = bytearray(documents.docx())
+    data[data.index(b"word/document.xml") + 40] ^= 0xFF
+    assert "damaged in its part word/document.xml" in failure(bytes(data)).message
+
+
+def test_an_unknown_format_is_skipped_by_its_type():
+    error = failure(b"GIF89a" + bytes(range(256)))
+    assert (error.status, error.message) == ("skipped", "is image/gif, which Corpus does not read.")
+    assert failure(b'<?xml version="1.0"?><stock><a/></stock>').status == "skipped"
