@@ -50,7 +50,7 @@ def ours(file: Path, data: bytes) -> object:
 def bare(file: Path, data: bytes) -> object:
     if file.suffix in (".xlsx", ".xls", ".ods"):
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+        return [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
     if data.startswith(b"PK"):
         package = zipfile.ZipFile(io.BytesIO(data))
         return [
@@ -70,7 +70,7 @@ def bare(file: Path, data: bytes) -> object:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    times = []
+    times: list[float] = []
     while len(times) < 4 and sum(times) < 5:
         began = time.process_time()
         work()

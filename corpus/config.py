@@ -66,7 +66,7 @@ class Limits(Section):
     characters: int = Field(default=100_000_000, gt=0, le=500_000_000)  # a row's offsets are 32-bit
     memory_mb: int = Field(default=6000, gt=0)
     stall_seconds: float = Field(default=60, gt=0)  # of CPU, without finishing a page or a batch of text
-    cells: int = Field(default=10_000_000, gt=0)  # of one table or sheet
+    cells: int = Field(default=8_000_000, gt=0)  # of one table or sheet
     members: int = Field(default=2_000_000, gt=0)  # of one archive, or records of one file
     nesting: int = Field(default=6, gt=0)  # archives, or mail, within each other
     unpack_ratio: float = Field(default=200, gt=0)  # unpacked size to packed, beyond the first 100 MB

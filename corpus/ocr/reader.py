@@ -44,7 +44,8 @@ class PageReader:
         found = self._forced or self._detect(reading.text) or language
         if self._name(found) != self._name(language):
             again = self._read(picture, found)
-            reading = again if again.confidence > reading.confidence - SAME_CONFIDENCE else reading
+            if again.confidence > reading.confidence + (SAME_CONFIDENCE if found in _UNSURE else -SAME_CONFIDENCE):
+                reading = again
         lines = [line._replace(is_stamp=confidence_of(line.words) < LEGIBLE) for line in reading.lines]
         if picture.coloured is not None:
             coloured = engine.recognise(picture.coloured, dpi, self._folder, self._name(found), is_sparse=True)
@@ -62,7 +63,7 @@ class PageReader:
         if band.lines and not self._forced and found in _UNSURE:
             tries = {own: self._read(picture, own, _densest_band(picture)) for own in _UNSURE[found]}
             own, best = max([(found, band), *tries.items()], key=lambda pair: pair[1].confidence)
-            found = self._detect(best.text) or own
+            found = own if (detected := self._detect(best.text)) in _UNSURE else detected
         return picture, found
 
     def _second_look(

@@ -67,6 +67,7 @@ def recognise(data: bytes, name: str) -> Format:
     if not found["encoding"]:
         return Format(found["mime_type"] or "application/octet-stream")
     text = data.decode(found["encoding"], "replace").removeprefix("\ufeff")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return Format(text_format(text[:HEAD_BYTES], name), text, found["encoding"].lower())
 
 

@@ -44,7 +44,7 @@ def grid_blocks(
                 close()
                 # Just above a table and right of its labels, one text is a header over several columns.
                 left = min(cell.column for cell in (*lone, *cells))
-                spanners = [cell for cell in lone[-2:] if cell.row >= number - 2 and cell.column > left]
+                spanners = [cell for cell in lone[-1:] if cell.row == number - 1 and cell.column > left]
                 titles = [cell for cell in lone if cell not in spanners]
                 blocks += [Block("paragraph", cell.text, page) for cell in titles]
                 lone = spanners
@@ -89,7 +89,7 @@ def _is_header(cells: Sequence[Cell]) -> bool:
 def _cell(row: int, column: int, value: Any) -> Cell | None:
     """A number or a date keeps its type, and has its plain form as its text."""
     if isinstance(value, str):
-        text = value if value.isascii() and value.isalnum() else normalise(value)
+        text = value.strip() if value.isascii() and value.isprintable() and "  " not in value else normalise(value)
         return Cell(row, column, 1, 1, text) if text else None
     if isinstance(value, bool):
         return Cell(row, column, 1, 1, str(value).upper())

@@ -1,5 +1,6 @@
 """A mail message: its subject and body are a document, and each attachment is a member."""
 
+import re
 from collections.abc import Iterator
 from email import policy
 from email.message import EmailMessage
@@ -13,6 +14,7 @@ from corpus.read.source import Source
 from corpus.read.text import text_blocks
 from corpus.text import normalise
 
+_PADDED_ENCODING = re.compile(rb"(?im)^(content-transfer-encoding: *\S+)[ \t]+")  # the library would not decode
 _HEADERS = {"subject": "title", "from": "author", "to": "to", "cc": "cc", "date": "created", "message-id": "message_id"}
 
 
@@ -41,7 +43,8 @@ def attachments(source: Source) -> Iterator[tuple[str, bytes]]:
 
 def _parsed(source: Source) -> EmailMessage:
     is_wide = (source.format.encoding or "").startswith(("utf-16", "utf-32", "utf-8-sig"))
-    return BytesParser(policy=policy.default).parsebytes(source.format.text.encode() if is_wide else source.data)
+    data = source.format.text.encode() if is_wide or b"\n" not in source.data else source.data
+    return BytesParser(policy=policy.default).parsebytes(_PADDED_ENCODING.sub(rb"\1", data))
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:

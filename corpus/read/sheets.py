@@ -1,4 +1,4 @@
-"""XLSX, XLS, XLSB and ODS, through calamine. Each sheet is a page, under its name as a heading."""
+"""XLSX, XLS and ODS, through calamine. Each sheet is a page, under its name as a heading."""
 
 import io
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import python_calamine as calamine
 
 from corpus.document import Block, Document
 from corpus.errors import DocumentError
-from corpus.read.formats import ODS, XLS, XLSB
+from corpus.read.formats import ODS, XLS
 from corpus.read.grid import Merges, grid_blocks
 from corpus.read.markup.roles import whole_number
 from corpus.read.outline import finished
@@ -33,12 +33,10 @@ def read_workbook(source: Source, document: Document) -> None:
             sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
             for page, about in enumerate(sheets, 1):
                 source.clock.beat(len(source.data) / BYTES_A_SECOND)
-                sheet = workbook.get_sheet_by_name(about.name)
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=spans is None)
                 if sheet.start is None:
                     continue
-                ranges = spans.get(about.name, []) if spans is not None else None
-                if ranges is None:
-                    ranges = [] if document.mime == XLSB else sheet.merged_cell_ranges or []
+                ranges = sheet.merged_cell_ranges or [] if spans is None else spans.get(about.name, [])
                 if own := grid_blocks(sheet.iter_rows(), source, page, _merges(ranges, sheet.start[1])):
                     blocks += [Block("heading", normalise(about.name) or str(page), page, level=1), *own]
     except calamine.PasswordError:

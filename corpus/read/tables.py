@@ -12,7 +12,7 @@ from corpus.errors import DocumentError
 
 MAX_SPAN = 1000  # columns, as in HTML
 MAX_HEADER_ROWS = 6
-_FIGURE = re.compile(r"[-–−(+$€£¥ ]*\d[\d.,eE-]*[ %)€]*")
+_FIGURE = re.compile(r"[-–−(+$€£¥ ]*\d[\d.,eE' -]*[ %)€]*")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
 _OPENS = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥])\(?|\(")
 _CLOSES = re.compile(r"\)%?|%\)?")

@@ -36,7 +36,7 @@ def read_record(source: Source, document: Document) -> None:
 
 
 def text_blocks(text: str, clock: Clock) -> list[Block]:
-    lines = text.replace("\u2029", "\n\n").replace("\r\r\n", "\n").splitlines()
+    lines = text.replace("\u2029", "\n\n").splitlines()
     lengths = [len(line) for line in lines if line.strip()]
     width = quantiles(lengths, n=10, method="inclusive")[-1] if len(lengths) > 1 else 0
     runs = [run.split("\n") for run in _PARAGRAPH_BREAK.split("\n".join(lines))]

@@ -11,7 +11,10 @@ from reportlab.lib.utils import ImageReader
 from corpus.errors import DocumentError
 from tests.support import ENGLISH, HEIGHT, SPANISH, STRUCTURE, WIDTH, Sheet, corpus, rows_of, structure_of, table_of
 
-PROSE = {"en": f"{ENGLISH} {ENGLISH} {ENGLISH}", "es": f"{SPANISH} {SPANISH} {SPANISH}"}
+PROSE = {
+    "en": f"{ENGLISH} Nobody was against it, although two of the members had asked for more time to read the figures.",
+    "es": f"{SPANISH} Nadie se opuso, aunque dos de los miembros habían pedido más tiempo para leer las cuentas.",
+}
 
 
 def picture(language="en"):

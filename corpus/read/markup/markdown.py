@@ -11,12 +11,12 @@ from corpus.read.markup.html import add_html
 from corpus.read.source import Source
 from corpus.text import normalise
 
-_FRONT_MATTER = re.compile(r"---\r?\n((?:[\w-]+:.*\n|[ \t-].*\n|\r?\n)*?)(?:---|\.\.\.)\r?\n")
+_FRONT_MATTER = re.compile(r"--- *\n((?:[\w-]+:.*\n|[ \t-].*\n|\n)*?)(?:---|\.\.\.) *\n")
 _FIELD = re.compile(r"(?m)^([\w-]+): +(.+)")
 
 
 def read_markdown(source: Source, document: Document) -> None:
-    text, flow = source.format.text.replace("\0", ""), Flow(source)
+    text, flow = source.format.text.replace("\0", "").replace("\xa0", " "), Flow(source)
     if (front := _FRONT_MATTER.match(text)) and (fields := _FIELD.findall(front[1])):
         document.metadata |= {key: normalise(value).strip("\"'") for key, value in fields}
         text = text[front.end() :]

@@ -18,6 +18,7 @@ _FIGURE = re.compile(
     r"(?P<figure>\d{1,3}(?:, ?\d{3}|[. '’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+|[-−–—‐]{1,3})"
     rf" ?(?P<close>\)?) ?(?P<unit>%|€|x|pts?)? ?(?P<last>\)|{_MINUS})?"
 )
+_EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]{1,17})?[eE][+-][0-9]{1,2}")
 _NOTE_MARKS = re.compile(r"(?<=[\d)%]) ?(?:[*†‡]+|\(?[⁰¹²³⁴-⁹ᵃ-ᶻ⁽⁾,]*[⁰¹²³⁴-⁹ᵃ-ᶻ⁾]\)?|\([a-z]\)| \(\d\))$")
 
 
@@ -35,6 +36,8 @@ class Printed(NamedTuple):
 def read_cell(text: str, conventions: Conventions) -> Printed | None:
     if not text or len(text) > MAX_CELL:
         return None
+    if _EXPONENT.fullmatch(text):
+        return Printed("number", Decimal(text.replace(",", ".")))
     text = text.lstrip("~≈ ")
     found = _FIGURE.fullmatch(text) or _FIGURE.fullmatch(text := _NOTE_MARKS.sub("", text))
     return (_figure(found, conventions) if found else None) or _phrase(text, conventions)
