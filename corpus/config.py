@@ -1,12 +1,13 @@
 """Settings: a preset or a TOML file, then overrides from the command line, validated as a whole."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from corpus.errors import DocumentError, UsageError
 
@@ -15,6 +16,8 @@ _PRESET_FOLDERS = (_PACKAGE.parent / "configs" / "presets", _PACKAGE / "presets"
 FREE_UNPACKED_BYTES = 100_000_000
 
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}$", to_lower=True)]
+# A path that a file names lies beside that file, wherever the command is run.
+LocalPath = Annotated[str, AfterValidator(lambda path, info: _beside(path, (info.context or {}).get("folder")))]
 
 
 class Section(BaseModel):
@@ -43,10 +46,30 @@ class LayoutSettings(Section):
     line_gap: float | None = Field(default=None, gt=0)  # lines whose baselines are further apart are two paragraphs
 
 
+class GazetteerSettings(Section):
+    path: LocalPath
+    label: str | None = None  # for entries without one; by default the file's name
+    lemma: bool = False  # match lemmas too
+    fold: bool = False  # match without case and accents
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
+
+
+class ScholarlySettings(Section):
+    enabled: bool = False
+    references: LocalPath | None = None  # folders from `corpus train`
+    roles: LocalPath | None = None
+
+
 class AnnotateSettings(Section):
     enabled: bool = True
     engine: Literal["arrays", "spacy"] = "arrays"
     models: dict[LanguageCode, str] = {}  # language -> a pipeline's folder or installed package
+    gazetteers: list[GazetteerSettings] = []  # a later one has the last word
+    entities: dict[LanguageCode, LocalPath] = {}  # language -> a folder from `corpus train entities`
 
 
 class ValueSettings(Section):
@@ -93,6 +116,7 @@ class Config(Section):
     ocr: OcrSettings = OcrSettings()
     correct: CorrectSettings = CorrectSettings()
     annotate: AnnotateSettings = AnnotateSettings()
+    scholarly: ScholarlySettings = ScholarlySettings()
     values: ValueSettings = ValueSettings()
     check: CheckSettings = CheckSettings()
     limits: Limits = Limits()
@@ -101,9 +125,11 @@ class Config(Section):
     def result_settings(self) -> dict[str, Any]:
         """The settings that all rows of one output must share, by dotted key.
 
-        Models are left out: each row records its own, so a changed model redoes only the rows it touches.
+        Models and gazetteers are left out: a row's fingerprint has them, so a change redoes the rows it touches.
         """
-        shared = self.model_dump(exclude={"limits": True, "run": True, "annotate": {"models"}})
+        shared = self.model_dump(
+            exclude={"limits": True, "run": True, "annotate": {"models", "gazetteers", "entities"}}
+        )
         return dict(_flatten(shared))
 
 
@@ -123,7 +149,7 @@ def load_config(name: str = "default", overrides: Mapping[str, Any] | None = Non
                 raise UsageError(f"Cannot set {key}: {section} is a value, not a section.")
         table[last] = value
     try:
-        return Config.model_validate(values)
+        return Config.model_validate(values, context={"folder": Path(name).expanduser().parent})
     except ValidationError as invalid:
         lines = [line for error in invalid.errors() for line in _explain(error)]
         raise UsageError("\n  ".join([f"Wrong settings (config {name}):", *lines])) from None
@@ -153,6 +179,11 @@ def _read(name: str) -> dict[str, Any]:
         if key.startswith("annotate.models.") and (folder := path.parent / str(value)).is_dir():
             values["annotate"]["models"][key.split(".")[2]] = str(folder.resolve())
     return values
+
+
+def _beside(path: str, folder: Path | None) -> str:
+    own = Path(path).expanduser()
+    return os.path.abspath(folder / own if folder and (folder / own).exists() else own)
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -73,10 +73,15 @@ class Block:
     caption_of: int | None = None  # the block of its table or figure
     ocr: bool = False  # ours, or a scanner's
     confidence: float | None = None  # of our OCR, from 0 to 1
+    role: str | None = None  # of its section, in an article
 
     @property
     def is_prose(self) -> bool:
         return self.zone != "furniture" and self.kind not in ("table", "figure", "equation", "code")
+
+    @property
+    def is_annotated(self) -> bool:
+        return self.is_prose and (self.zone == "body" or self.kind == "abstract")
 
 
 class Value(NamedTuple):
@@ -100,6 +105,54 @@ class Correction(NamedTuple):
     end: int
     text: str
     original: str
+
+
+class Abstract(NamedTuple):
+    language: str | None
+    text: str
+
+
+class Keywords(NamedTuple):
+    language: str | None
+    words: list[str]
+
+
+class Header(NamedTuple):
+    title: str | None
+    authors: list[str]
+    affiliations: list[str]
+    abstract: str | None  # the one in the document's language
+    keywords: list[str]  # of all languages
+    doi: str | None
+    date: str | None
+    abstracts: list[Abstract]
+    keyword_lists: list[Keywords]
+
+
+class Reference(NamedTuple):
+    text: str
+    type: str
+    authors: list[str]
+    editors: list[str]
+    title: str | None
+    container: str | None
+    year: str | None
+    volume: str | None
+    issue: str | None
+    pages: str | None
+    publisher: str | None
+    place: str | None
+    doi: str | None
+    url: str | None
+    block: int | None  # its entry, or its footnote
+
+
+class Citation(NamedTuple):
+    block: int
+    start: int
+    end: int
+    text: str
+    reference: int
 
 
 class Content(NamedTuple):
@@ -157,4 +210,7 @@ class Document:
     models: list[ModelUse] = field(default_factory=list)
     annotation: Annotation | None = None
     values: list[Value] = field(default_factory=list)
+    header: Header | None = None
+    references: list[Reference] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
     content: Content | None = None

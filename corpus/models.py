@@ -26,6 +26,11 @@ class Model:
     package: str | None = None  # to import first, since it may define components
 
 
+def is_for_all(key: str) -> bool:
+    """Whether one of a run's models bears on every row. The others are under a language's code, or under "ocr"."""
+    return len(key) > 3
+
+
 def digest_of(folder: Path, hashed_bytes: int = HASHED_BYTES) -> str:
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*")):

@@ -4,6 +4,8 @@ import hashlib
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from corpus.check import check
 from corpus.clock import Clock
@@ -15,7 +17,7 @@ from corpus.glyphs import Page
 from corpus.models import Model
 from corpus.nlp.annotator import Annotator
 from corpus.nlp.language import detect_languages
-from corpus.nlp.models import DEFAULT_LANGUAGES
+from corpus.nlp.models import DEFAULT_LANGUAGES, GAZETTEER
 from corpus.nlp.pieces import Piece, pieces_of
 from corpus.nlp.tables import Tagged, assemble
 from corpus.ocr.data import OCR
@@ -24,7 +26,11 @@ from corpus.read import read
 from corpus.read.sample import SAMPLE_PDF
 from corpus.read.source import Source
 from corpus.scanning import Scanning, scan_pages
-from corpus.values import find_values
+from corpus.values import find_values, first_date
+
+if TYPE_CHECKING:
+    from corpus.nlp.gazetteer import Gazetteer
+    from corpus.scholarly import Articles
 
 
 class Pipeline:
@@ -35,6 +41,7 @@ class Pipeline:
         self._password = password
         self._ocr_data = models.get(OCR)
         self._annotator = Annotator(models, config.annotate.engine)
+        self._models = models
         self._has_kernels = False
 
     def process(self, document: Document, data: bytes, clock: Clock) -> None:
@@ -77,6 +84,9 @@ class Pipeline:
         if config.language or config.detect_language:
             with clock.stage("language"):
                 detect_languages(document, config.language, DEFAULT_LANGUAGES)
+        if config.scholarly.enabled:
+            with clock.stage("scholarly"):
+                self._articles.arrange(document)
         everything = config.correct.text == "all"
         if (
             config.correct.text != "none"
@@ -93,15 +103,34 @@ class Pipeline:
 
     def finish(self, document: Document, tagged: Sequence[Tagged], clock: Clock) -> None:
         if self._config.annotate.enabled:
+            with clock.loading():
+                gazetteers = self._gazetteers
             with clock.stage("annotate"):
-                document.annotation = assemble(tagged, document.blocks)
+                document.annotation = assemble(tagged, document.blocks, gazetteers)
                 document.models += document.annotation.models
         if self._config.values.enabled:
             with clock.stage("values"):
                 find_values(document, self._config.values, clock)
+        if self._config.scholarly.enabled:
+            with clock.stage("scholarly"):
+                self._articles.read(document, first_date)
         if self._config.check.enabled:
             with clock.stage("check"):
                 check(document)
+
+    @cached_property
+    def _articles(self) -> "Articles":
+        from corpus.scholarly import Articles
+
+        return Articles(self._models)
+
+    @cached_property
+    def _gazetteers(self) -> list["Gazetteer"]:
+        if not (folders := [self._models[key].folder for key in sorted(self._models) if key.startswith(GAZETTEER)]):
+            return []
+        from corpus.nlp.gazetteer import Gazetteer
+
+        return list(map(Gazetteer, folders))
 
     def _lay_out(self, document: Document, pages: Iterator[Page], clock: Clock) -> None:
         from corpus.layout import find_blocks, page_blocks  # and with them Numba, which other formats do without

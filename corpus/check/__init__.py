@@ -3,7 +3,7 @@
 from corpus.check.content import content_of
 from corpus.check.grids import check_grid
 from corpus.check.names import check_name
-from corpus.check.offsets import check_annotation, check_blocks
+from corpus.check.offsets import check_annotation, check_blocks, check_links
 from corpus.check.totals import check_totals
 from corpus.check.types import check_cell_values, check_values
 from corpus.document import Document
@@ -14,6 +14,7 @@ MAX_WARNINGS = 100  # of this stage, in one document
 
 def check(document: Document) -> None:
     found = [*check_name(document), *check_blocks(document), *check_annotation(document), *check_values(document)]
+    found += check_links(document)
     for number, block in enumerate(document.blocks):
         if block.cells:
             found += [*check_grid(number, block), *check_cell_values(number, block), *check_totals(block)]

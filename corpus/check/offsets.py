@@ -24,6 +24,20 @@ def check_blocks(document: Document) -> Iterator[Problem]:
             yield Problem("bad_offset", f"Block {number} had a box outside its text or the pages.", block.page)
 
 
+def check_links(document: Document) -> Iterator[Problem]:
+    """A citation that is not at its place, or of no reference, is dropped."""
+    blocks, count = document.blocks, len(document.citations)
+    document.citations = [
+        own
+        for own in document.citations
+        if 0 <= own.block < len(blocks)
+        and blocks[own.block].text[own.start : own.end] == own.text
+        and 0 <= own.reference < len(document.references)
+    ]
+    if len(document.citations) < count:
+        yield Problem("bad_index", f"{count - len(document.citations)} citations pointed nowhere, and are dropped.")
+
+
 def check_annotation(document: Document) -> Iterator[Problem]:
     if (annotation := document.annotation) is None or not len(annotation.tokens):
         return

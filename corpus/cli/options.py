@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders (searched in depth), globs or URIs.")]
 Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or URI of the dataset.")]
 Dataset = Annotated[str, Argument(metavar="OUT", help="The folder or URI of a dataset.")]
+SourceFilter = Annotated[str, Option("--source", metavar="TEXT", help="Only documents with this in their path.")]
 Preset = Annotated[
-    str, Option("--config", metavar="PRESET|FILE", help="default, structure, financial, or a TOML file.")
+    str, Option("--config", metavar="PRESET|FILE", help="default, structure, financial, scholarly, or a TOML file.")
 ]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]

@@ -1,16 +1,13 @@
 """`corpus tables`"""
 
 import json
-from typing import Annotated
-
-import typer
 
 from corpus.cli import options
 
 
 def tables(
     out: options.Dataset,
-    source: Annotated[str, typer.Option(metavar="TEXT", help="Only documents with this in their path.")] = "",
+    source: options.SourceFilter = "",
 ) -> None:
     """Print each table that has values as nested JSON, a table a line: row, then period, then number."""
     from corpus.store.dataset import Dataset

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from corpus.clock import Clock
 from corpus.document import ModelUse
 from corpus.models import Model
 from corpus.nlp.columns import CHUNK_TAGS, Columns, Engine
+from corpus.nlp.models import DOMAIN
 from corpus.nlp.pieces import Piece
 from corpus.nlp.tables import TAGGED, Tagged
 
@@ -23,8 +25,10 @@ _LABELS = ("text", "lemma", "pos", "tag", "morph", "dep", "entity")
 
 
 class Annotator:
-    def __init__(self, models: Mapping[str, Model], engine: str) -> None:
-        self._models = models
+    def __init__(self, models: Mapping[str, Model], engine: str, is_domain: bool = False) -> None:
+        self._models, self._is_domain = models, is_domain
+        recognisers = {key.removeprefix(DOMAIN): model for key, model in models.items() if key.startswith(DOMAIN)}
+        self._domain = Annotator(recognisers, engine, is_domain=True) if recognisers else None
         self._engine_name = engine
         self._loaded: dict[str | None, Engine] = {}  # the most recently used last
 
@@ -43,6 +47,10 @@ class Annotator:
         tokens = pa.Table.from_batches(tables, TAGGED)
         if len(by_language) > 1:  # a block has one language, and its tokens are in order
             tokens = tokens.take(np.argsort(tokens["block"].to_numpy(), kind="stable"))
+        if self._domain and (own := [piece for piece in pieces if piece.language in self._domain._models]):
+            found = self._domain.tag(own, clock)
+            tokens = tokens.set_column(len(TAGGED) - 1, "domain", _aligned(found.tokens, tokens))
+            uses.update(found.models)
         return Tagged(tokens, sorted(uses))
 
     def _engine(self, language: str | None, model: Model | None, clock: Clock) -> Engine:
@@ -55,7 +63,9 @@ class Annotator:
 
                 if len(loaded) >= MAX_LOADED:
                     self._unload(next(iter(loaded)))
-                loaded[language] = load_engine(model, self._engine_name) if model else load_tokeniser(language)
+                loaded[language] = (
+                    load_engine(model, self._engine_name, not self._is_domain) if model else load_tokeniser(language)
+                )
                 loaded[language].annotate(["Ready."])  # kernels load on their first call
         loaded[language] = loaded.pop(language)
         return loaded[language]
@@ -74,9 +84,21 @@ def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
             first, characters = end, 0
 
 
+def _aligned(found: pa.Table, tokens: pa.Table) -> pa.Array:
+    """For each token, the entity tag of the found token that it starts in. The two tokenisers may differ."""
+    own, starts = (
+        (table["block"].to_numpy().astype(np.int64) << 32) + table["start"].to_numpy() for table in (found, tokens)
+    )
+    nearest = np.maximum(np.searchsorted(own, starts, "right") - 1, 0)
+    is_outside = found["block"].to_numpy()[nearest] != tokens["block"].to_numpy()
+    tags = found["entity"].combine_chunks().take(pa.array(nearest, mask=is_outside))
+    return pc.if_else(pa.array(own[nearest] == starts), tags, pc.replace_substring_regex(tags, "^B-", "I-"))
+
+
 def _table(pieces: Sequence[Piece], columns: Columns) -> pa.RecordBatch:
     blocks, offsets = np.repeat(np.array([piece[:2] for piece in pieces], np.int32), columns.counts, axis=0).T
     chunk = pa.nulls(len(blocks), pa.string()) if columns.chunk is None else pa.array(CHUNK_TAGS).take(columns.chunk)
     arrays = {name: getattr(columns, name) for name in (*_LABELS, "starts_sentence", "head")}
     arrays |= {"block": blocks, "start": columns.start + offsets, "end": columns.end + offsets, "chunk": chunk}
+    arrays["domain"] = pa.nulls(len(blocks), pa.string())
     return pa.RecordBatch.from_pydict(arrays, TAGGED)

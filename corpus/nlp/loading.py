@@ -21,16 +21,17 @@ _QUICKER_RULES = {"fr": "it"}
 _UNSPACED_LANGUAGES = ("ja", "th")
 
 
-def load_engine(model: Model, engine: str) -> Engine:
+def load_engine(model: Model, engine: str, needs_sentences: bool = True) -> Engine:
+    """A recogniser alone, as `corpus train` makes it, needs no sentences."""
     try:
         if model.package and importlib.util.find_spec(model.package):
             importlib.import_module(model.package)
         if engine == "spacy":
-            return SpacyEngine(spacy.load(model.folder))
+            return SpacyEngine(spacy.load(model.folder), "spacy", needs_sentences)
         try:
-            return ArrayEngine(_without_strings(model))
+            return ArrayEngine(_without_strings(model), needs_sentences)
         except UnsupportedError as part:
-            return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {part}")
+            return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {part}", needs_sentences)
     except MemoryError:
         raise
     except Exception as error:  # whatever its components raise

@@ -12,6 +12,7 @@ from corpus.errors import UsageError
 from corpus.models import Model, digest_of
 
 DEFAULT_LANGUAGES = ("en", "es", "it")
+GAZETTEER, DOMAIN = "gazetteer-", "entities-"  # among the models of a run, before a number or a language
 _NEWS_LANGUAGES = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro sl sv"
 OFFICIAL = {code: f"{code}_core_news_md" for code in _NEWS_LANGUAGES.split()} | {
     "en": "en_core_web_sm",

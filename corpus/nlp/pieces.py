@@ -24,7 +24,7 @@ def pieces_of(blocks: Sequence[Block]) -> list[Piece]:
     return [
         Piece(number, start, block.text[start:end], block.language)
         for number, block in enumerate(blocks)
-        if block.is_prose
+        if block.is_annotated
         for start, end in _spans(block.text)
     ]
 

@@ -12,11 +12,11 @@ TEXTS_AT_ONCE = 64  # the fastest batch size measured for the official pipelines
 
 
 class SpacyEngine:
-    def __init__(self, nlp: Any, name: str = "spacy") -> None:
+    def __init__(self, nlp: Any, name: str = "spacy", needs_sentences: bool = True) -> None:
         self.name = name
         self._nlp = nlp
         assigned = {what for pipe in nlp.pipe_names for what in nlp.get_pipe_meta(pipe).assigns}
-        if "token.is_sent_start" not in assigned:
+        if needs_sentences and "token.is_sent_start" not in assigned:
             nlp.add_pipe("sentencizer", first=True)
         self._strings_at_start = len(nlp.vocab.strings)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from corpus.document import Document
 from corpus.errors import DocumentError
@@ -48,14 +49,16 @@ def _are_fields(rows: list[list[str]], delimiter: str) -> bool:
     )
 
 
-def read_delimited(source: Source, document: Document) -> None:
-    text = source.format.text
+def delimited_rows(text: str) -> Iterator[list[str]]:
+    """May raise csv.Error."""
     delimiter = delimiter_of(text[:HEAD_BYTES], is_named=True) or ","
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    rows = csv.reader(
-        io.StringIO(_STATED.sub("", text[:8]) + text[8:], newline=""), delimiter=delimiter, skipinitialspace=True
-    )
+    stream = io.StringIO(_STATED.sub("", text[:8]) + text[8:], newline="")
+    return csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+
+
+def read_delimited(source: Source, document: Document) -> None:
     try:
-        document.blocks = finished(grid_blocks(rows, source))
+        document.blocks = finished(grid_blocks(delimited_rows(source.format.text), source))
     except csv.Error as error:
-        raise DocumentError("corrupt", f"cannot be read as a table at line {rows.line_num}: {error}.") from None
+        raise DocumentError("corrupt", f"cannot be read as a table: {error}.") from None

@@ -14,7 +14,9 @@ Element: TypeAlias = Any  # of lxml, which has no types
 def parse_xml(content: bytes | str) -> Element:
     """A string is text that is already decoded, whatever its declaration says."""
     encoding = "utf-8" if isinstance(content, str) else None
-    parser = etree.XMLParser(encoding=encoding, resolve_entities=False, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, collect_ids=False, remove_comments=True, remove_pis=True
+    )
     try:
         root = etree.fromstring(content.lstrip().encode() if isinstance(content, str) else content, parser)
     except etree.XMLSyntaxError as error:

@@ -14,6 +14,7 @@ from corpus.nlp.download import add_model
 from corpus.nlp.models import available_models, missing_defaults
 from corpus.ocr.data import NO_OCR_DATA, OCR, add_ocr_data, cached_folder, ocr_models
 from corpus.run.executors import executor_for
+from corpus.run.extras import extra_models
 from corpus.run.inputs import find_inputs
 from corpus.run.items import Item, Whole, whole
 from corpus.run.kernels import compile_kernels
@@ -74,7 +75,7 @@ def run(request: Request, observer: Observer) -> Summary:
 
 def gather_models(config: Config, observer: Observer) -> dict[str, Model]:
     """The models at hand, after fetching the default pipelines that are not."""
-    return (_pipelines(config, observer) if config.annotate.enabled else {}) | ocr_models(config)
+    return extra_models(config) | (_pipelines(config, observer) if config.annotate.enabled else {}) | ocr_models(config)
 
 
 def _pipelines(config: Config, observer: Observer) -> dict[str, Model]:

@@ -12,14 +12,14 @@ from filelock import FileLock
 
 from corpus.cache import cache_folder
 from corpus.config import Config
-from corpus.models import Model
+from corpus.models import Model, is_for_all
 from corpus.ocr.data import OCR
 from corpus.read.sample import SAMPLE_PDF
 
 
 def compile_kernels(models: Mapping[str, Model], announce: Callable[[], None]) -> None:
     """Take a small PDF through the pipeline, unless this code has already done so on this machine."""
-    models = {language: model for language, model in models.items() if language != OCR}
+    models = {language: model for language, model in models.items() if language != OCR and not is_for_all(language)}
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py"))]
     setting = f"{sys.version} {platform.machine()} {importlib.metadata.version('numba')} {bool(models)}"
     kernels = b"".join(source for source in sources if b"corpus.jit" in source)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from corpus.config import Config
 from corpus.location import Location
-from corpus.models import Model
+from corpus.models import Model, is_for_all
 from corpus.run.inputs import INSIDE, Input
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
@@ -25,6 +25,7 @@ class Fingerprints:
 
     def __init__(self, config: Config, models: Mapping[str, Model]) -> None:
         self._settings = json.dumps(config.result_settings(), sort_keys=True)
+        self._settings += "".join(f" {key}={models[key].digest}" for key in sorted(filter(is_for_all, models)))
         self._digests = {language: model.digest for language, model in models.items()}
 
     def of(self, languages: Iterable[str]) -> str:

@@ -231,4 +231,5 @@ def _blank(item: Input) -> Document:
 def _fail(document: Document, error: DocumentError) -> None:
     message = f"{document.source.rpartition('/')[2]} {error.message}".encode(errors="replace").decode()
     document.status, document.error = error.status, Problem(error.kind, message)
+    document.header, document.references, document.citations = None, [], []
     document.blocks, document.corrections, document.values, document.annotation = [], [], [], None

@@ -19,7 +19,8 @@ _CELL = _BLOCK.field("cells").type.value_type
 _BARE_BLOCK = pa.struct([field for field in _BLOCK if field.name != "cells"])
 _ROW = pa.struct([field for field in SCHEMA if field.name != "blocks"])
 _PLAIN_FIELDS = [field.name for field in fields(Document) if field.name not in ("blocks", "annotation")]
-STRUCTURE_COLUMNS = [name for name in (*_PLAIN_FIELDS, "blocks") if name not in ("values", "content")]
+_OF_LATER_STAGES = ("values", "header", "references", "citations", "content")
+STRUCTURE_COLUMNS = [name for name in (*_PLAIN_FIELDS, "blocks") if name not in _OF_LATER_STAGES]
 
 
 def row_of(document: Document, fingerprint: str) -> pa.Buffer:
@@ -48,7 +49,7 @@ def batch_of(row: pa.Buffer | bytes) -> pa.RecordBatch:
 
 
 def document_of(row: pa.RecordBatch) -> Document:
-    """The document of a one-row batch, without its annotation and its values."""
+    """The document of a one-row batch, as it was before annotation."""
     (values,) = row.select(STRUCTURE_COLUMNS).to_pylist(maps_as_pydicts="strict")
     values["modified"] = row["modified"][0].value
     values["error"] = values["error"] and Problem(**values["error"])

@@ -49,22 +49,25 @@ SCHEMA = pa.schema(
         }),
         "header": pa.struct({
             "title": _TEXT, "authors": _TEXTS, "affiliations": _TEXTS, "abstract": _TEXT, "keywords": _TEXTS,
-            "doi": _TEXT, "date": _TEXT,
+            "doi": _TEXT, "date": _TEXT, "abstracts": _records(language=_TEXT, text=_TEXT),
+            "keyword_lists": _records(language=_TEXT, words=_TEXTS),
         }),
         "blocks": _records(
             kind=_TEXT, text=_TEXT, page=_INT, boxes=_BOXES, level=_INT, section=_TEXTS, zone=_TEXT,
-            language=_TEXT, cells=_CELLS, caption_of=_INT, ocr=_FLAG, confidence=_FLOAT,
+            language=_TEXT, cells=_CELLS, caption_of=_INT, ocr=_FLAG, confidence=_FLOAT, role=_TEXT,
         ),
         "corrections": _records(**_SPAN, text=_TEXT, original=_TEXT),
         "sentences": _records(**_SPAN),
         # A struct of lists, since counting one of its columns is 5 to 10 times faster than in a list of structs.
         "tokens": pa.struct({name: pa.list_(kind) for name, kind in _TOKENS.items()}),
-        "entities": _records(**_SPAN, text=_TEXT, label=_TEXT),
+        "entities": _records(**_SPAN, text=_TEXT, label=_TEXT, id=_TEXT, origin=_TEXT),
         "values": _records(**_SPAN, text=_TEXT, kind=_TEXT, value=_TEXT, unit=_TEXT, ambiguous=_FLAG),
         "references": _records(
             text=_TEXT, type=_TEXT, authors=_TEXTS, editors=_TEXTS, title=_TEXT, container=_TEXT, year=_TEXT,
             volume=_TEXT, issue=_TEXT, pages=_TEXT, publisher=_TEXT, place=_TEXT, doi=_TEXT, url=_TEXT,
+            block=_INT,
         ),
+        "citations": _records(**_SPAN, text=_TEXT, reference=_INT),
         "fields": _records(name=_TEXT, item=_INT, value=_TEXT, text=_TEXT, **_SPAN, page=_INT, review=_FLAG),
     },
     metadata={"corpus.format": str(FORMAT_VERSION)},

@@ -43,6 +43,16 @@ def find_values(document: Document, settings: ValueSettings, clock: Clock) -> No
         read_tables(document.blocks, conventions, settings.statements, clock)
 
 
+def first_date(text: str, language: str | None) -> str | None:
+    """The first date of a text that has a year and is not in doubt."""
+    for code in dict.fromkeys([language if language in LANGUAGES else UNKNOWN_LANGUAGE, UNKNOWN_LANGUAGE]):
+        lexicon = lexicon_of(code)
+        for reading in scan(Context(Tokens(text), lexicon, Conventions([text], lexicon))):
+            if reading.kind == "date" and reading.value[0] != "-" and not reading.ambiguous:
+                return reading.value
+    return None
+
+
 def _values_in(number: int, block: Block, conventions: Conventions) -> Iterator[Value]:
     tokens, lexicon = Tokens(mend_sums(block.text)), conventions.lexicon
     section = block.section[-1].lower().lstrip("0123456789. ") if block.section else ""

@@ -159,7 +159,7 @@ class Lexicon:
         self.times = TimeWords(words["times"])
         self.labels = word_set(words["labels"]["names"], ["§", "#", "№", "¶"])
         self.streets = word_set(words["labels"]["streets"])
-        self.bibliography = word_set(words["labels"]["bibliography"])
+        self.bibliography = word_set(words["sections"]["references"])
         numbers, amounts, dates, times = self.numbers, self.amounts, self.dates, self.times
         openers = (dates.feasts, numbers.halves, numbers.ones, times.quarter)
         # Words that start a value only before one of `second_words`. Articles make these most of the places tried.

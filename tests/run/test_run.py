@@ -11,7 +11,7 @@ from corpus.location import Location
 from corpus.run.inputs import Input
 from corpus.run.items import Whole
 from corpus.run.processor import DocumentProcessor
-from corpus.store.rows import document_of
+from corpus.store.rows import batch_of, document_of
 from tests.support import (
     ENGLISH,
     EXAMPLES,
@@ -35,7 +35,7 @@ def test_every_input_gets_one_row_that_names_its_trouble(tmp_path):
         "cut.pdf": good[:500],
         "empty.pdf": b"",
         "locked.pdf": Sheet(encrypt="sesame").text(50, 300, ENGLISH).pdf(),
-        "picture.png": b"\x89PNG\r\n\x1a\n" + bytes(100),
+        "picture.gif": b"GIF89a" + bytes(100),
         "new\nline [é].txt": ENGLISH.encode(),
         os.fsdecode(b"latin-\xe9.txt"): ENGLISH.encode(),
     }
@@ -52,7 +52,7 @@ def test_every_input_gets_one_row_that_names_its_trouble(tmp_path):
         "cut.pdf": ("failed", "truncated"),
         "empty.pdf": ("failed", "empty"),
         "locked.pdf": ("failed", "password"),
-        "picture.png": ("skipped", "unsupported"),
+        "picture.gif": ("skipped", "unsupported"),
         "new\nline [é].txt": ("ok", None),
         "latin-\\xe9.txt": ("ok", None),
         "gone.pdf": ("failed", "vanished"),
@@ -83,7 +83,7 @@ def test_a_pdf_that_hangs_or_blows_up_costs_no_other_document(tmp_path):
 def test_a_crash_becomes_a_failed_row(tmp_path):
     processor = DocumentProcessor(Config(), {}, Location(str(tmp_path)))
     done = processor.failed(Whole(Input(Location("/in/a.pdf"), 9, 9), 1), Fault("crash", "crashed its worker."))
-    document = document_of(done.result.row)
+    document = document_of(batch_of(done.result.row))
     assert (document.status, document.error) == ("failed", ("crash", "a.pdf crashed its worker.", None))
 
 

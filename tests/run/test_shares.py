@@ -11,7 +11,7 @@ from corpus.location import Location
 from corpus.run.inputs import Input
 from corpus.run.items import Whole
 from corpus.run.processor import DocumentProcessor
-from corpus.store.rows import document_of
+from corpus.store.rows import batch_of, document_of
 from tests.support import EXAMPLES, SPANISH, corpus, prose, table_of
 
 
@@ -40,5 +40,5 @@ def test_a_share_that_fails_fails_its_document(tmp_path):
     item, processor = whole_and_processor(tmp_path, {})
     split = processor.process(item, lambda allowance=0: None)
     processor.failed(split.parts[0], Fault("crash", "crashed its worker."))
-    document = document_of(processor.process(split.join, lambda allowance=0: None).result.row)
+    document = document_of(batch_of(processor.process(split.join, lambda allowance=0: None).result.row))
     assert (document.status, document.error.message) == ("failed", "long.txt crashed its worker.")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import duckdb
 import polars
 import pytest
@@ -26,7 +28,7 @@ def stage(writer, name):
 def test_a_document_comes_back_from_its_row():
     document = structure_of((EXAMPLES / "biblioteche.pdf").read_bytes())
     document.modified = 1_700_000_000_123_456
-    assert document_of(row_of(document, "")) == document
+    assert document_of(batch_of(row_of(document, ""))) == replace(document, content=None)
 
 
 def test_a_new_output_is_an_empty_table_to_every_reader(dataset, tmp_path):

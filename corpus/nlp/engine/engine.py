@@ -23,13 +23,14 @@ class ArrayEngine:
 
     name = "arrays"
 
-    def __init__(self, nlp: Any) -> None:
+    def __init__(self, nlp: Any, needs_sentences: bool = True) -> None:
         self._nlp = nlp
         self._lexicon = Lexicon(nlp)
         self._strings, self._lemmas = Strings(), Strings()
         configs = nlp.config.interpolate()["components"]
         factories = [configs[name]["factory"] for name in nlp.pipe_names]
-        require(factories[:1] == ["tok2vec"] and "parser" in factories, "no parser on a shared tok2vec")
+        has_parser = factories[:1] == ["tok2vec"] and "parser" in factories
+        require(has_parser or (factories == ["ner"] and not needs_sentences), "no parser on a shared tok2vec")
         require(len(set(factories)) == len(factories), "two components of one kind")
         # The ruler tabulates the labels of all other steps, so it is built last.
         order = sorted(nlp.pipe_names, key=lambda name: configs[name]["factory"] == "attribute_ruler")

@@ -1,0 +1,91 @@
+"""`corpus train`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from corpus.cli import options
+from corpus.errors import UsageError
+
+if TYPE_CHECKING:
+    from corpus.train.common import Score
+
+app = typer.Typer(help="Train a model on your own labelled data.", rich_markup_mode=None, no_args_is_help=True)
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="The labelled data.")]
+Folder = Annotated[Path, typer.Option("-o", "--out", metavar="FOLDER", file_okay=False, help="Where the model goes.")]
+
+
+@app.command()
+def entities(
+    files: Files,
+    out: Folder,
+    language: Annotated[str, typer.Option(metavar="CODE", help="The language of the data.")],
+    rounds: Annotated[int | None, typer.Option(min=1, help="Over the data.  [default: 8 to 30, by its size]")] = None,
+) -> None:
+    """A recogniser of your field's entities, from IOB columns or spaCy's .spacy files."""
+    from corpus.train.entities import train_entities
+
+    def report(number: int, loss: float) -> None:
+        typer.echo(f"Round {number}: loss {loss:,.1f}", err=True)
+
+    _show(
+        train_entities(files, language.lower(), out, rounds, report),
+        "sentences",
+        f"annotate.entities.{language.lower()}",
+        out,
+    )
+
+
+@app.command()
+def references(files: Files, out: Folder) -> None:
+    """A parser of references, from AnyStyle's XML (as `corpus train samples` writes it) or GROBID's TEI."""
+    from corpus.train.references import train_references
+    from corpus.train.tagged import read_tagged
+
+    _show(
+        train_references([own for file in files for own in read_tagged(file)], out),
+        "references",
+        "scholarly.references",
+        out,
+    )
+
+
+@app.command()
+def roles(files: Files, out: Folder) -> None:
+    """A model of what each block of an article is, from the table that `corpus train samples` writes."""
+    from corpus.train.roles import train_roles
+
+    _show(train_roles(files, out), "articles", "scholarly.roles", out)
+
+
+@app.command()
+def samples(
+    model: Annotated[Literal["references", "roles"], typer.Argument(help="The model to be trained.")],
+    out: options.Dataset,
+    source: options.SourceFilter = "",
+) -> None:
+    """Print what a scholarly run found, for you to correct and to train on."""
+    from corpus.store.dataset import Dataset
+    from corpus.store.rows import blocks_in
+    from corpus.train.references import write_references
+    from corpus.train.roles import write_samples
+
+    with Dataset.reading(out) as dataset:
+        settings = dataset.settings() or {}
+        if not settings.get("scholarly.enabled"):
+            raise UsageError(f"{dataset.root} was not made with --config scholarly.")
+        if model == "roles":
+            write_samples(blocks_in(dataset, source), sys.stdout)
+        else:
+            texts = (
+                block.text for _, blocks in blocks_in(dataset, source) for block in blocks if block.kind == "reference"
+            )
+            write_references(texts, settings.get("scholarly.references"), sys.stdout)
+
+
+def _show(score: "Score", what: str, setting: str, out: Path) -> None:
+    print(f"Trained on {score.trained_on:,} {what}. On {score.held_back:,} held back: ", end="")
+    print(f"precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}.")
+    print(f"To use it: --set {setting}={out}")
