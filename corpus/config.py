@@ -7,12 +7,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from corpus.errors import DocumentError, UsageError
 
 _PACKAGE = Path(__file__).parent
 _PRESET_FOLDERS = (_PACKAGE.parent / "configs" / "presets", _PACKAGE / "presets")  # a checkout, a wheel
+_TEMPLATE_FOLDERS = (_PACKAGE.parent / "configs" / "templates", _PACKAGE / "templates")
 FREE_UNPACKED_BYTES = 100_000_000
 
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}$", to_lower=True)]
@@ -62,6 +72,29 @@ class ScholarlySettings(Section):
     enabled: bool = False
     references: LocalPath | None = None  # folders from `corpus train`
     roles: LocalPath | None = None
+
+
+class TemplateSource(Section):
+    """Given as a name or a file, and kept as its text, so that it travels with the settings."""
+
+    name: str
+    text: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, str):
+            return given
+        shipped = {file.stem: file for folder in _TEMPLATE_FOLDERS for file in sorted(folder.glob("*.toml"))}
+        file = shipped.get(given) or Path(_beside(given, (info.context or {}).get("folder")))
+        try:
+            return {"name": file.stem, "text": file.read_text("utf-8-sig")}
+        except (OSError, UnicodeError) as error:
+            raise ValueError(f"{given} is neither {' nor '.join(shipped)} nor a file in UTF-8 ({error})") from None
+
+
+class FieldSettings(Section):
+    templates: list[TemplateSource] = []  # a document gets the first that fits it
 
 
 class AnnotateSettings(Section):
@@ -118,6 +151,7 @@ class Config(Section):
     annotate: AnnotateSettings = AnnotateSettings()
     scholarly: ScholarlySettings = ScholarlySettings()
     values: ValueSettings = ValueSettings()
+    fields: FieldSettings = FieldSettings()
     check: CheckSettings = CheckSettings()
     limits: Limits = Limits()
     run: RunSettings = RunSettings()
@@ -125,10 +159,10 @@ class Config(Section):
     def result_settings(self) -> dict[str, Any]:
         """The settings that all rows of one output must share, by dotted key.
 
-        Models and gazetteers are left out: a row's fingerprint has them, so a change redoes the rows it touches.
+        Models, gazetteers and templates are left out: they are in each row's fingerprint, and a change redoes it.
         """
         shared = self.model_dump(
-            exclude={"limits": True, "run": True, "annotate": {"models", "gazetteers", "entities"}}
+            exclude={"limits": True, "run": True, "fields": True, "annotate": {"models", "gazetteers", "entities"}}
         )
         return dict(_flatten(shared))
 

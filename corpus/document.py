@@ -155,6 +155,23 @@ class Citation(NamedTuple):
     reference: int
 
 
+class Filled(NamedTuple):
+    """A field of a template, read from `blocks[block].text[start:end]`."""
+
+    name: str
+    item: int
+    value: str
+    text: str
+    block: int
+    start: int
+    end: int
+    page: int | None
+    review: bool
+    reason: str | None  # for the review
+    template: str
+    rule: int  # of the field's rules, from 1
+
+
 class Content(NamedTuple):
     """How many tokens (runs of text between spaces) a document has, and the share of each class of block."""
 
@@ -213,4 +230,5 @@ class Document:
     header: Header | None = None
     references: list[Reference] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
+    fields: list[Filled] = field(default_factory=list)
     content: Content | None = None

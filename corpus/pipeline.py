@@ -26,9 +26,10 @@ from corpus.read import read
 from corpus.read.sample import SAMPLE_PDF
 from corpus.read.source import Source
 from corpus.scanning import Scanning, scan_pages
-from corpus.values import find_values, first_date
+from corpus.values import find_values, first_date, values_in_text
 
 if TYPE_CHECKING:
+    from corpus.fields.template import Template
     from corpus.nlp.gazetteer import Gazetteer
     from corpus.scholarly import Articles
 
@@ -114,6 +115,13 @@ class Pipeline:
         if self._config.scholarly.enabled:
             with clock.stage("scholarly"):
                 self._articles.read(document, first_date)
+        if self._config.fields.templates:
+            with clock.loading():
+                from corpus.fields import fill_fields
+
+                templates = self._templates
+            with clock.stage("fields"):
+                fill_fields(document, templates, values_in_text)
         if self._config.check.enabled:
             with clock.stage("check"):
                 check(document)
@@ -123,6 +131,12 @@ class Pipeline:
         from corpus.scholarly import Articles
 
         return Articles(self._models)
+
+    @cached_property
+    def _templates(self) -> list["Template"]:
+        from corpus.fields.template import read_template
+
+        return [read_template(own.name, own.text) for own in self._config.fields.templates]
 
     @cached_property
     def _gazetteers(self) -> list["Gazetteer"]:

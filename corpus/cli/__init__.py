@@ -2,7 +2,7 @@
 
 import typer
 
-from corpus.cli import bench, draw, models, run, status, submit, tables, train
+from corpus.cli import bench, draw, fields, models, run, status, submit, tables, train
 from corpus.cli.exits import exit_statuses
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(draw.draw)
 app.command()(bench.bench)
 app.add_typer(submit.app, name="submit")
 app.add_typer(models.app, name="models")
+app.add_typer(fields.app, name="fields")
 app.add_typer(train.app, name="train")
 
 

@@ -24,6 +24,7 @@ def bench(
     pdf_engine: options.PdfEngine = None,
     no_ocr: options.NoOcr = False,
     correct: options.Correct = False,
+    templates: options.Templates = None,
     seconds: Annotated[
         float | None,
         typer.Option(min=0.1, metavar="S", help=f"Work in the sample.  [default: {SECONDS_A_WORKER:g} a worker]"),
@@ -32,7 +33,7 @@ def bench(
 ) -> None:
     """Time a sample of your documents, sequentially and on 1 to N workers. Says which settings to use, and how
     long the whole corpus will take."""
-    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct)
+    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
     from actors.capacity import affordable_workers
     from corpus.bench.experiment import measure
     from corpus.bench.render import write_report

@@ -13,12 +13,17 @@ Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or UR
 Dataset = Annotated[str, Argument(metavar="OUT", help="The folder or URI of a dataset.")]
 SourceFilter = Annotated[str, Option("--source", metavar="TEXT", help="Only documents with this in their path.")]
 Preset = Annotated[
-    str, Option("--config", metavar="PRESET|FILE", help="default, structure, financial, scholarly, or a TOML file.")
+    str,
+    Option("--config", metavar="PRESET|FILE", help="default, structure, financial, scholarly, legal, or a TOML file."),
 ]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]
 PdfEngine = Annotated[Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")]
+Templates = Annotated[
+    list[str] | None,
+    Option("--template", metavar="NAME|FILE", help="Fields to fill: deed-es, contract-en, or your own. Repeatable."),
+]
 NoOcr = Annotated[bool, Option("--no-ocr", help="Report the pages that need OCR, and do not read them.")]
 Correct = Annotated[bool, Option("--correct", help="Correct the spelling of all text, not only of OCR.")]
 RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")]
@@ -37,10 +42,12 @@ def configure(
     workers: int | None,
     no_ocr: bool = False,
     correct: bool = False,
+    templates: list[str] | None = None,
 ) -> "Config":
     from corpus.config import load_config, parse_override
 
-    named = {"language": language, "read.pdf_engine": pdf_engine, "run.workers": workers}
+    named: dict[str, object] = {"language": language, "read.pdf_engine": pdf_engine, "run.workers": workers}
     named |= {"ocr.enabled": False if no_ocr else None, "correct.text": "all" if correct else None}
+    named["fields.templates"] = templates or None
     overrides = dict(map(parse_override, settings or []))
     return load_config(preset, overrides | {key: value for key, value in named.items() if value is not None})

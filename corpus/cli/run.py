@@ -28,6 +28,7 @@ def run(
     pdf_engine: options.PdfEngine = None,
     no_ocr: options.NoOcr = False,
     correct: options.Correct = False,
+    templates: options.Templates = None,
     retry_failed: options.RetryFailed = False,
 ) -> None:
     """Process documents into OUT. The same command again does only what is new, changed or left over.
@@ -39,7 +40,7 @@ def run(
     """
     if sequential and (workers or address):
         raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
-    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct)
+    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
     from corpus.run.request import Request
 
     carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))

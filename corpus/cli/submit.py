@@ -39,6 +39,7 @@ def run(
     pdf_engine: options.PdfEngine = None,
     no_ocr: options.NoOcr = False,
     correct: options.Correct = False,
+    templates: options.Templates = None,
     retry_failed: options.RetryFailed = False,
     detach: Annotated[bool, typer.Option("--detach", help="Return as soon as the work has started.")] = False,
     python: Annotated[str, typer.Option(metavar="PATH", help="The interpreter on the cluster.")] = "python",
@@ -48,7 +49,7 @@ def run(
     Every node must see INPUT and OUT. A token is taken from RAY_AUTH_TOKEN. For a job that was submitted
     earlier: corpus submit status JOB, corpus submit logs JOB, corpus submit stop JOB.
     """
-    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct)
+    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
     from actors.jobs import Jobs
     from corpus.cli.progress import Display
     from corpus.run.request import Request

@@ -53,7 +53,14 @@ def clear_language(text: str) -> str | None:
 
 def _overall(text: str) -> str | None:
     code = _clear(text, least_percent=0) or pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1]
+    if code in _LARGER_RELATIVES and _without_names(text) == _LARGER_RELATIVES[code]:
+        return _LARGER_RELATIVES[code]
     return code if _iso(code) else None
+
+
+def _without_names(text: str) -> str:
+    """The language of the words in lower case: Galician names make a Spanish deed look Galician."""
+    return str(pycld2.detect(" ".join(filter(str.islower, text.split())), isPlainText=True, bestEffort=True)[2][0][1])
 
 
 def _other_than(usual: str | None, text: str, expected: Collection[str]) -> str | None:
@@ -63,6 +70,8 @@ def _other_than(usual: str | None, text: str, expected: Collection[str]) -> str 
     """
     code = _clear(text[:SAMPLE_CHARACTERS])
     if code in (None, usual):
+        return None
+    if code not in expected and _without_names(text[:SAMPLE_CHARACTERS]) == usual:
         return None
     doubtful = usual and code not in expected and len(text) < STRAY_LETTERS
     return None if doubtful and _clear(text, hintLanguage=usual) != code else code

@@ -1,4 +1,4 @@
-"""The user's own models, checked and made ready before a run: gazetteers, and what `corpus train` made."""
+"""The user's own models, checked and made ready before a run: gazetteers, templates, and what `corpus train` made."""
 
 import csv
 import hashlib
@@ -30,7 +30,29 @@ def extra_models(config: Config) -> dict[str, Model]:
         if place and not (Path(place) / f"{name}.crfsuite").is_file():
             raise UsageError(f"scholarly.{name}: {place} is not a folder that `corpus train {name}` made.")
         models |= {name: Model(name, "yours", Path(place), digest_of(Path(place)))} if place else {}
+    if config.fields.templates:
+        models["templates"] = _templates(config)
     return models
+
+
+def _templates(config: Config) -> Model:
+    """They travel in the settings. As a model, they are in each row's fingerprint."""
+    from corpus.fields.template import read_template
+
+    if not config.values.enabled:
+        raise UsageError("Templates need values. Use --config legal, or --set values.enabled=true.")
+    for own in config.fields.templates:
+        read_template(own.name, own.text)
+    data = config.fields.model_dump_json().encode()
+    digest = hashlib.sha256(data).hexdigest()[:16]
+
+    def make(scratch: Path) -> Path:
+        (scratch / digest).mkdir()
+        (scratch / digest / "templates.json").write_bytes(data)
+        return scratch / digest
+
+    stored(folder := cache_folder() / "templates" / digest, make)
+    return Model("templates", "yours", folder, digest)
 
 
 def _gazetteer(settings: GazetteerSettings) -> Model:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from itertools import accumulate
+from itertools import accumulate, repeat
 from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
 
-from corpus.document import Block, Box, Cell, Correction, Document, ModelUse, Problem
+from corpus.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem, Value
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
 from corpus.store.schema import SCHEMA
@@ -19,7 +19,7 @@ _CELL = _BLOCK.field("cells").type.value_type
 _BARE_BLOCK = pa.struct([field for field in _BLOCK if field.name != "cells"])
 _ROW = pa.struct([field for field in SCHEMA if field.name != "blocks"])
 _PLAIN_FIELDS = [field.name for field in fields(Document) if field.name not in ("blocks", "annotation")]
-_OF_LATER_STAGES = ("values", "header", "references", "citations", "content")
+_OF_LATER_STAGES = ("values", "header", "references", "citations", "fields", "content")
 STRUCTURE_COLUMNS = [name for name in (*_PLAIN_FIELDS, "blocks") if name not in _OF_LATER_STAGES]
 
 
@@ -67,6 +67,21 @@ def blocks_in(dataset: Dataset, pattern: str = "") -> Iterator[tuple[str, list[B
                 for source, blocks in zip(batch["source"].to_pylist(), batch["blocks"], strict=True):
                     if pattern in source:
                         yield source, list(map(_block_of, blocks.as_py()))
+
+
+def annotated_in(dataset: Dataset, pattern: str = "") -> Iterator[Document]:
+    """Each sound document with `pattern` in its source, with its annotation and its values."""
+    for location in dataset.parts():
+        with open_part(location) as part:
+            for batch in part.batches([*STRUCTURE_COLUMNS, "tokens", "sentences", "entities", "values"]):
+                for row in map(batch.slice, range(len(batch)), repeat(1)):
+                    if pattern in row["source"][0].as_py() and row["status"][0].as_py() == "ok":
+                        document, lists = document_of(row), row["tokens"][0]
+                        document.values = [Value(**value) for value in row["values"][0].as_py()]
+                        tokens = pa.table({name: own.values for name, own in lists.items()})
+                        spans = (pa.Table.from_struct_array(row[name][0].values) for name in ("sentences", "entities"))
+                        document.annotation = Annotation(tokens, next(spans), next(spans), document.models)
+                        yield document
 
 
 def _blocks_array(blocks: Sequence[Block]) -> pa.Array:

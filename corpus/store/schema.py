@@ -68,7 +68,10 @@ SCHEMA = pa.schema(
             block=_INT,
         ),
         "citations": _records(**_SPAN, text=_TEXT, reference=_INT),
-        "fields": _records(name=_TEXT, item=_INT, value=_TEXT, text=_TEXT, **_SPAN, page=_INT, review=_FLAG),
+        "fields": _records(
+            name=_TEXT, item=_INT, value=_TEXT, text=_TEXT, **_SPAN, page=_INT, review=_FLAG, reason=_TEXT,
+            template=_TEXT, rule=_INT,
+        ),
     },
     metadata={"corpus.format": str(FORMAT_VERSION)},
 )  # fmt: skip

@@ -46,11 +46,15 @@ def find_values(document: Document, settings: ValueSettings, clock: Clock) -> No
 def first_date(text: str, language: str | None) -> str | None:
     """The first date of a text that has a year and is not in doubt."""
     for code in dict.fromkeys([language if language in LANGUAGES else UNKNOWN_LANGUAGE, UNKNOWN_LANGUAGE]):
-        lexicon = lexicon_of(code)
-        for reading in scan(Context(Tokens(text), lexicon, Conventions([text], lexicon))):
-            if reading.kind == "date" and reading.value[0] != "-" and not reading.ambiguous:
-                return reading.value
+        for value in values_in_text(text, code):
+            if value.kind == "date" and value.value[0] != "-" and not value.ambiguous:
+                return value.value
     return None
+
+
+def values_in_text(text: str, language: str | None) -> Iterator[Value]:
+    lexicon = lexicon_of(language if language in LANGUAGES else UNKNOWN_LANGUAGE)
+    return _values_in(0, Block("paragraph", text), Conventions([text], lexicon))
 
 
 def _values_in(number: int, block: Block, conventions: Conventions) -> Iterator[Value]:

@@ -1,0 +1,88 @@
+"""`corpus fields`"""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpus.cli import options
+from corpus.errors import UsageError
+
+if TYPE_CHECKING:
+    from corpus.document import Document
+    from corpus.fields import Outcome
+
+app = typer.Typer(
+    help="Try a template on the documents of a dataset, without a new run.", rich_markup_mode=None, no_args_is_help=True
+)
+
+
+@app.command()
+def explain(
+    out: options.Dataset,
+    source: Annotated[str, typer.Argument(metavar="DOCUMENT", help="A part of its path.")],
+    templates: options.Templates = None,
+) -> None:
+    """Say why each field of a document got its value, or none."""
+    document, outcomes = next(_filled(out, source, templates), (None, []))
+    if document is None:
+        raise UsageError(f"{out} has no document with {source!r} in its path.")
+    print(document.source)
+    fields = iter(document.fields)
+    for outcome in outcomes:
+        print(f"\n{outcome.name} [{outcome.item}]" + ("" if outcome.chosen else ": no value"))
+        for own in [next(fields) for _ in outcome.chosen]:
+            place = f"page {own.page}" if own.page else f"block {own.block}"
+            print(f"  = {own.value}, from {own.text!r} ({place})" + (f"; REVIEW: {own.reason}" if own.review else ""))
+        for note in outcome.notes:
+            print(f"    {note}")
+    if not outcomes:
+        print(document.warnings[-1].message)
+
+
+@app.command()
+def score(
+    out: options.Dataset,
+    gold_file: Annotated[Path, typer.Argument(metavar="GOLD", exists=True, dir_okay=False, help="JSON lines.")],
+    templates: options.Templates = None,
+) -> None:
+    """Compare a template's values with your own, field by field."""
+    from corpus.fields.score import compare, read_gold
+
+    gold = {own.file: own for own in read_gold(gold_file)}
+    counts: Counter[tuple[str, str]] = Counter()
+    for document, _ in _filled(out, "", templates):
+        parts = document.source.split("/")
+        if name := next((own for k in range(len(parts)) if (own := "/".join(parts[k:])) in gold), None):
+            counts += compare(gold.pop(name), document.fields)
+    for absent in gold.values():
+        typer.echo(f"{absent.file} is not in {out}, or failed; its fields count as missed.", err=True)
+        counts += compare(absent, [])
+    names = dict.fromkeys(name for name, _ in counts)
+    for (_, fact), count in list(counts.items()):
+        counts["all", fact] += count
+    print(f"{'field':32}{'wanted':>7}{'found':>7}{'right':>7}{'F1':>7}{'unmarked':>10}{'of them wrong':>15}")
+    for name in (*names, "all"):
+        wanted, found, right, sure, wrong = (
+            counts[name, own] for own in ("wanted", "found", "right", "sure", "sure_wrong")
+        )
+        print(f"{name:32}{wanted:7}{found:7}{right:7}{2 * right / (wanted + found or 1):7.3f}{sure:10}{wrong:15}")
+
+
+def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["Document", list["Outcome"]]]:
+    from corpus.config import load_config
+    from corpus.fields import fill_fields
+    from corpus.fields.template import read_template
+    from corpus.store.dataset import Dataset
+    from corpus.store.rows import annotated_in
+    from corpus.values import values_in_text
+
+    config = load_config("legal", {"fields.templates": names} if names else {})
+    templates = [read_template(own.name, own.text) for own in config.fields.templates]
+    with Dataset.reading(out) as dataset:
+        if not (dataset.settings() or {}).get("values.enabled"):
+            raise UsageError(f"{dataset.root} has no values, which templates need. Run it with --config legal.")
+        for document in annotated_in(dataset, source):
+            yield document, fill_fields(document, templates, values_in_text)

@@ -1,0 +1,175 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus.clock import Clock
+from corpus.config import load_config
+from corpus.document import Block, Document
+from corpus.errors import UsageError
+from corpus.fields import fill_fields
+from corpus.fields.template import read_template
+from corpus.fields.text import Text
+from corpus.pipeline import Pipeline
+from corpus.values import values_in_text
+from tests.support import ROOT, corpus, rows_of, structure_of
+
+DEEDS = Path(__file__).parent / "deeds"
+LEASE = ROOT / "examples" / "lease"
+ATTORNEY, DEVELOPER = ((DEEDS / f"{name}.txt").read_text() for name in ("attorney", "developer"))
+CONTRACT = """Supply Agreement
+
+This Supply Agreement is made on March 3, 2021 between Acme Tools, Inc., a Delaware corporation, and Birch & Oak
+Limited (the "Buyer"), and is effective as of April 1, 2021. It replaces the agreement dated May 5, 2010.
+
+This Agreement shall expire on the third anniversary of that day, and renews for successive periods of one (1) year.
+Either party may terminate it on ninety (90) days' written notice. The Buyer shall pay a fee of $12,500.
+
+This Agreement is governed by the laws of the State of New York.
+"""
+
+
+def read(text, *templates):
+    settings = {"values.enabled": True, "fields.templates": list(templates or ("deed-es", "contract-en"))}
+    return structure_of(text.encode(), **{key.replace(".", "__"): own for key, own in settings.items()})
+
+
+def values(document, prefix=""):
+    found = {}
+    for own in document.fields:
+        if own.name.startswith(prefix):
+            found.setdefault(own.name.removeprefix(prefix), []).append(own.value)
+    return {name: " | ".join(own) for name, own in found.items()}
+
+
+def reasons(document):
+    return {own.name: own.reason for own in document.fields if own.review}
+
+
+def test_an_attorney_and_a_spouse_are_no_parties_and_roles_come_from_the_terms():
+    document = read(ATTORNEY)
+    assert values(document, "seller.") == {
+        "kind": "person", "name": "JOHN PETER", "surname": "WHITFIELD", "id": "X1234567L", "marital_status": "widowed",
+        "profession": "jubilado", "nationality": "GB", "address": "camino del Faro, 9", "town": "Jávea",
+        "province": "Alicante", "representative": "RAMÓN IVARS SELLÉS",
+    }  # fmt: skip
+    assert values(document, "buyer.").items() >= {"name": "MARÍA DEL CARMEN", "surname": "DE LA FUENTE ORTS"}.items()
+    assert values(document, "property.").items() >= {
+        "type": "house", "built_area": "182.5", "plot_area": "800", "registry": "Jávea 2", "charges": "mortgage",
+    }.items()  # fmt: skip
+    assert values(document, "sale.") == {
+        "price": "400000", "deposit": "40000", "paid_at_signing": "360000", "payment_method": "cheque", "tax": "ITP",
+        "possession_date": "2024-11-15",
+    }  # fmt: skip
+
+
+def test_a_couple_shares_a_description_and_each_field_has_its_evidence():
+    document = read(DEVELOPER)
+    assert values(document, "buyer.").items() >= {
+        "profession": "marinero | enfermera", "id": "53111222L | 53333444D", "town": "Cangas | Cangas",
+    }.items()  # fmt: skip
+    assert values(document, "property.").items() >= {"type": "flat | garage", "registry": "Vigo 3 | Vigo 3"}.items()
+    assert values(document, "seller.").items() >= {"kind": "company", "representative": "XOÁN PAZOS RIAL"}.items()
+    title = next(own for own in document.fields if own.name == "deed.title")
+    assert (title.value, title.text) == ("COMPRAVENTA", "C O M P R A V E N T A")
+    assert all(document.blocks[own.block].text[own.start : own.end] == own.text for own in document.fields)
+
+
+def test_annexes_change_nothing():
+    assert read(ATTORNEY + "\n" + DEVELOPER * 10).fields == read(ATTORNEY).fields
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "field", "reason"),
+    [
+        ("X-1234567-L", "X-1234567-M", "seller.id", "check digits"),
+        ("VH5797S 0001", "VH5797S 0002", "property.cadastral_reference", "check digits"),
+        ("(400.000 €)", "(410.000 €)", "sale.price", "words and figures"),
+        ("CUARENTA MIL EUROS (40.000 €)", "30.000 €", "sale.deposit", "do not add up"),
+        ("Linda al norte", "Son útiles 140 m2. Linda al norte", "property.usable_area", "also found: 140"),
+    ],
+)
+def test_a_slip_is_marked_for_review(right, wrong, field, reason):
+    assert field not in reasons(read(ATTORNEY))
+    assert reason in reasons(read(ATTORNEY.replace(right, wrong)))[field]
+
+
+def test_unsure_ocr_is_marked_for_review():
+    document = read(ATTORNEY)
+    document.blocks[1].confidence = 0.5
+    (source,) = load_config("legal", {"fields.templates": ["deed-es"]}).fields.templates
+    fill_fields(document, [read_template(source.name, source.text)], values_in_text)
+    assert list(reasons(document)) == ["deed.protocol_number"]
+
+
+def test_a_missing_field_and_a_document_that_fits_nothing_are_listed():
+    assert [own.message for own in read(ATTORNEY.replace("Nº 2.207.", "")).warnings] == [
+        "deed.protocol_number (item 0) was not found."
+    ]
+    other = read("The harbour was quiet all through the winter, and no ship came in before the spring.")
+    assert (other.fields, [own.kind for own in other.warnings]) == ([], ["no_template"])
+
+
+def test_a_contract():
+    assert values(read(CONTRACT)) == {
+        "title": "Supply Agreement", "party": "Acme Tools, Inc. | Birch and Oak Ltd.", "agreement_date": "2021-03-03",
+        "effective_date": "2021-04-01", "governing_law": "New York", "term": "P3Y", "renewal_term": "P1Y",
+        "notice_period": "P90D", "amount": "12500",
+    }  # fmt: skip
+
+
+def test_patterns_read_entities_and_dependencies(models, tmp_path):
+    (file := tmp_path / "own.toml").write_text("[fields]\nwho.rules = '{dep:nsubj:sell}'\nwhere.rules = '{entity:GPE}'")
+    config = load_config("default", {"language": "en", "fields.templates": [str(file)]})
+    Pipeline(config, models).process(
+        document := Document("a"), b"Prices rose. The widow sold a farm in Spain.", Clock()
+    )
+    assert values(document) == {"who": "widow", "where": "Spain"}
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("[fields.a]\nrules = ['x', '(y']", r"fields.a.rules#2.find: missing \)"),
+        ("[fields.a]\nrules = '{mony}'", "fields.a.rules#1.find: {mony} is no pattern"),
+        ("[fields.a]\nrules = 'x'\nin = 'top'", "fields.a.in: there is no section 'top'"),
+        ("[fields.a]\nrules = 'x'\ntype = 'colour'", "fields.a: 'colour' is neither"),
+        ("[fields.a]\nrules = 'x'\ncheck = ['es.nope']", "es.nif"),
+        ("[fields.a]\nrules = 'x'\nrequire = true", "fields.a.require: "),
+        ("[patterns]\np = '{p}'\n[fields.a]\nrules = '{p}'", "defined by itself"),
+        ("[concepts]\na = 1", "concepts.a: a concept is"),
+        ("[fields", "line 1|end of document"),
+    ],
+)
+def test_a_mistake_in_a_template_is_named_with_its_place(source, message):
+    with pytest.raises(UsageError, match=message):
+        read_template("own", source)
+
+
+@given(st.lists(st.text("AB é.-_ª1", min_size=1, max_size=20), min_size=1, max_size=4))
+def test_every_character_of_the_text_leads_back_to_its_block(texts):
+    text = Text(Document("a", blocks=[Block("paragraph", own) for own in texts]))
+    for at, character in enumerate(text.printed):
+        block, start, end = text.place_of(at, at + 1)
+        assert texts[block][start:end] == character or (start == len(texts[block]) and character.isspace())
+
+
+def test_a_users_template_runs_is_explained_is_scored_and_reruns_when_changed(tmp_path):
+    source, out = (LEASE / "lease.toml").read_text(), tmp_path / "out"
+    (template := tmp_path / "lease.toml").write_text(source)
+    run = "run", LEASE / "lease.txt", "-o", out, "--config", "legal", "--template", template
+    corpus(*run)
+    assert {own["name"]: own["value"] for own in rows_of(out)["lease.txt"]["fields"] if not own["review"]} == {
+        "landlord": "Harbour Homes Ltd", "tenant": "Nora Quinn", "premises": "flat", "start": "2026-03-01",
+        "term": "P12M", "rent": "950", "account": "GB82WEST12345698765432",
+    }  # fmt: skip
+    assert "passed over '£900'" in corpus("fields", "explain", out, "lease.txt", "--template", template).stdout
+    gold = {"file": "lease.txt", "asked": ["rent", "term"], "fields": [{"name": "rent", "value": 950.0}]}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(gold))
+    table = corpus("fields", "score", out, tmp_path / "gold.jsonl", "--template", template).stdout
+    assert table.splitlines()[-1].split() == ["all", "1", "2", "1", "0.667", "2", "1"]
+    template.write_text(source.replace("fields.rent", "fields.monthly_rent"))
+    corpus(*run)
+    assert "monthly_rent" in [own["name"] for own in rows_of(out)["lease.txt"]["fields"]]
