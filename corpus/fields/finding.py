@@ -64,7 +64,7 @@ class Finder:
             for found in self.matches(rule.find, (start, end)):
                 captures = {int(name[1:]): found.span(name) for name, own in found.groupdict().items() if own}
                 whole = {} if found.re.groupindex or not found[0] else {1: found.span()}
-                spans = {k: (start + first, start + last) for k, (first, last) in (captures or whole).items()}
+                spans = {k: _trimmed(found.string, *own, start) for k, own in (captures or whole).items()}
                 if not spans:
                     continue
                 sentence = self.text.sentence_at(min(spans.values())[0])
@@ -126,3 +126,7 @@ class Finder:
                 continue
             doubts = ("it may be read in two ways, or its words and figures differ",) if in_doubt else ()
             yield Candidate(start, end, field.replaced(own), number, doubts)
+
+
+def _trimmed(text: str, start: int, end: int, offset: int) -> Span:
+    return offset + start, offset + start + (len(text[start:end].rstrip()) or end - start)

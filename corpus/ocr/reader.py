@@ -9,6 +9,7 @@ from PIL import Image
 from corpus.ocr import engine
 from corpus.ocr.data import LANGUAGES, ORIENTATION
 from corpus.ocr.engine import Reading
+from corpus.ocr.filler import without_filler
 from corpus.ocr.pictures import Picture, prepared, straightened
 from corpus.ocr.scan import Edges, Line, Scan, confidence_of
 
@@ -34,6 +35,7 @@ class PageReader:
         size = image.width * 72 / dpi, image.height * 72 / dpi
         if (picture := straightened(prepared(image, dpi))) is None:
             return Scan(number, size, size, 0.0, [], [], None)
+        picture = picture._replace(image=without_filler(picture.image, dpi))
         language = self._forced or language
         reading = self._read(picture, language) if language else None
         if reading is None or reading.confidence < DOUBTFUL:

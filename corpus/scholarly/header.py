@@ -23,6 +23,7 @@ _AFFILIATION_MARK = re.compile(r"(?:^| )(?:[⁰¹²³⁴-⁹ᵃ-ᶻ*†]+,?|\d\.
 _ADDRESS = re.compile(r"[\s,;:–—-]*(?:[Ee]-?mail:? ?)?[{<(]?\S+@\S+|https?:\S+")
 _PUBLISHED = re.compile(rf"{any_of('published')}\W{{0,3}}(?:on |el |il )?(.{{4,30}})")
 _SUBMITTED = re.compile(any_of("submitted"))
+_IMPRINT = re.compile(r"[,(] ?(?:19|20)\d\d[).]|\bPress\b")  # a note that cites a university's book
 _IN_ABSTRACTS = ("method", "results", "conclusion")
 _SAME_LENGTH = str.maketrans("áéíóúàèìòùçãõäöüÁÉÍÓÚÜÖ", "aeiouaeioucaoaouAEIOUUO")  # so that offsets hold
 
@@ -73,6 +74,7 @@ def _is_affiliation(text: str) -> bool:
         and 2 * capitals > len(words) > 1
         and "©" not in text
         and not DOI.search(text)
+        and not _IMPRINT.search(text)
     )
 
 

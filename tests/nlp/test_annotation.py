@@ -8,7 +8,7 @@ from corpus.document import Block, Document
 from corpus.nlp import annotator
 from corpus.nlp.pieces import MAX_PIECE, MAX_UNSPACED, pieces_of
 from corpus.pipeline import Pipeline
-from tests.support import ENGLISH, EXAMPLES, GERMAN, ITALIAN, SPANISH, prose, structure_of
+from tests.support import ENGLISH, EXAMPLES, GERMAN, ITALIAN, ROOT, SPANISH, prose, structure_of
 
 
 @pytest.fixture(scope="module")
@@ -93,3 +93,8 @@ def test_what_is_remembered_is_bounded_and_changes_no_result(annotate, models, m
     pipeline.process(document, text.encode(), Clock())
     assert document.annotation.tokens == expected
     assert pipeline._annotator._loaded["en"].remembered < 5000 < len(set(text.split()))
+
+
+def test_names_do_not_decide_the_language():
+    deed = (ROOT / "tests" / "fields" / "deeds" / "developer.txt").read_text()
+    assert set(languages(*deed.splitlines())) == {"es"}
