@@ -23,9 +23,9 @@ class Item:
 
 
 def items_of(group: Group, finder: Finder) -> list[Item]:
-    if not (section := finder.sections[group.section]):
+    if not (section := finder.sections.get(group.section)):
         return []
-    anchors = sorted(span for rule in group.anchors for hit in finder.hits(rule, section) for span in hit.values())
+    anchors = _anchors(group, finder, section, doubtful=False) or _anchors(group, finder, section, doubtful=True)
     mentions: list[tuple[Span, Item]] = []
     items: list[Item] = []
     for anchor in anchors:
@@ -67,6 +67,11 @@ def values_of(field: Field, items: Sequence[Item], finder: Finder) -> Iterator[t
             chosen = finder.choose(field, own or (last if is_shared else []))
             earlier = chosen or (earlier if finder.search(field.inherited, item.description) else [])
             yield item, earlier
+
+
+def _anchors(group: Group, finder: Finder, section: Span, doubtful: bool) -> list[Span]:
+    rules = (rule for rule in group.anchors if rule.doubtful == doubtful)
+    return sorted(span for rule in rules for hit in finder.hits(rule, section) for span in hit.values())
 
 
 def _part_descriptions(run: Sequence[Item], group: Group, finder: Finder) -> None:

@@ -23,6 +23,7 @@ class Vocabulary:
 
     def __init__(self, patterns: Mapping[str, str], concepts: Mapping[str, Concept]) -> None:
         self._patterns = {"marked": f"[{mark_of(0)}-{mark_of(99)}]", **patterns}
+        self.has_read_annotation = False  # in any pattern so far
         self._kinds: dict[str, dict[str, str]] = {}
         for name, concept in concepts.items():
             self._add(name, concept)
@@ -62,6 +63,7 @@ class Vocabulary:
                 return f"(?:{self._expand(self._patterns[name], layers, (*within, name))})"
             if name not in VALUE_KINDS and not _ANNOTATION.fullmatch(name):
                 raise ValueError(f"{{{name}}} is no pattern, concept, kind of value or annotation")
+            self.has_read_annotation |= name not in VALUE_KINDS
             layers.extend([] if name in layers else [name])
             return f"(?:{mark_of(layers.index(name))}{MORE}*+)"
 

@@ -151,9 +151,15 @@ class Template(Part):
     fields: dict[str, Field] = {}
     groups: dict[str, Group] = {}
     sums: list[Sum] = []
+    _vocabulary: Vocabulary
+
+    @property
+    def needs_annotation(self) -> bool:
+        return self._vocabulary.has_read_annotation
 
     @model_validator(mode="after")
-    def _check_sums(self) -> Self:
+    def _check_sums(self, info: ValidationInfo) -> Self:
+        self._vocabulary = (info.context or {})["vocabulary"]
         for name in (name for own in self.sums for name in (own.total, *own.parts)):
             if name not in self.fields or self.fields[name].type not in ("money", "number", "area"):
                 raise ValueError(f"sums: {name!r} is no field with a number")

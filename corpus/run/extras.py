@@ -42,7 +42,8 @@ def _templates(config: Config) -> Model:
     if not config.values.enabled:
         raise UsageError("Templates need values. Use --config legal, or --set values.enabled=true.")
     for own in config.fields.templates:
-        read_template(own.name, own.text)
+        if read_template(own.name, own.text).needs_annotation and not config.annotate.enabled:
+            raise UsageError(f"The template {own.name} reads tokens or entities, but annotate.enabled is false.")
     data = config.fields.model_dump_json().encode()
     digest = hashlib.sha256(data).hexdigest()[:16]
 

@@ -77,6 +77,13 @@ def test_a_couple_shares_a_description_and_each_field_has_its_evidence():
     assert all(document.blocks[own.block].text[own.start : own.end] == own.text for own in document.fields)
 
 
+def test_a_company_that_is_represented_and_a_property_without_a_label():
+    document = read((DEEDS / "plot.txt").read_text())
+    assert values(document, "seller.").items() >= {"kind": "company", "representative": "Airam Cabrera Luis"}.items()
+    assert values(document, "property.").items() >= {"type": "plot", "plot_area": "640", "charges": "none"}.items()
+    assert values(document, "sale.").items() >= {"paid_at_signing": "80000", "deferred": "40000"}.items()
+
+
 def test_annexes_change_nothing():
     assert read(ATTORNEY + "\n" + DEVELOPER * 10).fields == read(ATTORNEY).fields
 
@@ -160,6 +167,7 @@ def test_a_users_template_runs_is_explained_is_scored_and_reruns_when_changed(tm
     source, out = (LEASE / "lease.toml").read_text(), tmp_path / "out"
     (template := tmp_path / "lease.toml").write_text(source)
     run = "run", LEASE / "lease.txt", "-o", out, "--config", "legal", "--template", template
+    assert "reads tokens" in corpus(*run, "--set", "annotate.enabled=false", expect=2).stderr
     corpus(*run)
     assert {own["name"]: own["value"] for own in rows_of(out)["lease.txt"]["fields"] if not own["review"]} == {
         "landlord": "Harbour Homes Ltd", "tenant": "Nora Quinn", "premises": "flat", "start": "2026-03-01",
