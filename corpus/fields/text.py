@@ -138,7 +138,7 @@ class Text:
 
 def _runs_on(first: Block, second: Block) -> bool:
     """A stamp or a wide line pitch may have cut a sentence in two."""
-    is_open = first.text[-1].isalnum() or first.text[-1] == ","
+    is_open = first.text[-1].isalnum() or first.text[-1] in ",;"
     return (
         is_open and first.is_prose and (second.text[0].islower() or (len(first.text) > 45 and first.text[-1].islower()))
     )
