@@ -1,4 +1,7 @@
-"""Noun chunks, as spaCy defines them: on arrays for the languages in `RULES`, by spaCy for the rest."""
+"""Noun chunks, as spaCy defines them: on arrays for the languages in `RULES`, by spaCy for the rest.
+
+Subtrees are exact here. spaCy may cut one short where several arcs cross, so such a chunk can be longer than its own.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise
