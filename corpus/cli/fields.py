@@ -82,7 +82,8 @@ def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["D
     config = load_config("legal", {"fields.templates": names} if names else {})
     templates = [read_template(own.name, own.text) for own in config.fields.templates]
     with Dataset.reading(out) as dataset:
-        if not (dataset.settings() or {}).get("values.enabled"):
-            raise UsageError(f"{dataset.root} has no values, which templates need. Run it with --config legal.")
+        stages = ["values", *(["annotate"] if any(own.needs_annotation for own in templates) else [])]
+        if not all((dataset.settings() or {}).get(f"{stage}.enabled") for stage in stages):
+            raise UsageError(f"The template needs the stages {' and '.join(stages)} in {out}. Use --config legal.")
         for document in annotated_in(dataset, source):
             yield document, fill_fields(document, templates, values_in_text)
