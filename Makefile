@@ -17,7 +17,7 @@ demo: install  ## the example documents through Ray, and a look at the result
 	$(BIN)/python examples/show.py out/demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check

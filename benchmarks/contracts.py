@@ -13,7 +13,7 @@ import pypdfium2
 from benchmarks.common import CORPUS, parser_for, pdfs_in, run_peer, timed
 from corpus.bench.trial import run_trial
 from corpus.config import load_config
-from corpus.run.request import Request
+from corpus.runs.request import Request
 
 PAGES = (75, 100)
 

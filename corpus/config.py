@@ -114,6 +114,18 @@ class CheckSettings(Section):
     enabled: bool = True
 
 
+class OwnStage(Section):
+    """A class of the user's that adds columns: FILE.py:CLASS, or MODULE:CLASS."""
+
+    use: Annotated[str, AfterValidator(lambda use, info: _stage_beside(use, (info.context or {}).get("folder")))]
+    options: dict[str, Any] = {}  # for its constructor
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"use": given} if isinstance(given, str) else given
+
+
 class Limits(Section):
     """Past one of these a document fails, and the run goes on."""
 
@@ -153,17 +165,17 @@ class Config(Section):
     values: ValueSettings = ValueSettings()
     fields: FieldSettings = FieldSettings()
     check: CheckSettings = CheckSettings()
+    stages: list[OwnStage] = []
     limits: Limits = Limits()
     run: RunSettings = RunSettings()
 
     def result_settings(self) -> dict[str, Any]:
         """The settings that all rows of one output must share, by dotted key.
 
-        Models, gazetteers and templates are left out: they are in each row's fingerprint, and a change redoes it.
+        Models, gazetteers, templates and stages are left out: a change to one redoes the rows, by their fingerprint.
         """
-        shared = self.model_dump(
-            exclude={"limits": True, "run": True, "fields": True, "annotate": {"models", "gazetteers", "entities"}}
-        )
+        apart: dict[str, Any] = dict.fromkeys(("limits", "run", "fields", "stages"), True)
+        shared = self.model_dump(exclude=apart | {"annotate": {"models", "gazetteers", "entities"}})
         return dict(_flatten(shared))
 
 
@@ -218,6 +230,13 @@ def _read(name: str) -> dict[str, Any]:
 def _beside(path: str, folder: Path | None) -> str:
     own = Path(path).expanduser()
     return os.path.abspath(folder / own if folder and (folder / own).exists() else own)
+
+
+def _stage_beside(use: str, folder: Path | None) -> str:
+    place, _, name = use.rpartition(":")
+    if not place or not name.isidentifier():
+        raise ValueError("a stage is FILE.py:CLASS or MODULE:CLASS")
+    return f"{_beside(place, folder)}:{name}" if place.endswith(".py") else use
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

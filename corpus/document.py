@@ -15,6 +15,7 @@ Kind = Literal[
 ]  # fmt: skip
 Zone = Literal["header", "body", "bibliography", "furniture"]
 ValueKind = Literal["money", "percent", "number", "quantity", "date", "time", "duration"]
+Cluster = Literal["unstructured", "loosely_structured", "structured", "other"]
 Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
 
 
@@ -82,6 +83,14 @@ class Block:
     @property
     def is_annotated(self) -> bool:
         return self.is_prose and (self.zone == "body" or self.kind == "abstract")
+
+    @property
+    def cluster(self) -> Cluster:
+        if self.kind == "table" and self.zone != "furniture":
+            return "structured"
+        if not self.is_prose:
+            return "other"
+        return "unstructured" if self.kind in ("paragraph", "abstract", "footnote") else "loosely_structured"
 
 
 class Value(NamedTuple):

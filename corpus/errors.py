@@ -22,6 +22,9 @@ class DocumentError(Exception):
         self.kind = kind
         self.message = message
 
+    def __str__(self) -> str:
+        return self.message
+
 
 class NotADocumentError(DocumentError):
     """The input is of a type that no reader takes. It gets a skipped row."""

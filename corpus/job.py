@@ -17,7 +17,7 @@ def main(name: str) -> None:
 
     from corpus.cli.exits import exit_statuses
     from corpus.cli.run import carry_out
-    from corpus.run.request import Request
+    from corpus.runs.request import Request
 
     with exit_statuses():
         carry_out(Request.from_json((folder / "request.json").read_text()))

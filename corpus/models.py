@@ -14,6 +14,7 @@ from corpus import fetch
 from corpus.errors import RunError, UsageError
 
 HASHED_BYTES = 8_000_000  # larger files (vectors, string tables) count by their size alone
+OCR = "ocr"  # among the models of a run, Tesseract's data
 Progress = Callable[[str, int, int], None]  # name, bytes so far, bytes in all
 
 
@@ -27,7 +28,7 @@ class Model:
 
 
 def is_for_all(key: str) -> bool:
-    """Whether one of a run's models bears on every row. The others are under a language's code, or under "ocr"."""
+    """Whether one of a run's models bears on every row. The others are under a language's code, or under OCR."""
     return len(key) > 3
 
 

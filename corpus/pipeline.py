@@ -14,13 +14,12 @@ from corpus.correct import correct
 from corpus.document import Document
 from corpus.errors import DocumentError
 from corpus.glyphs import Page
-from corpus.models import Model
-from corpus.nlp.annotator import Annotator
+from corpus.models import OCR, Model
+from corpus.nlp.annotator import shared_annotator
 from corpus.nlp.language import detect_languages
 from corpus.nlp.models import DEFAULT_LANGUAGES, GAZETTEER
 from corpus.nlp.pieces import Piece, pieces_of
 from corpus.nlp.tables import Tagged, assemble
-from corpus.ocr.data import OCR
 from corpus.ocr.scan import Scan, mark_scanned
 from corpus.read import read
 from corpus.read.sample import SAMPLE_PDF
@@ -41,7 +40,7 @@ class Pipeline:
         self._config = config
         self._password = password
         self._ocr_data = models.get(OCR)
-        self._annotator = Annotator(models, config.annotate.engine)
+        self._annotator = shared_annotator(models, config.annotate.engine)
         self._models = models
         self._has_kernels = False
 

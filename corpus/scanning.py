@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from corpus.document import Document, ModelUse, Problem
 from corpus.errors import DocumentError, NotADocumentError
 from corpus.glyphs import Page, text_of
-from corpus.models import Model
+from corpus.models import OCR, Model
 from corpus.nlp.language import clear_language
-from corpus.ocr.data import NO_OCR_DATA, OCR, WAY_OUT
+from corpus.ocr.data import NO_OCR_DATA, WAY_OUT
 from corpus.ocr.scan import Scan
 from corpus.read.formats import PDF
 from corpus.read.source import Source

@@ -22,9 +22,9 @@ from corpus.bench.trial import Trial, run_trial
 from corpus.config import Config, RunSettings
 from corpus.errors import UsageError
 from corpus.location import Location
-from corpus.run.items import SECONDS_A_CHARACTER, Whole
-from corpus.run.processor import Step
-from corpus.run.request import Request
+from corpus.runs.items import SECONDS_A_CHARACTER, Whole
+from corpus.runs.processor import Step
+from corpus.runs.request import Request
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
 from corpus.store.tally import Tally
@@ -113,7 +113,7 @@ def _run(request: Request, items: Sequence[Whole], series: _Series) -> tuple[Tri
         batches: list[pa.RecordBatch] = []
         for location in Dataset(Location(own.out)).parts():
             with open_part(location) as part:
-                batches += part.batches()
+                batches += part.groups()
     return trial, pa.Table.from_batches(batches).sort_by("source")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corpus.run.items import Whole
+from corpus.runs.items import Whole
 
 
 def spread_sample(items: Sequence[Whole], seconds: float) -> list[Whole]:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +15,10 @@ import psutil
 
 from actors.protocol import AbortError
 from corpus.errors import RunError, UsageError
-from corpus.models import Model
-from corpus.run import driver
-from corpus.run.items import Item, Whole
-from corpus.run.processor import Receipt, Step
-from corpus.run.request import Request
+from corpus.runs import driver
+from corpus.runs.observer import Observer
+from corpus.runs.processor import Receipt, Step
+from corpus.runs.request import Request
 from corpus.store.tally import Tally
 
 SAMPLE_SECONDS = 0.5
@@ -90,19 +88,12 @@ def _observe(process: psutil.Process, used: dict[int, float]) -> int:
     return resident
 
 
-class _Recorder(list[Receipt]):
-    def downloading(self, name: str, done: int, total: int) -> None: ...
-
-    def downloaded(self, language: str, model: Model) -> None: ...
-
-    def compiling(self) -> None: ...
-
-    def starting(self, items: Sequence[Whole], how: str) -> None: ...
-
-    def found(self, parts: Sequence[Item]) -> None: ...
+class _Recorder(Observer):
+    def __init__(self) -> None:
+        self.receipts: list[Receipt] = []
 
     def advanced(self, receipt: Receipt, tally: Tally) -> None:
-        self.append(receipt)
+        self.receipts.append(receipt)
 
 
 def _main(folder: Path) -> None:
@@ -111,7 +102,7 @@ def _main(folder: Path) -> None:
         driver.run(Request.from_json((folder / "request.json").read_text()), recorder)
     except (UsageError, RunError, AbortError) as error:
         sys.exit(str(error))
-    (folder / "receipts").write_bytes(pickle.dumps(list(recorder)))
+    (folder / "receipts").write_bytes(pickle.dumps(recorder.receipts))
 
 
 if __name__ == "__main__":

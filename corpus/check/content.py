@@ -5,22 +5,11 @@ from collections.abc import Sequence
 
 from corpus.document import Block, Content
 
-_UNSTRUCTURED = frozenset({"paragraph", "abstract", "footnote"})
-
-
-def class_of(block: Block) -> str:
-    """The name of a field of Content."""
-    if block.kind == "table" and block.zone != "furniture":
-        return "structured"
-    if not block.is_prose:
-        return "other"
-    return "unstructured" if block.kind in _UNSTRUCTURED else "loosely_structured"
-
 
 def content_of(blocks: Sequence[Block]) -> Content:
     tokens: Counter[str] = Counter()
     for block in blocks:
         text = block.text
-        tokens[class_of(block)] += text.count(" ") + 1 if text and block.is_prose else len(text.split())
+        tokens[block.cluster] += text.count(" ") + 1 if text and block.is_prose else len(text.split())
     total = tokens.total()
     return Content(total, *(tokens[name] / max(total, 1) for name in Content._fields[1:]))

@@ -2,7 +2,7 @@
 
 import typer
 
-from corpus.cli import bench, draw, fields, models, run, status, submit, tables, train
+from corpus.cli import bench, draw, export, fields, models, run, status, submit, tables, train
 from corpus.cli.exits import exit_statuses
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(status.status)
+app.command()(export.export)
+app.command()(export.schema)
 app.command()(tables.tables)
 app.command()(draw.draw)
 app.command()(bench.bench)

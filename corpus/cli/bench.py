@@ -39,12 +39,12 @@ def bench(
     from corpus.bench.render import write_report
     from corpus.cli.progress import Display
     from corpus.location import Location
-    from corpus.run.driver import gather_models
-    from corpus.run.executors import WORKER_BYTES
-    from corpus.run.inputs import find_inputs
-    from corpus.run.items import whole
-    from corpus.run.kernels import compile_kernels
-    from corpus.run.request import Request
+    from corpus.runs.executors import WORKER_BYTES
+    from corpus.runs.gathering import gather_models
+    from corpus.runs.inputs import find_inputs
+    from corpus.runs.items import whole
+    from corpus.runs.kernels import compile_kernels
+    from corpus.runs.request import Request
 
     items = [whole(item, config.annotate.enabled) for item in find_inputs(inputs, Location.parse(str(out))).values()]
     try:

@@ -76,7 +76,8 @@ def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["D
     from corpus.fields import fill_fields
     from corpus.fields.template import read_template
     from corpus.store.dataset import Dataset
-    from corpus.store.rows import annotated_in
+    from corpus.store.record import annotated
+    from corpus.store.selection import Selection
     from corpus.values import values_in_text
 
     config = load_config("legal", {"fields.templates": names} if names else {})
@@ -85,5 +86,6 @@ def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["D
         stages = ["values", *(["annotate"] if any(own.needs_annotation for own in templates) else [])]
         if not all((dataset.settings() or {}).get(f"{stage}.enabled") for stage in stages):
             raise UsageError(f"The template needs the stages {' and '.join(stages)} in {out}. Use --config legal.")
-        for document in annotated_in(dataset, source):
+        records = Selection(dataset.parts(), source).records()
+        for document in (annotated(record) for record in records if record.status == "ok"):
             yield document, fill_fields(document, templates, values_in_text)

@@ -22,8 +22,9 @@ def _list_by_default(context: typer.Context) -> None:
 @app.command("list")
 def list_models() -> None:
     """Show the pipeline of each language, with its licence."""
+    from corpus.models import OCR
     from corpus.nlp.models import OFFICIAL, available_models, missing_defaults
-    from corpus.ocr.data import OCR, ocr_data
+    from corpus.ocr.data import ocr_data
 
     models = available_models({})
     for language, model in models.items():
@@ -47,9 +48,10 @@ def add(
 ) -> None:
     """Fetch the official pipeline of each language, or use the one given."""
     from corpus.cli.progress import Display
+    from corpus.models import OCR
     from corpus.nlp.download import add_model
-    from corpus.ocr.data import OCR, add_ocr_data
-    from corpus.run.kernels import compile_kernels
+    from corpus.ocr.data import add_ocr_data
+    from corpus.runs.kernels import compile_kernels
 
     with Display() as display:
         for language in _checked(languages):

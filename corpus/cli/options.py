@@ -12,6 +12,9 @@ Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders 
 Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or URI of the dataset.")]
 Dataset = Annotated[str, Argument(metavar="OUT", help="The folder or URI of a dataset.")]
 SourceFilter = Annotated[str, Option("--source", metavar="TEXT", help="Only documents with this in their path.")]
+LanguageFilter = Annotated[
+    list[str] | None, Option("--language", metavar="CODE", help="Only documents in this language. Repeatable.")
+]
 Preset = Annotated[
     str,
     Option("--config", metavar="PRESET|FILE", help="default, structure, financial, scholarly, legal, or a TOML file."),

@@ -10,18 +10,19 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from corpus.cli.words import count
+from corpus.runs.observer import Observer
 
 if TYPE_CHECKING:
     from corpus.models import Model
-    from corpus.run.items import Item, Whole
-    from corpus.run.processor import Receipt
+    from corpus.runs.items import Item, Whole
+    from corpus.runs.processor import Receipt
     from corpus.store.tally import Tally
 
 STARTING = "Processing"  # begins the line that says that all checks are passed
 LINE_SECONDS = 5.0  # between plain lines
 
 
-class Display:
+class Display(Observer):
     def __init__(self) -> None:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         columns = (BarColumn(bar_width=24), TextColumn("{task.description}", markup=False))
@@ -64,7 +65,7 @@ class Display:
 
     def found(self, parts: Sequence["Item"]) -> None:
         """The members of a container are more documents, and the pages of a scan more work."""
-        from corpus.run.items import ScanShare, Whole
+        from corpus.runs.items import ScanShare, Whole
 
         for part in parts:
             if isinstance(part, Whole | ScanShare):

@@ -11,7 +11,7 @@ from corpus.cli.exits import INTERRUPTED, SOME_FAILED
 from corpus.errors import UsageError
 
 if TYPE_CHECKING:
-    from corpus.run.request import Request
+    from corpus.runs.request import Request
 
 
 def run(
@@ -41,7 +41,7 @@ def run(
     if sequential and (workers or address):
         raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
     config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
-    from corpus.run.request import Request
+    from corpus.runs.request import Request
 
     carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))
 
@@ -49,7 +49,7 @@ def run(
 def carry_out(request: "Request") -> None:
     from corpus.cli.progress import Display
     from corpus.cli.summary import show_summary
-    from corpus.run import driver
+    from corpus.runs import driver
 
     began = time.monotonic()
     try:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from corpus.cli.words import count, printable
 from corpus.location import Location
+from corpus.models import OCR
 from corpus.nlp.models import OFFICIAL
-from corpus.ocr.data import OCR
 from corpus.store.tally import Tally
 
 if TYPE_CHECKING:
-    from corpus.run.driver import Summary
+    from corpus.runs.driver import Summary
 
 FAILURES_SHOWN = 10
 

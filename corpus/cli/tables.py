@@ -11,13 +11,13 @@ def tables(
 ) -> None:
     """Print each table that has values as nested JSON, a table a line: row, then period, then number."""
     from corpus.store.dataset import Dataset
-    from corpus.store.rows import blocks_in
+    from corpus.store.selection import Selection
     from corpus.values.nested import nested
 
     with Dataset.reading(out) as dataset:
-        for name, blocks in blocks_in(dataset, source):
-            for number, block in enumerate(blocks):
+        for record in Selection(dataset.parts(), source).records():
+            for number, block in enumerate(record.blocks):
                 if table := nested(block.cells):
                     units = sorted({cell.unit for cell in block.cells if cell.unit})
-                    place = {"source": name, "block": number, "page": block.page, "section": block.section}
+                    place = {"source": record.source, "block": number, "page": block.page, "section": block.section}
                     print(json.dumps(place | {"units": units, "table": table}, ensure_ascii=False))

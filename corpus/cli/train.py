@@ -68,7 +68,7 @@ def samples(
 ) -> None:
     """Print what a scholarly run found, for you to correct and to train on."""
     from corpus.store.dataset import Dataset
-    from corpus.store.rows import blocks_in
+    from corpus.store.selection import Selection
     from corpus.train.references import write_references
     from corpus.train.roles import write_samples
 
@@ -76,12 +76,11 @@ def samples(
         settings = dataset.settings() or {}
         if not settings.get("scholarly.enabled"):
             raise UsageError(f"{dataset.root} was not made with --config scholarly.")
+        articles = ((record.source, record.blocks) for record in Selection(dataset.parts(), source).records())
         if model == "roles":
-            write_samples(blocks_in(dataset, source), sys.stdout)
+            write_samples(articles, sys.stdout)
         else:
-            texts = (
-                block.text for _, blocks in blocks_in(dataset, source) for block in blocks if block.kind == "reference"
-            )
+            texts = (block.text for _, blocks in articles for block in blocks if block.kind == "reference")
             write_references(texts, settings.get("scholarly.references"), sys.stdout)
 
 

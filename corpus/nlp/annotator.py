@@ -1,5 +1,6 @@
 """Sends each piece of text to the model of its language, and keeps the loaded models within bounds."""
 
+import functools
 import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from corpus.clock import Clock
 from corpus.document import ModelUse
-from corpus.models import Model
+from corpus.models import OCR, Model, is_for_all
 from corpus.nlp.columns import CHUNK_TAGS, Columns, Engine
 from corpus.nlp.models import DOMAIN
 from corpus.nlp.pieces import Piece
@@ -73,6 +74,17 @@ class Annotator:
     def _unload(self, language: str | None) -> None:
         del self._loaded[language]
         gc.collect()  # a pipeline is full of cycles
+
+
+def shared_annotator(models: Mapping[str, Model], engine: str) -> Annotator:
+    """Pipelines that differ in other stages, as those of a service do, load each model once between them."""
+    own = (key for key in models if key != OCR and (not is_for_all(key) or key.startswith(DOMAIN)))
+    return _annotator(frozenset((key, models[key]) for key in own), engine)
+
+
+@functools.lru_cache(maxsize=4)
+def _annotator(models: frozenset[tuple[str, Model]], engine: str) -> Annotator:
+    return Annotator(dict(models), engine)
 
 
 def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:

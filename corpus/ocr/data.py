@@ -6,9 +6,8 @@ from pathlib import Path
 
 from corpus.cache import cache_folder
 from corpus.config import Config
-from corpus.models import Model, Progress, digest_of, fetched, stored
+from corpus.models import OCR, Model, Progress, digest_of, fetched, stored
 
-OCR = "ocr"  # its key among the models of a run, which are otherwise languages
 PACKAGE, PLATFORM = "tesseract 5.5.*", "linux-64"  # on conda-forge; the data is the same on every platform
 LANGUAGES = {
     "en": "eng", "es": "spa", "it": "ita", "ar": "ara", "ca": "cat", "cs": "ces", "da": "dan", "de": "deu", "el": "ell",

@@ -11,12 +11,20 @@ from corpus.text import normalise
 Element: TypeAlias = Any  # of lxml, which has no types
 
 
+class _Nothing(etree.Resolver):  # type: ignore[misc]
+    """Answers for any DTD. Once told to let an ID occur twice, libxml2 asks for the one that a file names."""
+
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
 def parse_xml(content: bytes | str) -> Element:
     """A string is text that is already decoded, whatever its declaration says."""
     encoding = "utf-8" if isinstance(content, str) else None
     parser = etree.XMLParser(
         encoding=encoding, resolve_entities=False, collect_ids=False, remove_comments=True, remove_pis=True
     )
+    parser.resolvers.add(_Nothing())
     try:
         root = etree.fromstring(content.lstrip().encode() if isinstance(content, str) else content, parser)
     except etree.XMLSyntaxError as error:

@@ -19,7 +19,7 @@ from corpus.errors import RunError, UsageError
 from corpus.location import Location
 from corpus.store import lock
 from corpus.store.parts import open_part, write_part
-from corpus.store.schema import FORMAT_VERSION
+from corpus.store.schema import FORMAT_VERSION, SCHEMA
 
 MANIFEST, DOCUMENTS, STAGING = "corpus.json", "documents", ".staging"
 OWN_NAMES = (MANIFEST, DOCUMENTS, STAGING, lock.NAME)
@@ -61,8 +61,9 @@ class Dataset:
         return sorted(folder / info.base_name for info in folder.files() if info.base_name.endswith(".parquet"))
 
     @contextmanager
-    def writing(self, settings: Mapping[str, Any]) -> Iterator["Writer"]:
+    def writing(self, settings: Mapping[str, Any], schema: pa.Schema = SCHEMA) -> Iterator["Writer"]:
         """Open for one run, creating it if need be. Trouble with the disk becomes a RunError."""
+        settings = {**settings, **{f"column.{field.name}": str(field.type) for field in list(schema)[len(SCHEMA) :]}}
         try:
             self._check(settings)
             self.root.fs.create_dir(self.root.path)
@@ -73,7 +74,7 @@ class Dataset:
                 self._check(settings)
                 self._clear_staging()
                 try:
-                    yield self._prepare(settings, check_lock)
+                    yield self._prepare(settings, Writer(self.root, check_lock, schema))
                 finally:
                     with suppress(OSError, RunError):  # the next run clears it
                         check_lock()
@@ -96,8 +97,7 @@ class Dataset:
                 "Use the same settings, or choose another output."
             )
 
-    def _prepare(self, settings: Mapping[str, Any], check_lock: Callable[[], None]) -> "Writer":
-        writer = Writer(self.root, check_lock)
+    def _prepare(self, settings: Mapping[str, Any], writer: "Writer") -> "Writer":
         self.root.fs.create_dir(writer.staging.path)
         if self.settings() is None:
             draft = writer.staging / MANIFEST
@@ -114,7 +114,8 @@ class Dataset:
 
 
 class Writer:
-    def __init__(self, root: Location, check_lock: Callable[[], None]) -> None:
+    def __init__(self, root: Location, check_lock: Callable[[], None], schema: pa.Schema) -> None:
+        self._schema = schema
         self._run = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:6]}"
         self._documents, self._check_lock, self._published = root / DOCUMENTS, check_lock, 0
         self.staging = root / STAGING / self._run
@@ -140,10 +141,11 @@ class Writer:
             for file in files:
                 with open_part(file) as part:
                     seconds.update(part.seconds)
-                    for batch in part.batches():
-                        yield (batch.filter(pc.invert(pc.is_in(batch["source"], dropped))) if without else batch)
+                    for batch in part.groups():
+                        kept = batch.filter(pc.invert(pc.is_in(batch["source"], dropped))) if without else batch
+                        yield kept.cast(self._schema)
 
-        write_part(target, batches(), seconds)
+        write_part(target, batches(), seconds, self._schema)
         return target
 
 

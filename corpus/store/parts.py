@@ -2,15 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corpus.location import Location
-from corpus.store.schema import SCHEMA
+from corpus.store.schema import SCHEMA, with_columns
 
 ROW_GROUP_BYTES = 32_000_000  # before compression; what a reader or a writer holds at once
 _SECONDS_KEY = b"corpus.seconds"  # timings are in the footer, so that rows are the same in every run
@@ -27,6 +28,7 @@ def _leaves(path: str, kind: Any) -> Iterator[tuple[str, Any]]:
 
 
 _COLUMNS = dict(leaf for field in SCHEMA for leaf in _leaves(field.name, field.type))
+_PATHS = {path.replace(".list.element", ""): path for path in _COLUMNS}
 _OPTIONS = {
     "compression": "zstd",
     "compression_level": 1,
@@ -36,10 +38,12 @@ _OPTIONS = {
 }
 
 
-def write_part(target: Location, batches: Iterable[pa.RecordBatch], seconds: Mapping[str, float]) -> int:
+def write_part(
+    target: Location, batches: Iterable[pa.RecordBatch], seconds: Mapping[str, float], schema: pa.Schema = SCHEMA
+) -> int:
     """Write rows, and give the file's size. `seconds` is read when the rows are all written."""
     with target.writing() as stream:
-        with pq.ParquetWriter(stream, SCHEMA, **_OPTIONS) as writer:
+        with pq.ParquetWriter(stream, schema, **_OPTIONS) as writer:
             for group in _row_groups(batches):
                 writer.write_batch(pa.concat_batches(group) if len(group) > 1 else group[0])
             writer.add_key_value_metadata({_SECONDS_KEY: json.dumps(seconds)})
@@ -61,6 +65,7 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBat
 class Part:
     def __init__(self, file: Any) -> None:
         self._parquet = pq.ParquetFile(file)
+        self.group_count: int = self._parquet.num_row_groups
 
     @property
     def seconds(self) -> Counter[str]:
@@ -69,15 +74,21 @@ class Part:
     def columns(self, names: list[str]) -> pa.Table:
         return self._parquet.read(names, use_threads=False)
 
-    def group(self, number: int, names: list[str] = SCHEMA.names) -> pa.Table:
-        schema = pa.schema(map(SCHEMA.field, names), SCHEMA.metadata)
-        return self._parquet.read_row_group(number, names, use_threads=False).cast(schema)
+    @cached_property
+    def schema(self) -> pa.Schema:
+        """Ours, with the columns of the user's own stages after it."""
+        return with_columns(list(self._parquet.schema_arrow)[len(SCHEMA) :])
 
-    def groups(self, names: list[str] = SCHEMA.names) -> Iterator[pa.Table]:
-        return (self.group(number, names) for number in range(self._parquet.num_row_groups))
+    def group(self, number: int, names: Sequence[str] | None = None) -> pa.RecordBatch:
+        """A name may be that of a field within a column, such as `blocks.kind`; the rest of it is then not read."""
+        paths = names and [_PATHS.get(name, name) for name in names]
+        table = self._parquet.read_row_group(number, paths, use_threads=False)
+        if set(names or ()) <= set(self.schema.names):
+            table = table.cast(pa.schema(map(self.schema.field, table.column_names), SCHEMA.metadata))
+        return pa.record_batch([column.combine_chunks() for column in table.columns], table.schema)
 
-    def batches(self, names: list[str] = SCHEMA.names) -> Iterator[pa.RecordBatch]:
-        return (batch for group in self.groups(names) for batch in group.to_batches())
+    def groups(self, names: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        return (self.group(number, names) for number in range(self.group_count))
 
 
 @contextmanager

@@ -1,16 +1,14 @@
 """A document as a row of the schema, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
-from itertools import accumulate, repeat
+from itertools import accumulate
 from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
 
-from corpus.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem, Value
-from corpus.store.dataset import Dataset
-from corpus.store.parts import open_part
+from corpus.document import Block, Box, Cell, Correction, Document, ModelUse, Problem
 from corpus.store.schema import SCHEMA
 
 CELLS_AT_ONCE = 50_000  # as Python tuples, on their way into Arrow
@@ -23,8 +21,7 @@ _OF_LATER_STAGES = ("values", "header", "references", "citations", "fields", "co
 STRUCTURE_COLUMNS = [name for name in (*_PLAIN_FIELDS, "blocks") if name not in _OF_LATER_STAGES]
 
 
-def row_of(document: Document, fingerprint: str) -> pa.Buffer:
-    """The row as one Arrow message, to send or to stage."""
+def row_of(document: Document, fingerprint: str) -> pa.RecordBatch:
     annotation = document.annotation
     values = {name: getattr(document, name) for name in _PLAIN_FIELDS} | {
         "fingerprint": fingerprint,
@@ -41,11 +38,12 @@ def row_of(document: Document, fingerprint: str) -> pa.Buffer:
         columns["tokens"] = pa.StructArray.from_arrays(lists, type=kind)
         for name, table in (("sentences", annotation.sentences), ("entities", annotation.entities)):
             columns[name] = _one_list(table.to_struct_array().combine_chunks())
-    return pa.RecordBatch.from_pydict(columns, SCHEMA).serialize()
+    return pa.RecordBatch.from_pydict(columns, SCHEMA)
 
 
-def batch_of(row: pa.Buffer | bytes) -> pa.RecordBatch:
-    return pa.ipc.read_record_batch(pa.py_buffer(row), SCHEMA)
+def batch_of(row: pa.Buffer | bytes, schema: pa.Schema = SCHEMA) -> pa.RecordBatch:
+    """Rows are sent and staged as one Arrow message each, without the schema."""
+    return pa.ipc.read_record_batch(pa.py_buffer(row), schema)
 
 
 def document_of(row: pa.RecordBatch) -> Document:
@@ -55,33 +53,8 @@ def document_of(row: pa.RecordBatch) -> Document:
     values["error"] = values["error"] and Problem(**values["error"])
     for name, record in (("warnings", Problem), ("corrections", Correction), ("models", ModelUse)):
         values[name] = [record(**own) for own in values[name]]
-    values["blocks"] = list(map(_block_of, values["blocks"]))
+    values["blocks"] = list(map(block_of, values["blocks"]))
     return Document(**values)
-
-
-def blocks_in(dataset: Dataset, pattern: str = "") -> Iterator[tuple[str, list[Block]]]:
-    """Each source that has `pattern` in it, with its blocks."""
-    for location in dataset.parts():
-        with open_part(location) as part:
-            for batch in part.batches(["source", "blocks"]):
-                for source, blocks in zip(batch["source"].to_pylist(), batch["blocks"], strict=True):
-                    if pattern in source:
-                        yield source, list(map(_block_of, blocks.as_py()))
-
-
-def annotated_in(dataset: Dataset, pattern: str = "") -> Iterator[Document]:
-    """Each sound document with `pattern` in its source, with its annotation and its values."""
-    for location in dataset.parts():
-        with open_part(location) as part:
-            for batch in part.batches([*STRUCTURE_COLUMNS, "tokens", "sentences", "entities", "values"]):
-                for row in map(batch.slice, range(len(batch)), repeat(1)):
-                    if pattern in row["source"][0].as_py() and row["status"][0].as_py() == "ok":
-                        document, lists = document_of(row), row["tokens"][0]
-                        document.values = [Value(**value) for value in row["values"][0].as_py()]
-                        tokens = pa.table({name: own.values for name, own in lists.items()})
-                        spans = (pa.Table.from_struct_array(row[name][0].values) for name in ("sentences", "entities"))
-                        document.annotation = Annotation(tokens, next(spans), next(spans), document.models)
-                        yield document
 
 
 def _blocks_array(blocks: Sequence[Block]) -> pa.Array:
@@ -96,7 +69,7 @@ def _blocks_array(blocks: Sequence[Block]) -> pa.Array:
     return pa.StructArray.from_arrays(columns, type=_BLOCK)
 
 
-def _block_of(values: dict[str, Any]) -> Block:
+def block_of(values: dict[str, Any]) -> Block:
     for holder in (values, *values["cells"]):
         holder["boxes"] = [Box(**box) for box in holder["boxes"]]
     values["cells"] = [Cell(**cell) for cell in values["cells"]]

@@ -1,5 +1,6 @@
 """The one schema of `OUT/documents`. docs/dataset.md explains each column."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
@@ -75,3 +76,8 @@ SCHEMA = pa.schema(
     },
     metadata={"corpus.format": str(FORMAT_VERSION)},
 )  # fmt: skip
+
+
+def with_columns(own: Iterable[pa.Field]) -> pa.Schema:
+    """The schema of an output whose run had stages of the user's own."""
+    return pa.schema([*SCHEMA, *own], SCHEMA.metadata)

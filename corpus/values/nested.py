@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -12,7 +12,7 @@ from corpus.document import Cell
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
-def nested(cells: Sequence[Cell]) -> dict[str, Any]:
+def nested(cells: Sequence[Cell], written: Callable[[Cell], Any] | None = None) -> dict[str, Any]:
     """Every value of the table, once. Keys that would collide get a number: `other`, `other_2`."""
     rows: defaultdict[int, list[Cell]] = defaultdict(list)
     for cell in cells:
@@ -34,7 +34,7 @@ def nested(cells: Sequence[Cell]) -> dict[str, Any]:
         repeats = Counter(periods)
         for cell, period in zip(row, periods, strict=True):
             header = headers.get(cell.column) or f"column_{cell.column}"
-            _add(leaf, period if period and repeats[period] == 1 else header, _native(cell), taken)
+            _add(leaf, period if period and repeats[period] == 1 else header, (written or _native)(cell), taken)
     return tree
 
 

@@ -9,8 +9,8 @@ from corpus.bench.report import Setup
 from corpus.bench.sampling import spread_sample
 from corpus.bench.trial import Trial
 from corpus.config import Config, load_config
-from corpus.run.items import Whole
-from corpus.run.processor import Receipt
+from corpus.runs.items import Whole
+from corpus.runs.processor import Receipt
 from tests.support import ENGLISH, STRUCTURE, corpus, write_texts
 
 

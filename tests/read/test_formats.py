@@ -153,6 +153,14 @@ def test_the_encoding_and_the_line_ends_make_no_difference(name, encoding):
     assert outline(text.replace("\n", "\r\n").encode(encoding)) == outline(text)
 
 
+def test_a_dtd_is_neither_fetched_nor_missed(tmp_path):
+    (dtd := tmp_path / "own.dtd").write_text("not a DTD")
+    for address in ("http://dtd.invalid/article.dtd", dtd.as_uri()):
+        body = '<body><p xml:id="a">a&ndash;b</p><p xml:id="a">c</p></body>'
+        article = f'<!DOCTYPE article PUBLIC "-//NLM//EN" "{address}"><article><front/>{body}</article>'
+        assert outline(article) == [("paragraph", None, "a–b"), ("paragraph", None, "c")]
+
+
 def test_xml_entities_fetch_nothing_and_multiply_nothing(tmp_path):
     (secret := tmp_path / "secret").write_text("password")
     article = "<!DOCTYPE article [{}]><article><front/><body><p>a &e9; b</p></body></article>"

@@ -9,7 +9,7 @@ from corpus.config import load_config
 from corpus.document import Document
 from corpus.errors import UsageError
 from corpus.pipeline import Pipeline
-from corpus.run.extras import extra_models
+from corpus.runs.extras import extra_models
 from corpus.train.entities import train_entities
 from tests.scholarly.test_articles import ENTRIES, article
 from tests.support import ROOT, STRUCTURE, corpus, rows_of
@@ -31,7 +31,7 @@ def listed(found):
 
 @pytest.fixture(autouse=True)
 def own_gazetteers(tmp_path, monkeypatch):
-    monkeypatch.setattr("corpus.run.extras.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("corpus.runs.extras.cache_folder", lambda: tmp_path)
 
 
 @pytest.mark.parametrize(

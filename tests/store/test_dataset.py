@@ -22,13 +22,13 @@ def dataset(tmp_path):
 
 def stage(writer, name):
     file = staged_file(writer.staging)
-    return file, write_part(file, [batch_of(row_of(structure_of(b"Some text.", name), ""))], {"read": 1.0})
+    return file, write_part(file, [row_of(structure_of(b"Some text.", name), "")], {"read": 1.0})
 
 
 def test_a_document_comes_back_from_its_row():
     document = structure_of((EXAMPLES / "biblioteche.pdf").read_bytes())
     document.modified = 1_700_000_000_123_456
-    assert document_of(batch_of(row_of(document, ""))) == replace(document, content=None)
+    assert document_of(batch_of(row_of(document, "").serialize())) == replace(document, content=None)
 
 
 def test_a_new_output_is_an_empty_table_to_every_reader(dataset, tmp_path):

@@ -7,7 +7,7 @@ from moto.server import ThreadedMotoServer
 
 from corpus.errors import RunError, UsageError
 from corpus.location import Location
-from corpus.run.inputs import find_inputs
+from corpus.runs.inputs import find_inputs
 from corpus.store import lock
 from tests.support import ENGLISH, SPANISH, STRUCTURE, corpus, prose, started, table_of, wait_for
 

@@ -122,3 +122,11 @@ def test_a_printed_statement_comes_out_of_the_command_as_json(tmp_path):
         "goodwill": {"2023": 5000000, "2022": 5000000},
     }
     assert "% structured" in corpus("status", tmp_path / "out").stdout
+
+
+def test_the_day_of_an_event_above_a_table_is_not_its_period():
+    def ends(above):
+        return [cell.period_end for cell in table_from("|2023|2022\nSales|5|6", above=above).cells if cell.value]
+
+    assert ends("The factory was sold on 12 March 2023.") == ["2023", "2022"]
+    assert ends("These are the figures as of 31 March 2023.") == ["2023-03-31", "2022-03-31"]

@@ -40,6 +40,9 @@ def read_period(context: Context) -> Period:
     lengths = [(_months(reading.value), reading.first) for reading in readings if reading.kind == "duration"]
     named = [(length, start) for length, start, _ in words.periods.within(tokens)]
     months, start = min([pair for pair in lengths if pair[0]] or named, default=(None, 0))
+    is_event = any(own.kind == "date" and tokens.words[own.first - 1] in words.ons for own in readings)
+    if is_event and not months and tokens.text.endswith("."):  # "The factory was sold on 12 March 2023."
+        return Period()
     last_date = max((reading.end for reading in readings if reading.kind == "date"), default=tokens.count)
     if start >= last_date and any(other < last_date for _, other in lengths + named):
         dates = [date[:4] for date in dates if date[0] != "-"]  # "Year ended December 31, 2019: First quarter"

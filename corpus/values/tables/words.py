@@ -16,6 +16,7 @@ class TableWords:
         )
         self.periods = Phrases((name, int(months)) for months, names in words["periods"].items() for name in names)
         self.ins = word_set(words["in"])
+        self.ons = word_set(words["on"])
         self.excepts = phrases(words["except"])
         self.per = word_set(words["per"])
         self.per_share = phrases(words["per_share"])

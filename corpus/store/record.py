@@ -1,0 +1,194 @@
+"""One stored row, as a document to read."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from corpus.document import (
+    Abstract,
+    Annotation,
+    Block,
+    Citation,
+    Cluster,
+    Document,
+    Filled,
+    Header,
+    Keywords,
+    Problem,
+    Reference,
+    Value,
+)
+from corpus.errors import UsageError
+from corpus.store import flat
+from corpus.store.rows import block_of, document_of
+
+T = TypeVar("T")
+
+
+class Token(NamedTuple):
+    block: int
+    sentence: int
+    start: int
+    end: int
+    text: str
+    lemma: str | None
+    pos: str | None
+    tag: str | None
+    morph: str | None
+    head: int | None  # among the document's tokens; a root has its own index
+    dep: str | None
+    chunk: str | None
+    entity: str | None
+
+
+class Sentence(NamedTuple):
+    sentence: int
+    block: int
+    start: int
+    end: int
+    page: int | None
+    section: int  # how many headings come before it, or are it
+    paragraph: int  # among the annotated blocks
+    cluster: Cluster
+    text: str
+    tokens: range  # their indices
+
+
+class Entity(NamedTuple):
+    block: int
+    start: int
+    end: int
+    text: str
+    label: str
+    id: str | None
+    origin: str
+
+
+class Record:
+    """Each attribute is made from the Arrow row when it is first asked for."""
+
+    def __init__(self, row: pa.RecordBatch) -> None:
+        self.row = row
+        self.source: str = self["source"]
+        self.status: str = self["status"]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.source}: {self.status}>"
+
+    def __getitem__(self, column: str) -> Any:
+        """Any column, as plain Python."""
+        return self.row[column][0].as_py(maps_as_pydicts="strict" if column == "metadata" else None)
+
+    @property
+    def language(self) -> str | None:
+        language: str | None = self["language"]
+        return language
+
+    @property
+    def pages(self) -> int | None:
+        pages: int | None = self["pages"]
+        return pages
+
+    @property
+    def modified(self) -> datetime | None:
+        modified: datetime | None = self["modified"]
+        return modified
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return dict(self["metadata"])
+
+    @property
+    def error(self) -> Problem | None:
+        return Problem(**error) if (error := self["error"]) else None
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return self._records("warnings", Problem)
+
+    @cached_property
+    def title(self) -> str | None:
+        title: str | None = flat.titles(self.row)[0].as_py()
+        return title
+
+    @cached_property
+    def header(self) -> Header | None:
+        if not (header := self["header"]):
+            return None
+        header["abstracts"] = [Abstract(**own) for own in header["abstracts"]]
+        header["keyword_lists"] = [Keywords(**own) for own in header["keyword_lists"]]
+        return Header(**header)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return list(map(block_of, self.row["blocks"].flatten().to_pylist()))
+
+    @property
+    def text(self) -> str:
+        """A paragraph a line, without running heads. A table has a line for each row."""
+        return "".join(f"{block.text}\n" for block in self.blocks if is_in_text(block))
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return list(map(Token, *(own.flatten().to_pylist() for own in self.row["tokens"].flatten())))
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        table = self.table("sentences")
+        firsts = self.token_column("sentence").to_numpy().searchsorted(range(len(table) + 1)).tolist()
+        columns = (table[name].to_pylist() for name in Sentence._fields[:-1])
+        return list(map(Sentence, *columns, map(range, firsts, firsts[1:])))
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        return self._records("entities", Entity)
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return self._records("values", Value)
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        return self._records("references", Reference)
+
+    @cached_property
+    def citations(self) -> list[Citation]:
+        return self._records("citations", Citation)
+
+    @cached_property
+    def fields(self) -> list[Filled]:
+        return self._records("fields", Filled)
+
+    def table(self, name: str) -> pa.Table:
+        """One of the flat tables, for this document alone."""
+        if name == flat.FORMS:
+            return flat.forms(self.row, list(dict.fromkeys(field.name for field in self.fields)))
+        return flat.FLAT[checked_table(name)].of(self.row)
+
+    def token_column(self, name: str) -> pa.Array:
+        return self.row["tokens"].field(name).flatten()
+
+    def _records(self, column: str, kind: Callable[..., T]) -> list[T]:
+        return list(map(kind, *(own.to_pylist() for own in self.row[column].flatten().flatten())))
+
+
+def is_in_text(block: Block) -> bool:
+    return bool(block.text) and block.zone != "furniture"
+
+
+def checked_table(name: str, known: Sequence[str] = flat.TABLES) -> str:
+    if name not in known:
+        raise UsageError(f"There is no table {name!r}. The tables are {', '.join(known)}.")
+    return name
+
+
+def annotated(record: Record) -> Document:
+    """The document as it was when its values had been found."""
+    document = document_of(record.row)
+    document.values = record.values
+    tokens, sentences, entities = map(record.table, ("tokens", "sentences", "entities"))
+    document.annotation = Annotation(tokens, sentences, entities, document.models)
+    return document

@@ -1,0 +1,116 @@
+"""Reads some or all documents of a dataset, a group of rows at a time."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus.errors import RunError
+from corpus.location import Location
+from corpus.store import flat
+from corpus.store.parts import open_part
+from corpus.store.record import Record, checked_table
+from corpus.store.schema import SCHEMA
+
+T = TypeVar("T")
+R = TypeVar("R")
+MOST_THREADS = 8  # one writer takes no more
+
+
+class Shard(NamedTuple):
+    """The chosen rows of one row group."""
+
+    part: Location
+    group: int
+    rows: list[int]
+    sources: list[str]
+
+    def read(self, names: Sequence[str] | None = None) -> pa.RecordBatch:
+        with open_part(self.part) as part:
+            found = part.group(self.group, names and ["source", *names]) if self.group < part.group_count else None
+        if found is not None and self.rows[-1] < len(found):
+            is_run = self.rows[-1] - self.rows[0] + 1 == len(self.rows)
+            found = found.slice(self.rows[0], len(self.rows)) if is_run else found.take(self.rows)
+            if found["source"].to_pylist() == self.sources:
+                return found
+        raise RunError(f"A run has replaced rows of {self.part} while they were being read. Try again.")
+
+    def records(self) -> Iterator[Record]:
+        rows = self.read()
+        return (Record(rows.slice(number, 1)) for number in range(len(rows)))
+
+    def only(self, source: str) -> "Shard":
+        return self._replace(rows=[self.rows[self.sources.index(source)]], sources=[source])
+
+
+class Selection:
+    """The documents that have `source` in theirs and one of `languages`, as they are when first asked for."""
+
+    def __init__(self, parts: Sequence[Location], source: str = "", languages: Collection[str] = ()) -> None:
+        self.parts, self.source, self.languages = parts, source, [code.lower() for code in languages]
+
+    @cached_property
+    def shards(self) -> list[Shard]:
+        shards = []
+        for location in self.parts:
+            with open_part(location) as part:
+                for number, group in enumerate(part.groups(["source", "language"])):
+                    wanted = pc.match_substring(group["source"], self.source)
+                    if self.languages:
+                        wanted = pc.and_(wanted, pc.is_in(group["language"], pa.array(self.languages)))
+                    if rows := pc.indices_nonzero(wanted).to_pylist():
+                        shards.append(Shard(location, number, rows, group["source"].take(rows).to_pylist()))
+        return shards
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        if not self.parts:
+            return SCHEMA
+        with open_part(self.parts[0]) as part:
+            return part.schema
+
+    def __len__(self) -> int:
+        return sum(len(shard.rows) for shard in self.shards)
+
+    def records(self) -> Iterator[Record]:
+        return (record for shard in self.shards for record in shard.records())
+
+    def empty_table(self, name: str) -> pa.Table:
+        return self._flattener(name)[1](pa.RecordBatch.from_pylist([], self.schema))
+
+    def tables(self, name: str, then: Callable[[pa.Table], R]) -> Iterator[R]:
+        """A flat table in pieces, made on several threads, and each passed through `then` on its thread."""
+        names, flatten = self._flattener(name)
+        threads = min(pa.cpu_count(), MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:
+            yield from in_order(pool, threads, lambda shard: then(flatten(shard.read(names))), self.shards)
+
+    def reader(self, name: str) -> pa.RecordBatchReader:
+        batches = (batch for table in self.tables(name, pa.Table.to_batches) for batch in table)
+        return pa.RecordBatchReader.from_batches(self.empty_table(name).schema, batches)
+
+    def _flattener(self, name: str) -> tuple[list[str], Callable[[pa.RecordBatch], pa.Table]]:
+        if checked_table(name) == flat.FORMS:
+            return ["fields"], lambda rows: flat.forms(rows, self._field_names)
+        own = self.schema.names[len(SCHEMA) :] if name == "documents" else []
+        return [*flat.FLAT[name].reads, *own], flat.FLAT[name].of
+
+    @cached_property
+    def _field_names(self) -> list[str]:
+        found = (shard.read(["fields.name"])["fields"].flatten().field("name").unique() for shard in self.shards)
+        return list(dict.fromkeys(name for names in found for name in names.to_pylist()))
+
+
+def in_order(pool: Executor, workers: int, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """As `pool.map`, but never far ahead of whoever takes the results."""
+    running: deque[Future[R]] = deque()
+    for item in items:
+        running.append(pool.submit(work, item))
+        if len(running) > workers + 1:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -1,0 +1,119 @@
+"""`corpus run` as a user calls it: every input gets one row, and a rerun does what is left."""
+
+import os
+import shutil
+import zlib
+from pathlib import Path
+
+from actors.protocol import Fault
+from corpus.config import Config
+from corpus.location import Location
+from corpus.runs.inputs import Input
+from corpus.runs.items import Whole
+from corpus.runs.processor import DocumentProcessor
+from corpus.store.rows import batch_of, document_of
+from tests.support import (
+    ENGLISH,
+    EXAMPLES,
+    SPANISH,
+    STRUCTURE,
+    Sheet,
+    corpus,
+    raw_pdf,
+    rows_of,
+    stream,
+    table_of,
+    write_texts,
+)  # fmt: skip
+
+
+def test_every_input_gets_one_row_that_names_its_trouble(tmp_path):
+    (heap := tmp_path / "heap").mkdir()
+    good = Sheet().text(50, 300, ENGLISH).pdf()
+    files = {
+        "good.pdf": good,
+        "cut.pdf": good[:500],
+        "empty.pdf": b"",
+        "locked.pdf": Sheet(encrypt="sesame").text(50, 300, ENGLISH).pdf(),
+        "picture.gif": b"GIF89a" + bytes(100),
+        "new\nline [é].txt": ENGLISH.encode(),
+        os.fsdecode(b"latin-\xe9.txt"): ENGLISH.encode(),
+    }
+    for name, data in files.items():
+        (heap / name).write_bytes(data)
+    (heap / "gone.pdf").symlink_to("nowhere")
+    (heap / "loop.pdf").symlink_to("loop.pdf")
+    os.mkfifo(heap / "pipe")
+    run = ["run", heap, "-o", tmp_path / "out", *STRUCTURE]
+    assert "locked.pdf needs a password" in corpus(*run, expect=3).stdout
+    rows = rows_of(tmp_path / "out")
+    assert {name: (row["status"], row["error"] and row["error"]["kind"]) for name, row in rows.items()} == {
+        "good.pdf": ("ok", None),
+        "cut.pdf": ("failed", "truncated"),
+        "empty.pdf": ("failed", "empty"),
+        "locked.pdf": ("failed", "password"),
+        "picture.gif": ("skipped", "unsupported"),
+        "new\nline [é].txt": ("ok", None),
+        "latin-\\xe9.txt": ("ok", None),
+        "gone.pdf": ("failed", "vanished"),
+        "loop.pdf": ("failed", "unreadable"),
+        "pipe": ("skipped", "unsupported"),
+    }
+    status = corpus("status", tmp_path / "out").stdout
+    assert all(part in status for part in ("10: 3 ok, 5 failed, 2 skipped", "en 3", "cut.pdf is a truncated", "layout"))
+    assert "Nothing to do" in corpus(*run, expect=3).stdout
+    corpus(*run, "--retry-failed", expect=3, env=os.environ | {"CORPUS_PDF_PASSWORD": "sesame"})
+    assert rows_of(tmp_path / "out")["locked.pdf"]["blocks"][0]["text"] == ENGLISH
+
+
+def test_a_pdf_that_hangs_or_blows_up_costs_no_other_document(tmp_path):
+    heap = write_texts(tmp_path / "heap", 3, 5)
+    same_place = b"BT /F 9 Tf 9 9 Td (a) Tj ET " + b"q Q " * 10**7
+    slow = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]/Contents[%s]>>" % (b"4 0 R " * 5)
+    (heap / "hang.pdf").write_bytes(
+        raw_pdf(stream(zlib.compress(same_place), b"/Filter/FlateDecode"), objects=[slow]).replace(b"[3 0", b"[5 0")
+    )
+    (heap / "bomb.pdf").write_bytes(raw_pdf(stream(zlib.compress(b" " * 900_000_000, 1), b"/Filter/FlateDecode")))
+    limits = ["--set", "limits.stall_seconds=3", "--set", "limits.memory_mb=700", "--pdf-engine", "pdfminer"]
+    corpus("run", heap, "-o", tmp_path / "out", "--sequential", *STRUCTURE, *limits, expect=3)
+    kinds = [row["error"] and row["error"]["kind"] for row in rows_of(tmp_path / "out").values()]
+    assert kinds == [None, None, None, "memory", "timeout"]
+
+
+def test_a_crash_becomes_a_failed_row(tmp_path):
+    processor = DocumentProcessor(Config(), {}, Location(str(tmp_path)))
+    done = processor.failed(Whole(Input(Location("/in/a.pdf"), 9, 9), 1), Fault("crash", "crashed its worker."))
+    document = document_of(batch_of(done.result.row))
+    assert (document.status, document.error) == ("failed", ("crash", "a.pdf crashed its worker.", None))
+
+
+def test_a_rerun_does_new_and_changed_files_and_keeps_the_rest(tmp_path):
+    heap, out = write_texts(tmp_path / "heap", 4, 5), tmp_path / "out"
+    corpus("run", heap, "-o", out, *STRUCTURE)
+    before = rows_of(out)
+    (heap / "001.txt").write_text(SPANISH)
+    (heap / "002.txt").unlink()
+    (heap / "new.txt").write_text(ENGLISH)
+    assert "Processing 2 documents" in corpus("run", heap, "-o", out, *STRUCTURE).stderr
+    after = rows_of(out)
+    assert (after.pop("001.txt")["language"], after.pop("new.txt")["language"]) == ("es", "en")
+    assert after == {name: before[name] for name in ("000.txt", "002.txt", "003.txt")}
+
+
+def test_other_settings_are_refused_by_name(tmp_path):
+    run = ["run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
+    corpus(*run)
+    assert 'read.pdf_engine was "pdfium", now "pdfminer"' in corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
+    assert "Nothing to do" in corpus(*run, "--set", "limits.pages=99", "--workers", 2).stdout
+
+
+def test_rows_do_not_depend_on_the_workers_and_ray_is_silent(tmp_path):
+    heap = write_texts(tmp_path / "heap", 30, 100)
+    shutil.copytree(EXAMPLES, heap, dirs_exist_ok=True)
+    for module in ("corpus", "actors", "numpy"):  # a user's own scripts, in the folder where the command is run
+        Path(tmp_path, f"{module}.py").write_text("raise SystemExit('imported')")
+    corpus("run", heap, "-o", "one", "--sequential", cwd=tmp_path)
+    noise = corpus("run", heap, "-o", "two", "--workers", 2, "--set", "run.pack_seconds=0.1", cwd=tmp_path).stderr
+    assert table_of(tmp_path / "one") == table_of(tmp_path / "two")
+    assert noise.startswith("Processing 33 documents with 2 Ray workers.\n")
+    assert all("/33 documents" in line for line in noise.splitlines()[1:])
