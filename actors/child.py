@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from actors.protocol import AbortError, Done, Fault, Item, Processor, Split
+from actors.protocol import AbortError, Done, Fault, Guarded, Item, Split
 
 BEAT_SECONDS = 0.1  # beats closer together than this are not sent
 GC_ALLOCATIONS = 100_000  # between collections; at the default of 700, loaded models are scanned over and over
@@ -26,7 +26,7 @@ def main(pipe: Connection, lifeline: int) -> None:
     with suppress(OSError):  # Linux: when the machine runs out of memory, this process goes first
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
-        processor: Processor = pipe.recv()
+        processor: Guarded = pipe.recv()
     except Exception as error:
         pipe.send(_describe(error))
         return

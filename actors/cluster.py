@@ -2,13 +2,13 @@
 
 import os
 import socket
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from actors.protocol import AbortError, Processor
+from actors.protocol import AbortError
 from actors.shipping import runtime_environment
 from actors.start import QUIET, connected
 
@@ -53,8 +53,8 @@ def working_nodes() -> list[dict[str, Any]]:
     return [node for node in nodes if node["Alive"] and node["Resources"].get("CPU", 0) >= 1]
 
 
-def check_nodes(processor: Processor) -> None:
-    """A node that joins later is checked by its first worker."""
+def check_nodes(check: Callable[[], None]) -> None:
+    """`check` raises AbortError on a node that cannot do the job. A node that joins later is not asked."""
     import ray
     from ray.exceptions import RayError, RayTaskError, RuntimeEnvSetupError
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
@@ -63,7 +63,7 @@ def check_nodes(processor: Processor) -> None:
     asked = [
         (
             node,
-            probe.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], False)).remote(processor),
+            probe.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], False)).remote(check),
         )
         for node in working_nodes()
     ]
@@ -78,9 +78,9 @@ def check_nodes(processor: Processor) -> None:
             raise AbortError(f"The node {node['NodeManagerHostname']} ({node['NodeManagerAddress']}): {trouble}")
 
 
-def _trouble(processor: Processor) -> str | None:
+def _trouble(check: Callable[[], None]) -> str | None:
     try:
-        processor.check()
+        check()
     except AbortError as error:
         return str(error)
     return None

@@ -7,13 +7,14 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
 
 import psutil
 
-from actors.protocol import AbortError, Done, Fault, Item, Processor, Split
+from actors.protocol import AbortError, Done, Fault, Guarded, Item, Split
 
 POLL_SECONDS = 0.05
 # CPU time is the budget, since a wall deadline blames innocent items on a loaded machine. The wall limit,
@@ -31,17 +32,23 @@ class Budget:
 class Guard:
     """Runs items one at a time in a child, which is started on demand and replaced after a fault."""
 
-    def __init__(self, processor: Processor, budget: Budget) -> None:
+    def __init__(self, processor: Guarded, budget: Budget) -> None:
         self._processor = processor
         self._budget = budget
         self._child: _Child | None = None
+        self._is_interrupted = False
 
     def process(self, item: Item) -> Done | Split | Fault:
+        self._is_interrupted = False
         answer = self._attempt(item)
         if isinstance(answer, Fault) and answer.kind in ("crash", "memory"):
             # An earlier item may have damaged or filled the process, or something else killed it.
             answer = self._attempt(item)
         return answer
+
+    def interrupt(self) -> None:
+        """From another thread: end the item at hand with a fault."""
+        self._is_interrupted = True
 
     def close(self) -> None:
         if self._child:
@@ -50,7 +57,7 @@ class Guard:
 
     def _attempt(self, item: Item) -> Done | Split | Fault:
         self._child = self._child or _Child(self._processor)
-        answer = self._child.ask(item, self._budget)
+        answer = self._child.ask(item, self._budget, lambda: self._is_interrupted)
         if not isinstance(answer, Done | Split):
             self.close()
         if isinstance(answer, AbortError):
@@ -61,7 +68,7 @@ class Guard:
 class _Child:
     """The supervisor's end of `actors.child`."""
 
-    def __init__(self, processor: Processor) -> None:
+    def __init__(self, processor: Guarded) -> None:
         self._pipe, theirs = Pipe()
         watched, held = os.pipe()
         self._lifeline = os.fdopen(held, "wb")  # never written: the child dies when it closes
@@ -86,12 +93,14 @@ class _Child:
             self.kill()
             raise AbortError(f"A worker could not start: it {trouble}")
 
-    def ask(self, item: Item, budget: Budget) -> Done | Split | Fault | AbortError:
+    def ask(self, item: Item, budget: Budget, is_interrupted: Callable[[], bool]) -> Done | Split | Fault | AbortError:
         try:
             self._pipe.send(item)
             answer: Done | Split | Fault | AbortError | float = 0.0
             while isinstance(answer, float):  # a beat, with its allowance
-                answer = self._wait(budget.stall_seconds + answer, budget.memory_bytes) or self._pipe.recv()
+                answer = (
+                    self._wait(budget.stall_seconds + answer, budget.memory_bytes, is_interrupted) or self._pipe.recv()
+                )
             return answer
         except (EOFError, OSError, psutil.NoSuchProcess):
             return self._death()
@@ -103,11 +112,13 @@ class _Child:
         self._pipe.close()
         self._lifeline.close()
 
-    def _wait(self, cpu_seconds: float, memory_bytes: int) -> Fault | None:
+    def _wait(self, cpu_seconds: float, memory_bytes: int, is_interrupted: Callable[[], bool]) -> Fault | None:
         """Wait for the next message. Wall time is counted in polls, so a suspended machine uses none."""
         first = None
         wall_seconds = cpu_seconds * WALL_FACTOR
         for _ in range(round(wall_seconds / POLL_SECONDS)):
+            if is_interrupted():
+                return Fault("interrupted", "was cancelled.")
             if self._pipe.poll(POLL_SECONDS):
                 return None
             if self._process.memory_info().rss > memory_bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 
 class Item(Protocol):
@@ -32,7 +32,7 @@ class Split:
 class Fault:
     """Why the guarded process gave no answer. `message` completes a sentence about the item."""
 
-    kind: Literal["crash", "timeout", "memory", "internal"]
+    kind: str  # the guard's are crash, timeout, memory, internal and interrupted
     message: str
 
 
@@ -45,14 +45,18 @@ class Beat(Protocol):
         """Show that the work is not stuck. The next beat may take `allowance` seconds longer than usual."""
 
 
-class Processor(Protocol):
+class Guarded(Protocol):
     """A light, picklable object. Whatever it loads in `process` stays loaded for later items."""
-
-    def check(self) -> None:
-        """Raise AbortError if this machine cannot do the job. Runs outside the guard, before any item."""
 
     def process(self, item: Any, beat: Beat) -> Done | Split:
         """Do one item inside the guard, calling `beat` after each step."""
+
+
+class Processor(Guarded, Protocol):
+    """What a worker needs around that, outside the guard."""
+
+    def check(self) -> None:
+        """Raise AbortError if this machine cannot do the job. Runs outside the guard, before any item."""
 
     def failed(self, item: Any, fault: Fault) -> Done:
         """Answer for an item on which `process` crashed, hung, raised or outgrew its memory."""

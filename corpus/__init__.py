@@ -9,16 +9,18 @@ if TYPE_CHECKING:
     from corpus.api import Processor, process, run
     from corpus.opened import Dataset, Document, open
     from corpus.runs.stages import Stage
+    from corpus.serve.broker.client import send
 
 __version__ = "0.1.0"
 __all__ = [
     "Dataset", "Document", "DocumentError", "Processor", "RunError", "Stage", "UsageError", "open", "process", "run",
+    "send",
 ]  # fmt: skip
 
 # Imported on first use, so that the command line and each worker load only what they need.
 _MODULES = {
     "Processor": "api", "process": "api", "run": "api", "Dataset": "opened", "Document": "opened", "open": "opened",
-    "Stage": "runs.stages",
+    "Stage": "runs.stages", "send": "serve.broker.client",
 }  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would allow any name

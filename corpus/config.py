@@ -85,7 +85,7 @@ class TemplateSource(Section):
     def _from_name(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, str):
             return given
-        shipped = {file.stem: file for folder in _TEMPLATE_FOLDERS for file in sorted(folder.glob("*.toml"))}
+        shipped = templates()
         file = shipped.get(given) or Path(_beside(given, (info.context or {}).get("folder")))
         try:
             return {"name": file.stem, "text": file.read_text("utf-8-sig")}
@@ -142,6 +142,10 @@ class Limits(Section):
     def unpacked_bytes(self, packed: int) -> int:
         return int(FREE_UNPACKED_BYTES + self.unpack_ratio * packed)
 
+    def check_size(self, size: int) -> None:
+        if size > self.file_mb * 1e6:
+            raise DocumentError("too_large", f"has {size / 1e6:,.1f} MB; limits.file_mb is {self.file_mb:g}.")
+
     def check_pages(self, count: int) -> None:
         if count > self.pages:
             raise DocumentError("too_large", f"has {count:,} pages; limits.pages is {self.pages:,}.")
@@ -181,6 +185,10 @@ class Config(Section):
 
 def presets() -> dict[str, Path]:
     return {path.stem: path for folder in _PRESET_FOLDERS for path in sorted(folder.glob("*.toml"))}
+
+
+def templates() -> dict[str, Path]:
+    return {path.stem: path for folder in _TEMPLATE_FOLDERS for path in sorted(folder.glob("*.toml"))}
 
 
 def load_config(name: str = "default", overrides: Mapping[str, Any] | None = None) -> Config:

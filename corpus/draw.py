@@ -21,7 +21,7 @@ def drawn_pages(
     data: bytes, document: Document, pages: Collection[int], find: str | None, password: str | None
 ) -> Iterator[tuple[int, Image.Image]]:
     """Each block has a frame, with its place in the reading order and its kind. Each cell has one too."""
-    with _opened(data, password) as pdf:
+    with opened_pdf(data, password) as pdf:
         for page in pages:
             image = pdf[page - 1].render(scale=SCALE).to_pil().convert("RGB")
             canvas = ImageDraw.Draw(image, "RGBA")
@@ -31,7 +31,7 @@ def drawn_pages(
             yield page, image
 
 
-def _opened(data: bytes, password: str | None) -> Any:
+def opened_pdf(data: bytes, password: str | None) -> Any:
     try:
         pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError:

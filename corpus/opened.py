@@ -58,7 +58,9 @@ class Dataset:
         """By its source, or by an end of it that no other has, such as the file's name."""
         if len(found := self._matching(source)) != 1:
             raise KeyError(f"{source} is the end of {len(found)} sources.")
-        return Document(self._shards[found[0]].only(found[0]).read())
+        shard = self._shards[found[0]].of(found)
+        assert shard
+        return Document(shard.read())
 
     def table(self, name: str) -> pa.Table:
         """documents, blocks, sentences, tokens, entities, values, cells, references, citations, fields or forms."""

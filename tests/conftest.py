@@ -1,5 +1,9 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from corpus.nlp.download import add_model
 from corpus.nlp.models import DEFAULT_LANGUAGES
@@ -10,6 +14,34 @@ from tests.support import corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
+        pytest.skip("Chromium is not on PATH; on Debian, install chromium.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on an error in a script, or a request to another host."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+    expect.set_options(timeout=30_000)
+    yield page
+    page.close()
+    assert not faults
 
 
 @pytest.fixture(scope="session", autouse=True)

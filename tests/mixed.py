@@ -32,7 +32,8 @@ Rossi, M. (1999). I porti di Roma. Bari: Laterza.
 
 
 def mixed_documents():
-    sheet = Sheet().text(50, 80, "The first page speaks of the harbour.").page()
+    sheet = Sheet().text(50, 80, "Ferries", size=20).text(50, 130, "Introduction", font="Helvetica-Bold", size=14)
+    sheet.text(50, 160, "The first page speaks of the harbour.").page()
     sheet.text(50, 400, "On the second page the ferries were sold to Acme Limited for $40 million.")
     return {
         "acme/reports/report.html": REPORT.encode(),

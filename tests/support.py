@@ -2,9 +2,12 @@
 
 import io
 import random
+import re
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -134,6 +137,26 @@ def corpus(*arguments, expect=0, **options):
 def started(*arguments, **options):
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     return psutil.Popen([*COMMAND, *map(str, arguments)], start_new_session=True, **output, **options)
+
+
+@contextmanager
+def running(*arguments, until, **options):
+    """A command that goes on until it is ended. It is ready when it has printed `until`."""
+    with tempfile.NamedTemporaryFile("r") as log, open(log.name, "a") as output:
+        process = psutil.Popen(
+            [*COMMAND, *map(str, arguments)], stdout=output, stderr=output, start_new_session=True, **options
+        )
+        process.output = Path(log.name).read_text
+        try:
+            wait_for(lambda: until in process.output() or process.poll() is not None)
+            assert until in process.output(), process.output()
+            process.url = (re.findall(r"http://\S+", process.output()) or [None])[0]
+            yield process
+        finally:
+            if process.poll() is None:
+                process.terminate()
+                process.wait(60)
+        assert "Traceback" not in process.output(), process.output()
 
 
 def table_of(out, **options):

@@ -2,7 +2,7 @@
 
 import typer
 
-from corpus.cli import bench, draw, export, fields, models, run, status, submit, tables, train
+from corpus.cli import bench, draw, export, fields, models, run, search, serve, status, submit, tables, train, view
 from corpus.cli.exits import exit_statuses
 
 app = typer.Typer(
@@ -17,6 +17,11 @@ app.command()(run.run)
 app.command()(status.status)
 app.command()(export.export)
 app.command()(export.schema)
+app.command()(search.search)
+app.command()(view.view)
+app.command()(serve.serve)
+app.command()(serve.worker)
+app.command()(serve.send)
 app.command()(tables.tables)
 app.command()(draw.draw)
 app.command()(bench.bench)

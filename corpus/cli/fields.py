@@ -83,9 +83,8 @@ def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["D
     config = load_config("legal", {"fields.templates": names} if names else {})
     templates = [read_template(own.name, own.text) for own in config.fields.templates]
     with Dataset.reading(out) as dataset:
-        stages = ["values", *(["annotate"] if any(own.needs_annotation for own in templates) else [])]
-        if not all((dataset.settings() or {}).get(f"{stage}.enabled") for stage in stages):
-            raise UsageError(f"The template needs the stages {' and '.join(stages)} in {out}. Use --config legal.")
+        for stage in ("values", *(["annotate"] if any(own.needs_annotation for own in templates) else [])):
+            dataset.require(stage, "The template")
         records = Selection(dataset.parts(), source).records()
         for document in (annotated(record) for record in records if record.status == "ok"):
             yield document, fill_fields(document, templates, values_in_text)

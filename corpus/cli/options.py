@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from corpus.errors import UsageError
+
 if TYPE_CHECKING:
     from corpus.config import Config
 
@@ -21,6 +23,8 @@ Preset = Annotated[
 ]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]
+Sequential = Annotated[bool, Option("--sequential", help="Use one worker, and no Ray.")]
+Address = Annotated[str | None, Option(metavar="RAY", help="Join a running cluster: its head's HOST:PORT, or auto.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]
 PdfEngine = Annotated[Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")]
 Templates = Annotated[
@@ -35,6 +39,11 @@ RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the input
 def password() -> str | None:
     """From the environment, since a command line is there for every user of the machine to read."""
     return os.environ.get("CORPUS_PDF_PASSWORD")
+
+
+def check_sequential(sequential: bool, workers: int | None, address: str | None) -> None:
+    if sequential and (workers or address):
+        raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
 
 
 def configure(

@@ -2,13 +2,12 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
 from corpus.cli import options
 from corpus.cli.exits import INTERRUPTED, SOME_FAILED
-from corpus.errors import UsageError
 
 if TYPE_CHECKING:
     from corpus.runs.request import Request
@@ -20,10 +19,8 @@ def run(
     preset: options.Preset = "default",
     settings: options.Settings = None,
     workers: options.Workers = None,
-    sequential: Annotated[bool, typer.Option("--sequential", help="Use one worker, and no Ray.")] = False,
-    address: Annotated[
-        str | None, typer.Option(metavar="RAY", help="Join a running cluster: its head's HOST:PORT, or auto.")
-    ] = None,
+    sequential: options.Sequential = False,
+    address: options.Address = None,
     language: options.Language = None,
     pdf_engine: options.PdfEngine = None,
     no_ocr: options.NoOcr = False,
@@ -38,8 +35,7 @@ def run(
 
     Exit status: 0 all done, 3 done but some documents failed, 2 wrong call, 1 the run could not go on.
     """
-    if sequential and (workers or address):
-        raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
+    options.check_sequential(sequential, workers, address)
     config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
     from corpus.runs.request import Request
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from corpus.cli import options
-from corpus.errors import UsageError
 
 if TYPE_CHECKING:
     from corpus.train.common import Score
@@ -73,9 +72,8 @@ def samples(
     from corpus.train.roles import write_samples
 
     with Dataset.reading(out) as dataset:
+        dataset.require("scholarly", "A sample")
         settings = dataset.settings() or {}
-        if not settings.get("scholarly.enabled"):
-            raise UsageError(f"{dataset.root} was not made with --config scholarly.")
         articles = ((record.source, record.blocks) for record in Selection(dataset.parts(), source).records())
         if model == "roles":
             write_samples(articles, sys.stdout)

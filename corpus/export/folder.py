@@ -25,7 +25,6 @@ from corpus.store.selection import Selection, Shard, in_order
 WORKER_BYTES = 1_000_000_000
 POOL_BYTES = 4_000_000  # of Parquet, some 300,000 tokens; for fewer, processes do not repay their start
 UNGROUPED = "ungrouped"
-_WAYS_OUT = {"annotate": "--config default", "scholarly": "--config scholarly"}
 
 
 class Exported(NamedTuple):
@@ -71,10 +70,8 @@ def export(
 def _check(
     dataset: Dataset, chosen: Selection, name: str, folder: Path, tables: Sequence[str], group_by: str | None
 ) -> None:
-    stage = FORMATS[name].needs if name in FORMATS else None
-    if stage and not (dataset.settings() or {}).get(f"{stage}.enabled"):
-        way_out = f"corpus run {dataset.root} -o NEW {_WAYS_OUT[stage]}"
-        raise UsageError(f"{name} needs the stage `{stage}`, which {dataset.root} was made without. Add it: {way_out}")
+    if name in FORMATS and (stage := FORMATS[name].needs):
+        dataset.require(stage, f"The format {name}")
     if tables and name not in FLAT_FORMATS:
         raise UsageError(f"Tables are chosen for {', '.join(FLAT_FORMATS)}; {name} has whole documents.")
     if group_by and name != "jsonld":

@@ -29,10 +29,14 @@ def write_table(kind: str, name: str, empty: pa.Table, pieces: Pieces, file: IO[
             for piece in filter(len, pieces(lambda table: table.cast(empty.schema))):
                 writer.write_table(piece)
     elif kind == "csv":
-        file.write(_csv(empty.rename_columns(_inert(pa.array(empty.column_names)).to_pylist()), has_header=True))
-        file.writelines(pieces(_csv))
+        write_csv(empty, pieces, file)
     else:
         xlsx.write_workbook(file, name, _plain(empty), pieces(lambda table: xlsx.rows_of(name, _plain(table))))
+
+
+def write_csv(empty: pa.Table, pieces: Pieces, file: IO[bytes]) -> None:
+    file.write(_csv(empty.rename_columns(_inert(pa.array(empty.column_names)).to_pylist()), has_header=True))
+    file.writelines(pieces(_csv))
 
 
 def _csv(table: pa.Table, has_header: bool = False) -> Any:

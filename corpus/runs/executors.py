@@ -43,10 +43,10 @@ def executor_for(
 
     if request.address:
         processor.needs = NodeNeeds.of(items)
-        with joined(request.address, cargo(processor.models) if request.shipped_models is None else {}):
+        with joined(request.address, cargo(processor.models.values()) if request.shipped_models is None else {}):
             from actors.pool import Pool
 
-            check_nodes(processor)
+            check_nodes(processor.check)
             cpus = sum(node["Resources"]["CPU"] for node in working_nodes())
             pool = Pool(for_pool(settings.workers or max(cpus, 2)), budget, settings.workers, WORKER_BYTES)
             announce(f"the cluster, which has {cpus:g} CPU{'s' * (cpus != 1)} now")

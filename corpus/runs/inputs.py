@@ -45,6 +45,7 @@ class Single(NamedTuple):
 
     source: str
     data: bytes | None = None  # or else it is at its input's location
+    is_row: bool = False  # `data` is its row, made with no stage after layout
 
 
 @dataclass(frozen=True, slots=True)

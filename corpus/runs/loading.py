@@ -37,7 +37,7 @@ class Loader:
     def opened(self, item: Input, document: Document) -> Iterator[IO[bytes]]:
         with _reading(document):
             if isinstance(item.within, Member):
-                self._check_size(item)
+                self._limits.check_size(item.size or 0)
                 yield io.BytesIO(self._member(item, item.within))
             elif isinstance(item.within, Single) and item.within.data is not None:
                 yield io.BytesIO(item.within.data)
@@ -50,7 +50,7 @@ class Loader:
                 yield io.BytesIO(item.location.read())
 
     def whole(self, file: IO[bytes], item: Input) -> bytes:
-        self._check_size(item)
+        self._limits.check_size(item.size or 0)
         file.seek(0)
         return file.read()
 
@@ -74,11 +74,6 @@ class Loader:
             return read_entry(self._archive(item.location), member.entry)
         with item.location.fs.open_input_file(item.location.path) as file:
             return bytes(file.read_at(item.size, member.offset)) if item.size else b""
-
-    def _check_size(self, item: Input) -> None:
-        limit = self._limits.file_mb
-        if item.size and item.size > limit * 1e6:
-            raise DocumentError("too_large", f"has {item.size / 1e6:,.1f} MB; limits.file_mb is {limit:g}.")
 
 
 @contextmanager

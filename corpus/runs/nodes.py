@@ -1,7 +1,7 @@
 """What the nodes of a cluster are sent, and what each must have of its own."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -20,10 +20,10 @@ SAMPLES = 5  # inputs looked for in each mount or bucket
 _SHARED = "Every node needs it under the same name: use a shared mount, or a URI and credentials on each node."
 
 
-def cargo(models: Mapping[str, Model]) -> dict[str, Path]:
+def cargo(models: Iterable[Model]) -> dict[str, Path]:
     """The code, and each model that is small enough to send."""
     code = {package.__name__: Path(package.__path__[0]) for package in (corpus, actors)}
-    return code | {_shipped_name(model): model.folder for model in models.values() if fits(model.folder)}
+    return code | {_shipped_name(model): model.folder for model in models if fits(model.folder)}
 
 
 def on_this_node(model: Model) -> Model:
@@ -48,12 +48,15 @@ class NodeNeeds:
             by_root[location.prefix, *location.path.split("/")[:-1][:3]].append(location)
         return cls(versions(), [files[:: len(files) // SAMPLES + 1] for files in list(by_root.values())[:100]])
 
-    def check(self, staging: Location, models: Mapping[str, Model]) -> None:
+    def check_software(self, models: Iterable[Model]) -> None:
         if difference := mismatch(self.versions):
             raise AbortError(difference)
-        for model in map(on_this_node, models.values()):
+        for model in map(on_this_node, models):
             if not model.folder.is_dir():
                 raise AbortError(f"{model.name} is too large to send, and is not in {model.folder} on this node.")
+
+    def check(self, staging: Location, models: Mapping[str, Model]) -> None:
+        self.check_software(models.values())
         try:
             for files in self.inputs:
                 if not any(file.exists() for file in files):

@@ -20,7 +20,7 @@ from corpus.errors import DocumentError, NotADocumentError, RunError
 from corpus.location import Location
 from corpus.models import Model
 from corpus.runs import shares
-from corpus.runs.inputs import Input, Member, StoredRow
+from corpus.runs.inputs import Input, Member, Single, StoredRow
 from corpus.runs.items import SECONDS_A_CHARACTER, Closing, Item, Join, Scanned, ScanShare, Share, Whole
 from corpus.runs.kernels import compile_kernels
 from corpus.runs.loading import Loader
@@ -166,6 +166,8 @@ class DocumentProcessor:
                         document = self._loader.stored(item.input, document)
                     if document.status != "ok":
                         return self._done(document, clock)
+                elif isinstance(own := item.input.within, Single) and own.is_row:
+                    document = document_of(batch_of(own.data))
                 elif split := self._structure(item, document, pipeline, clock):
                     return split
                 pieces = pipeline.prepare(document, clock)

@@ -20,8 +20,8 @@ def single_processor(
     return DocumentProcessor(config, models, _NOWHERE, most_scans=most_scans, password=password)
 
 
-def from_bytes(source: str, data: bytes) -> Whole:
-    return Whole(Input(_NOWHERE, len(data), None, Single(source, data)), 0.0)
+def from_bytes(source: str, data: bytes, is_row: bool = False) -> Whole:
+    return Whole(Input(_NOWHERE, len(data), None, Single(source, data, is_row)), 0.0)
 
 
 def from_file(file: Location, source: str | None = None) -> Whole:

@@ -27,5 +27,7 @@ def submit(request: Request, jobs: Jobs, python: str, observer: Observer) -> str
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "request.json").write_text(remote.to_json())
         Path(folder, "versions.json").write_text(json.dumps(versions()))
-        jobs.submit(name, f"{shlex.quote(python)} -P -m corpus.job {name}", cargo(models) | {name: Path(folder)})
+        jobs.submit(
+            name, f"{shlex.quote(python)} -P -m corpus.job {name}", cargo(models.values()) | {name: Path(folder)}
+        )
     return name

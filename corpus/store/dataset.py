@@ -5,6 +5,7 @@ part is never merged or deleted: that would break readers, and a kill in between
 """
 
 import json
+import shlex
 import time
 import uuid
 from collections import Counter
@@ -55,6 +56,15 @@ class Dataset:
         if version > FORMAT_VERSION:
             raise UsageError(f"{self.root} has format {version}, which needs a newer Corpus.")
         return settings
+
+    def require(self, stage: str, purpose: str) -> None:
+        if not (self.settings() or {}).get(f"{stage}.enabled"):
+            way_out = f"corpus run {shlex.quote(str(self.root))} -o NEW" + " --config scholarly" * (
+                stage == "scholarly"
+            )
+            raise UsageError(
+                f"{purpose} needs the stage `{stage}`, which {self.root} was made without. Add it: {way_out}"
+            )
 
     def parts(self) -> list[Location]:
         folder = self.root / DOCUMENTS

@@ -17,7 +17,7 @@ ITEM_BREAK = " | "  # in `forms`, between the sellers, say
 TITLE_COLUMNS = ("metadata", "header", "blocks.kind", "blocks.text")
 _Ints = npt.NDArray[np.int64]
 _Columns = dict[str, Any]
-_PLACES = ("blocks.page", "blocks.boxes.page", "blocks.boxes.start")
+PLACES = ("blocks.page", "blocks.boxes.page", "blocks.boxes.start")
 _BLOCK = ("kind", "zone", "page", "level", "section", "role", "language", "ocr", "confidence", "caption_of", "text")
 _CELL = (
     "page", "row", "column", "row_span", "column_span", "is_header", "row_path", "row_label", "period_end",
@@ -151,6 +151,11 @@ def forms(rows: pa.RecordBatch, names: Sequence[str]) -> pa.Table:
     return pa.Table.from_pylist(made, pa.schema(kinds)).rename_columns(["source", "review", *own])
 
 
+def pages_at(row: pa.RecordBatch, blocks: pa.Array, starts: pa.Array) -> pa.Array:
+    """For places in one document, of which the columns PLACES are read."""
+    return _pages(_Unnested(row["blocks"]), _ints(blocks), starts)
+
+
 def _pages(blocks: _Unnested, at: _Ints, starts: pa.Array) -> pa.Array:
     """The page of each place in a block, which may run over several."""
     boxes = _Unnested(blocks["boxes"])
@@ -187,13 +192,13 @@ class Flat(NamedTuple):
 FLAT: Mapping[str, Flat] = {
     "documents": Flat(_documents, (*_FILE[1:], "error", "warnings", *TITLE_COLUMNS)),
     "blocks": Flat(_blocks, tuple(f"blocks.{name}" for name in _BLOCK)),
-    "sentences": Flat(_sentences, ("sentences", "blocks.kind", "blocks.zone", "blocks.text", *_PLACES)),
-    "tokens": Flat(_tokens, ("tokens", *_PLACES)),
-    "entities": Flat(functools.partial(_spans, "entities"), ("entities", *_PLACES)),
-    "values": Flat(_values, ("values", *_PLACES)),
+    "sentences": Flat(_sentences, ("sentences", "blocks.kind", "blocks.zone", "blocks.text", *PLACES)),
+    "tokens": Flat(_tokens, ("tokens", *PLACES)),
+    "entities": Flat(functools.partial(_spans, "entities"), ("entities", *PLACES)),
+    "values": Flat(_values, ("values", *PLACES)),
     "cells": Flat(_cells, ("blocks.section", *(f"blocks.cells.{name}" for name in _CELL))),
     "references": Flat(_references, ("references",)),
-    "citations": Flat(functools.partial(_spans, "citations"), ("citations", *_PLACES)),
+    "citations": Flat(functools.partial(_spans, "citations"), ("citations", *PLACES)),
     "fields": Flat(_fields, ("fields",)),
 }  # fmt: skip
 FORMS = "forms"

@@ -43,11 +43,17 @@ def write_part(
 ) -> int:
     """Write rows, and give the file's size. `seconds` is read when the rows are all written."""
     with target.writing() as stream:
-        with pq.ParquetWriter(stream, schema, **_OPTIONS) as writer:
-            for group in _row_groups(batches):
-                writer.write_batch(pa.concat_batches(group) if len(group) > 1 else group[0])
-            writer.add_key_value_metadata({_SECONDS_KEY: json.dumps(seconds)})
+        encode_part(stream, batches, seconds, schema)
         return int(stream.tell())
+
+
+def encode_part(
+    stream: Any, batches: Iterable[pa.RecordBatch], seconds: Mapping[str, float], schema: pa.Schema
+) -> None:
+    with pq.ParquetWriter(stream, schema, **_OPTIONS) as writer:
+        for group in _row_groups(batches):
+            writer.write_batch(pa.concat_batches(group) if len(group) > 1 else group[0])
+        writer.add_key_value_metadata({_SECONDS_KEY: json.dumps(seconds)})
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:

@@ -1,7 +1,7 @@
 """Reads some or all documents of a dataset, a group of rows at a time."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -43,8 +43,9 @@ class Shard(NamedTuple):
         rows = self.read()
         return (Record(rows.slice(number, 1)) for number in range(len(rows)))
 
-    def only(self, source: str) -> "Shard":
-        return self._replace(rows=[self.rows[self.sources.index(source)]], sources=[source])
+    def of(self, sources: Container[str]) -> "Shard | None":
+        kept = [pair for pair in zip(self.rows, self.sources, strict=True) if pair[1] in sources]
+        return self._replace(rows=[row for row, _ in kept], sources=[source for _, source in kept]) if kept else None
 
 
 class Selection:

@@ -80,12 +80,7 @@ def test_json_has_numbers_nested_tables_and_the_indices_of_sentences(mixed):
     ]
     assert 1100000000 in [value["value"] for value in whole["values"]]
     places = [(own["section"], own["paragraph"], own["sentence"], own["cluster"]) for own in whole["sentences"]]
-    assert places[:4] == [
-        (0, 0, 0, "loosely_structured"),
-        (1, 1, 1, "loosely_structured"),
-        (1, 2, 2, "unstructured"),
-        (1, 2, 3, "unstructured"),
-    ]
+    assert places[:3] == [(1, 0, 0, "loosely_structured"), (1, 1, 1, "unstructured"), (1, 1, 2, "unstructured")]
 
 
 def test_a_sentence_has_the_page_that_it_starts_on():

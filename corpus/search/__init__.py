@@ -1,0 +1,1 @@
+"""Questions to a dataset, on DuckDB: a concordance, frequency lists, and SQL over the flat tables."""

@@ -1,0 +1,1 @@
+"""Corpus as a service. `http` and `broker` are its two entrances, and the rest is what they share."""

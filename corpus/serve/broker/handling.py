@@ -1,0 +1,127 @@
+"""What comes of one message: a reply, or the queue that it must go on to. Nothing here talks to the broker."""
+
+import errno
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from actors.protocol import Fault
+from corpus.errors import DocumentError, RunError, UsageError
+from corpus.export.formats import FORMATS, checked_format
+from corpus.export.names import digits
+from corpus.serve.broker.folders import Folders
+from corpus.serve.broker.messages import Reply, Request, Trouble
+from corpus.serve.crew import Crew
+from corpus.serve.menu import Choice, Menu
+from corpus.serve.tasks import Answer, Task
+from corpus.store.record import checked_table
+
+MOST_ATTEMPTS = 10  # the guard catches what a document does, so this many ends of whole workers are no chance
+_BAD_NAMES = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.ELOOP)
+
+
+class Message(NamedTuple):
+    step: str  # whose queue it came from
+    body: bytes
+    correlation_id: str | None
+    reply_to: str | None
+    is_redelivered: bool
+
+    @property
+    def key(self) -> bytes:
+        """The same in every delivery, and at every step."""
+        return repr((self.correlation_id, self.reply_to)).encode() + self.body
+
+
+class Handler:
+    def __init__(self, menu: Menu, crew: Crew, folders: Folders, steps: Collection[str], format: str) -> None:
+        self._menu, self._crew, self._folders, self._steps, self._format = menu, crew, folders, steps, format
+
+    def handle(self, message: Message) -> Reply | str:
+        """Raises RunError or AbortError where this worker cannot go on, and another should have the message."""
+        kept, request = self._folders.note(message.key, "reply"), None
+        try:
+            if message.is_redelivered and kept.exists():  # all was done but the acknowledgement
+                with suppress(FileNotFoundError):
+                    return Reply.model_validate_json(kept.read_bytes())
+            request = Request.model_validate_json(message.body.removeprefix(b"\xef\xbb\xbf"))
+            with self._folders.note(message.key, message.step).open("ab") as attempts:
+                if attempts.tell() >= MOST_ATTEMPTS:
+                    return _rejected(request, "poison", f"It was begun {MOST_ATTEMPTS} times, and never finished.")
+                attempts.write(b".")
+            outcome = self._carry_out(request, message)
+            if isinstance(outcome, Reply):
+                self._folders.write(kept, outcome.model_dump_json().encode())
+            return outcome
+        except ValidationError as invalid:
+            causes = (f"{'.'.join(map(str, own['loc'])) or 'the body'}: {own['msg']}" for own in invalid.errors()[:5])
+            return _rejected(None, "malformed", "; ".join(causes))
+        except UsageError as error:
+            return _rejected(request, "refused", str(error))
+        except OSError as error:
+            if error.errno in _BAD_NAMES:
+                return _rejected(request, "refused", f"Its result cannot have its name in OUT: {error.strerror}.")
+            with suppress(OSError):  # no fault of the message, so it is not held against it
+                self._folders.note(message.key, message.step).unlink()
+            raise RunError(f"Cannot write to the folder OUT: {error}") from None
+
+    def forget(self, message: Message, is_finished: bool) -> None:
+        """Once it is acknowledged."""
+        for ending in (message.step, *(("reply", "row") if is_finished else ())):
+            with suppress(OSError):
+                self._folders.note(message.key, ending).unlink()
+
+    def _carry_out(self, request: Request, message: Message) -> Reply | str:
+        file, source = self._folders.input(request.file)
+        stages = ",".join(request.stages) or "read" if isinstance(request.stages, list) else request.stages
+        choice, name = Choice(request.preset, request.template, stages), checked_format(request.format or self._format)
+        task = Task(source, b"", self._menu.recipe(choice), name, checked_table(request.table or "tokens"))
+        task.recipe.require(FORMATS[name].needs if name in FORMATS else None, name)
+        # Other choices give another result, which must not replace one that a client has yet to read.
+        ending = FORMATS[name].ending if name in FORMATS else f"{task.table}.{name}"
+        result = f"{source}{f'.{digits(repr(choice))[:8]}' * any(choice)}.{ending}"
+        target, row = self._folders.output(result), self._folders.note(message.key, "row")
+        task = replace(task, scans="ocr" in self._steps, annotates="annotate" in self._steps)
+        try:
+            # A row is missing if the message came twice and the other one is finished. The file is then read again.
+            with suppress(FileNotFoundError):
+                task = replace(task, data=row.read_bytes(), is_row=True) if message.step == "annotate" else task
+            answer = self._crew.do(task if task.is_row else replace(task, data=_content(file, task)))
+        except DocumentError as error:
+            answer = self._crew.processor.failed(replace(task, annotates=True), Fault(error.kind, error.message))
+        if answer.status in ("ocr", "annotate"):
+            if answer.data:
+                self._folders.write(row, answer.data)
+            return answer.status
+        has_result = answer.data or not answer.error
+        if has_result:
+            self._folders.write(target, answer.data)
+        else:
+            target.unlink(missing_ok=True)  # that of an earlier version of the file
+        return _reply(request, answer, result if has_result else None)
+
+
+def _content(file: Path, task: Task) -> bytes:
+    try:
+        if not file.is_file():  # opening a pipe would wait for ever
+            raise DocumentError("vanished", "is not a file in the folder IN.")
+        task.recipe.config.limits.check_size(file.stat().st_size)
+        return file.read_bytes()
+    except OSError as error:
+        raise DocumentError("unreadable", f"cannot be read: {error.strerror}.") from None
+
+
+def _reply(request: Request, answer: Answer, result: str | None) -> Reply:
+    error = answer.error and {"kind": answer.error.kind, "message": answer.error.message}
+    about = {"status": answer.status, "error": error, "pages": answer.pages, "review": answer.review}
+    return Reply.model_validate({"file": request.file, "result": result} | about)
+
+
+def _rejected(request: Request | None, kind: str, message: str) -> Reply:
+    return Reply(
+        file=request.file if request else None, status="rejected", error=Trouble(kind=kind, message=message[:1000])
+    )
