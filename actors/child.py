@@ -10,6 +10,7 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -19,13 +20,15 @@ BEAT_SECONDS = 0.1  # beats closer together than this are not sent
 GC_ALLOCATIONS = 100_000  # between collections; at the default of 700, loaded models are scanned over and over
 
 
-def main(pipe: Connection, lifeline: int) -> None:
+def main(pipe: Connection, lifeline: int, imports: list[str]) -> None:
     _die_with_supervisor(lifeline)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.set_threshold(GC_ALLOCATIONS)
     with suppress(OSError):  # Linux: when the machine runs out of memory, this process goes first
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
+        for name in imports:
+            import_module(name)
         processor: Guarded = pipe.recv()
     except Exception as error:
         pipe.send(_describe(error))
@@ -74,4 +77,4 @@ def _describe(error: Exception) -> str:
 
 
 if __name__ == "__main__":
-    main(Connection(int(sys.argv[1])), int(sys.argv[2]))
+    main(Connection(int(sys.argv[1])), int(sys.argv[2]), sys.argv[3:])

@@ -7,8 +7,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
 
@@ -21,6 +21,7 @@ POLL_SECONDS = 0.05
 # this many times longer, catches a child that is blocked and uses no CPU.
 WALL_FACTOR = 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_spares: list["_Child"] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,10 @@ class Guard:
             self._child = None
 
     def _attempt(self, item: Item) -> Done | Split | Fault:
-        self._child = self._child or _Child(self._processor)
+        if not self._child:
+            child = _spares.pop() if _spares else _Child()
+            child.start(self._processor)
+            self._child = child
         answer = self._child.ask(item, self._budget, lambda: self._is_interrupted)
         if not isinstance(answer, Done | Split):
             self.close()
@@ -65,15 +69,26 @@ class Guard:
         return answer
 
 
+@contextmanager
+def head_start(*imports: str) -> Iterator[None]:
+    """Starts the child of the next guard now, so that it imports these modules while this process imports its own."""
+    _spares.append(_Child(imports))
+    try:
+        yield
+    finally:
+        while _spares:
+            _spares.pop().kill()
+
+
 class _Child:
     """The supervisor's end of `actors.child`."""
 
-    def __init__(self, processor: Guarded) -> None:
+    def __init__(self, imports: Sequence[str] = ()) -> None:
         self._pipe, theirs = Pipe()
         watched, held = os.pipe()
         self._lifeline = os.fdopen(held, "wb")  # never written: the child dies when it closes
         self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-m", "actors.child", str(theirs.fileno()), str(watched)],
+            [sys.executable, "-P", "-m", "actors.child", str(theirs.fileno()), str(watched), *imports],
             pass_fds=(theirs.fileno(), watched),
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             stdin=subprocess.DEVNULL,
@@ -84,6 +99,8 @@ class _Child:
         theirs.close()
         os.close(watched)
         self._process = psutil.Process(self._popen.pid)
+
+    def start(self, processor: Guarded) -> None:
         try:
             self._pipe.send(processor)
             trouble = self._pipe.recv()

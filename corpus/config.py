@@ -99,7 +99,7 @@ class FieldSettings(Section):
 
 class AnnotateSettings(Section):
     enabled: bool = True
-    engine: Literal["arrays", "spacy"] = "arrays"
+    engine: Literal["arrays", "int8", "spacy"] = "arrays"
     models: dict[LanguageCode, str] = {}  # language -> a pipeline's folder or installed package
     gazetteers: list[GazetteerSettings] = []  # a later one has the last word
     entities: dict[LanguageCode, LocalPath] = {}  # language -> a folder from `corpus train entities`

@@ -47,6 +47,8 @@ def stored(target: Path, make: Callable[[Path], Path], replace: bool = False) ->
 
     Processes that do so at the same time make it once, and none sees it half-written.
     """
+    if target.exists() and not replace:
+        return
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):

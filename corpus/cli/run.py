@@ -2,12 +2,14 @@
 
 import sys
 import time
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import typer
 
 from corpus.cli import options
 from corpus.cli.exits import INTERRUPTED, SOME_FAILED
+from corpus.startup import skip_pandas
 
 if TYPE_CHECKING:
     from corpus.runs.request import Request
@@ -36,13 +38,17 @@ def run(
     Exit status: 0 all done, 3 done but some documents failed, 2 wrong call, 1 the run could not go on.
     """
     options.check_sequential(sequential, workers, address)
-    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
-    from corpus.runs.request import Request
+    from actors.guard import head_start
 
-    carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))
+    with nullcontext() if workers or address else head_start("corpus.runs.processor", "numba"):
+        config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
+        from corpus.runs.request import Request
+
+        carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))
 
 
 def carry_out(request: "Request") -> None:
+    skip_pandas()
     from corpus.cli.progress import Display
     from corpus.cli.summary import show_summary
     from corpus.runs import driver

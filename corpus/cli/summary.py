@@ -62,8 +62,9 @@ def _model_notes(tally: Tally) -> Iterator[str]:
         addable = [language for language, _ in without.most_common() if language in OFFICIAL]
         way_out = f" For more: `corpus models add {' '.join(addable)}`, then run again." if addable else ""
         yield f"Text in {_by_count(without)} (documents) got tokens and sentences alone.{way_out}"
-    for use in sorted(use for use in tally.models if use.name and use.engine.startswith("spacy,")):
-        yield f"{use.name} ran through the slower nlp.pipe{use.engine.removeprefix('spacy')}."
+    for use in sorted(use for use in tally.models if use.name and "," in use.engine):  # not the one asked for
+        engine, _, cause = use.engine.partition(",")
+        yield f"{use.name} ran {'through the slower nlp.pipe' if engine == 'spacy' else 'in 32 bits'},{cause}."
 
 
 def _by_count(counts: Counter[str]) -> str:

@@ -1,18 +1,22 @@
-"""Loads a pipeline, on the fastest engine that gives spaCy's own results."""
+"""Loads a pipeline, on the array engine where that can run it."""
 
 import importlib
 import importlib.util
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import spacy
 import srsly
 from spacy.strings import hash_string
 
+from corpus.cache import cache_folder
 from corpus.errors import RunError
-from corpus.models import Model
+from corpus.models import Model, stored
 from corpus.nlp.columns import Engine
 from corpus.nlp.engine.batch import UnsupportedError
 from corpus.nlp.engine.engine import ArrayEngine
+from corpus.nlp.engine.trial import int8_trouble
 from corpus.nlp.reference import SpacyEngine
 
 # spaCy's French rules take two seconds to compile, which one quotation would cost every worker. The Italian
@@ -29,7 +33,10 @@ def load_engine(model: Model, engine: str, needs_sentences: bool = True) -> Engi
         if engine == "spacy":
             return SpacyEngine(spacy.load(model.folder), "spacy", needs_sentences)
         try:
-            return ArrayEngine(_without_strings(model), needs_sentences)
+            trouble = int8_trouble() if engine == "int8" else None
+            loaded = ArrayEngine(_without_strings(model), needs_sentences, engine == "int8" and not trouble)
+            loaded.name += f", as {trouble}" if trouble else ""
+            return loaded
         except UnsupportedError as part:
             return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {part}", needs_sentences)
     except MemoryError:
@@ -52,7 +59,18 @@ def _without_strings(model: Model) -> Any:
     nlp = spacy.load(model.folder, exclude=["strings"])
     edits = [edit for file in model.folder.glob("*/trees") for edit in srsly.read_msgpack(file)["trees"]]
     if needed := {edit[side] for edit in edits for side in ("orig", "subst") if side in edit}:
-        for text in srsly.read_json(model.folder / "vocab" / "strings.json"):
-            if hash_string(text) in needed:
+
+        def make(scratch: Path) -> Path:
+            texts = srsly.read_json(model.folder / "vocab" / "strings.json")
+            (made := scratch / "made").mkdir()
+            srsly.write_json(made / "strings.json", [text for text in texts if hash_string(text) in needed])
+            return made
+
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                stored(folder := cache_folder() / "edits" / model.digest, make)
+            except RunError:  # the cache is read-only
+                folder = make(Path(scratch))
+            for text in srsly.read_json(folder / "strings.json"):
                 nlp.vocab.strings.add(text)
     return nlp

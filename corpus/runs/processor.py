@@ -29,6 +29,7 @@ from corpus.runs.nodes import NodeNeeds, on_this_node
 from corpus.runs.plan import Fingerprints
 from corpus.runs.stages import OwnStages
 from corpus.scanning import LongScan
+from corpus.startup import skip_pandas
 from corpus.store.dataset import cannot_write, staged_file
 from corpus.store.parts import write_part
 from corpus.store.rows import batch_of, document_of, row_of
@@ -83,6 +84,11 @@ class DocumentProcessor:
     def __getstate__(self) -> dict[str, Any]:
         """What it has loaded stays in this process."""
         return {own.name: getattr(self, own.name) for own in fields(self) if own.init}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if not self.config.stages:  # so the process that it arrives in runs no code of the user's
+            skip_pandas()
 
     @property
     def schema(self) -> pa.Schema:

@@ -21,9 +21,8 @@ from corpus.nlp.engine.taggers import morphologizer_step, tagger_step
 class ArrayEngine:
     """Raises UnsupportedError, and leaves `nlp` as it was, for a pipeline that it would not reproduce."""
 
-    name = "arrays"
-
-    def __init__(self, nlp: Any, needs_sentences: bool = True) -> None:
+    def __init__(self, nlp: Any, needs_sentences: bool = True, is_int8: bool = False) -> None:
+        self.name, self._is_int8 = "int8" if is_int8 else "arrays", is_int8
         self._nlp = nlp
         self._lexicon = Lexicon(nlp)
         self._strings, self._lemmas = Strings(), Strings()
@@ -77,7 +76,7 @@ class ArrayEngine:
         listens = own.get("@architectures") == "spacy.Tok2VecListener.v1"
         match factory:
             case "tok2vec":
-                shared = Encoder(component.model, model, vocab, lexicon)
+                shared = Encoder(component.model, model, vocab, lexicon, self._is_int8)
                 return lambda batch: setattr(batch, "vectors", shared(batch))
             case "tagger" if listens:
                 return tagger_step(component, model, strings)
@@ -92,9 +91,8 @@ class ArrayEngine:
             case "attribute_ruler":
                 return Ruler(component, lexicon, strings, self._lemmas) if component.patterns else _nothing
             case "ner":
-                encoder = (
-                    None if listens else Encoder(component.model.get_ref("tok2vec").layers[0], own, vocab, lexicon)
-                )
+                inner = None if listens else component.model.get_ref("tok2vec").layers[0]
+                encoder = inner and Encoder(inner, own, vocab, lexicon, self._is_int8)
                 return entity_step(component, model, encoder, strings)
         raise UnsupportedError(f"the component {factory}" + (" with an encoder of its own" if own else ""))
 

@@ -31,10 +31,10 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, lanes_type, _VECTOR)
 
 
-_LANES = LanesType()
+LANES_TYPE = LanesType()
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, arguments[0])
     parts = zip(cgutils.unpack_tuple(builder, arguments[1]), index_type, strict=True)
@@ -52,9 +52,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """The 16 floats that start at `array[index]`. Bounds are not checked."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+        return builder.load(address(context, builder, signature, arguments), align=4)
 
-    return (_LANES(array, index), generate) if _is_float_rows(array, index) else None
+    return (LANES_TYPE(array, index), generate) if _is_float_rows(array, index) else None
 
 
 @intrinsic
@@ -62,9 +62,9 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """Write 16 floats from `array[index]` on."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        builder.store(arguments[2], address(context, builder, signature, arguments), align=4)
 
-    return (types.void(array, index, _LANES), generate) if _is_float_rows(array, index) else None
+    return (types.void(array, index, LANES_TYPE), generate) if _is_float_rows(array, index) else None
 
 
 @intrinsic
@@ -76,7 +76,7 @@ def splat(typing: Any, number: Any) -> Any:
         first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
         return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
 
-    return _LANES(number), generate
+    return LANES_TYPE(number), generate
 
 
 @intrinsic
@@ -88,27 +88,34 @@ def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
         function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
         return builder.call(function, arguments)
 
-    return _LANES(_LANES, _LANES, _LANES), generate
+    return LANES_TYPE(LANES_TYPE, LANES_TYPE, LANES_TYPE), generate
 
 
-@intrinsic
-def total(typing: Any, value: Any) -> Any:
-    """The sum of the lanes."""
+def _across(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def reduce(typing: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector, width = arguments[0], LANES
+            while width := width // 2:
+                halves = (ir.VectorType(_INDEX, width)(list(range(at, at + width))) for at in (0, width))
+                vector = emit(builder, *(builder.shuffle_vector(vector, vector, half) for half in halves))
+            return builder.extract_element(vector, _INDEX(0))
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, width = arguments[0], LANES
-        while width := width // 2:
-            halves = (ir.VectorType(_INDEX, width)(list(range(at, at + width))) for at in (0, width))
-            vector = builder.fadd(*(builder.shuffle_vector(vector, vector, half) for half in halves))
-        return builder.extract_element(vector, _INDEX(0))
+        return types.float32(LANES_TYPE), generate
 
-    return types.float32(_LANES), generate
+    return reduce
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    """Told that there is no NaN, LLVM needs one instruction for it on any CPU."""
+    flags = ("nnan", "nsz")
+    return builder.select(builder.fcmp_ordered(">", a, b, flags=flags), a, b, flags=flags)
 
 
 def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def apply(typing: Any, a: Any, b: Any) -> Any:
-        return _LANES(_LANES, _LANES), lambda context, builder, signature, both: emit(builder, *both)
+        return LANES_TYPE(LANES_TYPE, LANES_TYPE), lambda context, builder, signature, both: emit(builder, *both)
 
     return apply
 
@@ -116,10 +123,11 @@ def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
 def _define(symbol: Any, apply: Any) -> None:
     @overload(symbol, jit_options={"forceinline": True})
     def on_lanes(a, b):  # type: ignore[no-untyped-def]  # Numba wants the same signature as the lambda's
-        return (lambda a, b: apply(a, b)) if a == b == _LANES else None
+        return (lambda a, b: apply(a, b)) if a == b == LANES_TYPE else None
 
 
-larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+larger = _binary(_larger)
+total, largest = _across(ir.IRBuilder.fadd), _across(_larger)  # of the lanes
 _define(operator.add, _binary(ir.IRBuilder.fadd))
 _define(operator.sub, _binary(ir.IRBuilder.fsub))
 _define(operator.mul, _binary(ir.IRBuilder.fmul))
