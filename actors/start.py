@@ -40,10 +40,11 @@ LONGEST_TEMP_PATH = 25  # characters; Ray adds some 80 for its sockets, and the 
 
 
 @contextmanager
-def local_ray(cpus: int) -> Iterator[None]:
+def local_ray(cpus: int, preload: str = "") -> Iterator[None]:
+    """Its first workers import the modules `preload` (with commas between) at once, while this process does."""
     if "ray" in sys.modules and any(os.environ.get(key) != value for key, value in _PRIVATE.items()):
         raise AbortError("Ray was imported before it could be confined to loopback. Run in a new process.")
-    os.environ.update(QUIET | _PRIVATE)
+    os.environ.update(QUIET | _PRIVATE, RAY_preload_python_modules=preload)
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     from ray._private.node import Node
 

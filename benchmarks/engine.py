@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import conllu
 import numpy as np
 
 from benchmarks.common import parser_for, pdfs_in, run_peer
@@ -25,6 +26,8 @@ from corpus.nlp.models import DEFAULT_LANGUAGES, available_models
 from corpus.nlp.pieces import Piece
 from corpus.nlp.tables import Tagged
 from corpus.pipeline import Pipeline
+
+ENGINES = ("arrays", "int8")
 
 
 def prose_of(files: list[Path], characters: int) -> dict[str | None, list[Piece]]:
@@ -57,23 +60,50 @@ def agreement(ours: Tagged, theirs: Tagged) -> dict[str, float]:
     return shares
 
 
+def upos(file: Path, models: Mapping[str, Model], engine: str) -> float:
+    """The share of a treebank's words that get their gold tag, from its raw text. Its name starts with its language."""
+    sentences, gold = conllu.parse(file.read_text("utf-8")), set()
+    pieces = [Piece(number, 0, own.metadata["text"], file.name[:2]) for number, own in enumerate(sentences)]
+    for piece, sentence in zip(pieces, sentences, strict=True):
+        at = covered = 0
+        for word in sentence:
+            if isinstance(word["id"], int) and word["id"] <= covered:  # a part of a contraction, which has no place
+                continue
+            if isinstance(word["id"], tuple) and word["id"][1] == ".":
+                continue
+            at = piece.text.index(word["form"], at) + len(word["form"])
+            if isinstance(word["id"], int):
+                gold.add((piece.block, at - len(word["form"]), at, word["upos"]))
+            else:
+                covered = word["id"][2]
+    tokens = tag(pieces, models, engine)[0].tokens
+    found = zip(*(tokens[name].to_pylist() for name in ("block", "start", "end", "pos")), strict=True)
+    return len(gold.intersection(found)) / len(gold)
+
+
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--characters", type=int, default=1_000_000, help="of each language")
+    parser.add_argument("--gold", type=Path, nargs="*", default=[], help="treebanks of Universal Dependencies")
     arguments = parser.parse_args()
     prose, models = prose_of(pdfs_in(arguments.folders), arguments.characters), available_models({})
     for language in filter(prose.__contains__, DEFAULT_LANGUAGES):
-        ours, seconds = tag(prose[language], models, "arrays")
         with tempfile.TemporaryDirectory() as scratch:
             (file := Path(scratch, f"{language}.json")).write_text(json.dumps([p.text for p in prose[language]]))
             peer = run_peer("pipe", file)[1]
-        shares, tokens = agreement(ours, tag(prose[language], models, "spacy")[0]), len(ours.tokens)
-        worst = min(shares, key=shares.__getitem__)
-        print(
-            f"{language}: {tokens:,} tokens; engine {tokens / seconds:,.0f}/s, "
-            f"nlp.pipe {tokens / peer['seconds']:,.0f}/s (batch {peer['batch_size']}): "
-            f"{peer['seconds'] / seconds:.2f}x; least agreement {shares[worst]:.4%} ({worst})"
-        )
+        reference = tag(prose[language], models, "spacy")[0]
+        rate = len(reference.tokens) / peer["seconds"]
+        print(f"{language}: {len(reference.tokens):,} tokens; nlp.pipe {rate:,.0f}/s (batch {peer['batch_size']})")
+        for engine in ENGINES:
+            ours, seconds = tag(prose[language], models, engine)
+            shares = agreement(ours, reference)
+            worst = min(shares, key=shares.__getitem__)
+            print(
+                f"  {ours.models[0].engine}: {len(ours.tokens) / seconds:,.0f}/s, {peer['seconds'] / seconds:.2f}x; "
+                f"least agreement {shares[worst]:.3%} ({worst})"
+            )
+    for file in arguments.gold:
+        print(file.name, *(f"{engine}: UPOS {upos(file, models, engine):.3%}" for engine in ENGINES))
 
 
 if __name__ == "__main__":

@@ -52,6 +52,10 @@ class Rabbit:
                 raise RuntimeError(f"RabbitMQ did not start: {printed}")
             time.sleep(0.1)
 
+    def restart(self) -> None:
+        self.kill()
+        self.start()
+
     def kill(self) -> None:
         for process in [*self._server.children(recursive=True), self._server]:
             with suppress(psutil.NoSuchProcess):

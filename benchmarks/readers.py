@@ -81,7 +81,10 @@ def seconds(work: Callable[[], object]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+")
-    files = parser.parse_args().files
+    compare(parser.parse_args().files)
+
+
+def compare(files: list[Path]) -> None:
     peer = json.loads(subprocess.run([PEER_PYTHON, "-c", _PEER, *files], check=True, stdout=subprocess.PIPE).stdout)
     print(f"{'':40}{'KB':>8}{'ours, ms':>10}{'MarkItDown':>12}{'bare parse':>12}")
     for file in files:

@@ -1,19 +1,17 @@
 """Joins lines into one text, and decides each line-end hyphen by evidence."""
 
-import gzip
-import json
 import re
 import string
 from collections import Counter
 from collections.abc import Container, Sequence
-from functools import cached_property, lru_cache, partial
-from importlib.resources import files
+from functools import cached_property, partial
 from itertools import islice, pairwise
 
 import pycld2
 
 from corpus.clock import Clock
 from corpus.document import Box, Place
+from corpus.spellings import spellings
 from corpus.text import normalise
 
 _HYPHENS = ("-", "\u2010", "\xad")
@@ -42,7 +40,7 @@ class Vocabulary:
         sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
         language = pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1]
         with self._clock.stage("load"):
-            return _word_list(language)
+            return spellings(language)
 
     @cached_property
     def words(self) -> Counter[str]:
@@ -84,14 +82,6 @@ class Vocabulary:
             if line.endswith(_HYPHENS)
             for head, tail in [_halves(line, following)]
         ]
-
-
-@lru_cache(maxsize=6)  # up to 50 MB each
-def _word_list(language: str) -> Container[str]:
-    lists = files("spellchecker") / "resources"
-    if not (file := lists / f"{language}.json.gz").is_file():
-        return ()
-    return frozenset(json.loads(gzip.decompress(file.read_bytes())))
 
 
 def _with_ligatures(line: str, vocabulary: Vocabulary) -> str:

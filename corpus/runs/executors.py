@@ -88,9 +88,11 @@ class _Local:
             return self._alone.run(packs)
         self._alone.close()
         if self._pool is None:
-            self._stack.enter_context(local_ray(self.workers))
+            self._stack.enter_context(local_ray(self.workers, preload="actors.pool,corpus.runs.processor"))
+            from actors.lean import without_helpers
             from actors.pool import Pool
 
+            self._stack.enter_context(without_helpers())
             self._pool = Pool(self._pooled, self._budget, self.workers)
         return self._pool.run(packs)
 

@@ -14,7 +14,7 @@ from corpus.nlp.engine.matrix import Floats, Ints, affine, multiply
 from corpus.nlp.engine.maxout import PIECES, add_normalised, best_pieces, by_piece, first_row, gain_and_shift
 from corpus.nlp.engine.winograd import ExactLayer
 
-KEPT_WORDS = 8192  # at 3.5 KB each. Those that are met first are mostly those that are met most.
+KEPT_WORDS = 16_384  # at 3.5 KB each. Those that are met first are mostly those that are met most.
 
 
 class Encoder:
