@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint peers
+.PHONY: install demo test fuzz lint peers
 
 install: .venv/installed  ## Corpus and its tools in .venv; the default models and the kernels in your cache
 
@@ -18,6 +18,9 @@ demo: install  ## the example documents through Ray, and a look at the result
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+fuzz: install  ## the property tests, at random and for longer, with bounds checks in the kernels
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses 2 -m hypothesis --hypothesis-profile fuzz
 
 lint: install
 	$(BIN)/ruff check

@@ -166,9 +166,8 @@ def survive(files: Sequence[Path], scratch: Path, workers: int) -> None:
             uris = through_http(url, files)
         results = [httpx.get(f"{uri}/json").json() for uri in uris]
         statuses, stored = Counter(own["status"] for own in results), list((scratch / "state" / "jobs").iterdir())
-        print(
-            f"HTTP: {len({own['source'] for own in results})} documents have a result, in {len(stored)} jobs: {statuses}"
-        )
+        sources = [own["source"] for own in results]
+        print(f"HTTP: {len(set(sources))} documents have a result, in {len(stored)} jobs: {statuses}")
     with queued(scratch, workers) as (rabbit, worker):
         with killing(worker.kill_within, worker.restart, rabbit.restart):
             replies = corpus.send(scratch / "in", broker=rabbit.url, format="json")

@@ -49,7 +49,8 @@ class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any], source: str) -> None:
         super().__init__(function, source)
-        self._folder = cache_folder() / "kernels" / f"{Path(source).stem}-{_content_digest(Path(source))}"
+        checked = "-checked" if numba.config.BOUNDSCHECK else ""  # Numba's own index does not tell these apart
+        self._folder = cache_folder() / "kernels" / f"{Path(source).stem}-{_content_digest(Path(source))}{checked}"
 
     def get_cache_path(self) -> str:
         return str(self._folder)

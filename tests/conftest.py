@@ -13,6 +13,7 @@ from tests.mixed import mixed_documents
 from tests.support import corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("fuzz", deadline=None, max_examples=2000, database=None)  # `make fuzz`
 settings.load_profile("seeded")
 
 

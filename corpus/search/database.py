@@ -24,9 +24,7 @@ def connected(chosen: Selection) -> Iterator[Connection]:
     """The view `dataset` has the chosen rows, each with the name of its part as `filename`."""
     with duckdb.connect(config=_SETTINGS) as connection:
         if not chosen.parts[0].is_local:  # through pyarrow, which has the credentials
-            from fsspec.implementations.arrow import ArrowFSWrapper
-
-            connection.register_filesystem(type("Parts", (ArrowFSWrapper,), {"protocol": "parts"})(chosen.parts[0].fs))
+            connection.register_filesystem(_file_system(chosen.parts[0]))
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         try:
             choose(connection, chosen, chosen.parts)
@@ -49,6 +47,13 @@ def choose(connection: Connection, chosen: Selection, parts: Sequence[Location])
 
 def file_name(part: Location) -> str:
     return part.path if part.is_local else f"parts://{part.path}"
+
+
+def _file_system(part: Location) -> Any:
+    from fsspec.implementations.arrow import ArrowFSWrapper
+
+    own = {"protocol": "parts", "_strip_protocol": staticmethod(lambda path: path.removeprefix("parts://"))}
+    return type("Parts", (ArrowFSWrapper,), own)(part.fs)
 
 
 @contextmanager

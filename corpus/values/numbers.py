@@ -151,7 +151,8 @@ class _Sum:
         while first and self.terms[first - 1] < times:
             first -= 1
         product = sum(self.terms[first:], Decimal(0)) * times
-        if self.scale >= times > 12 or (first and product >= self.rooms[first - 1]):
+        is_added = self.scale >= times > 12 or self.terms[-1] >= times == 100  # as in "millecento"
+        if is_added or (first and product >= self.rooms[first - 1]):
             return False
         self.terms[first:], self.rooms[first:], self.scale = [product], [times if times > 12 else 0], times
         return True
@@ -169,7 +170,7 @@ def _cardinal(context: Context, i: int, start: Number | None) -> Number | None:
     for _ in range(MAX_NUMERALS):
         at = tokens.after_hyphen(i) if total.terms else i
         joined = bool(total.terms) and tokens.words[at] in words.joiners
-        at += joined
+        at += joined or (not start and total.scale >= 1000 and _goes_on_after_comma(context, at, total.scale))
         numerals, room = words.numerals(tokens.words[at]), total.rooms[-1] if total.rooms else 0
         if joined and not _joins(context, at, room, numerals):
             break
@@ -198,6 +199,20 @@ def _joins(context: Context, i: int, room: int, numerals: tuple[Numeral, ...]) -
     if numerals and (numerals[0].adds is None or tokens.words[i] in words.articles):
         return False
     return not words.fractions.at(tokens, tokens.after_hyphen(i + 1))
+
+
+def _goes_on_after_comma(context: Context, i: int, scale: int) -> bool:
+    """As in "one million, five hundred thousand", and not in "ten thousand, five of whom"."""
+    tokens, words = context.tokens, context.lexicon.numbers
+    if tokens.words[i] != ",":
+        return False
+    for _ in range(2):  # "twenty-five thousand"
+        if not words.numerals(tokens.words[i := i + 1]) or tokens.words[i] in words.articles:
+            return False
+        i = tokens.after_hyphen(i + 1) - 1
+        if times := words.scales.get(tokens.words[i + 1]):
+            return times < scale
+    return False
 
 
 def _figure_term(context: Context, i: int, room: int, joined: bool) -> Decimal | None:

@@ -1,8 +1,21 @@
 """`corpus run --address`"""
 
+import httpx
 import pytest
 
-from tests.support import EXAMPLES, STRUCTURE, corpus, other_spacy, row_count, rows_of, started, table_of, wait_for
+from tests.support import (
+    ENGLISH,
+    EXAMPLES,
+    STRUCTURE,
+    corpus,
+    other_spacy,
+    row_count,
+    rows_of,
+    running,
+    started,
+    table_of,
+    wait_for,
+)
 
 
 def test_a_node_joins_and_another_is_lost_and_every_row_is_there_once(cluster, heap, tmp_path):
@@ -20,6 +33,25 @@ def test_a_node_joins_and_another_is_lost_and_every_row_is_there_once(cluster, h
     corpus("run", heap, "-o", tmp_path / "alone", "--sequential")
     assert len(rows_of(out)) == 100
     assert table_of(out) == table_of(tmp_path / "alone")
+
+
+def test_a_service_has_its_workers_on_the_cluster(cluster, tmp_path):
+    options = [
+        "--port",
+        0,
+        "--state",
+        tmp_path,
+        "--address",
+        cluster.address,
+        "--config",
+        "default",
+        "--set=language=en",
+    ]
+    with running("serve", *options, until="Serving at", env=cluster.env) as server:
+        uri = httpx.post(f"{server.url}documents", files={"upfile": ("a.txt", ENGLISH)}).headers["location"]
+        wait_for(lambda: httpx.get(f"{uri}/status").text[0] in "SF")
+        assert "\tmet\tmeet\tVERB" in httpx.get(f"{uri}/conllu").text
+        assert cluster.workers()
 
 
 def test_an_unreachable_cluster_is_a_clear_error(tmp_path):

@@ -1,3 +1,4 @@
+import contextlib
 import json
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import corpus as api
 from corpus.clock import Clock
 from corpus.config import load_config
 from corpus.document import Block, Document
@@ -13,6 +15,7 @@ from corpus.fields import fill_fields
 from corpus.fields.template import read_template
 from corpus.fields.text import Text
 from corpus.pipeline import Pipeline
+from corpus.store.record import annotated
 from corpus.values import values_in_text
 from tests.support import ROOT, corpus, rows_of, structure_of
 
@@ -181,3 +184,18 @@ def test_a_users_template_runs_is_explained_is_scored_and_reruns_when_changed(tm
     template.write_text(source.replace("fields.rent", "fields.monthly_rent"))
     corpus(*run)
     assert "monthly_rent" in [own["name"] for own in rows_of(out)["lease.txt"]["fields"]]
+
+
+_LINES = (LEASE / "lease.toml").read_text().splitlines()
+_SPOILS = ["", "(", ")", "{", "}", "{x}", "\\", "*", "|", "(?P<value>", "{money}", "{lemma:", " = 1", "[", '"', "é"]
+
+
+@given(st.lists(st.tuples(st.integers(0, len(_LINES) - 1), st.integers(0, 90), st.sampled_from(_SPOILS)), max_size=3))
+def test_a_spoilt_template_is_refused_in_words_or_works(changes):
+    lines = list(_LINES)
+    for number, at, text in changes:
+        lines[number] = lines[number][:at] + text + lines[number][at:] if text else ""
+    with contextlib.suppress(UsageError):
+        document = api.process(LEASE / "lease.txt", settings={"language": "en"})
+        fill_fields(own := annotated(document), [read_template("lease", "\n".join(lines))], values_in_text)
+        assert all(own.blocks[field.block].text[field.start : field.end] == field.text for field in own.fields)

@@ -5,6 +5,7 @@ import uuid
 import pytest
 from moto.server import ThreadedMotoServer
 
+import corpus as api
 from corpus.errors import RunError, UsageError
 from corpus.location import Location
 from corpus.runs.inputs import find_inputs
@@ -45,6 +46,13 @@ def test_folders_and_globs_are_listed_without_credentials_or_the_output(bucket):
     assert find("") == ["a b%.txt", "deep/b.txt", "deep/c.pdf"]
     assert find("**/*.txt") == ["a b%.txt", "deep/b.txt"]
     assert find("a b%.txt") == ["a b%.txt"]
+
+
+def test_a_dataset_is_searched_and_exported_where_it_is(bucket, tmp_path):
+    (bucket / "a.txt").write(ENGLISH.encode())
+    out = api.run((bucket / "a.txt").argument, (bucket / "out").argument, settings={"language": "en"})
+    assert (out.export("text", tmp_path), (tmp_path / "a.txt").read_text()) == (1, f"{ENGLISH}\n")
+    assert "a.txt" in corpus("search", (bucket / "out").argument, "lemma:meet").stdout
 
 
 def test_a_killed_run_resumes_and_a_changed_object_is_replaced(bucket):

@@ -118,6 +118,19 @@ def test_a_dollar_is_the_one_that_the_document_declares():
     assert read("It cost $5. We also hold Canadian dollars and US dollars.") == ["money 5 USD"]
 
 
+@pytest.mark.parametrize(
+    ("text", "language", "values"),
+    [
+        ("millecentodue euro", "it", ["money 1102 EUR"]),
+        ("One Million, Twenty-Five Thousand, Five Hundred Dollars", "en", ["money 1025500 USD"]),
+        ("ten thousand, five of whom", "en", ["number 10000", "number 5"]),
+        ("two million, three million", "en", ["number 2000000", "number 3000000"]),
+    ],
+)
+def test_number_words_go_on_after_a_scale(text, language, values):
+    assert [own.removesuffix(" ambiguous") for own in read(text, language)] == values
+
+
 @given(LANGUAGES, st.integers(2, 10**13))
 def test_number_words_are_read_back(language, number):
     words = num2words(number, lang=language).replace(",", "").replace("dicotto", "diciotto")  # its own misspelling
