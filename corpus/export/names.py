@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 LONGEST_NAME = 200  # bytes; file systems allow 255
 DEEPEST = 12  # folders
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+$')  # on some file system
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')  # on some file system, or hidden
 
 
 def relative_paths(sources: Sequence[str]) -> list[list[str]]:

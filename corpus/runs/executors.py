@@ -71,8 +71,9 @@ class _Local:
         self.must_use_ray = False  # for the next round
         self._pooled, self._budget = pooled, budget
         self._stack = ExitStack()
-        # Scans are put off to a round of their own, whose length is known.
-        self._alone = Sequential(replace(alone, most_scans=0) if workers > 1 else alone, budget)
+        # Scans, and texts far longer than their files let on, are put off to a round whose length is known.
+        putting_off = replace(alone, most_scans=0, split_seconds=2 * RAY_SECONDS + SPLIT_COST)
+        self._alone = Sequential(putting_off if workers > 1 else alone, budget)
         self._stack.callback(self._alone.close)
         self._pool: Executor | None = None
 

@@ -211,7 +211,7 @@ def _goes_on_after_comma(context: Context, i: int, scale: int) -> bool:
             return False
         i = tokens.after_hyphen(i + 1) - 1
         if times := words.scales.get(tokens.words[i + 1]):
-            return times < scale
+            return bool(times < scale)
     return False
 
 

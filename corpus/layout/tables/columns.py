@@ -1,8 +1,11 @@
 """The columns of a region: between its vertical rules, and between the stretches that its text covers."""
 
+import math
 from bisect import bisect
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, starmap
+
+import numpy as np
 
 from corpus.layout.drawing import TOUCH
 from corpus.layout.tables.chunks import Chunk, Line, cut, fused
@@ -61,22 +64,25 @@ def _stretches(lines: list[Line], ruled: list[float]) -> list[_Stretch]:
 def _merged(stretches: list[_Stretch], spanning: list[Chunk], ruled: list[float]) -> list[_Stretch]:
     """Neighbours that never share a line are one column, aligned in two ways; so are those that only loose
     justification has parted."""
-    while True:
-        gaps = [
-            (b.left - a.right, k)
-            for k, (a, b) in enumerate(pairwise(stretches))
-            if bisect(ruled, a.right - 2) == bisect(ruled, b.left + 2) and _are_one(a, b, spanning)
-        ]
-        if not gaps:
-            return stretches
-        k = min(gaps)[1]
+    lefts, rights = np.array([chunk.left for chunk in spanning]), np.array([chunk.right for chunk in spanning])
+
+    def gap(a: _Stretch, b: _Stretch) -> float:
+        """Infinite between two that stay apart."""
+        crossing = np.count_nonzero((lefts < a.right) & (rights > b.left)) if spanning else 0
+        is_one = bisect(ruled, a.right - 2) == bisect(ruled, b.left + 2) and _are_one(a, b, int(crossing))
+        return b.left - a.right if is_one else math.inf
+
+    gaps = list(starmap(gap, pairwise(stretches)))
+    while (least := min(gaps, default=math.inf)) < math.inf:
+        k = gaps.index(least)
         a, b = stretches[k : k + 2]
         stretches[k : k + 2] = [_Stretch(a.left, b.right, a.lines | b.lines)]
+        gaps[max(k - 1, 0) : k + 2] = starmap(gap, pairwise(stretches[max(k - 1, 0) : k + 2]))
+    return stretches
 
 
-def _are_one(a: _Stretch, b: _Stretch, spanning: list[Chunk]) -> bool:
+def _are_one(a: _Stretch, b: _Stretch, crossing: int) -> bool:
     shared = len(a.lines & b.lines)
-    crossing = sum(chunk.left < a.right and chunk.right > b.left for chunk in spanning)
     if not shared:
         return crossing > 0 or min(len(a.lines), len(b.lines)) <= 2
     return crossing > 1.5 * shared + 1
