@@ -14,6 +14,6 @@ ENV PATH=/opt/corpus/bin:$PATH RAY_USAGE_STATS_ENABLED=0
 USER corpus
 WORKDIR /home/corpus
 # The models have licences of their own (docs/models.md); mind them before you publish this image.
-ARG LANGUAGES="en es it"
+ARG LANGUAGES="en es it ocr"
 RUN corpus models add $LANGUAGES
 CMD ["corpus", "--help"]
