@@ -88,7 +88,9 @@ def worker(
     steps: Annotated[
         list[str] | None, Option("--stage", metavar="read|ocr|annotate", help="Do only this one. Repeatable.")
     ] = None,
-    name: Annotated[str, Option("--format", "-f", metavar="F", help="For a request that names none.")] = "xml",
+    name: Annotated[
+        str, Option("--format", "-f", metavar="F", help="For a request that names none: that of an export, or dataset.")
+    ] = "xml",
     preset: options.Preset = "default",
     settings: options.Settings = None,
     templates: options.Templates = None,
@@ -98,10 +100,9 @@ def worker(
 ) -> None:
     """Take requests from a RabbitMQ queue. SIGTERM or Ctrl-C lets it finish what it has begun."""
     options.check_sequential(sequential, workers, address)
-    from corpus.export.formats import checked_format
     from corpus.serve.broker.connection import Broker
     from corpus.serve.broker.folders import Folders
-    from corpus.serve.broker.handling import Handler
+    from corpus.serve.broker.handling import Handler, checked_result_format
     from corpus.serve.broker.messages import STEPS
     from corpus.serve.broker.worker import Worker
     from corpus.serve.crew import Where, warm_crew
@@ -109,7 +110,7 @@ def worker(
     if unknown := set(steps or ()) - set(STEPS):
         raise UsageError(f"--stage takes {', '.join(STEPS)}; not {min(unknown)}.")
     own = [step for step in STEPS if step in (steps or STEPS)]
-    broker, menu, name = Broker(url), _menu(preset, settings, templates), checked_format(name)
+    broker, menu, name = Broker(url), _menu(preset, settings, templates), checked_result_format(name)
     folders = Folders(inputs.expanduser(), out.expanduser())
     where = Where(workers, sequential, address)
     with warm_crew(menu, where, options.password(), annotates="annotate" in own) as crew:

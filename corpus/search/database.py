@@ -23,6 +23,8 @@ _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_direct
 def connected(chosen: Selection) -> Iterator[Connection]:
     """The view `dataset` has the chosen rows, each with the name of its part as `filename`."""
     with duckdb.connect(config=_SETTINGS) as connection:
+        if not chosen.parts:
+            raise RunError("The dataset has no rows yet.")
         if not chosen.parts[0].is_local:  # through pyarrow, which has the credentials
             connection.register_filesystem(_file_system(chosen.parts[0]))
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")

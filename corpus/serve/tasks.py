@@ -19,7 +19,7 @@ from corpus.serve.menu import Recipe
 from corpus.store.parts import encode_part
 from corpus.store.rows import batch_of
 
-PART = "part"  # in place of a format: the row as a part of a dataset
+PART = "dataset"  # in place of a format: the row as a part of a dataset
 _ONLY_STRUCTURE = {
     "detect_language": False, "correct": {"text": "none"}, "annotate": {"enabled": False}, "scholarly": {},
     "values": {"enabled": False}, "fields": {}, "check": {"enabled": False}, "stages": [],

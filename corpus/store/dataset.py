@@ -111,7 +111,7 @@ class Dataset:
         self.root.fs.create_dir(writer.staging.path)
         if self.settings() is None:
             draft = writer.staging / MANIFEST
-            draft.write(json.dumps({"format": FORMAT_VERSION, "settings": settings}, indent=2).encode())
+            draft.write(manifest_of(settings))
             draft.move(self.root / MANIFEST)
         if not self.parts():  # so that readers find the schema from the start
             self.root.fs.create_dir((self.root / DOCUMENTS).path)
@@ -157,6 +157,10 @@ class Writer:
 
         write_part(target, batches(), seconds, self._schema)
         return target
+
+
+def manifest_of(settings: Mapping[str, Any]) -> bytes:
+    return json.dumps({"format": FORMAT_VERSION, "settings": settings}, indent=2).encode()
 
 
 def staged_file(staging: Location) -> Location:

@@ -109,8 +109,17 @@ def test_a_folder_is_sent_and_each_file_has_its_reply_and_its_result(office):
             assert (root.get("source"), root.get("status")) == (reply["file"], reply["status"])
         (reply,) = office.send("developer.txt", template="deed-es", format="csv", table="forms")
         assert "seller.name" in (office.out / reply.result).read_text()
+        for _ in range(2):
+            (part,) = office.send("developer.txt", preset="legal", format="dataset")
+        (document,) = api.open(office.out / "dataset")
+        assert (document.source, sum(own.review for own in document.fields)) == (
+            str(office.inputs / part.file),
+            part.review,
+        )
         assert PASSWORD not in worker.output()
-    assert office.results() == sorted([reply.result, *(own["result"] for own in replies)])
+    assert office.results() == sorted(
+        [reply.result, part.result, "dataset/corpus.json", *(own["result"] for own in replies)]
+    )
     assert worker.returncode == 0
 
 

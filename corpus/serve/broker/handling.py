@@ -17,7 +17,8 @@ from corpus.serve.broker.folders import Folders
 from corpus.serve.broker.messages import Reply, Request, Trouble
 from corpus.serve.crew import Crew
 from corpus.serve.menu import Choice, Menu
-from corpus.serve.tasks import Answer, Task
+from corpus.serve.tasks import PART, Answer, Task
+from corpus.store.dataset import DOCUMENTS, MANIFEST, manifest_of
 from corpus.store.record import checked_table
 
 MOST_ATTEMPTS = 10  # the guard catches what a document does, so this many ends of whole workers are no chance
@@ -78,12 +79,8 @@ class Handler:
     def _carry_out(self, request: Request, message: Message) -> Reply | str:
         file, source = self._folders.input(request.file)
         stages = ",".join(request.stages) or "read" if isinstance(request.stages, list) else request.stages
-        choice, name = Choice(request.preset, request.template, stages), checked_format(request.format or self._format)
-        task = Task(source, b"", self._menu.recipe(choice), name, checked_table(request.table or "tokens"))
-        task.recipe.require(FORMATS[name].needs if name in FORMATS else None, name)
-        # Other choices give another result, which must not replace one that a client has yet to read.
-        ending = FORMATS[name].ending if name in FORMATS else f"{task.table}.{name}"
-        result = f"{source}{f'.{digits(repr(choice))[:8]}' * any(choice)}.{ending}"
+        choice = Choice(request.preset, request.template, stages)
+        task, result = self._task(request, choice, file, source)
         target, row = self._folders.output(result), self._folders.note(message.key, "row")
         task = replace(task, scans="ocr" in self._steps, annotates="annotate" in self._steps)
         try:
@@ -103,6 +100,23 @@ class Handler:
         else:
             target.unlink(missing_ok=True)  # that of an earlier version of the file
         return _reply(request, answer, result if has_result else None)
+
+    def _task(self, request: Request, choice: Choice, file: Path, source: str) -> tuple[Task, str]:
+        """With the name of its result."""
+        recipe, name = self._menu.recipe(choice), checked_result_format(request.format or self._format)
+        if name == PART:
+            if not (manifest := self._folders.output(f"{PART}/{MANIFEST}")).exists():
+                self._folders.write(manifest, manifest_of(recipe.config.result_settings()))
+            return Task(str(file), b"", recipe), f"{PART}/{DOCUMENTS}/{digits(source)}.parquet"
+        task = Task(source, b"", recipe, name, checked_table(request.table or "tokens"))
+        recipe.require(FORMATS[name].needs if name in FORMATS else None, name)
+        ending = FORMATS[name].ending if name in FORMATS else f"{task.table}.{name}"
+        # Other choices give another result, which must not replace one that a client has yet to read.
+        return task, f"{source}{f'.{digits(repr(choice))[:8]}' * any(choice)}.{ending}"
+
+
+def checked_result_format(name: str) -> str:
+    return PART if name.lower() == PART else checked_format(name)
 
 
 def _content(file: Path, task: Task) -> bytes:
