@@ -28,6 +28,7 @@ _spares: list["_Child"] = []
 class Budget:
     stall_seconds: float  # CPU time between two beats
     memory_bytes: int
+    niceness: int = 0
 
 
 class Guard:
@@ -59,7 +60,7 @@ class Guard:
     def _attempt(self, item: Item) -> Done | Split | Fault:
         if not self._child:
             child = _spares.pop() if _spares else _Child()
-            child.start(self._processor)
+            child.start(self._processor, self._budget.niceness)
             self._child = child
         answer = self._child.ask(item, self._budget, lambda: self._is_interrupted)
         if not isinstance(answer, Done | Split):
@@ -100,7 +101,9 @@ class _Child:
         os.close(watched)
         self._process = psutil.Process(self._popen.pid)
 
-    def start(self, processor: Guarded) -> None:
+    def start(self, processor: Guarded, niceness: int) -> None:
+        with suppress(psutil.Error):
+            self._process.nice(max(self._process.nice(), niceness))
         try:
             self._pipe.send(processor)
             trouble = self._pipe.recv()

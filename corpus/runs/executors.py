@@ -18,6 +18,7 @@ from corpus.runs.processor import DocumentProcessor
 from corpus.runs.request import Request
 
 WORKER_BYTES = 1_500_000_000
+NICENESS = 10  # so that a search or a request need not wait for the workers
 RAY_SECONDS = 7.0  # what starting Ray and a pool costs; a job that would save less runs without
 POOL_SECONDS = 2.0  # what another pool on it costs
 LONGEST_SCAN = 8  # pages that a worker reads by itself; how long a scan is shows only when it is opened
@@ -26,7 +27,7 @@ LONGEST_UNSPLIT = 120.0  # seconds; a cluster may grow, and a long document may 
 
 
 def budget_of(limits: Limits) -> Budget:
-    return Budget(limits.stall_seconds, limits.memory_mb * 10**6)
+    return Budget(limits.stall_seconds, limits.memory_mb * 10**6, NICENESS)
 
 
 @contextmanager
