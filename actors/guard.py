@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
+from pathlib import Path
 
 import psutil
 
@@ -102,8 +103,9 @@ class _Child:
         self._process = psutil.Process(self._popen.pid)
 
     def start(self, processor: Guarded, niceness: int) -> None:
-        with suppress(psutil.Error):
-            self._process.nice(max(self._process.nice(), niceness))
+        with suppress(psutil.Error, OSError):
+            self._process.nice(niceness := max(self._process.nice(), niceness))
+            Path(f"/proc/{self._popen.pid}/autogroup").write_text(str(niceness))  # Linux may share time by session
         try:
             self._pipe.send(processor)
             trouble = self._pipe.recv()

@@ -1,6 +1,7 @@
 """A flat table as a file: Parquet, CSV or a workbook."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import IO, Any, Protocol, TypeVar
 
 import orjson
@@ -13,6 +14,7 @@ from corpus.export import xlsx
 from corpus.export.whole import plain
 
 R = TypeVar("R")
+ROWS_AT_ONCE = 50_000  # as XML; an array of Arrow holds 2 GB
 LIST_BREAK = "; "
 # A spreadsheet takes these for the start of a formula, but not in a number or alone.
 _FORMULA, _HARMLESS = r"^\s*[-=+@]", r"^(?:[-+]?\d+(?:\.\d+)?|.)$"
@@ -31,7 +33,12 @@ def write_table(kind: str, name: str, empty: pa.Table, pieces: Pieces, file: IO[
     elif kind == "csv":
         write_csv(empty, pieces, file)
     else:
-        xlsx.write_workbook(file, name, _plain(empty), pieces(lambda table: xlsx.rows_of(name, _plain(table))))
+        made = pieces(lambda table: [xlsx.rows_of(name, _plain(own)) for own in _slices(table)])
+        xlsx.write_workbook(file, name, _plain(empty), chain.from_iterable(made))
+
+
+def _slices(table: pa.Table) -> Iterator[pa.Table]:
+    return (table.slice(first, ROWS_AT_ONCE) for first in range(0, len(table), ROWS_AT_ONCE))
 
 
 def write_csv(empty: pa.Table, pieces: Pieces, file: IO[bytes]) -> None:
