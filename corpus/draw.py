@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-import pypdfium2
 from PIL import Image, ImageDraw
 
 from corpus.document import Block, Box, Cell, Document
 from corpus.places import boxes_of
+from corpus.read.pdf.scans import unlocked
 
 SCALE = 1.6  # pixels a point
 _COLOURS = {
@@ -32,10 +32,7 @@ def drawn_pages(
 
 
 def opened_pdf(data: bytes, password: str | None) -> Any:
-    try:
-        pdf = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError:
-        pdf = pypdfium2.PdfDocument(data, password)
+    pdf = unlocked(data, password)
     pdf.init_forms()
     return pdf
 

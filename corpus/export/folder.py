@@ -4,7 +4,7 @@ import functools
 import gc
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -49,17 +49,15 @@ def export(
             return _export_tables(chosen, name, folder, tables)
         size = sum(info.size for info in (dataset.root / DOCUMENTS).files())
         workers = min(workers or (affordable_workers(WORKER_BYTES) if size > POOL_BYTES else 1), len(chosen.shards))
-        # Of all documents, so that a filter does not change the names.
-        sources = [source for shard in Selection(chosen.parts).shards for source in shard.sources]
         kind = FORMATS[name]
         if group_by:
-            return _export_collections(chosen, _collections(chosen, sources, group_by), folder, workers)
+            return _export_collections(chosen, _collections(chosen, group_by), folder, workers)
         if kind.one_file:
             with _replacing(folder / kind.one_file) as file:
                 file.write(kind.head)
                 count = sum(bool(file.write(data)) for _, data in _made(chosen, kind, workers))
             return Exported(count, 1, len(chosen) - count)
-        names = file_names(sources, kind.ending)
+        names = file_names(_all_sources(chosen), kind.ending)
         tasks = [(shard, [folder / names[source] for source in shard.sources]) for shard in chosen.shards]
         count = sum(_each(functools.partial(_write_files, kind), tasks, workers))
         return Exported(count, count, len(chosen) - count)
@@ -95,9 +93,15 @@ def _export_tables(chosen: Selection, kind: str, folder: Path, tables: Sequence[
     return Exported(len(chosen), len(tables or TABLES))
 
 
-def _collections(chosen: Selection, sources: Sequence[str], group_by: str) -> dict[str, str]:
+def _all_sources(chosen: Selection) -> list[str]:
+    """Also of the documents that are not chosen, so that a filter does not change the names."""
+    return [source for shard in Selection(chosen.parts).shards for source in shard.sources]
+
+
+def _collections(chosen: Selection, group_by: str) -> dict[str, str]:
     """The name of each source's collection."""
     if group_by == "folder":
+        sources = _all_sources(chosen)
         paths = zip(sources, relative_paths(sources), strict=True)
         return {source: path[0] if path[1:] else ["", *source.split("/")][-2] or UNGROUPED for source, path in paths}
     found: dict[str, str | None] = {}
@@ -132,10 +136,11 @@ def _made(chosen: Selection, kind: Format, workers: int) -> Iterator[tuple[str, 
 
 
 def _each(work: Any, tasks: Sequence[Any], workers: int) -> Iterator[Any]:
-    with ExitStack() as stack:
-        yield from (
-            in_order(stack.enter_context(processes(workers)), workers, work, tasks) if workers > 1 else map(work, tasks)
-        )
+    if workers == 1:
+        yield from map(work, tasks)
+        return
+    with processes(workers) as pool:
+        yield from in_order(pool, workers, work, tasks)
 
 
 def _make(kind: Format, shard: Shard) -> list[tuple[str, bytes]]:

@@ -1,6 +1,7 @@
 """Which pages of a PDF need OCR, and their pictures."""
 
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 import pycld2
@@ -40,14 +41,19 @@ def is_garbage(page: Page) -> bool:
     return not pycld2.detect(text, isPlainText=True)[0]
 
 
+def unlocked(data: bytes, password: str | None) -> Any:
+    """The password is tried only where it is needed, since it may be another file's."""
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError:
+        return pypdfium2.PdfDocument(data, password)
+
+
 class Pictures:
     """PDFium draws the pages, whichever engine reads their text."""
 
     def __init__(self, data: bytes, password: str | None) -> None:
-        try:
-            self._pdf = pypdfium2.PdfDocument(data)
-        except pypdfium2.PdfiumError:
-            self._pdf = pypdfium2.PdfDocument(data, password)
+        self._pdf = unlocked(data, password)
 
     def has_hidden_text(self, number: int) -> bool:
         """As a scanner leaves it: invisible, or under the image."""
