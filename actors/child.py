@@ -36,7 +36,7 @@ def main(pipe: Connection, lifeline: int, imports: list[str]) -> None:
     pipe.send(None)
     quiet_until = 0.0
 
-    def beat(allowance: float = 0.0) -> None:
+    def heartbeat(allowance: float = 0.0) -> None:
         nonlocal quiet_until
         if allowance or time.monotonic() > quiet_until:
             quiet_until = 0.0 if allowance else time.monotonic() + BEAT_SECONDS
@@ -44,7 +44,7 @@ def main(pipe: Connection, lifeline: int, imports: list[str]) -> None:
 
     def answer(item: Item) -> Done | Split | Fault | AbortError:
         try:
-            return processor.process(item, beat)
+            return processor.process(item, heartbeat)
         except AbortError as error:
             return error
         except MemoryError:

@@ -40,7 +40,7 @@ class AbortError(Exception):
     """The run cannot go on, through no fault of the item at hand."""
 
 
-class Beat(Protocol):
+class Heartbeat(Protocol):
     def __call__(self, allowance: float = 0.0) -> None:
         """Show that the work is not stuck. The next beat may take `allowance` seconds longer than usual."""
 
@@ -48,7 +48,7 @@ class Beat(Protocol):
 class Guarded(Protocol):
     """A light, picklable object. Whatever it loads in `process` stays loaded for later items."""
 
-    def process(self, item: Any, beat: Beat) -> Done | Split:
+    def process(self, item: Any, heartbeat: Heartbeat) -> Done | Split:
         """Do one item inside the guard, calling `beat` after each step."""
 
 

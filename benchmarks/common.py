@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus.location import Location
-from corpus.nlp.models import models_folder
+from corpus.resources.spacy_models import models_folder
 from corpus.store.dataset import Dataset
 from corpus.store.tally import Tally, tally_of
+from corpus.util.location import Location
 
 ROOT = Path(__file__).parent.parent
 CORPUS = [sys.executable, "-P", "-m", "corpus"]

@@ -16,16 +16,16 @@ import conllu
 import numpy as np
 
 from benchmarks.common import parser_for, pdfs_in, run_peer
-from corpus.clock import Clock
 from corpus.config import Config
-from corpus.document import Document
 from corpus.errors import DocumentError
-from corpus.models import Model
-from corpus.nlp.annotator import Annotator
-from corpus.nlp.models import DEFAULT_LANGUAGES, available_models
-from corpus.nlp.pieces import Piece
-from corpus.nlp.tables import Tagged
+from corpus.model.document import Document
 from corpus.pipeline import Pipeline
+from corpus.resources.spacy_models import DEFAULT_LANGUAGES, available_models
+from corpus.resources.storage import Resource
+from corpus.stages.annotate.annotator import Annotator
+from corpus.stages.annotate.pieces import Piece
+from corpus.stages.annotate.tables import Tagged
+from corpus.util.timing import StageTimer
 
 ENGINES = ("arrays", "int8")
 
@@ -36,18 +36,18 @@ def prose_of(files: list[Path], characters: int) -> dict[str | None, list[Piece]
     found: defaultdict[str | None, list[Piece]] = defaultdict(list)
     for file in np.random.default_rng(0).permutation(np.array(files)):
         with suppress(DocumentError):
-            for _, _, text, language in pipeline.pieces(Document(str(file)), file.read_bytes(), Clock()):
+            for _, _, text, language in pipeline.pieces(Document(str(file)), file.read_bytes(), StageTimer()):
                 if sizes[language] < characters:
                     found[language].append(Piece(len(found[language]), 0, text, language))
                     sizes[language] += len(text)
     return found
 
 
-def tag(pieces: list[Piece], models: Mapping[str, Model], engine: str) -> tuple[Tagged, float]:
+def tag(pieces: list[Piece], models: Mapping[str, Resource], engine: str) -> tuple[Tagged, float]:
     annotator = Annotator(models, engine)
-    annotator.tag([pieces[0]._replace(text="A word.")], Clock())
+    annotator.tag([pieces[0]._replace(text="A word.")], StageTimer())
     began = time.process_time()
-    return annotator.tag(pieces, Clock()), time.process_time() - began
+    return annotator.tag(pieces, StageTimer()), time.process_time() - began
 
 
 def agreement(ours: Tagged, theirs: Tagged) -> dict[str, float]:
@@ -60,7 +60,7 @@ def agreement(ours: Tagged, theirs: Tagged) -> dict[str, float]:
     return shares
 
 
-def upos(file: Path, models: Mapping[str, Model], engine: str) -> float:
+def upos(file: Path, models: Mapping[str, Resource], engine: str) -> float:
     """The share of a treebank's words that get their gold tag, from its raw text. Its name starts with its language."""
     sentences, gold = conllu.parse(file.read_text("utf-8")), set()
     pieces = [Piece(number, 0, own.metadata["text"], file.name[:2]) for number, own in enumerate(sentences)]

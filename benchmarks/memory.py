@@ -18,7 +18,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from benchmarks.common import CORPUS, parser_for, pdfs_in
 from benchmarks.engine import prose_of
-from corpus.nlp.models import DEFAULT_LANGUAGES
+from corpus.resources.spacy_models import DEFAULT_LANGUAGES
 
 PAGES_A_FILE, LINES_A_PAGE, NEW_WORDS = 50, 40, 0.02
 

@@ -18,7 +18,7 @@ import pypdfium2
 from PIL import Image, ImageFilter
 
 from benchmarks.common import run_corpus, timed
-from corpus.ocr.data import LANGUAGES
+from corpus.resources.ocr_data import LANGUAGES
 
 DPI = 200
 LEAST_CHARACTERS = 1500  # of a page

@@ -20,11 +20,11 @@ import python_calamine
 from lxml import etree
 
 from benchmarks.common import PEER_PYTHON
-from corpus.clock import Clock
 from corpus.config import Config
-from corpus.document import Document
-from corpus.read import read
-from corpus.read.source import Source
+from corpus.model.document import Document
+from corpus.stages.read import read
+from corpus.stages.read.source import Source
+from corpus.util.timing import StageTimer
 
 _PEER = """
 import json, sys, time, markitdown
@@ -44,7 +44,7 @@ print(json.dumps(found))
 
 
 def ours(file: Path, data: bytes) -> object:
-    return read(Source(data, file.name, Config(), Clock()), Document(file.name))
+    return read(Source(data, file.name, Config(), StageTimer()), Document(file.name))
 
 
 def bare(file: Path, data: bytes) -> object:

@@ -9,9 +9,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from corpus.document import Reference
-from corpus.scholarly import references as shipped
-from corpus.scholarly.references.parser import ReferenceParser
+from corpus.model.document import Reference
+from corpus.stages.scholarly import references as shipped
+from corpus.stages.scholarly.references.parser import ReferenceParser
 from corpus.train.common import Score
 from corpus.train.references import key_of, train_references
 from corpus.train.tagged import read_tagged

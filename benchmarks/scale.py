@@ -14,11 +14,11 @@ import psutil
 
 from actors.guard import Budget
 from actors.packing import pack
-from actors.protocol import Beat, Done, Fault
+from actors.protocol import Done, Fault, Heartbeat
 from actors.start import local_ray
 from benchmarks.common import CORPUS
-from corpus.location import Location
 from corpus.store.dataset import Dataset
+from corpus.util.location import Location
 
 USUAL_DOCUMENT = 0.3  # seconds
 
@@ -37,7 +37,7 @@ class StandIn:
     def check(self) -> None:
         pass
 
-    def process(self, item: Any, beat: Beat) -> Done:
+    def process(self, item: Any, heartbeat: Heartbeat) -> Done:
         return Done(item)
 
     def failed(self, item: Any, fault: Fault) -> Done:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from corpus.errors import DocumentError, RunError, UsageError
 
 if TYPE_CHECKING:
-    from corpus.api import Processor, process, run
-    from corpus.opened import Dataset, Document, open
-    from corpus.runs.stages import Stage
+    from corpus.api.dataset import Dataset, Document, open
+    from corpus.api.processing import Processor, process, run
     from corpus.serve.broker.client import send
+    from corpus.stages.custom import Stage
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,8 +19,8 @@ __all__ = [
 
 # Imported on first use, so that the command line and each worker load only what they need.
 _MODULES = {
-    "Processor": "api", "process": "api", "run": "api", "Dataset": "opened", "Document": "opened", "open": "opened",
-    "Stage": "runs.stages", "send": "serve.broker.client",
+    "Processor": "api.processing", "process": "api.processing", "run": "api.processing", "Dataset": "api.dataset", "Document": "api.dataset", "open": "api.dataset",
+    "Stage": "stages.custom", "send": "serve.broker.client",
 }  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would allow any name

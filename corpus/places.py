@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from corpus.document import Box
+from corpus.model.document import Box
 
 _NARROW, _WIDE = frozenset(" .,:;'’!|()[]-fijlrtI"), frozenset("mwMW%@—")
 

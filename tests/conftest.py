@@ -5,9 +5,9 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
-from corpus.nlp.download import add_model
-from corpus.nlp.models import DEFAULT_LANGUAGES
-from corpus.ocr.data import add_ocr_data
+from corpus.resources.download import add_model
+from corpus.resources.ocr_data import add_ocr_data
+from corpus.resources.spacy_models import DEFAULT_LANGUAGES
 from corpus.runs.kernels import compile_kernels
 from tests.mixed import mixed_documents
 from tests.support import corpus

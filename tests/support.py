@@ -14,13 +14,13 @@ import psutil
 import pyarrow.dataset
 from reportlab.pdfgen.canvas import Canvas
 
-from corpus.clock import Clock
 from corpus.config import ValueSettings, load_config
-from corpus.document import Block, Cell, Document
-from corpus.ocr.data import ocr_models
+from corpus.model.document import Block, Cell, Document
+from corpus.model.text import normalise
 from corpus.pipeline import Pipeline
-from corpus.text import normalise
-from corpus.values import find_values
+from corpus.resources.ocr_data import ocr_models
+from corpus.stages.values.document import find_values
+from corpus.util.timing import StageTimer
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "documents"
@@ -82,7 +82,7 @@ def structure_of(data, name="test", password=None, **settings):
     """The document, up to annotation. In the name of a setting, __ stands for a dot."""
     config = load_config("structure", {key.replace("__", "."): value for key, value in settings.items()})
     document = Document(name)
-    Pipeline(config, ocr_models(config), password).process(document, data, Clock())
+    Pipeline(config, ocr_models(config), password).process(document, data, StageTimer())
     return document
 
 
@@ -94,7 +94,7 @@ def _with_values(blocks, language):
     document = Document("test", language=language, blocks=blocks)
     for block in blocks:
         block.language = language
-    find_values(document, ValueSettings(), Clock())
+    find_values(document, ValueSettings(), StageTimer())
     return document
 
 

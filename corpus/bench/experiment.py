@@ -21,14 +21,14 @@ from corpus.bench.sampling import spread_sample
 from corpus.bench.trial import Trial, run_trial
 from corpus.config import Config, RunSettings
 from corpus.errors import UsageError
-from corpus.location import Location
+from corpus.runs.cluster.versions import versions
 from corpus.runs.items import SECONDS_A_CHARACTER, Whole
 from corpus.runs.processor import Step
 from corpus.runs.request import Request
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
 from corpus.store.tally import Tally
-from corpus.versions import versions
+from corpus.util.location import Location
 
 SURVEY_FACTOR = 8  # times the sample; reading alone is about that much quicker than annotating
 OTHER_PACK_SECONDS = (0.25, 8.0)

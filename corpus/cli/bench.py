@@ -38,13 +38,13 @@ def bench(
     from corpus.bench.experiment import measure
     from corpus.bench.render import write_report
     from corpus.cli.progress import Display
-    from corpus.location import Location
     from corpus.runs.executors import WORKER_BYTES
     from corpus.runs.gathering import gather_models
     from corpus.runs.inputs import find_inputs
     from corpus.runs.items import whole
     from corpus.runs.kernels import compile_kernels
     from corpus.runs.request import Request
+    from corpus.util.location import Location
 
     items = [whole(item, config.annotate.enabled) for item in find_inputs(inputs, Location.parse(str(out))).values()]
     try:

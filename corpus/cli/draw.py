@@ -21,16 +21,16 @@ def draw(
 ) -> None:
     """Draw the blocks, their kinds and order, and the cells of tables on the pages of a PDF."""
     config = options.configure(preset, settings, None, pdf_engine, None)
-    from corpus.clock import Clock
-    from corpus.document import Document
-    from corpus.draw import drawn_pages
-    from corpus.ocr.data import ocr_models
+    from corpus.model.document import Document
     from corpus.pipeline import Pipeline
+    from corpus.resources.ocr_data import ocr_models
+    from corpus.util.timing import StageTimer
+    from corpus.view.draw import drawn_pages
 
     document = Document(str(file))
     try:
         data = file.read_bytes()
-        Pipeline(config, ocr_models(config), options.password()).pieces(document, data, Clock())
+        Pipeline(config, ocr_models(config), options.password()).pieces(document, data, StageTimer())
         if not document.pages:
             raise UsageError(f"{file} is not a PDF.")
         wanted = _page_numbers(pages or f"1-{document.pages}", document.pages)

@@ -11,8 +11,8 @@ from corpus.cli import options
 from corpus.errors import UsageError
 
 if TYPE_CHECKING:
-    from corpus.document import Document
-    from corpus.fields import Outcome
+    from corpus.model.document import Document
+    from corpus.stages.fields.extraction import Outcome
 
 app = typer.Typer(
     help="Try a template on the documents of a dataset, without a new run.", rich_markup_mode=None, no_args_is_help=True
@@ -49,7 +49,7 @@ def score(
     templates: options.Templates = None,
 ) -> None:
     """Compare a template's values with your own, field by field."""
-    from corpus.fields.score import compare, read_gold
+    from corpus.stages.fields.score import compare, read_gold
 
     gold = {own.file: own for own in read_gold(gold_file)}
     counts: Counter[tuple[str, str]] = Counter()
@@ -73,12 +73,12 @@ def score(
 
 def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["Document", list["Outcome"]]]:
     from corpus.config import load_config
-    from corpus.fields import fill_fields
-    from corpus.fields.template import read_template
+    from corpus.stages.fields.extraction import fill_fields
+    from corpus.stages.fields.template import read_template
     from corpus.store.dataset import Dataset
     from corpus.store.record import annotated
     from corpus.store.selection import Selection
-    from corpus.values import values_in_text
+    from corpus.values.text import values_in_text
 
     config = load_config("legal", {"fields.templates": names} if names else {})
     templates = [read_template(own.name, own.text) for own in config.fields.templates]

@@ -22,9 +22,9 @@ def _list_by_default(context: typer.Context) -> None:
 @app.command("list")
 def list_models() -> None:
     """Show the pipeline of each language, with its licence."""
-    from corpus.models import OCR
-    from corpus.nlp.models import OFFICIAL, available_models, missing_defaults
-    from corpus.ocr.data import ocr_data
+    from corpus.resources.ocr_data import ocr_data
+    from corpus.resources.spacy_models import OFFICIAL, available_models, missing_defaults
+    from corpus.resources.storage import OCR
 
     models = available_models({})
     for language, model in models.items():
@@ -48,9 +48,9 @@ def add(
 ) -> None:
     """Fetch the official pipeline of each language, or use the one given."""
     from corpus.cli.progress import Display
-    from corpus.models import OCR
-    from corpus.nlp.download import add_model
-    from corpus.ocr.data import add_ocr_data
+    from corpus.resources.download import add_model
+    from corpus.resources.ocr_data import add_ocr_data
+    from corpus.resources.storage import OCR
     from corpus.runs.kernels import compile_kernels
 
     with Display() as display:
@@ -67,7 +67,7 @@ def add(
 @app.command()
 def remove(languages: Languages) -> None:
     """Delete pipelines from the cache. Those languages then get tokens and sentences alone."""
-    from corpus.nlp.models import remove_model
+    from corpus.resources.spacy_models import remove_model
 
     for language in _checked(languages):
         if not remove_model(language):

@@ -13,7 +13,7 @@ from corpus.cli.words import count
 from corpus.runs.observer import Observer
 
 if TYPE_CHECKING:
-    from corpus.models import Model
+    from corpus.resources.storage import Resource
     from corpus.runs.items import Item, Whole
     from corpus.runs.processor import Receipt
     from corpus.store.tally import Tally
@@ -50,7 +50,7 @@ class Display(Observer):
             self._say(f"Downloading {name} ({total / 1e6:.0f} MB), once.")
         self._show(done / max(total, 1), f"{name}: {done / 1e6:.0f} of {total / 1e6:.0f} MB")
 
-    def downloaded(self, language: str, model: "Model") -> None:
+    def downloaded(self, language: str, model: "Resource") -> None:
         self._bar.update(self._task, visible=False)
         self._say(f"{language}: {model.name} is in {model.folder}. Its licence: {model.licence}.")
 

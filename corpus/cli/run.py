@@ -9,7 +9,7 @@ import typer
 
 from corpus.cli import options
 from corpus.cli.exits import INTERRUPTED, SOME_FAILED
-from corpus.startup import skip_pandas
+from corpus.util.startup import skip_pandas
 
 if TYPE_CHECKING:
     from corpus.runs.request import Request

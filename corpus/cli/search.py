@@ -10,7 +10,7 @@ from typer import Argument, Option, echo, style
 from corpus.cli import options
 from corpus.cli.words import count, printable
 from corpus.errors import UsageError
-from corpus.startup import skip_pandas
+from corpus.util.startup import skip_pandas
 
 if TYPE_CHECKING:
     import pyarrow as pa

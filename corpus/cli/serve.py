@@ -48,11 +48,11 @@ def serve(
     options.check_sequential(sequential, workers, address)
     import platformdirs
 
-    from corpus import web
     from corpus.serve.crew import Where, warm_crew
     from corpus.serve.http.app import service
     from corpus.serve.http.desk import Desk
     from corpus.serve.http.jobs import kept_in
+    from corpus.util import web
 
     token, base = os.environ.get("CORPUS_TOKEN") or None, f"/{base_path.strip('/')}".rstrip("/")
     if not token and not web.is_loopback(host):

@@ -52,8 +52,8 @@ def run(
     config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
     from actors.jobs import Jobs
     from corpus.cli.progress import Display
+    from corpus.runs.cluster.submit import submit
     from corpus.runs.request import Request
-    from corpus.runs.submission import submit
 
     jobs, request = Jobs(address), Request(inputs, out, config, retry_failed=retry_failed, password=options.password())
     with Display() as display:

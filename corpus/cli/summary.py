@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from corpus.cli.words import count, printable
-from corpus.location import Location
-from corpus.models import OCR
-from corpus.nlp.models import OFFICIAL
+from corpus.resources.spacy_models import OFFICIAL
+from corpus.resources.storage import OCR
 from corpus.store.tally import Tally
+from corpus.util.location import Location
 
 if TYPE_CHECKING:
     from corpus.runs.driver import Summary

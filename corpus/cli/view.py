@@ -20,9 +20,9 @@ def view(
     browser: Annotated[bool, Option(help="Open the page in your browser, when run from a terminal.")] = True,
 ) -> None:
     """Look at a dataset in the browser, on this machine alone. It may still be being written."""
-    from corpus import web
     from corpus.store.dataset import Dataset
     from corpus.store.selection import Selection
+    from corpus.util import web
     from corpus.view.pictures import Pictures
     from corpus.view.routes import Shelf, viewer
 

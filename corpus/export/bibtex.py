@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from corpus.document import Reference
-from corpus.export.names import digits
-from corpus.scholarly.names import surname_of
+from corpus.export.names import short_hash
+from corpus.model.document import Reference
+from corpus.stages.scholarly.names import surname_of
 from corpus.store.record import Record
 
 _TYPES = {"thesis": "phdthesis", "report": "techreport", "online": "misc"}
@@ -20,7 +20,7 @@ _VERBATIM = str.maketrans({character: f"%{ord(character):X}" for character in "{
 
 def as_bibtex(record: Record) -> str:
     """Keys differ across documents too, so that the files can be put together."""
-    document = digits(record.source)[:6]
+    document = short_hash(record.source)[:6]
     return "\n".join(_entry(own, f"{document}-{number}") for number, own in enumerate(record.references, 1))
 
 

@@ -5,7 +5,7 @@ from html import escape
 from itertools import accumulate, groupby
 from typing import Any
 
-from corpus.export.names import digits
+from corpus.export.names import short_hash
 from corpus.export.xml import xml_text
 from corpus.store.record import Record, Sentence, is_in_text
 from corpus.textpro import END, NULL, header_lines
@@ -19,7 +19,7 @@ def as_text(record: Record) -> str:
 
 def as_conllu(record: Record) -> str:
     lines = [f"# newdoc id = {_one_line(record.source)}"] if record.sentences else []
-    name, tokens = digits(record.source), record.tokens
+    name, tokens = short_hash(record.source), record.tokens
     for sentences in _paragraphs(record):
         lines.append("# newpar")
         for sentence in sentences:
@@ -46,7 +46,7 @@ def as_vrt(record: Record) -> str:
     if not record.sentences:
         return ""
     header, tokens = record.header, record.tokens
-    about = {"id": f"t{digits(record.source)}", "source": record.source, "language": record.language}
+    about = {"id": f"t{short_hash(record.source)}", "source": record.source, "language": record.language}
     about |= {"title": record.title, "author": header and "; ".join(header.authors), "date": header and header.date}
     lines, kinds = [_tag("text", about)], record.row["blocks"].flatten().field("kind").to_pylist()
     for sentences in _paragraphs(record):

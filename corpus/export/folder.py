@@ -16,11 +16,11 @@ from corpus.export import linked
 from corpus.export.formats import FLAT_FORMATS, FORMATS, Format, checked_format
 from corpus.export.names import distinct_names, file_names, relative_paths
 from corpus.export.tables import write_table
-from corpus.pools import processes
 from corpus.store.dataset import DOCUMENTS, Dataset
 from corpus.store.flat import TABLES
 from corpus.store.record import checked_table
 from corpus.store.selection import Selection, Shard, in_order
+from corpus.util.process_pool import processes
 
 WORKER_BYTES = 1_000_000_000
 POOL_BYTES = 4_000_000  # of Parquet, some 300,000 tokens; for fewer, processes do not repay their start

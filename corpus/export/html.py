@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
 
-from corpus.document import Block, Cell
+from corpus.model.document import Block, Cell
 from corpus.store.record import Record, is_in_text
 
 _TAGS = {"title": "h1", "code": "pre"}

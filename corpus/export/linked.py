@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import orjson
 
-from corpus.document import Filled, Reference, Value
 from corpus.export.whole import native
+from corpus.model.document import ExtractedField, Reference, Value
 from corpus.store.record import Entity, Record
 
 # Whole, so that no reader has to fetch it.
@@ -88,7 +88,7 @@ def _work(reference: Reference) -> dict[str, Any]:
     })  # fmt: skip
 
 
-def _property(field: Filled) -> dict[str, Any]:
+def _property(field: ExtractedField) -> dict[str, Any]:
     return _node(
         "PropertyValue", {"name": field.name, "identifier": f"{field.name}/{field.item}", "value": field.value}
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from corpus.document import Block, Cell
+from corpus.model.document import Block, Cell
 from corpus.store.record import Record, is_in_text
 
 _INLINE = re.compile(r"[\\`*_\[\]<|~$]|&(?=#?\w+;)|#(?=#*$)")

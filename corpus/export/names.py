@@ -34,7 +34,7 @@ def file_names(sources: Sequence[str], ending: str) -> dict[str, str]:
         counts = Counter(map(_folded, names.values())) + Counter(folders)
         for source, path in zip(sources, paths, strict=True):
             if counts[_folded(names[source])] > 1:
-                names[source] = f"{'/'.join(path)}{f'-{digits(source)}' * has_digits}.{ending}"
+                names[source] = f"{'/'.join(path)}{f'-{short_hash(source)}' * has_digits}.{ending}"
     return names
 
 
@@ -42,7 +42,8 @@ def distinct_names(labels: Iterable[str], ending: str) -> dict[str, str]:
     names = {label: safe(label.replace("/", "_")) or "_" for label in labels}
     counts = Counter(map(_folded, names.values()))
     return {
-        label: f"{name}{f'-{digits(label)}' * (counts[_folded(name)] > 1)}.{ending}" for label, name in names.items()
+        label: f"{name}{f'-{short_hash(label)}' * (counts[_folded(name)] > 1)}.{ending}"
+        for label, name in names.items()
     }
 
 
@@ -50,7 +51,7 @@ def safe(name: str) -> str:
     return _UNSAFE.sub("_", name).encode()[:LONGEST_NAME].decode(errors="ignore")
 
 
-def digits(text: str) -> str:
+def short_hash(text: str) -> str:
     """Stand for a source where only letters and figures may."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 

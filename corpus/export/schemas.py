@@ -7,8 +7,8 @@ import pyarrow as pa
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from corpus.document import Cluster
 from corpus.export.xml import COLUMNS, LONG, item_name
+from corpus.model.document import Cluster
 from corpus.store.flat import FLAT
 from corpus.store.schema import FORMAT_VERSION, SCHEMA
 

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import orjson
 
-from corpus.document import Block, Cluster
+from corpus.model.document import Block, Cluster
 from corpus.store.record import Record, Token
 from corpus.store.schema import FORMAT_VERSION, SCHEMA
 from corpus.values.nested import nested

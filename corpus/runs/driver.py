@@ -6,9 +6,8 @@ from typing import Any
 
 from actors.rounds import run_rounds
 from corpus.errors import RunError, UsageError
-from corpus.location import Location
-from corpus.models import OCR, Model
-from corpus.ocr.data import NO_OCR_DATA, add_ocr_data
+from corpus.resources.ocr_data import NO_OCR_DATA, add_ocr_data
+from corpus.resources.storage import OCR, Resource
 from corpus.runs.executors import executor_for
 from corpus.runs.gathering import gather_models, lacks_ocr_data
 from corpus.runs.inputs import find_inputs
@@ -18,10 +17,11 @@ from corpus.runs.observer import Observer
 from corpus.runs.plan import Fingerprints, Plan, make_plan
 from corpus.runs.processor import DocumentProcessor
 from corpus.runs.request import Request
-from corpus.runs.stages import OwnStages
+from corpus.stages.custom import OwnStages
 from corpus.store.dataset import Dataset, Writer
 from corpus.store.publisher import Publisher
 from corpus.store.tally import Outcome, Tally
+from corpus.util.location import Location
 
 
 @dataclass
@@ -58,7 +58,7 @@ def run(request: Request, observer: Observer) -> Summary:
 def _carry_out(
     plan: Plan,
     request: Request,
-    models: Mapping[str, Model],
+    models: Mapping[str, Resource],
     writer: Writer,
     tally: Tally,
     observer: Observer,

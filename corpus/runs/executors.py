@@ -12,8 +12,8 @@ from actors.rounds import Executor
 from actors.start import local_ray
 from actors.worker import PackResult, Sequential
 from corpus.config import Limits
+from corpus.runs.cluster.preflight import NodeNeeds, cargo
 from corpus.runs.items import Whole
-from corpus.runs.nodes import NodeNeeds, cargo
 from corpus.runs.processor import DocumentProcessor
 from corpus.runs.request import Request
 

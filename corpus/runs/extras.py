@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpus.cache import cache_folder
 from corpus.config import Config, GazetteerSettings
 from corpus.errors import UsageError
-from corpus.models import Model, digest_of, stored
-from corpus.nlp.models import DOMAIN, GAZETTEER, model_at
-from corpus.runs.stages import stage_models
+from corpus.resources.spacy_models import DOMAIN, GAZETTEER, model_at
+from corpus.resources.storage import Resource, digest_of, ensure_cached
+from corpus.stages.custom import stage_models
+from corpus.util.cache import cache_folder
 
 _COLUMNS = {
     "text": ("text", "term", "name", "entry", "pattern"),
@@ -21,8 +21,8 @@ _COLUMNS = {
 }
 
 
-def extra_models(config: Config) -> dict[str, Model]:
-    models: dict[str, Model] = {}
+def extra_models(config: Config) -> dict[str, Resource]:
+    models: dict[str, Resource] = {}
     if config.annotate.enabled:
         models |= {f"{GAZETTEER}{number:03}": _gazetteer(own) for number, own in enumerate(config.annotate.gazetteers)}
         models |= {DOMAIN + language: model_at(place) for language, place in config.annotate.entities.items()}
@@ -30,15 +30,15 @@ def extra_models(config: Config) -> dict[str, Model]:
     for name, place in named.items() if config.scholarly.enabled else ():
         if place and not (Path(place) / f"{name}.crfsuite").is_file():
             raise UsageError(f"scholarly.{name}: {place} is not a folder that `corpus train {name}` made.")
-        models |= {name: Model(name, "yours", Path(place), digest_of(Path(place)))} if place else {}
+        models |= {name: Resource(name, "yours", Path(place), digest_of(Path(place)))} if place else {}
     if config.fields.templates:
         models["templates"] = _templates(config)
     return models | stage_models(config)
 
 
-def _templates(config: Config) -> Model:
+def _templates(config: Config) -> Resource:
     """They travel in the settings. As a model, they are in each row's fingerprint."""
-    from corpus.fields.template import read_template
+    from corpus.stages.fields.template import read_template
 
     if not config.values.enabled:
         raise UsageError("Templates need values. Use --config legal, or --set values.enabled=true.")
@@ -53,11 +53,11 @@ def _templates(config: Config) -> Model:
         (scratch / digest / "templates.json").write_bytes(data)
         return scratch / digest
 
-    stored(folder := cache_folder() / "templates" / digest, make)
-    return Model("templates", "yours", folder, digest)
+    ensure_cached(folder := cache_folder() / "templates" / digest, make)
+    return Resource("templates", "yours", folder, digest)
 
 
-def _gazetteer(settings: GazetteerSettings) -> Model:
+def _gazetteer(settings: GazetteerSettings) -> Resource:
     file = Path(settings.path)
     try:
         data = file.read_bytes()
@@ -68,7 +68,7 @@ def _gazetteer(settings: GazetteerSettings) -> Model:
     ).hexdigest()[:16]
 
     def make(scratch: Path) -> Path:
-        from corpus.nlp.gazetteer import Matching, compile_entries
+        from corpus.stages.annotate.gazetteer import Matching, compile_entries
 
         if not (entries := list(_entries(file, data, settings.label))):
             raise UsageError(f"The gazetteer {file} has no entries.")
@@ -76,14 +76,14 @@ def _gazetteer(settings: GazetteerSettings) -> Model:
         compile_entries(texts, labels, ids, Matching(settings.lemma, settings.fold), scratch / digest)
         return scratch / digest
 
-    stored(folder := cache_folder() / "gazetteers" / digest, make)
-    return Model(file.name, "yours", folder, digest)
+    ensure_cached(folder := cache_folder() / "gazetteers" / digest, make)
+    return Resource(file.name, "yours", folder, digest)
 
 
 def _entries(file: Path, data: bytes, label: str | None) -> Iterator[tuple[str, str, str | None]]:
     """Columns are text, label and id, in this order unless a header names them. A plain list has a text a line."""
-    from corpus.read.delimited import delimited_rows
-    from corpus.read.formats import CSV, TSV, recognise
+    from corpus.stages.read.delimited import delimited_rows
+    from corpus.stages.read.formats import CSV, TSV, recognise
 
     found = recognise(data, file.name)
     if not found.encoding:

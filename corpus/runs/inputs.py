@@ -11,9 +11,9 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from corpus.errors import UsageError
-from corpus.location import Location
 from corpus.store.dataset import DOCUMENTS, MANIFEST, OWN_NAMES, Dataset
 from corpus.store.parts import open_part
+from corpus.util.location import Location
 
 INSIDE = "!/"  # in a source, between a container and its member
 CHARACTERS_A_TOKEN = 6

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from corpus.document import Problem
-from corpus.location import Location
+from corpus.model.document import Problem
 from corpus.runs.inputs import Input, Member, StoredRow
+from corpus.util.location import Location
 
 # Seconds on one core. They only size packs and choose an executor, so a factor of two does no harm.
 SECONDS_A_FILE = 0.002

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from corpus.cache import cache_folder
 from corpus.config import Config
-from corpus.models import OCR, Model, is_for_all
-from corpus.read.sample import SAMPLE_PDF
+from corpus.resources.storage import OCR, Resource, is_for_all
+from corpus.stages.read.sample import SAMPLE_PDF
+from corpus.util.cache import cache_folder
 
 
-def compile_kernels(models: Mapping[str, Model], announce: Callable[[], None]) -> None:
+def compile_kernels(models: Mapping[str, Resource], announce: Callable[[], None]) -> None:
     """Take a small PDF through the pipeline, unless this code has already done so on this machine."""
     models = {language: model for language, model in models.items() if language != OCR and not is_for_all(language)}
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py"))]
     setting = f"{sys.version} {platform.machine()} {importlib.metadata.version('numba')} {bool(models)}"
-    kernels = b"".join(source for source in sources if b"corpus.jit" in source)
+    kernels = b"".join(source for source in sources if b"corpus.util.jit" in source)
     done = cache_folder() / "kernels" / hashlib.sha256(setting.encode() + kernels).hexdigest()[:16]
     if done.exists():
         return
@@ -34,10 +34,10 @@ def compile_kernels(models: Mapping[str, Model], announce: Callable[[], None]) -
                 done.touch()
 
 
-def _process_sample(models: Mapping[str, Model]) -> None:
-    from corpus.clock import Clock
-    from corpus.document import Document
+def _process_sample(models: Mapping[str, Resource]) -> None:
+    from corpus.model.document import Document
     from corpus.pipeline import Pipeline
+    from corpus.util.timing import StageTimer
 
     config = Config.model_validate({"language": min(models, default=None), "annotate": {"enabled": bool(models)}})
-    Pipeline(config, models).process(Document("sample"), SAMPLE_PDF, Clock())
+    Pipeline(config, models).process(Document("sample"), SAMPLE_PDF, StageTimer())

@@ -11,16 +11,16 @@ from typing import IO
 
 import pyarrow as pa
 
-from corpus.check import KINDS as CHECK_KINDS
 from corpus.config import Limits
-from corpus.document import Cell, Document
 from corpus.errors import DocumentError, NotADocumentError
-from corpus.location import Location
-from corpus.models import OCR
-from corpus.read.containers import read_entry
+from corpus.model.document import Cell, Document
+from corpus.resources.storage import OCR
 from corpus.runs.inputs import Input, Member, Single, StoredRow
+from corpus.stages.check.checks import KINDS as CHECK_KINDS
+from corpus.stages.read.containers import read_entry
 from corpus.store.parts import open_part
 from corpus.store.rows import STRUCTURE_COLUMNS, document_of
+from corpus.util.location import Location
 
 READ_AT_ONCE = 32_000_000  # bytes; a larger file may be an archive, which is never in memory as a whole
 

@@ -10,16 +10,16 @@ from dataclasses import replace
 from typing import IO
 
 from actors.protocol import AbortError, Split
-from corpus.clock import Clock
 from corpus.config import Config
-from corpus.document import Document, Problem
 from corpus.errors import DocumentError
-from corpus.location import Location
-from corpus.read import containers, formats
-from corpus.read.source import Source
+from corpus.model.document import Document, Problem
 from corpus.runs.inputs import INSIDE, Input, Member, Single
 from corpus.runs.items import Closing, Whole, whole
+from corpus.stages.read import containers, formats
+from corpus.stages.read.source import Source
 from corpus.store.dataset import cannot_write, staged_file
+from corpus.util.location import Location
+from corpus.util.timing import StageTimer
 
 CONTAINER = "container"  # the kind of its own row's problem
 HOLDERS = (*containers.FORMATS, formats.MAIL)
@@ -28,8 +28,8 @@ SECONDS_A_BYTE = 1e-6  # at the most, for bzip2
 
 
 class Unpacker:
-    def __init__(self, item: Input, config: Config, staging: Location, clock: Clock) -> None:
-        self._item, self._config, self._staging, self._clock = item, config, staging, clock
+    def __init__(self, item: Input, config: Config, staging: Location, timer: StageTimer) -> None:
+        self._item, self._config, self._staging, self._timer = item, config, staging, timer
         own = item.within if isinstance(item.within, Member) else None
         self._depth = own.depth if own else 0
         self._allowance = own.allowance if own else config.limits.unpacked_bytes(item.size or 0)
@@ -44,7 +44,7 @@ class Unpacker:
         document.mime = mime
         if isinstance(self._item.within, Single):
             raise DocumentError(CONTAINER, "holds other documents. Hand them over one by one, or use `corpus run`.")
-        self._clock.beat(self._most * SECONDS_A_BYTE)
+        self._timer.heartbeat(self._most * SECONDS_A_BYTE)
         members = containers.members_of(file, mime, name, self._config.read.text_column, self._most, not self._depth)
         parts = self._parts(members)
         count = f"{len(parts):,} {'record' if mime in (formats.JSONL, formats.PARQUET) else 'member'}"
@@ -54,7 +54,7 @@ class Unpacker:
     def attachments(self, source: Source, document: Document) -> Split | None:
         if not source.data or source.format.mime != formats.MAIL:
             return None
-        from corpus.read.mail import attachments
+        from corpus.stages.read.mail import attachments
 
         if isinstance(self._item.within, Single):
             message = "The attachment {} is not read. Hand it over by itself, or use `corpus run`."
@@ -93,7 +93,7 @@ class Unpacker:
                     "too_large", f"unpacks to over {allowed}, which is what limits.unpack_ratio allows."
                 )
             if not count % 1000 or len(member.data) > STAGED_BYTES:
-                self._clock.beat(self._most * SECONDS_A_BYTE)
+                self._timer.heartbeat(self._most * SECONDS_A_BYTE)
             yield member
 
     def _staged(self, members: Iterator[containers.Member]) -> Iterator[Input]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from corpus.models import Model
+    from corpus.resources.storage import Resource
     from corpus.runs.items import Item, Whole
     from corpus.runs.processor import Receipt
     from corpus.store.tally import Tally
@@ -16,7 +16,7 @@ class Observer:
 
     def downloading(self, name: str, done: int, total: int) -> None: ...
 
-    def downloaded(self, language: str, model: "Model") -> None:
+    def downloaded(self, language: str, model: "Resource") -> None:
         logging.getLogger("corpus").warning("Downloaded %s, once. Its licence: %s.", model.name, model.licence)
 
     def compiling(self) -> None: ...

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from corpus.config import Config
-from corpus.location import Location
-from corpus.models import Model, is_for_all
+from corpus.resources.storage import Resource, is_for_all
 from corpus.runs.inputs import INSIDE, Input
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
+from corpus.util.location import Location
 
 
 class Fingerprints:
@@ -23,7 +23,7 @@ class Fingerprints:
     So adding or changing one language's model redoes the documents that have that language, and no others.
     """
 
-    def __init__(self, config: Config, models: Mapping[str, Model]) -> None:
+    def __init__(self, config: Config, models: Mapping[str, Resource]) -> None:
         self._settings = json.dumps(config.result_settings(), sort_keys=True)
         self._settings += "".join(f" {key}={models[key].digest}" for key in sorted(filter(is_for_all, models)))
         self._digests = {language: model.digest for language, model in models.items()}

@@ -12,28 +12,28 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from actors.protocol import AbortError, Beat, Done, Fault, Split
-from corpus.clock import Clock
+from actors.protocol import AbortError, Done, Fault, Heartbeat, Split
 from corpus.config import Config
-from corpus.document import Document, Problem
 from corpus.errors import DocumentError, NotADocumentError, RunError
-from corpus.location import Location
-from corpus.models import Model
+from corpus.model.document import Document, Problem
+from corpus.resources.storage import Resource
 from corpus.runs import shares
+from corpus.runs.cluster.preflight import NodeNeeds, on_this_node
 from corpus.runs.inputs import Input, Member, Single, StoredRow
 from corpus.runs.items import SECONDS_A_CHARACTER, Closing, Item, Join, Scanned, ScanShare, Share, Whole
 from corpus.runs.kernels import compile_kernels
 from corpus.runs.loading import Loader
 from corpus.runs.members import CONTAINER, HOLDERS, Unpacker
-from corpus.runs.nodes import NodeNeeds, on_this_node
 from corpus.runs.plan import Fingerprints
-from corpus.runs.stages import OwnStages
-from corpus.scanning import LongScan
-from corpus.startup import skip_pandas
+from corpus.stages.custom import OwnStages
+from corpus.stages.ocr.pages import LongScan
 from corpus.store.dataset import cannot_write, staged_file
 from corpus.store.parts import write_part
 from corpus.store.rows import batch_of, document_of, row_of
 from corpus.store.tally import Outcome
+from corpus.util.location import Location
+from corpus.util.startup import skip_pandas
+from corpus.util.timing import StageTimer
 
 if TYPE_CHECKING:
     from corpus.pipeline import Pipeline
@@ -73,7 +73,7 @@ class Result(NamedTuple):
 @dataclass
 class DocumentProcessor:
     config: Config
-    models: Mapping[str, Model]
+    models: Mapping[str, Resource]
     staging: Location
     split_seconds: float = math.inf  # annotation longer than this is shared out
     most_scans: float = math.inf  # and so is the OCR of more pages than this
@@ -98,9 +98,9 @@ class DocumentProcessor:
         if self.needs:
             self.needs.check(self.staging, self.models)
 
-    def process(self, item: Item, beat: Beat) -> Done | Split:
+    def process(self, item: Item, heartbeat: Heartbeat) -> Done | Split:
         try:
-            return self._process(item, Clock(beat))
+            return self._process(item, StageTimer(heartbeat))
         except RunError as error:  # a model that does not load is no fault of the document
             raise AbortError(str(error)) from None
 
@@ -111,7 +111,7 @@ class DocumentProcessor:
             return Done()
         document = _blank(item.input)
         _fail(document, DocumentError(fault.kind, message))
-        return self._done(document, Clock())
+        return self._done(document, StageTimer())
 
     def stage(self, results: Iterable[Result]) -> Receipt:
         steps: list[Step] = []
@@ -131,9 +131,9 @@ class DocumentProcessor:
             size = write_part(staged, batches(), seconds, self.schema)
         return Receipt(staged, size, steps, seconds, os.getpid(), began, time.time())
 
-    def _loaded(self, clock: Clock) -> "Pipeline":
+    def _loaded(self, timer: StageTimer) -> "Pipeline":
         if self._pipeline is None:
-            with clock.loading():
+            with timer.loading():
                 from corpus.pipeline import Pipeline
 
                 models = {language: on_this_node(model) for language, model in self.models.items()}
@@ -153,10 +153,10 @@ class DocumentProcessor:
     def _loader(self) -> Loader:
         return Loader(self.config.limits)
 
-    def _process(self, item: Item, clock: Clock) -> Done | Split:
-        pipeline = self._loaded(clock)
+    def _process(self, item: Item, timer: StageTimer) -> Done | Split:
+        pipeline = self._loaded(timer)
         if isinstance(item, Share | ScanShare):
-            return self._share(item, pipeline, clock)
+            return self._share(item, pipeline, timer)
         document = _blank(item.input)
         try:
             if isinstance(item, Closing):
@@ -168,32 +168,34 @@ class DocumentProcessor:
                     parts = list(map(shares.answer_of, item.shares))
             else:
                 if isinstance(item.input.within, StoredRow):
-                    with clock.stage("read"):
+                    with timer.stage("read"):
                         document = self._loader.stored(item.input, document)
                     if document.status != "ok":
-                        return self._done(document, clock)
+                        return self._done(document, timer)
                 elif isinstance(own := item.input.within, Single) and own.is_row:
                     document = document_of(batch_of(own.data))
-                elif split := self._structure(item, document, pipeline, clock):
+                elif split := self._structure(item, document, pipeline, timer):
                     return split
-                pieces = pipeline.prepare(document, clock)
+                pieces = pipeline.prepare(document, timer)
                 if SECONDS_A_CHARACTER * sum(len(piece.text) for piece in pieces) > self.split_seconds:
                     with self._staging():
                         return shares.split(item.input, document, pieces, self.staging)
-                parts = [pipeline.tag(pieces, clock)]
-            pipeline.finish(document, parts, clock)
-            return self._done(document, clock)
+                parts = [pipeline.tag(pieces, timer)]
+            pipeline.finish(document, parts, timer)
+            return self._done(document, timer)
         except DocumentError as error:
             _fail(document, error)
-        return self._done(document, clock)
+        return self._done(document, timer)
 
-    def _structure(self, item: Whole | Scanned, document: Document, pipeline: "Pipeline", clock: Clock) -> Split | None:
+    def _structure(
+        self, item: Whole | Scanned, document: Document, pipeline: "Pipeline", timer: StageTimer
+    ) -> Split | None:
         """Gives the document its blocks, unless its members or its scanned pages must be done first."""
-        with clock.stage("read"), self._loader.opened(item.input, document) as file:
-            unpacker = Unpacker(item.input, self.config, self.staging, clock)
+        with timer.stage("read"), self._loader.opened(item.input, document) as file:
+            unpacker = Unpacker(item.input, self.config, self.staging, timer)
             if split := unpacker.container(file, document):
                 return split
-            source = pipeline.source(self._loader.whole(file, item.input), document.source, clock)
+            source = pipeline.source(self._loader.whole(file, item.input), document.source, timer)
             source.is_record = bool(isinstance(item.input.within, Member) and item.input.within.is_record)
             if isinstance(item, Whole) and not item.is_opened and (split := unpacker.attachments(source, document)):
                 return split
@@ -207,19 +209,19 @@ class DocumentProcessor:
             return shares.split_scan(item.input, long.numbers, long.language, self.staging)
         return None
 
-    def _share(self, item: Share | ScanShare, pipeline: "Pipeline", clock: Clock) -> Done:
+    def _share(self, item: Share | ScanShare, pipeline: "Pipeline", timer: StageTimer) -> Done:
         if isinstance(item, Share):
             with self._staging():
                 pieces = shares.pieces_in(item)
-            self._answer(item, pipeline.tag(pieces, clock))
-            return Done(Result(Step(item.source, clock.seconds, fraction=item.fraction)))
+            self._answer(item, pipeline.tag(pieces, timer))
+            return Done(Result(Step(item.source, timer.seconds, fraction=item.fraction)))
         try:
-            with clock.stage("read"), self._loader.opened(item.input, _blank(item.input)) as file:
-                source = pipeline.source(self._loader.whole(file, item.input), item.input.source, clock)
+            with timer.stage("read"), self._loader.opened(item.input, _blank(item.input)) as file:
+                source = pipeline.source(self._loader.whole(file, item.input), item.input.source, timer)
             self._answer(item, pipeline.scan(source, item.numbers, item.language))
         except DocumentError as error:
             self._answer(item, Problem(error.kind, error.message))
-        return Done(Result(Step(item.input.source, clock.seconds, fraction=item.fraction)))
+        return Done(Result(Step(item.input.source, timer.seconds, fraction=item.fraction)))
 
     def _answer(self, item: Share | ScanShare, result: Any) -> None:
         with self._staging():
@@ -228,14 +230,14 @@ class DocumentProcessor:
             else:
                 shares.answer_scan(item, result)
 
-    def _done(self, document: Document, clock: Clock) -> Done:
+    def _done(self, document: Document, timer: StageTimer) -> Done:
         outcome = Outcome.of(document)
-        with clock.stage("write"):
+        with timer.stage("write"):
             row = row_of(document, self._fingerprints.of(use.language for use in outcome.models))
-        row = self._stages.completed(row, clock).serialize()
+        row = self._stages.completed(row, timer).serialize()
         characters = sum(len(block.text) for block in document.blocks if block.is_prose)
         return Done(
-            Result(Step(document.source, clock.seconds, outcome, characters, closes=document.mime in HOLDERS), row)
+            Result(Step(document.source, timer.seconds, outcome, characters, closes=document.mime in HOLDERS), row)
         )
 
     @contextmanager

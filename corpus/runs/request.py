@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from corpus.config import Config
-from corpus.models import Model
+from corpus.resources.storage import Resource
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Request:
     retry_failed: bool = False
     password: str | None = field(default=None, repr=False)
     address: str | None = None  # of a cluster to join
-    shipped_models: Mapping[str, Model] | None = None  # in a job, which came with its code and these
+    shipped_models: Mapping[str, Resource] | None = None  # in a job, which came with its code and these
 
     def to_json(self) -> str:
         return json.dumps(asdict(self) | {"config": self.config.model_dump()}, default=str)
@@ -29,5 +29,5 @@ class Request:
         values = json.loads(text)
         values["config"] = Config.model_validate(values["config"])
         for language, model in (values["shipped_models"] or {}).items():
-            values["shipped_models"][language] = Model(**model | {"folder": Path(model["folder"])})
+            values["shipped_models"][language] = Resource(**model | {"folder": Path(model["folder"])})
         return cls(**values)

@@ -10,16 +10,16 @@ from itertools import accumulate, groupby
 import pyarrow as pa
 
 from actors.protocol import Split
-from corpus.document import Document, ModelUse, Problem
 from corpus.errors import DocumentError
-from corpus.location import Location
-from corpus.nlp.pieces import Piece
-from corpus.nlp.tables import TAGGED, Tagged
-from corpus.ocr.scan import Scan
+from corpus.model.document import Document, ModelUse, Problem
 from corpus.runs.inputs import Input
 from corpus.runs.items import SECONDS_A_CHARACTER, Join, Scanned, ScanShare, Share
+from corpus.stages.annotate.pieces import Piece
+from corpus.stages.annotate.tables import TAGGED, Tagged
+from corpus.stages.ocr.scan import Scan
 from corpus.store.dataset import staged_file
 from corpus.store.rows import row_of
+from corpus.util.location import Location
 
 SHARE_CHARACTERS = 200_000  # about a second
 SCAN_PAGES = 2

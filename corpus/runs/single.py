@@ -5,17 +5,17 @@ import os
 from collections.abc import Mapping
 
 from corpus.config import Config
-from corpus.location import Location
-from corpus.models import Model
+from corpus.resources.storage import Resource
 from corpus.runs.inputs import Input, Single
 from corpus.runs.items import Whole
 from corpus.runs.processor import DocumentProcessor
+from corpus.util.location import Location
 
 _NOWHERE = Location(os.devnull)  # nothing is split, so nothing is staged
 
 
 def single_processor(
-    config: Config, models: Mapping[str, Model], password: str | None, most_scans: float = math.inf
+    config: Config, models: Mapping[str, Resource], password: str | None, most_scans: float = math.inf
 ) -> DocumentProcessor:
     return DocumentProcessor(config, models, _NOWHERE, most_scans=most_scans, password=password)
 

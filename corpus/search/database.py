@@ -10,9 +10,9 @@ import duckdb
 import pyarrow as pa
 
 from corpus.errors import RunError, UsageError
-from corpus.location import Location
 from corpus.store.flat import TABLES
 from corpus.store.selection import Selection
+from corpus.util.location import Location
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 ROWS_AT_ONCE = 100_000

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from corpus.errors import UsageError
-from corpus.text import normalise
+from corpus.model.text import normalise
 
 ATTRIBUTES = ("word", "lemma", "pos", "tag", "morph", "dep", "chunk", "entity")
 SPANS = ("chunk", "entity")  # their tags have B- or I- before the label

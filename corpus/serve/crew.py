@@ -12,13 +12,13 @@ from actors.cluster import check_nodes, joined, working_nodes
 from actors.guard import Guard
 from actors.protocol import AbortError, Done, Fault, Item, Split
 from actors.start import local_ray
-from corpus.read.sample import SAMPLE_PDF
+from corpus.runs.cluster.preflight import NodeNeeds, cargo
+from corpus.runs.cluster.versions import versions
 from corpus.runs.executors import WORKER_BYTES, budget_of
 from corpus.runs.kernels import compile_kernels
-from corpus.runs.nodes import NodeNeeds, cargo
 from corpus.serve.menu import Choice, Menu
 from corpus.serve.tasks import Answer, Task, TaskProcessor
-from corpus.versions import versions
+from corpus.stages.read.sample import SAMPLE_PDF
 
 # A paragraph for each of the default models to load on.
 _WARMING = """The committee met on 3 March 2020 and agreed to publish the report before the end of the year.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from corpus.config import Config, load_config, presets, templates
 from corpus.errors import UsageError
-from corpus.models import Model
+from corpus.resources.storage import Resource
 from corpus.runs.gathering import single_models
 from corpus.runs.observer import Observer
 
@@ -33,7 +33,7 @@ class Choice(NamedTuple):
 
 class Recipe(NamedTuple):
     config: Config
-    models: Mapping[str, Model]
+    models: Mapping[str, Resource]
 
     def require(self, stage: str | None, name: str) -> None:
         if stage and not getattr(self.config, stage).enabled:
@@ -52,7 +52,7 @@ class Menu:
         self.templates |= {own.name.lower(): own.model_dump() for own in offered}
         self.recipe = functools.lru_cache(maxsize=256)(self._recipe)
 
-    def all_models(self) -> list[Model]:
+    def all_models(self) -> list[Resource]:
         """Any that a request may need."""
         choices = [Choice(), *(Choice(name, stages="ocr,annotate,values,scholarly") for name in self.presets)]
         return [model for choice in choices for model in self.recipe(choice).models.values()]

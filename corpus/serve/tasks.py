@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from actors.protocol import Beat, Done, Fault, Split
+from actors.protocol import Done, Fault, Heartbeat, Split
+from corpus.api.dataset import Document
 from corpus.config import Config
-from corpus.document import Problem
-from corpus.models import OCR, Model
-from corpus.opened import Document
+from corpus.model.document import Problem
+from corpus.resources.storage import OCR, Resource
 from corpus.runs.processor import DocumentProcessor
 from corpus.runs.single import from_bytes, single_processor
 from corpus.serve.menu import Recipe
@@ -53,10 +53,10 @@ class Answer(NamedTuple):
 class TaskProcessor:
     password: str | None = field(repr=False)
 
-    def process(self, item: Task, beat: Beat) -> Done:
+    def process(self, item: Task, heartbeat: Heartbeat) -> Done:
         processor = self._processor(item)
-        answer = processor.process(from_bytes(item.source, item.data, item.is_row), beat)
-        return Done(Answer("ocr") if isinstance(answer, Split) else _answer(item, answer, processor, beat))
+        answer = processor.process(from_bytes(item.source, item.data, item.is_row), heartbeat)
+        return Done(Answer("ocr") if isinstance(answer, Split) else _answer(item, answer, processor, heartbeat))
 
     def failed(self, item: Task, fault: Fault) -> Answer:
         processor = self._processor(item)
@@ -72,16 +72,16 @@ class TaskProcessor:
 
 @functools.lru_cache(maxsize=32)
 def _processor(
-    settings: str, models: tuple[tuple[str, Model], ...], password: str | None, scans: bool
+    settings: str, models: tuple[tuple[str, Resource], ...], password: str | None, scans: bool
 ) -> DocumentProcessor:
     return single_processor(Config.model_validate_json(settings), dict(models), password, math.inf if scans else 0)
 
 
-def _answer(task: Task, done: Done, processor: DocumentProcessor, beat: Beat) -> Answer:
+def _answer(task: Task, done: Done, processor: DocumentProcessor, heartbeat: Heartbeat) -> Answer:
     document, seconds = Document(batch_of(done.result.row, processor.schema)), dict(done.result.step.seconds)
     if document.status == "ok" and not task.annotates:
         return Answer("annotate", done.result.row.to_pybytes(), seconds=seconds)
-    beat(sum(seconds.values()) + 10.0)  # an export takes a part of the time that the document took
+    heartbeat(sum(seconds.values()) + 10.0)  # an export takes a part of the time that the document took
     if task.format == PART:
         encode_part(sink := pa.BufferOutputStream(), [document.row], seconds, processor.schema)
         data = sink.getvalue().to_pybytes()

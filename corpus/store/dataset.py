@@ -17,10 +17,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus.errors import RunError, UsageError
-from corpus.location import Location
 from corpus.store import lock
 from corpus.store.parts import open_part, write_part
 from corpus.store.schema import FORMAT_VERSION, SCHEMA
+from corpus.util.location import Location
 
 MANIFEST, DOCUMENTS, STAGING = "corpus.json", "documents", ".staging"
 OWN_NAMES = (MANIFEST, DOCUMENTS, STAGING, lock.NAME)

@@ -10,7 +10,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus.document import Block
+from corpus.model.document import Block
 from corpus.store.schema import SCHEMA
 
 ITEM_BREAK = " | "  # in `forms`, between the sellers, say

@@ -12,7 +12,7 @@ import filelock
 import psutil
 
 from corpus.errors import RunError, UsageError
-from corpus.location import Location
+from corpus.util.location import Location
 
 NAME = ".lock"
 RENEW_SECONDS = 3.0

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus.location import Location
 from corpus.store.schema import SCHEMA, with_columns
+from corpus.util.location import Location
 
 ROW_GROUP_BYTES = 32_000_000  # before compression; what a reader or a writer holds at once
 _SECONDS_KEY = b"corpus.seconds"  # timings are in the footer, so that rows are the same in every run

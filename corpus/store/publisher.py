@@ -2,8 +2,8 @@
 
 import time
 
-from corpus.location import Location
 from corpus.store.dataset import Writer
+from corpus.util.location import Location
 
 SMALL_BYTES = 500_000  # larger packs are published as they are, since the driver must not re-encode the corpus
 GATHERED_BYTES = 16_000_000

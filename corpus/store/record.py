@@ -7,21 +7,21 @@ from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from corpus.document import (
+from corpus.errors import UsageError
+from corpus.model.document import (
     Abstract,
     Annotation,
     Block,
     Citation,
     Cluster,
     Document,
-    Filled,
+    ExtractedField,
     Header,
     Keywords,
     Problem,
     Reference,
     Value,
 )
-from corpus.errors import UsageError
 from corpus.store import flat
 from corpus.store.rows import block_of, document_of
 
@@ -159,8 +159,8 @@ class Record:
         return self._records("citations", Citation)
 
     @cached_property
-    def fields(self) -> list[Filled]:
-        return self._records("fields", Filled)
+    def fields(self) -> list[ExtractedField]:
+        return self._records("fields", ExtractedField)
 
     def table(self, name: str) -> pa.Table:
         """One of the flat tables, for this document alone."""

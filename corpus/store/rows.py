@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from corpus.document import Block, Box, Cell, Correction, Document, ModelUse, Problem
+from corpus.model.document import Block, Box, Cell, Correction, Document, ModelUse, Problem
 from corpus.store.schema import SCHEMA
 
 CELLS_AT_ONCE = 50_000  # as Python tuples, on their way into Arrow

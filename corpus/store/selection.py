@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus.errors import RunError
-from corpus.location import Location
 from corpus.store import flat
 from corpus.store.parts import open_part
 from corpus.store.record import Record, checked_table
 from corpus.store.schema import SCHEMA
+from corpus.util.location import Location
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from corpus.document import Content, Document, ModelUse, Problem
+from corpus.model.document import Content, Document, ModelUse, Problem
 from corpus.store.dataset import Dataset
 from corpus.store.parts import open_part
 

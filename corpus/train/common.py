@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import pycrfsuite
 
 from corpus.errors import UsageError
-from corpus.read.formats import recognise
+from corpus.stages.read.formats import recognise
 
 T = TypeVar("T")
 HELD_BACK = 0.2

@@ -7,9 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-from corpus.scholarly.references.features import features_of
-from corpus.scholarly.references.parser import FILE, ReferenceParser, without_marker
-from corpus.scholarly.words import folded
+from corpus.stages.scholarly.references.features import features_of
+from corpus.stages.scholarly.references.parser import FILE, ReferenceParser, without_marker
+from corpus.stages.scholarly.words import folded
 from corpus.train.common import Score, parted, train_crf
 from corpus.train.styles import restyled
 from corpus.train.tagged import OTHER, Tagged, as_xml, labelled

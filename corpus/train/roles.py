@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from corpus.document import Block
 from corpus.errors import UsageError
-from corpus.read.delimited import delimited_rows
-from corpus.scholarly.roles import FILE, LABELS, RoleModel, Sample, features_of
+from corpus.model.document import Block
+from corpus.stages.read.delimited import delimited_rows
+from corpus.stages.scholarly.roles import FILE, LABELS, RoleModel, Sample, features_of
 from corpus.train.common import Score, parted, text_in, train_crf
 
 COLUMNS = ("label", *Sample._fields, "source")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from corpus.scholarly.names import reference_names, surname_of
+from corpus.stages.scholarly.names import reference_names, surname_of
 from corpus.train.tagged import OTHER, Tagged, labelled
 from corpus.words import LANGUAGES, words_of
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from corpus.errors import DocumentError, UsageError
-from corpus.read.xml import Element, parse_xml
-from corpus.scholarly.references.features import WORD
-from corpus.scholarly.words import folded, listed
+from corpus.stages.read.xml import Element, parse_xml
+from corpus.stages.scholarly.references.features import WORD
+from corpus.stages.scholarly.words import folded, listed
 from corpus.train.common import text_in
 
 Tagged = Sequence[tuple[str, str]]  # stretches of text, each with its label

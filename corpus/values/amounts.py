@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from corpus.document import ValueKind
+from corpus.model.document import ValueKind
 from corpus.values.durations import read_duration
 from corpus.values.lexicon import FAMILIES, HUNDREDTH, ONE, Currency
 from corpus.values.numbers import Number, read_integer, read_number

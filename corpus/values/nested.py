@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from corpus.document import Cell
+from corpus.model.document import Cell
 
 _NOT_WORD = re.compile(r"[\W_]+")
 

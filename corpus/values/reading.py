@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from corpus.document import ValueKind
+from corpus.model.document import ValueKind
 from corpus.values.conventions import Conventions
 from corpus.values.lexicon import Lexicon
 from corpus.values.tokens import Tokens

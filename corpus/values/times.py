@@ -23,9 +23,9 @@ def read_time(context: Context, i: int, floor: int) -> Reading | None:
     tokens, words = context.tokens, context.lexicon.times
     if tokens.is_figure(i) and not _may_be_time(context, i):
         return None
-    if not (clock := _minutes_first(context, i) or _hour_first(context, i)):
+    if not (timer := _minutes_first(context, i) or _hour_first(context, i)):
         return None
-    hour, minutes, end, seconds, is_time = clock
+    hour, minutes, end, seconds, is_time = timer
     at = words.at.before(tokens, i, floor)
     part, end = _part_of_day(context, end)
     later = None if minutes else _minutes_after(context, end)

@@ -7,10 +7,10 @@ import threading
 from typing import IO, Any, NamedTuple
 
 from actors.guard import Budget, Guard
-from actors.protocol import Beat, Done
+from actors.protocol import Done, Heartbeat
 from corpus.config import Limits
 from corpus.errors import DocumentError, UsageError
-from corpus.location import Location
+from corpus.util.location import Location
 
 PIXELS = 2000  # of the longer side
 _BUDGET = Budget(stall_seconds=20, memory_bytes=4_000_000_000)
@@ -47,11 +47,11 @@ class Pictures:
 class _Drawing(NamedTuple):
     password: str | None
 
-    def process(self, item: Wanted, beat: Beat) -> Done:
+    def process(self, item: Wanted, heartbeat: Heartbeat) -> Done:
         from pypdfium2 import PdfiumError
 
-        from corpus.draw import opened_pdf
-        from corpus.read.images import picture_of
+        from corpus.stages.read.images import picture_of
+        from corpus.view.draw import opened_pdf
 
         try:
             data = _content(item.source, item.sha256, item.file)
@@ -90,16 +90,18 @@ def _content(source: str, sha256: str, file: Location | None) -> bytes:
 def _member(file: IO[bytes], holder: str, name: str) -> bytes:
     import zipfile
 
-    from corpus.clock import Clock
     from corpus.config import Config
-    from corpus.read import containers, mail
-    from corpus.read.source import Source
+    from corpus.stages.read import containers, mail
+    from corpus.stages.read.source import Source
+    from corpus.util.timing import StageTimer
 
     if mime := containers.container_format(file, holder):
         members = containers.members_of(file, mime, holder, None, _MOST_BYTES, stays=True)
     else:
         file.seek(0)
-        members = (containers.Member(*own) for own in mail.attachments(Source(file.read(), holder, Config(), Clock())))
+        members = (
+            containers.Member(*own) for own in mail.attachments(Source(file.read(), holder, Config(), StageTimer()))
+        )
     for member in members:
         if member.name.removeprefix("./").lstrip("/") == name:
             return member.data if member.entry is None else containers.read_entry(zipfile.ZipFile(file), member.entry)

@@ -8,8 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus.document import Block, Box, Cell
-from corpus.location import Location
+from corpus.model.document import Block, Box, Cell
 from corpus.places import boxes_of
 from corpus.search.database import connected, file_name, quoted
 from corpus.store.flat import pages_at
@@ -17,6 +16,7 @@ from corpus.store.record import Record
 from corpus.store.rows import block_of
 from corpus.store.schema import SCHEMA
 from corpus.store.selection import Selection
+from corpus.util.location import Location
 
 SHEET_CHARACTERS = 8000  # shown at a time, of a document without pages
 MOST_CELLS = 3000  # shown of one table

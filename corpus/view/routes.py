@@ -7,9 +7,9 @@ from typing import Annotated, Any, NamedTuple
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import FileResponse
 
-from corpus.location import Location
 from corpus.search.concordance import concordance, frequencies
 from corpus.store.selection import Selection
+from corpus.util.location import Location
 from corpus.view import lists
 from corpus.view.pictures import Pictures, Wanted
 from corpus.view.reading import Reading, reading_of

@@ -1,6 +1,10 @@
-"""The words of each language, apart from logic: one TOML file a language, and `common.toml` for signs.
+"""Everything that depends on a language: data files, word lists, dehyphenation and language detection.
 
-A list of words is one string, with commas between its entries.
+CODE.toml         the words of one fully supported language
+common.toml       signs that all languages share
+multilingual/     one file a topic, with a table for each language; these words apply whatever the document's language
+
+In these files, a list of words is one string with commas between its entries.
 """
 
 import tomllib
@@ -8,20 +12,26 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_FOLDER = Path(__file__).parent
-LANGUAGES = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml") if path.stem != "common"))
+FOLDER = Path(__file__).parent
+LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.stem != "common"))
 
 
 @cache
 def words_of(name: str) -> dict[str, Any]:
-    """The tables of one file, with each string as a list of its entries."""
-    words: dict[str, Any] = _listed(tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8")))
+    """Return the tables of one file, with each string split into a list of its entries."""
+    words: dict[str, Any] = _split_lists(tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8")))
     return words
 
 
-def _listed(value: Any) -> Any:
+def multilingual(topic: str, key: str) -> list[str]:
+    """Return the entries under `key` in `multilingual/TOPIC.toml`, for all languages together, without repeats."""
+    tables = words_of(f"multilingual/{topic}").values()
+    return list(dict.fromkeys(word for table in tables for word in table.get(key, ())))
+
+
+def _split_lists(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _listed(inner) for key, inner in value.items()}
+        return {key: _split_lists(inner) for key, inner in value.items()}
     if isinstance(value, str):
         return [entry for part in value.split(",") if (entry := " ".join(part.split()))]
     return value

@@ -25,7 +25,7 @@ class Toy:
     def check(self):
         pass
 
-    def process(self, item, beat):
+    def process(self, item, heartbeat):
         match item.action:
             case "segfault":
                 ctypes.string_at(0)
@@ -42,9 +42,9 @@ class Toy:
             case "long":
                 for _ in range(15):
                     spin(0.1)
-                    beat()
+                    heartbeat()
             case "load":
-                beat(60)
+                heartbeat(60)
                 spin(1.5)
             case "pid":
                 return Done(os.getpid())

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from corpus.check import check
-from corpus.document import Annotation, Block, Box, Cell, Document, Value
+from corpus.model.document import Annotation, Block, Box, Cell, Document, Value
+from corpus.stages.check.checks import check
 from tests.support import ENGLISH, structure_of, table_from
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from corpus.cache import cache_folder
+from corpus.util.cache import cache_folder
 from tests.support import write_texts
 
 # As Ray comes, it listens on the outside address, reports to its makers and asks the cloud's metadata service.

@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import corpus as api
-from corpus.clock import Clock
 from corpus.config import load_config
-from corpus.document import Block, Document
 from corpus.errors import UsageError
-from corpus.fields import fill_fields
-from corpus.fields.template import read_template
-from corpus.fields.text import Text
+from corpus.model.document import Block, Document
 from corpus.pipeline import Pipeline
+from corpus.stages.fields.extraction import fill_fields
+from corpus.stages.fields.template import read_template
+from corpus.stages.fields.text import Text
 from corpus.store.record import annotated
-from corpus.values import values_in_text
+from corpus.util.timing import StageTimer
+from corpus.values.text import values_in_text
 from tests.support import ROOT, corpus, rows_of, structure_of
 
 DEEDS = Path(__file__).parent / "deeds"
@@ -134,7 +134,7 @@ def test_patterns_read_entities_and_dependencies(models, tmp_path):
     (file := tmp_path / "own.toml").write_text("[fields]\nwho.rules = '{dep:nsubj:sell}'\nwhere.rules = '{entity:GPE}'")
     config = load_config("default", {"language": "en", "fields.templates": [str(file)]})
     Pipeline(config, models).process(
-        document := Document("a"), b"Prices rose. The widow sold a farm in Spain.", Clock()
+        document := Document("a"), b"Prices rose. The widow sold a farm in Spain.", StageTimer()
     )
     assert values(document) == {"who": "widow", "where": "Spain"}
 

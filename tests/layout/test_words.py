@@ -1,6 +1,6 @@
 import pytest
 
-from corpus.layout.bidi import logical_order
+from corpus.stages.layout.bidi import logical_order
 from tests.support import Sheet, raw_pdf, structure_of, texts_of
 
 

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.clock import Clock
-from corpus.correct import correct
-from corpus.document import Block, Box, Document
+from corpus.model.document import Block, Box, Document
+from corpus.stages.correct.correction import correct
+from corpus.util.timing import StageTimer
 from tests.support import ENGLISH, structure_of
 
 
 def corrected(text, language="en", boxes=()):
     document = Document("test", blocks=[Block("paragraph", text, language=language, ocr=True, boxes=boxes)])
-    correct(document, False, Clock())
+    correct(document, False, StageTimer())
     return document
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from corpus.ocr.filler import without_filler
+from corpus.stages.ocr.filler import without_filler
 from tests.support import Sheet
 
 

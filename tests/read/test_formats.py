@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.check.grids import check_grid
 from corpus.errors import DocumentError
+from corpus.stages.check.grids import check_grid
 from tests.read import documents
 from tests.read.documents import EXPECTED, relationships, word, zipped
 from tests.support import ENGLISH, structure_of

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.errors import DocumentError
-from corpus.glyphs import BOLD, ITALIC
-from corpus.read.pdf.pdfium import PdfiumFile
-from corpus.read.pdf.pdfminer import PdfminerFile
+from corpus.model.glyphs import BOLD, ITALIC
+from corpus.stages.read.pdf.pdfium import PdfiumFile
+from corpus.stages.read.pdf.pdfminer import PdfminerFile
 from tests.support import ENGLISH, EXAMPLES, Sheet, raw_pdf, stream, structure_of, texts_of
 
 ARTICLE = (EXAMPLES / "biblioteche.pdf").read_bytes()
@@ -25,8 +25,8 @@ def test_both_engines_fill_the_same_arrays(rotation):
     data = raw_pdf(HELLO, page=b"/Rotate %d/CropBox[20 30 500 700]" % rotation)
     fast, slow = (engine(data, "").page(1) for engine in (PdfiumFile, PdfminerFile))
     assert (fast.width, fast.height) == (slow.width, slow.height)
-    assert set(fast.glyphs["turn"]) == {rotation // 90}
-    for name in ("code", "x", "y", "size", "turn", "style", "space"):
+    assert set(fast.glyphs["rotation"]) == {rotation // 90}
+    for name in ("code", "x", "y", "size", "rotation", "style", "space"):
         assert np.allclose(fast.glyphs[name], slow.glyphs[name], atol=0.01), name
 
 

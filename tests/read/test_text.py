@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.errors import DocumentError
-from corpus.text import normalise
+from corpus.model.text import normalise
 from tests.support import ENGLISH, ITALIAN, SPANISH, Sheet, structure_of, texts_of
 
 

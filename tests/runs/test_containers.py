@@ -8,8 +8,8 @@ from email.message import EmailMessage
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus.location import Location
 from corpus.store.dataset import Dataset
+from corpus.util.location import Location
 from tests.read.documents import docx, pdf, zipped
 from tests.support import ENGLISH, SPANISH, STRUCTURE, corpus, table_of
 

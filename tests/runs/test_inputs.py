@@ -1,8 +1,8 @@
 import pytest
 
 from corpus.errors import UsageError
-from corpus.location import Location
 from corpus.runs.inputs import find_inputs
+from corpus.util.location import Location
 
 
 @pytest.fixture

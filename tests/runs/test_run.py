@@ -7,11 +7,11 @@ from pathlib import Path
 
 from actors.protocol import Fault
 from corpus.config import Config
-from corpus.location import Location
 from corpus.runs.inputs import Input
 from corpus.runs.items import Whole
 from corpus.runs.processor import DocumentProcessor
 from corpus.store.rows import batch_of, document_of
+from corpus.util.location import Location
 from tests.support import (
     ENGLISH,
     EXAMPLES,

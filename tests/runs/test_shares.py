@@ -7,11 +7,11 @@ from actors.protocol import Fault
 from actors.rounds import run_rounds
 from actors.worker import Sequential
 from corpus.config import Config
-from corpus.location import Location
 from corpus.runs.inputs import Input
 from corpus.runs.items import Whole
 from corpus.runs.processor import DocumentProcessor
 from corpus.store.rows import batch_of, document_of
+from corpus.util.location import Location
 from tests.support import EXAMPLES, SPANISH, corpus, prose, table_of
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.scholarly.names import reference_names
-from corpus.scholarly.references.parser import ReferenceParser
-from corpus.scholarly.sections import role_of
+from corpus.stages.scholarly.names import reference_names
+from corpus.stages.scholarly.references.parser import ReferenceParser
+from corpus.stages.scholarly.sections import role_of
 from tests.support import ENGLISH, ITALIAN, Sheet, corpus, rows_of, structure_of
 
 BOLD = "Helvetica-Bold"

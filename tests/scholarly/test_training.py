@@ -4,13 +4,13 @@ import sys
 import pytest
 import spacy
 
-from corpus.clock import Clock
 from corpus.config import load_config
-from corpus.document import Document
 from corpus.errors import UsageError
+from corpus.model.document import Document
 from corpus.pipeline import Pipeline
 from corpus.runs.extras import extra_models
 from corpus.train.entities import train_entities
+from corpus.util.timing import StageTimer
 from tests.scholarly.test_articles import ENTRIES, article
 from tests.support import ROOT, STRUCTURE, corpus, rows_of
 
@@ -19,7 +19,7 @@ EXAMPLE = ROOT / "examples" / "archaeology"
 
 def annotation(models, text, language="en", **settings):
     config = load_config("default", {"language": language} | {f"annotate.{key}": own for key, own in settings.items()})
-    Pipeline(config, models | extra_models(config)).process(document := Document("test"), text.encode(), Clock())
+    Pipeline(config, models | extra_models(config)).process(document := Document("test"), text.encode(), StageTimer())
     return document.annotation
 
 

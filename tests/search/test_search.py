@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import corpus as api
 from corpus.errors import UsageError
-from corpus.location import Location
 from corpus.search import database, matching
 from corpus.search.concordance import concordance, frequencies
 from corpus.search.query import parse
 from corpus.store.dataset import Dataset
 from corpus.store.selection import Selection
+from corpus.util.location import Location
 from tests.support import corpus
 
 

@@ -5,13 +5,13 @@ import polars
 import pytest
 
 from corpus.errors import UsageError
-from corpus.location import Location
 from corpus.store.dataset import Dataset, staged_file
 from corpus.store.parts import write_part
 from corpus.store.publisher import Publisher
 from corpus.store.rows import batch_of, document_of, row_of
 from corpus.store.schema import SCHEMA
 from corpus.store.tally import tally_of
+from corpus.util.location import Location
 from tests.support import EXAMPLES, rows_of, structure_of, table_of
 
 

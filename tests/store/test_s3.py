@@ -7,9 +7,9 @@ from moto.server import ThreadedMotoServer
 
 import corpus as api
 from corpus.errors import RunError, UsageError
-from corpus.location import Location
 from corpus.runs.inputs import find_inputs
 from corpus.store import lock
+from corpus.util.location import Location
 from tests.support import ENGLISH, SPANISH, STRUCTURE, corpus, prose, started, table_of, wait_for
 
 

@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from num2words import num2words
 
-from corpus.check.types import parses
+from corpus.stages.check.types import parses
 from tests.support import values_in
 
 LANGUAGES = st.sampled_from(["en", "es", "it"])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from corpus.errors import UsageError
-from corpus.location import Location
+from corpus.util.location import Location
 
 WORK = ".corpus"  # in OUT: what workers keep of a request until it is acknowledged
 

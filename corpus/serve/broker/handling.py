@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from actors.protocol import Fault
 from corpus.errors import DocumentError, RunError, UsageError
 from corpus.export.formats import FORMATS, checked_format
-from corpus.export.names import digits
+from corpus.export.names import short_hash
 from corpus.serve.broker.folders import Folders
 from corpus.serve.broker.messages import Reply, Request, Trouble
 from corpus.serve.crew import Crew
@@ -107,12 +107,12 @@ class Handler:
         if name == PART:
             if not (manifest := self._folders.output(f"{PART}/{MANIFEST}")).exists():
                 self._folders.write(manifest, manifest_of(recipe.config.result_settings()))
-            return Task(str(file), b"", recipe), f"{PART}/{DOCUMENTS}/{digits(source)}.parquet"
+            return Task(str(file), b"", recipe), f"{PART}/{DOCUMENTS}/{short_hash(source)}.parquet"
         task = Task(source, b"", recipe, name, checked_table(request.table or "tokens"))
         recipe.require(FORMATS[name].needs if name in FORMATS else None, name)
         ending = FORMATS[name].ending if name in FORMATS else f"{task.table}.{name}"
         # Other choices give another result, which must not replace one that a client has yet to read.
-        return task, f"{source}{f'.{digits(repr(choice))[:8]}' * any(choice)}.{ending}"
+        return task, f"{source}{f'.{short_hash(repr(choice))[:8]}' * any(choice)}.{ending}"
 
 
 def checked_result_format(name: str) -> str:

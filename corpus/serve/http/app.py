@@ -9,12 +9,13 @@ from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse, Red
 from jinja2 import Environment, FileSystemLoader
 from starlette.types import ASGIApp
 
-from corpus import __version__, web
-from corpus.location import Location
+from corpus import __version__
 from corpus.serve.http.desk import Desk
 from corpus.serve.http.documents import documents, job_finder, key_of
 from corpus.serve.http.jobs import ID, Job
 from corpus.store.selection import Selection
+from corpus.util import web
+from corpus.util.location import Location
 from corpus.view.pictures import Pictures
 from corpus.view.routes import STATIC, Shelf, viewer
 

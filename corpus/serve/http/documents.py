@@ -16,10 +16,10 @@ from lxml.builder import E
 from lxml.etree import tostring
 from starlette.types import Message
 
+from corpus.api.dataset import Document
 from corpus.export.formats import FLAT_FORMATS, FORMATS, NAMES
 from corpus.export.names import safe
 from corpus.export.xml import xml_text
-from corpus.opened import Document
 from corpus.serve.http.desk import Desk, QueueFullError
 from corpus.serve.http.jobs import Job
 from corpus.serve.menu import STAGES, Choice

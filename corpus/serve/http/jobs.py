@@ -18,8 +18,8 @@ from typing import IO, NamedTuple
 from filelock import FileLock, Timeout
 
 from corpus.errors import UsageError
-from corpus.location import Location
 from corpus.serve.menu import Choice
+from corpus.util.location import Location
 
 ID = "[0-9a-f]{32}"
 QUEUED, RUNNING, SUCCEEDED, FAILED = "Q:queued", "R:running", "S:succeeded", "F:failed"

@@ -1,0 +1,1 @@
+"""The document model: blocks, glyph arrays and text normalisation."""

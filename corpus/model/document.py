@@ -1,0 +1,243 @@
+"""The document model: what the stages fill, and what a row stores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Kind = Literal[
+    "title", "heading", "paragraph", "list_item", "table", "caption", "footnote", "figure", "equation",
+    "code", "author", "affiliation", "abstract", "keywords", "reference", "page_header", "page_footer",
+]  # fmt: skip
+Zone = Literal["header", "body", "bibliography", "furniture"]
+ValueKind = Literal["money", "percent", "number", "quantity", "date", "time", "duration"]
+Cluster = Literal["unstructured", "loosely_structured", "structured", "other"]
+Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
+
+
+class Box(NamedTuple):
+    """One printed line of a block: `text[start:end]`, in points from the top left of the page as shown."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Cell:
+    """A cell of a table. Every place of the grid belongs to exactly one, which may be empty."""
+
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    text: str
+    page: int | None = None
+    boxes: Sequence[Box] = ()
+    is_header: bool = False
+    is_typed: bool = False  # a spreadsheet's number or date, of which `text` is the plain form
+    kind: ValueKind | None = None
+    value: str | None = None  # an exact decimal, with its scale applied, or ISO 8601
+    unit: str | None = None
+    ambiguous: bool | None = None
+    row_label: str | None = None
+    row_path: list[str] | None = None  # the labels of its parent rows, outermost first
+    period_end: str | None = None
+    period_months: int | None = None
+
+
+@dataclass(slots=True)
+class Block:
+    """A paragraph or other unit of the reading order.
+
+    `text` is one line of NFC text: words apart by single spaces, with no control characters. Only code has
+    line breaks, and a table a line for each row, with tabs between its cells.
+    """
+
+    kind: Kind
+    text: str
+    page: int | None = None
+    boxes: Sequence[Box] = ()
+    zone: Zone = "body"
+    language: str | None = None
+    level: int | None = None  # of a heading or a list item, from 1
+    section: list[str] = field(default_factory=list)  # the headings above it, outermost first
+    cells: list[Cell] = field(default_factory=list)
+    caption_of: int | None = None  # the block of its table or figure
+    ocr: bool = False  # ours, or a scanner's
+    confidence: float | None = None  # of our OCR, from 0 to 1
+    role: str | None = None  # of its section, in an article
+
+    @property
+    def is_prose(self) -> bool:
+        return self.zone != "furniture" and self.kind not in ("table", "figure", "equation", "code")
+
+    @property
+    def is_annotated(self) -> bool:
+        return self.is_prose and (self.zone == "body" or self.kind == "abstract")
+
+    @property
+    def cluster(self) -> Cluster:
+        if self.kind == "table" and self.zone != "furniture":
+            return "structured"
+        if not self.is_prose:
+            return "other"
+        return "unstructured" if self.kind in ("paragraph", "abstract", "footnote") else "loosely_structured"
+
+
+class Value(NamedTuple):
+    """An amount, a date or a time in `blocks[block].text[start:end]`."""
+
+    block: int
+    start: int
+    end: int
+    text: str
+    kind: ValueKind
+    value: str  # an exact decimal, or ISO 8601
+    unit: str | None = None
+    ambiguous: bool = False
+
+
+class Correction(NamedTuple):
+    """`blocks[block].text[start:end]` is `text`, and was `original`."""
+
+    block: int
+    start: int
+    end: int
+    text: str
+    original: str
+
+
+class Abstract(NamedTuple):
+    language: str | None
+    text: str
+
+
+class Keywords(NamedTuple):
+    language: str | None
+    words: list[str]
+
+
+class Header(NamedTuple):
+    title: str | None
+    authors: list[str]
+    affiliations: list[str]
+    abstract: str | None  # the one in the document's language
+    keywords: list[str]  # of all languages
+    doi: str | None
+    date: str | None
+    abstracts: list[Abstract]
+    keyword_lists: list[Keywords]
+
+
+class Reference(NamedTuple):
+    text: str
+    type: str
+    authors: list[str]
+    editors: list[str]
+    title: str | None
+    container: str | None
+    year: str | None
+    volume: str | None
+    issue: str | None
+    pages: str | None
+    publisher: str | None
+    place: str | None
+    doi: str | None
+    url: str | None
+    block: int | None  # its entry, or its footnote
+
+
+class Citation(NamedTuple):
+    block: int
+    start: int
+    end: int
+    text: str
+    reference: int
+
+
+class ExtractedField(NamedTuple):
+    """A field of a template, read from `blocks[block].text[start:end]`."""
+
+    name: str
+    item: int
+    value: str
+    text: str
+    block: int
+    start: int
+    end: int
+    page: int | None
+    review: bool
+    reason: str | None  # for the review
+    template: str
+    rule: int  # of the field's rules, from 1
+
+
+class Content(NamedTuple):
+    """How many tokens (runs of text between spaces) a document has, and the share of each class of block."""
+
+    tokens: int
+    unstructured: float
+    loosely_structured: float
+    structured: float
+    other: float
+
+
+class Problem(NamedTuple):
+    """An error or a warning: a stable `kind` for programs, and a message for people."""
+
+    kind: str
+    message: str
+    page: int | None = None
+
+
+class ModelUse(NamedTuple):
+    """How one language of a document was annotated, or how "ocr" read it. `name` is None without a model."""
+
+    language: str
+    name: str | None
+    engine: str
+
+
+class Annotation(NamedTuple):
+    """Linguistic annotation as flat tables, each sorted by block and offset."""
+
+    tokens: pa.Table
+    sentences: pa.Table
+    entities: pa.Table
+    models: list[ModelUse]
+
+
+@dataclass(slots=True)
+class Document:
+    """Everything known of one input."""
+
+    source: str
+    size: int | None = None
+    modified: int | None = None  # microseconds since the epoch
+    sha256: str | None = None
+    mime: str | None = None
+    pages: int | None = None
+    language: str | None = None
+    status: str = "ok"
+    error: Problem | None = None
+    warnings: list[Problem] = field(default_factory=list)
+    metadata: dict[str, str] = field(default_factory=dict)
+    blocks: list[Block] = field(default_factory=list)
+    corrections: list[Correction] = field(default_factory=list)
+    models: list[ModelUse] = field(default_factory=list)
+    annotation: Annotation | None = None
+    values: list[Value] = field(default_factory=list)
+    header: Header | None = None
+    references: list[Reference] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    fields: list[ExtractedField] = field(default_factory=list)
+    content: Content | None = None

@@ -1,0 +1,1 @@
+"""Runs on a Ray cluster: job submission, and the checks that each node must pass first."""

@@ -1,0 +1,1 @@
+"""The steps of the pipeline, one package or module each. `corpus/pipeline.py` lists them in order."""

@@ -1,0 +1,15 @@
+"""How much of a document is prose, how much is tables, and how much lies between."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from corpus.model.document import Block, Content
+
+
+def content_of(blocks: Sequence[Block]) -> Content:
+    tokens: Counter[str] = Counter()
+    for block in blocks:
+        text = block.text
+        tokens[block.cluster] += text.count(" ") + 1 if text and block.is_prose else len(text.split())
+    total = tokens.total()
+    return Content(total, *(tokens[name] / max(total, 1) for name in Content._fields[1:]))

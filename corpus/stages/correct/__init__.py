@@ -1,0 +1,1 @@
+"""Mends the words that OCR misread, and records each change."""

@@ -1,0 +1,175 @@
+"""The second engine: pdfminer.six. It is far slower than PDFium, and takes some files that PDFium refuses."""
+
+import io
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from pdfminer.pdfdevice import PDFTextDevice
+from pdfminer.pdfdocument import PDFDocument, PDFPasswordIncorrect
+from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
+from pdfminer.pdfparser import PDFParser
+from pdfminer.pdftypes import resolve1
+from pdfminer.psparser import LIT, PSLiteral
+from pdfminer.utils import apply_matrix_pt, apply_matrix_rect, decode_text, get_bound
+
+from corpus.model.glyphs import CURVED, FILLED, GLYPH, IMAGE, POINT, PRINTED_SPACE, STROKED, Bookmark, Page
+from corpus.stages.read.pdf.engine import (
+    MAX_BOOKMARKS,
+    MAX_POINTS,
+    Matrix,
+    Refusal,
+    font_look,
+    font_style,
+    shown,
+    turn_of,
+)
+from corpus.stages.read.pdf.forms import Field, with_fields
+
+logging.getLogger("pdfminer").setLevel(logging.ERROR)
+_PUSH_BUTTON = 1 << 16
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except PDFPasswordIncorrect:
+        raise PermissionError from None
+    except MemoryError:
+        raise
+    except Exception as error:  # on a damaged file it raises built-in errors as well as its own
+        raise Refusal(f"pdfminer.six says: {error or type(error).__name__}") from None
+
+
+class PdfminerFile:
+    def __init__(self, data: bytes, password: str) -> None:
+        with _refusing():
+            self._pdf = PDFDocument(PDFParser(io.BytesIO(data)), password)
+            self._pages = list(PDFPage.create_pages(self._pdf))
+            values = {key: resolve1(value) for info in self._pdf.info for key, value in info.items()}
+        self._info = {key: decode_text(value) for key, value in values.items() if isinstance(value, bytes)}
+        self._resources = PDFResourceManager()
+
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    def info(self) -> dict[str, str]:
+        return self._info
+
+    def outline(self) -> list[Bookmark]:
+        numbers, bookmarks = {page.pageid: number for number, page in enumerate(self._pages, 1)}, []
+        with suppress(Refusal), _refusing():  # also if it has none
+            for level, title, target, action, _ in islice(self._pdf.get_outlines(), MAX_BOOKMARKS):
+                target = resolve1(target or resolve1(action).get("D"))
+                if isinstance(target, bytes | PSLiteral):
+                    target = resolve1(self._pdf.get_dest(target if isinstance(target, bytes) else target.name))
+                target = resolve1(target["D"]) if isinstance(target, dict) else target
+                if target and (number := numbers.get(target[0].objid)):
+                    bookmarks.append(Bookmark(number, level, title))
+        return bookmarks
+
+    def page(self, number: int) -> Page:
+        with _refusing():
+            page, device = self._pages[number - 1], _GlyphDevice(self._resources)
+            matrix, width, height = shown(page.cropbox, page.rotate // 90)
+            PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents, matrix)
+            glyphs = with_fields(np.array(device.glyphs, GLYPH), _fields(page), matrix)
+            return Page(number, width, height, glyphs, np.array(device.points[:MAX_POINTS], POINT))
+
+    def close(self) -> None:
+        self._pages.clear()
+
+
+class _GlyphDevice(PDFTextDevice):
+    ctm: Matrix
+
+    def __init__(self, resources: PDFResourceManager) -> None:
+        super().__init__(resources)
+        self.glyphs: list[tuple[Any, ...]] = []
+        self.points: list[tuple[float, float, int, int, bool]] = []
+        self._fonts: dict[PDFFont, int] = {}
+        self._space = 0
+        self._outer: list[Matrix] = []
+
+    def paint_path(self, graphicstate: Any, stroke: bool, fill: bool, evenodd: bool, path: Sequence[Any]) -> None:
+        paint, colour = STROKED * stroke | FILLED * fill, _colour(graphicstate.ncolor)
+        corners: list[tuple[float, float, bool]] = []
+        start = (0.0, 0.0)
+        for step, *numbers in path:
+            x, y = apply_matrix_pt(self.ctm, numbers[-2:]) if numbers else start
+            start = (x, y) if step == "m" else start
+            corners.append((x, y, step == "m"))
+        if any(step in "cvy" for step, *_ in path):
+            left, top, right, bottom = get_bound(corner[:2] for corner in corners)
+            paint, corners = paint | CURVED, [(left, top, True), (right, bottom, False)]
+        self.points += [(x, y, colour, paint, starts) for x, y, starts in corners]
+
+    def begin_figure(self, name: str, bbox: Any, matrix: Matrix) -> None:
+        self._outer.append(self.ctm)
+
+    def end_figure(self, name: str) -> None:
+        self.ctm = self._outer.pop()  # the interpreter of a form leaves its own matrix here
+
+    def render_image(self, name: str, stream: Any) -> None:
+        left, top, right, bottom = apply_matrix_rect(self.ctm, (0, 0, 1, 1))
+        self.points += [(left, top, 0, IMAGE, True), (right, bottom, 0, IMAGE, False)]
+
+    def render_char(
+        self, matrix: Matrix, font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int,
+        ncs: Any, graphicstate: Any,
+    ) -> float:  # fmt: skip
+        advance = font.char_width(cid) * fontsize * scaling
+        try:
+            text, unmapped = font.to_unichr(cid), False
+        except PDFUnicodeNotDefined:
+            text, unmapped = chr(cid), True
+        text, unmapped = text or "\0", unmapped or not text
+        if text.isspace() and (not unmapped or text == " "):
+            self._space = PRINTED_SPACE
+            return advance
+        if font.is_vertical():
+            own_box = (-fontsize / 2, rise + advance, fontsize / 2, rise)
+            origin = own_box[0], own_box[1] + 0.12 * fontsize
+        else:
+            own_box, origin = (0, rise - 0.2 * fontsize, advance, rise + 0.8 * fontsize), (0, rise)
+        dx, dy = fontsize * matrix[0], fontsize * matrix[1]
+        size = abs(fontsize * (dx * matrix[3] - dy * matrix[2])) / max(math.hypot(dx, dy), 1e-9)
+        place = (*apply_matrix_rect(matrix, own_box), *apply_matrix_pt(matrix, origin), size)
+        number, style = (self._fonts.setdefault(font, len(self._fonts)), font_style(str(font.fontname), font.flags))
+        font_hash = font_look(str(font.fontname)) ^ _colour(graphicstate.ncolor)
+        right_to_left = "\u0590" <= text[:1] < "\u0900"
+        for character in reversed(text) if right_to_left else text:  # a ligature's letters, from the left
+            self.glyphs.append(
+                (ord(character), *place, font_hash, number, style, turn_of(dx, dy), self._space, 0, unmapped)
+            )
+            self._space = 0
+        return advance
+
+
+def _colour(value: Any) -> int:
+    """Grey, RGB or CMYK as 0xRRGGBB. A pattern counts as black."""
+    parts = value if isinstance(value, tuple | list) else [value] * 3
+    if len(parts) < 3 or not all(isinstance(part, int | float) for part in parts):
+        return 0
+    if len(parts) == 4:
+        parts = [(1 - part) * (1 - parts[3]) for part in parts[:3]]
+    return int.from_bytes(min(max(round(255 * part), 0), 255) for part in parts[:3])
+
+
+def _fields(page: PDFPage) -> Iterator[Field]:
+    for widget in map(resolve1, resolve1(page.annots) or []):
+        if not isinstance(widget, dict) or "Rect" not in widget:
+            continue
+        own = {key: resolve1(value) for key, value in ((resolve1(widget.get("Parent")) or {}) | widget).items()}
+        box, flags = [resolve1(number) for number in own["Rect"]], own.get("F", 0)
+        if own.get("FT") is LIT("Btn") and not own.get("Ff", 0) & _PUSH_BUTTON:
+            yield Field(box, own.get("AS", LIT("Off")) is not LIT("Off"), flags)
+        elif isinstance(own.get("V"), bytes):
+            yield Field(box, decode_text(own["V"]), flags)

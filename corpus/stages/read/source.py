@@ -1,0 +1,22 @@
+"""What every reader is given."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from corpus.config import Config
+from corpus.stages.read.formats import RECORD, Format, recognise
+from corpus.util.timing import StageTimer
+
+
+@dataclass
+class Source:
+    data: bytes = field(repr=False)
+    name: str
+    config: Config
+    timer: StageTimer
+    password: str | None = field(default=None, repr=False)
+    is_record: bool = False  # of a JSONL or Parquet file: a JSON object with a text and its metadata
+
+    @cached_property
+    def format(self) -> Format:
+        return Format(RECORD) if self.is_record else recognise(self.data, self.name)

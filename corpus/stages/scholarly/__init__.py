@@ -1,0 +1,1 @@
+"""Parts an article into header, body and bibliography, and reads the first and the last."""

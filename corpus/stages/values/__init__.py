@@ -1,0 +1,1 @@
+"""The stage that finds values in prose and reads tables as numbers."""

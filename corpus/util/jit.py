@@ -1,0 +1,73 @@
+"""How this project compiles and caches its Numba kernels."""
+
+import functools
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+import numba.extending
+from numba.core.caching import UserWideCacheLocator
+
+from corpus.util.cache import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from (corpus[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the machine code in the user's cache."""
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{ContentLocator.__name__}"
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    except RuntimeError:  # no writable cache: compile in each process
+        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
+def inline(function: Function) -> Function:
+    """A few lines that kernels share, compiled into each caller."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for kernels, whose definition gives its signature and emits its LLVM code."""
+    return cast(Callable[..., Any], numba.extending.intrinsic(definition))
+
+
+class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]
+    """Files a kernel under the content of its module and of all the modules of ours that it imports from.
+
+    Numba's own cache goes by path and watches one file. This one is shared by every copy of the code (a
+    read-only install, a job shipped to a node), and notices a change to a callee or a constant.
+    """
+
+    def __init__(self, function: Callable[..., Any], source: str) -> None:
+        super().__init__(function, source)
+        checked = "-checked" if numba.config.BOUNDSCHECK else ""  # Numba's own index does not tell these apart
+        self._folder = cache_folder() / "kernels" / f"{Path(source).stem}-{_content_digest(Path(source))}{checked}"
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], source: str) -> Self | None:
+        locator = cls(function, source)
+        try:
+            locator.ensure_cache_path()
+        except OSError:
+            return None
+        return locator
+
+
+@functools.cache
+def _content_digest(source: Path) -> str:
+    text = source.read_text("utf-8")
+    imported = (_ROOT / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text))
+    digests = [_content_digest(path) for path in imported if path.exists()]
+    return hashlib.sha256("".join([text, *digests]).encode()).hexdigest()[:16]

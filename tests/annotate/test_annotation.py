@@ -1,0 +1,100 @@
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from corpus.config import Config
+from corpus.model.document import Block, Document
+from corpus.pipeline import Pipeline
+from corpus.stages.annotate import annotator
+from corpus.stages.annotate.pieces import MAX_PIECE, MAX_UNSPACED, pieces_of
+from corpus.util.timing import StageTimer
+from tests.support import ENGLISH, EXAMPLES, GERMAN, ITALIAN, ROOT, SPANISH, prose, structure_of
+
+
+@pytest.fixture(scope="module")
+def annotate(models):
+    pipeline = Pipeline(Config(), models)
+
+    def process(text):
+        document = Document("test")
+        pipeline.process(document, text if isinstance(text, bytes) else text.encode(), StageTimer())
+        return document
+
+    return process
+
+
+def languages(*paragraphs, **settings):
+    return [block.language for block in structure_of("\n\n".join(paragraphs).encode(), **settings).blocks]
+
+
+def test_each_paragraph_has_its_own_language():
+    assert languages(ENGLISH, SPANISH, ENGLISH, ITALIAN, GERMAN) == ["en", "es", "en", "it", "de"]
+
+
+def test_an_inconclusive_paragraph_takes_the_language_of_the_document():
+    assert languages("Data Management", ITALIAN, "12,5 13,7 14,9 " * 5, ITALIAN) == ["it"] * 4
+
+
+def test_control_characters_and_angle_brackets_do_not_upset_detection():
+    assert languages(f"a < b \x07\x85\ufdd0 {SPANISH}") == ["es"]
+
+
+def test_a_language_can_be_forced():
+    assert languages(ENGLISH, SPANISH, language="IT") == ["it", "it"]
+
+
+def test_each_paragraph_goes_to_its_own_model_and_indices_hold(annotate):
+    document = annotate("\n\n".join([ENGLISH, SPANISH, ENGLISH, ITALIAN, f"{GERMAN} {GERMAN}"]))
+    tokens, sentences, entities = (table.to_pylist() for table in document.annotation[:3])
+    assert {"meet", "acordar", "decidere"} <= {token["lemma"] for token in tokens}
+    assert [sentence["block"] for sentence in sentences] == [0, 1, 2, 3, 4, 4]
+    assert ("Tuesday", "DATE", 2) in [(entity["text"], entity["label"], entity["block"]) for entity in entities]
+    for token in tokens:
+        assert document.blocks[token["block"]].text[token["start"] : token["end"]] == token["text"]
+        assert sentences[token["sentence"]]["start"] <= token["start"] < sentences[token["sentence"]]["end"]
+        if token["block"] == 4:  # German has no model here
+            assert token["head"] is token["pos"] is token["lemma"] is None
+        else:
+            assert tokens[token["head"]]["sentence"] == token["sentence"]
+    assert document.annotation.models[0] == ("de", None, "tokeniser")
+
+
+def test_running_heads_are_not_annotated(annotate):
+    document = annotate((EXAMPLES / "biblioteche.pdf").read_bytes())
+    body = [number for number, block in enumerate(document.blocks) if block.zone != "furniture"]
+    assert document.annotation.tokens["block"].unique().to_pylist() == body != list(range(len(document.blocks)))
+
+
+def test_a_text_too_long_for_spacy_is_annotated_in_pieces(annotate):
+    document = annotate(" ".join([ENGLISH] * 12_000))
+    (block,), tokens = document.blocks, document.annotation.tokens.to_pydict()
+    assert len(block.text) > 1_000_000
+    assert [block.text[start:end] for start, end in zip(tokens["start"], tokens["end"], strict=True)] == tokens["text"]
+    assert len(document.annotation.sentences) == 12_000
+
+
+@given(st.lists(st.tuples(st.sampled_from(["word ", "Stop it. ", "x", "字。", " "]), st.integers(1, 4000)), max_size=8))
+@example([("x", 1), ("字。", 500)])
+def test_pieces_are_bounded_and_cover_the_text(runs):
+    text = " ".join("".join(part * times for part, times in runs).split())
+    pieces = pieces_of([Block("paragraph", text)])
+    assert "".join(piece.text for piece in pieces).replace(" ", "") == text.replace(" ", "")
+    for _, start, own, _ in pieces:
+        assert own == own.strip() == text[start : start + len(own)]
+        assert 0 < len(own) <= MAX_PIECE
+        assert max(map(len, own.split())) <= MAX_UNSPACED
+
+
+def test_what_is_remembered_is_bounded_and_changes_no_result(annotate, models, monkeypatch):
+    text = " ".join(f"{word} item{number}" for number, word in enumerate(prose(0, 500).split()))
+    expected = annotate(text).annotation.tokens
+    monkeypatch.setattr(annotator, "MAX_REMEMBERED", 2000)
+    pipeline, document = Pipeline(Config(), models), Document("test")
+    pipeline.process(document, text.encode(), StageTimer())
+    assert document.annotation.tokens == expected
+    assert pipeline._annotator._loaded["en"].remembered < 5000 < len(set(text.split()))
+
+
+def test_names_do_not_decide_the_language():
+    deed = (ROOT / "tests" / "fields" / "deeds" / "developer.txt").read_text()
+    assert set(languages(*deed.splitlines())) == {"es"}
