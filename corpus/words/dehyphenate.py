@@ -1,4 +1,4 @@
-"""Joins lines into one text, and decides each line-end hyphen by evidence."""
+"""Joins lines into one text, and decides from the document's spelling whether each line-end hyphen stays."""
 
 import re
 import string
@@ -12,51 +12,53 @@ import pycld2
 from corpus.model.document import Box, Place
 from corpus.model.text import normalise
 from corpus.util.timing import StageTimer
+from corpus.words import multilingual
 from corpus.words.word_lists import spellings
 
 _HYPHENS = ("-", "\u2010", "\xad")
-_SIGNS = ".,;:!?()[]\"'“”‘’«»"
-_PLAIN_ENDS = frozenset(string.ascii_letters + string.digits + ".,;:)")
-_box = partial(tuple.__new__, Box)  # there is one for every line and cell, and Box() is three times slower
+_PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"
+_ORDINARY_LINE_ENDS = frozenset(string.ascii_letters + string.digits + ".,;:)")
+_make_box = partial(tuple.__new__, Box)  # Every line and cell needs a box, and Box() is three times slower.
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft")
-_BROKEN_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]*\ufffd(?:[^\W\d_]|\ufffd)*")
-_FIRST_WORD = re.compile(r"[^\W\d_]*")
-_CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # "pre- and post-tax"
-_UNSPACED = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
-SAMPLE_LINES = 300
-MAX_WORD = 60  # characters looked at on each side of a break
+_WORD_WITH_UNKNOWN_GLYPH = re.compile(r"(?<![^\W\d_])[^\W\d_]*\ufffd(?:[^\W\d_]|\ufffd)*")
+_LEADING_LETTERS = re.compile(r"[^\W\d_]*")
+_CONJUNCTIONS = frozenset(multilingual("hyphenation", "conjunctions"))
+_UNSPACED_SCRIPT = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
+SAMPLE_LINES = 300  # The language is detected from this many lines.
+MAX_WORD_LENGTH = 60  # characters that are examined before a line break
 
 
 class Vocabulary:
-    """How the document spells its words where no line end is in the way."""
+    """Records how a document spells its words where no line break interrupts them."""
 
     def __init__(self, texts: Sequence[Sequence[str]], timer: StageTimer) -> None:
         self._timer = timer
-        self._texts = texts  # each as its lines
+        self._texts = texts  # Each text is a sequence of lines.
 
     @cached_property
-    def language(self) -> Container[str]:
-        """The words of the document's language, if there is a list of them."""
+    def dictionary(self) -> Container[str]:
+        """The word list of the document's language. It is empty if there is no list for that language."""
         sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
         language = pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1]
         with self._timer.stage("load"):
             return spellings(language)
 
     @cached_property
-    def words(self) -> Counter[str]:
+    def word_counts(self) -> Counter[str]:
+        """How often each lower-case word occurs, not counting the second halves of words that a line break splits."""
         text = " ".join([line for lines in self._texts for line in lines])
-        words: Counter[str] = Counter()
+        word_counts: Counter[str] = Counter()
         for word, count in Counter(text.lower().split()).items():
-            words[word.strip(_SIGNS)] += count
-        for _, tail in self._breaks:
-            words[tail] -= 1
-        return words
+            word_counts[word.strip(_PUNCTUATION)] += count
+        for _, tail in self._hyphen_breaks:
+            word_counts[tail] -= 1
+        return word_counts
 
     @cached_property
     def compounds(self) -> Counter[tuple[str, str]]:
-        """The parts on both sides of each hyphen inside a line."""
+        """How often each pair of word parts occurs around a hyphen inside a line."""
         compounds: Counter[tuple[str, str]] = Counter()
-        for word, count in self.words.items():
+        for word, count in self.word_counts.items():
             if "-" in word:
                 parts = word.split("-")
                 compounds.update({pair: count for pair in pairwise(parts) if all(pair)})
@@ -67,99 +69,111 @@ class Vocabulary:
         return {head for head, _ in self.compounds}
 
     @cached_property
-    def hyphenates(self) -> bool:
-        """Whether the typesetter breaks words at all. If not, a line ends only at a word's own hyphen."""
-        broken = sum(self.words[head + tail] > self.compounds[head, tail] for head, tail in self._breaks)
-        compound = sum(self.compounds[pair] > 0 for pair in self._breaks)
-        return broken >= compound
+    def uses_hyphenation(self) -> bool:
+        """Whether the typesetter breaks words at all. If not, every line-end hyphen is part of its word."""
+        split_words = sum(
+            self.word_counts[head + tail] > self.compounds[head, tail] for head, tail in self._hyphen_breaks
+        )
+        split_compounds = sum(self.compounds[pair] > 0 for pair in self._hyphen_breaks)
+        return split_words >= split_compounds
 
     @cached_property
-    def _breaks(self) -> list[tuple[str, str]]:
+    def _hyphen_breaks(self) -> list[tuple[str, str]]:
         return [
             (head.lower(), tail.lower())
             for lines in self._texts
             for line, following in pairwise(lines)
             if line.endswith(_HYPHENS)
-            for head, tail in [_halves(line, following)]
+            for head, tail in [_split_word_halves(line, following)]
         ]
 
 
-def _with_ligatures(line: str, vocabulary: Vocabulary) -> str:
-    """Put the ligature that makes a word in place of each glyph that the font does not name."""
+def _restore_ligatures(line: str, vocabulary: Vocabulary) -> str:
+    """Replace each glyph that the font does not identify with the ligature that makes a known word."""
 
-    def mended(match: re.Match[str]) -> str:
-        words = (match[0].replace("\ufffd", ligature) for ligature in _LIGATURES)
-        known = (word for word in words if vocabulary.words[word.lower()] > 0 or word.lower() in vocabulary.language)
+    def restore(match: re.Match[str]) -> str:
+        guesses = (match[0].replace("\ufffd", ligature) for ligature in _LIGATURES)
+        known = (
+            word
+            for word in guesses
+            if vocabulary.word_counts[word.lower()] > 0 or word.lower() in vocabulary.dictionary
+        )
         return next(known, match[0]) if len(match[0]) > 1 else ""
 
-    return " ".join(_BROKEN_WORD.sub(mended, line).split())
+    return " ".join(_WORD_WITH_UNKNOWN_GLYPH.sub(restore, line).split())
 
 
 def join_lines(lines: Sequence[str], places: Sequence[Place], vocabulary: Vocabulary | None) -> tuple[str, list[Box]]:
-    """The text, and where each line is in it. Without a vocabulary the line breaks are kept."""
+    """Return the joined text, and a box for each line with its offsets. Without a vocabulary, line breaks are kept."""
     if vocabulary and "\ufffd" in "".join(lines):
-        lines = [_with_ligatures(line, vocabulary) for line in lines]
+        lines = [_restore_ligatures(line, vocabulary) for line in lines]
     parts: list[str] = []
     boxes, start, last = [], 0, len(lines) - 1
-    for number, line in enumerate(lines):
-        if number == last or not vocabulary:
-            text, glue = line.rstrip("\xad "), "\n" * (number < last)
-        elif line[-1:] in _PLAIN_ENDS:
-            text, glue = line, " "
+    for index, line in enumerate(lines):
+        if index == last:
+            text, separator = line.rstrip("\xad "), ""
+        elif not vocabulary:
+            text, separator = line.rstrip("\xad "), "\n"
+        elif line[-1:] in _ORDINARY_LINE_ENDS:
+            text, separator = line, " "
         else:
-            text, glue = _line_end(line, lines[number + 1], vocabulary)
+            text, separator = _resolve_line_end(line, lines[index + 1], vocabulary)
         end = start + len(text)
-        parts += text, glue
-        boxes.append(_box((*places[number], start, end)))
-        start = end + len(glue)
+        parts += text, separator
+        boxes.append(_make_box((*places[index], start, end)))
+        start = end + len(separator)
     return "".join(parts), boxes
 
 
 def joined(lines: Sequence[str], vocabulary: Vocabulary) -> str:
-    """For lines that have no place on a page."""
-    return "".join([*("".join(_line_end(*pair, vocabulary)) for pair in pairwise(lines)), *lines[-1:]])
+    """Join lines that have no position on a page, and return the text."""
+    return "".join([*("".join(_resolve_line_end(*pair, vocabulary)) for pair in pairwise(lines)), *lines[-1:]])
 
 
-def _line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:
-    """The line as it enters the text, and what stands between it and the next."""
+def _resolve_line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """Return the line as it appears in the joined text, and the separator between it and the next line."""
     last = line[-1:]
     if not last or not following:
-        return line.rstrip("\xad"), " " * bool(last)
+        return line.rstrip("\xad"), " " if last else ""
     if last == "\xad":
         return line[:-1], ""
     if last in _HYPHENS and line[-2:-1].isalnum():
-        head, tail = _halves(line, following)
-        if tail in _CONJUNCTIONS and not vocabulary.words[(head + tail).lower()]:
+        head, tail = _split_word_halves(line, following)
+        if tail in _CONJUNCTIONS and not vocabulary.word_counts[(head + tail).lower()]:
             return line, " "
-        return line if _keeps_hyphen(head, tail, vocabulary) else line[:-1], ""
+        if _keeps_hyphen(head, tail, vocabulary):
+            return line, ""
+        return line[:-1], ""
     if last in "–—/" and line[-2:-1].isalnum():
         return line, ""
-    if last > "\u2e7f" and _UNSPACED.match(last) and _UNSPACED.match(following):
+    if last > "\u2e7f" and _UNSPACED_SCRIPT.match(last) and _UNSPACED_SCRIPT.match(following):
         return line, ""
     return line, " "
 
 
-def _halves(line: str, following: str) -> tuple[str, str]:
-    head = _FIRST_WORD.match(line[-2:-MAX_WORD:-1])
-    tail = _FIRST_WORD.match(following)
+def _split_word_halves(line: str, following: str) -> tuple[str, str]:
+    """Return the letters before the hyphen that ends `line`, and the letters that start `following`."""
+    head = _LEADING_LETTERS.match(line[-2:-MAX_WORD_LENGTH:-1])
+    tail = _LEADING_LETTERS.match(following)
     return head[0][::-1] if head else "", tail[0] if tail else ""
 
 
 def _keeps_hyphen(head: str, tail: str, vocabulary: Vocabulary) -> bool:
-    if not head or not tail:  # 1990-1995, β2-agonist
+    if not head or not tail:  # Examples are 1990-1995 and β2-agonist.
         return True
-    capitalised = tail[0].isupper() != head[-1].isupper() and len(head) > 1  # Anglo-Saxon, DNA-based
+    # Examples are Anglo-Saxon and DNA-based.
+    case_changes = tail[0].isupper() != head[-1].isupper() and len(head) > 1
     head, tail = head.lower(), tail.lower()
-    closed, hyphenated = vocabulary.words[head + tail], vocabulary.compounds[head, tail]
-    if closed or hyphenated:
-        return hyphenated > closed
-    if capitalised or len(head) == 1:
+    unhyphenated, hyphenated = vocabulary.word_counts[head + tail], vocabulary.compounds[head, tail]
+    if unhyphenated or hyphenated:
+        return hyphenated > unhyphenated
+    if case_changes or len(head) == 1:
         return True
-    if head + tail in vocabulary.language:
+    if head + tail in vocabulary.dictionary:
         return False
-    if not vocabulary.hyphenates:
+    if not vocabulary.uses_hyphenation:
         return True
     head_is_word = head in vocabulary.prefixes or (
-        len(head) > 3 and (vocabulary.words[head] > 0 or head in vocabulary.language)
+        len(head) > 3 and (vocabulary.word_counts[head] > 0 or head in vocabulary.dictionary)
     )
-    return head_is_word and len(tail) > 3 and (vocabulary.words[tail] > 0 or tail in vocabulary.language)
+    return head_is_word and len(tail) > 3 and (vocabulary.word_counts[tail] > 0 or tail in vocabulary.dictionary)

@@ -4,48 +4,60 @@ from hypothesis import strategies as st
 
 from tests.support import Sheet, structure_of, texts_of
 
-FULL = "the quick brown fox jumps over the lazy dog"
+FULL_LINE = "the quick brown fox jumps over the lazy dog"
 
 
-def column(name, lines=5):
-    return [f"{name} quick brown fox jumps over the lazy dog", *[FULL] * (lines - 2), "and it ends."]
+def column_lines(name, lines=5):
+    return [f"{name} quick brown fox jumps over the lazy dog", *[FULL_LINE] * (lines - 2), "and it ends."]
 
 
-def openings(sheet):
+def first_words(sheet):
     return [text.split()[0] for text in texts_of(sheet.pdf())]
 
 
 def test_a_title_over_two_columns_comes_first_and_then_each_column():
-    sheet = Sheet().text(310, 150, *column("Third")).text(310, 230, *column("Fourth"))
-    sheet.text(50, 230, *column("Second")).text(50, 150, *column("First"))
+    sheet = Sheet().text(310, 150, *column_lines("Third")).text(310, 230, *column_lines("Fourth"))
+    sheet.text(50, 230, *column_lines("Second")).text(50, 150, *column_lines("First"))
     sheet.text(100, 110, "Title that runs across both of the columns", size=20)
-    assert openings(sheet) == ["Title", "First", "Second", "Third", "Fourth"]
+    assert first_words(sheet) == ["Title", "First", "Second", "Third", "Fourth"]
 
 
-def test_columns_drawn_line_by_line_across_are_read_down():
+def test_columns_drawn_one_row_at_a_time_are_read_column_by_column():
     sheet = Sheet()
-    for row, lines in enumerate(zip(column("Left", 8), column("Middle", 8), column("Right", 8), strict=True)):
+    for row, lines in enumerate(
+        zip(column_lines("Left", 8), column_lines("Middle", 8), column_lines("Right", 8), strict=True)
+    ):
         for x, line in zip((30, 215, 400), lines, strict=True):
             sheet.text(x, 200 + 10 * row, line, size=8)
-    assert texts_of(sheet.pdf()) == [" ".join(column(name, 8)) for name in ("Left", "Middle", "Right")]
+    assert texts_of(sheet.pdf()) == [" ".join(column_lines(name, 8)) for name in ("Left", "Middle", "Right")]
 
 
 def test_an_indent_starts_a_paragraph():
-    sheet = Sheet().text(50, 200, "The" + FULL[3:], FULL, FULL[:-1] + ".").text(65, 236, "Next" + FULL[3:-4])
-    assert openings(sheet.text(50, 248, FULL, "and ends.")) == ["The", "Next"]
+    sheet = (
+        Sheet()
+        .text(50, 200, "The" + FULL_LINE[3:], FULL_LINE, FULL_LINE[:-1] + ".")
+        .text(65, 236, "Next" + FULL_LINE[3:-4])
+    )
+    assert first_words(sheet.text(50, 248, FULL_LINE, "and ends.")) == ["The", "Next"]
 
 
 def test_double_spacing_is_one_paragraph():
-    assert openings(Sheet().text(50, 200, *column("One"), *column("Two"), pitch=2.3)) == ["One", "Two"]
+    assert first_words(Sheet().text(50, 200, *column_lines("One"), *column_lines("Two"), pitch=2.3)) == ["One", "Two"]
 
 
 def test_a_loosely_justified_line_stays_in_its_paragraph():
-    sheet = Sheet().text(50, 200, FULL).text(50, 212, "extraordinarily wide gaps", wordSpace=42).text(50, 224, "end.")
-    assert texts_of(sheet.pdf()) == [f"{FULL} extraordinarily wide gaps end."]
+    sheet = (
+        Sheet().text(50, 200, FULL_LINE).text(50, 212, "extraordinarily wide gaps", wordSpace=42).text(50, 224, "end.")
+    )
+    assert texts_of(sheet.pdf()) == [f"{FULL_LINE} extraordinarily wide gaps end."]
 
 
-def test_a_sentence_cut_by_furniture_and_a_footnote_is_one_paragraph():
-    sheet = Sheet().text(50, 40, "Annual report").text(50, 680, "The" + FULL[3:], FULL, FULL[:-5] + " respon-")
+def test_a_sentence_interrupted_by_furniture_and_a_footnote_is_one_paragraph():
+    sheet = (
+        Sheet()
+        .text(50, 40, "Annual report")
+        .text(50, 680, "The" + FULL_LINE[3:], FULL_LINE, FULL_LINE[:-5] + " respon-")
+    )
     sheet.text(50, 730, "1 A note in small type.", size=7).text(300, 780, "7").page()
     sheet.text(50, 40, "Annual report").text(50, 100, "sibility is all ours.").text(300, 780, "8")
     blocks = structure_of(sheet.pdf()).blocks
@@ -70,7 +82,7 @@ def test_a_sentence_cut_by_furniture_and_a_footnote_is_one_paragraph():
         ("pre-", "and post-tax", "pre- and post-tax"),
     ],
 )
-def test_a_line_end_hyphen_goes_or_stays_by_evidence(end, start, joined):
+def test_a_line_end_hyphen_stays_only_if_it_belongs_to_the_word(end, start, joined):
     sheet = Sheet().text(50, 300, f"In the post-war years, pre- and post-tax, it was {end}", f"{start} again.")
     assert texts_of(sheet.pdf()) == [f"In the post-war years, pre- and post-tax, it was {joined} again."]
 

@@ -8,38 +8,44 @@ FRUIT = [["Fruit", "2023", "2024"], ["Apples", "12", "15"], ["Pears", "", "9"], 
 EDGES = (50, 200, 300, 400)
 
 
-def draw(sheet, rows, top=200, edges=EDGES, rules="", pitch=18):
-    """`rules` has h for a rule under every row, b for a book's three rules, v for rules between columns."""
+def draw_table(sheet, rows, top=200, edges=EDGES, rules="", pitch=18):
+    """Draw a table. In `rules`, h draws all horizontal rules, b only the three of a book table, and v the verticals."""
     for number, row in enumerate(rows):
         for left, text in zip(edges, row, strict=False):
             sheet.text(left + 4, top + pitch * number + 13, text)
     bottom = len(rows)
-    for number in range(bottom + 1) if "h" in rules else (0, 1, bottom) if "b" in rules else ():
+    ruled_rows = ()
+    if "h" in rules:
+        ruled_rows = range(bottom + 1)
+    elif "b" in rules:
+        ruled_rows = (0, 1, bottom)
+    for number in ruled_rows:
         sheet.canvas.line(edges[0], HEIGHT - top - pitch * number, edges[-1], HEIGHT - top - pitch * number)
-    for x in edges if "v" in rules else ():
-        sheet.canvas.line(x, HEIGHT - top, x, HEIGHT - top - pitch * bottom)
+    if "v" in rules:
+        for x in edges:
+            sheet.canvas.line(x, HEIGHT - top, x, HEIGHT - top - pitch * bottom)
     return sheet
 
 
-def tables(sheet, **settings):
+def read_tables(sheet, **settings):
     return [block for block in structure_of(sheet.pdf(), **settings).blocks if block.kind == "table"]
 
 
-def grid(table):
+def cell_texts(table):
     return [line.split("\t") for line in table.text.split("\n")]
 
 
 @pytest.mark.parametrize("engine", ["pdfium", "pdfminer"])
 @pytest.mark.parametrize("rules", ["hv", "h", "b", "v", ""])
-def test_rules_or_none_give_the_same_cells(rules, engine):
-    (table,) = tables(draw(Sheet(), FRUIT, rules=rules), read__pdf_engine=engine)
-    assert grid(table) == FRUIT
+def test_a_table_has_the_same_cells_with_or_without_rules(rules, engine):
+    (table,) = read_tables(draw_table(Sheet(), FRUIT, rules=rules), read__pdf_engine=engine)
+    assert cell_texts(table) == FRUIT
     assert [cell.is_header for cell in table.cells] == [True] * 3 + [False] * 9
     assert all(cell.page == cell.boxes[0].page == 1 for cell in table.cells)
     assert table.cells[4].boxes[0].left == pytest.approx(204)
 
 
-def test_a_striped_statement_keeps_its_header_signs_and_wrapped_labels():
+def test_a_striped_statement_keeps_its_header_symbols_and_wrapped_labels():
     sheet = Sheet()
     sheet.canvas.setFillColorRGB(0.8, 0.9, 1)
     for top, height in ((231, 14), (259, 26)):
@@ -51,8 +57,8 @@ def test_a_striped_statement_keeps_its_header_signs_and_wrapped_labels():
     )
     sheet.text(54, 256, "Costs").text(339, 256, "(800").text(370, 256, ")").text(437, 256, "(750)")
     sheet.text(54, 270, "Profit before tax and the share of").text(60, 281, "associates").text(343, 281, "400")
-    (table,) = tables(sheet.text(443, 281, "350"))
-    assert grid(table) == [
+    (table,) = read_tables(sheet.text(443, 281, "350"))
+    assert cell_texts(table) == [
         ["", "Year ended 30 June"],
         ["2024", "2023"],
         ["Revenue", "$ 1,200", "$ 1,100"],
@@ -63,41 +69,41 @@ def test_a_striped_statement_keeps_its_header_signs_and_wrapped_labels():
 
 
 def test_a_missing_rule_makes_a_cell_span():
-    sheet = draw(Sheet(), [["Kind", "Name", "Count"], ["Fruit", "Apple", "3"], ["", "Pear", "4"]], rules="v")
+    sheet = draw_table(Sheet(), [["Kind", "Name", "Count"], ["Fruit", "Apple", "3"], ["", "Pear", "4"]], rules="v")
     for number, left in enumerate((50, 50, 200, 50)):
         sheet.canvas.line(left, HEIGHT - 200 - 18 * number, 400, HEIGHT - 200 - 18 * number)
-    (table,) = tables(sheet)
+    (table,) = read_tables(sheet)
     assert [(cell.text, cell.row_span) for cell in table.cells if cell.column == 0] == [("Kind", 1), ("Fruit", 2)]
 
 
 def test_columns_a_word_space_apart_are_two_cells():
     sheet = Sheet().text(50, 200, "Item", "Nails", "Bolts", "Nuts", pitch=1.5)
     sheet.text(200, 200, "Old", "11,200 13,400", "10,900 12,100", "17,300 16,800", pitch=1.5).text(243, 200, "New")
-    assert grid(tables(sheet)[0])[:2] == [["Item", "Old", "New"], ["Nails", "11,200", "13,400"]]
+    assert cell_texts(read_tables(sheet)[0])[:2] == [["Item", "Old", "New"], ["Nails", "11,200", "13,400"]]
 
 
 @pytest.mark.parametrize("header", [FRUIT[:1], []])
-def test_a_table_over_two_pages_is_one(header):
+def test_a_table_that_continues_on_the_next_page_is_one_table(header):
     more = [["Figs", "4", "5"], ["Limes", "70", "2"], ["Dates", "8", "11"]]
-    sheet = draw(Sheet(), FRUIT, top=640, rules="hv").text(300, 780, "1").page()
-    (table,) = tables(draw(sheet, header + more, top=90, rules="hv").text(300, 780, "2"))
-    assert grid(table) == FRUIT + more
+    sheet = draw_table(Sheet(), FRUIT, top=640, rules="hv").text(300, 780, "1").page()
+    (table,) = read_tables(draw_table(sheet, header + more, top=90, rules="hv").text(300, 780, "2"))
+    assert cell_texts(table) == FRUIT + more
     assert [(cell.row, cell.page) for cell in table.cells[9:13]] == [(3, 1)] * 3 + [(4, 2)]
     assert table.text[table.boxes[1].start : table.boxes[1].end].startswith("Figs")
 
 
-def test_a_table_with_another_header_on_the_next_page_is_another():
-    sheet = draw(Sheet(), FRUIT, top=640, rules="hv").page()
-    assert len(tables(draw(sheet, [["Tree", "Height", "Age"], *FRUIT[1:]], top=90, rules="hv"))) == 2
+def test_a_table_with_a_different_header_on_the_next_page_stays_separate():
+    sheet = draw_table(Sheet(), FRUIT, top=640, rules="hv").page()
+    assert len(read_tables(draw_table(sheet, [["Tree", "Height", "Age"], *FRUIT[1:]], top=90, rules="hv"))) == 2
 
 
-def test_a_list_of_contents_is_no_table():
+def test_a_table_of_contents_is_not_a_table():
     entries = [["Introduction", "1"], ["The harbour", "4"], ["Its ships", "19"], ["Conclusions", "40"]]
-    assert tables(draw(Sheet(), entries, edges=(50, 450))) == []
+    assert read_tables(draw_table(Sheet(), entries, edges=(50, 450))) == []
 
 
-def test_a_chart_is_a_figure_and_its_labels_are_no_prose():
-    sheet = draw(Sheet(), [[""] * 3] * 5, rules="hv", pitch=30)
+def test_a_chart_is_a_figure_that_holds_its_labels():
+    sheet = draw_table(Sheet(), [[""] * 3] * 5, rules="hv", pitch=30)
     for number, height in enumerate((40, 90, 130, 70)):
         sheet.canvas.rect(70 + 80 * number, HEIGHT - 350, 30, height, stroke=0, fill=1)
         sheet.text(75 + 80 * number, 362, str(2020 + number)).text(78 + 80 * number, 346 - height, str(height))
@@ -115,15 +121,20 @@ def test_a_chart_is_a_figure_and_its_labels_are_no_prose():
     st.sampled_from(["hv", "h", "b", "v", ""]),
 )
 def test_cells_tile_the_grid_and_no_word_is_lost(rows, rules):
-    blocks = structure_of(draw(Sheet().text(50, 130, "Before."), rows, rules=rules).pdf()).blocks
+    blocks = structure_of(draw_table(Sheet().text(50, 130, "Before."), rows, rules=rules).pdf()).blocks
     printed = "Before." + "".join(text for row in rows for text in row)
     assert sorted("".join("".join(block.text for block in blocks).split())) == sorted(printed.replace(" ", ""))
     for cells in filter(None, (block.cells for block in blocks)):
-        places = [(c.row + i, c.column + j) for c in cells for i in range(c.row_span) for j in range(c.column_span)]
-        height, width = (max(place[axis] for place in places) + 1 for axis in (0, 1))
-        assert sorted(places) == [(row, column) for row in range(height) for column in range(width)]
+        positions = [
+            (cell.row + i, cell.column + j)
+            for cell in cells
+            for i in range(cell.row_span)
+            for j in range(cell.column_span)
+        ]
+        height, width = (max(position[axis] for position in positions) + 1 for axis in (0, 1))
+        assert sorted(positions) == [(row, column) for row in range(height) for column in range(width)]
 
 
-def test_a_header_over_the_grid_belongs_to_it():
-    sheet = draw(draw(Sheet(), FRUIT[:1], top=182), FRUIT[1:], rules="hv")
-    assert [grid(table) for table in tables(sheet)] == [FRUIT]
+def test_a_header_above_the_grid_belongs_to_the_table():
+    sheet = draw_table(draw_table(Sheet(), FRUIT[:1], top=182), FRUIT[1:], rules="hv")
+    assert [cell_texts(table) for table in read_tables(sheet)] == [FRUIT]

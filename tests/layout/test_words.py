@@ -1,6 +1,6 @@
 import pytest
 
-from corpus.stages.layout.bidi import logical_order
+from corpus.stages.layout.bidi import to_logical_order
 from tests.support import Sheet, raw_pdf, structure_of, texts_of
 
 
@@ -9,28 +9,28 @@ def engine(request):
     return request.param
 
 
-def read(content, engine, resources=b"", **settings):
+def read_texts(content, engine, resources=b"", **settings):
     return texts_of(raw_pdf(b"BT /F 10 Tf 100 400 Td %s ET" % content, resources), read__pdf_engine=engine, **settings)
 
 
 def test_a_gap_is_a_space_and_kerning_is_not(engine):
-    assert read(b"[(W) 80 (ide) -250 (g) -40 (ap)] TJ", engine) == ["Wide gap"]
+    assert read_texts(b"[(W) 80 (ide) -250 (g) -40 (ap)] TJ", engine) == ["Wide gap"]
 
 
-def test_the_word_gap_is_a_setting(engine):
-    assert read(b"[(Wide) -250 (gap)] TJ", engine, layout__word_gap=0.3) == ["Widegap"]
+def test_a_larger_word_gap_setting_joins_words(engine):
+    assert read_texts(b"[(Wide) -250 (gap)] TJ", engine, layout__word_gap=0.3) == ["Widegap"]
 
 
 def test_letter_spacing_does_not_split_words(engine):
-    assert read(b"3 Tc (ANNUAL REPORT) Tj", engine) == ["ANNUAL REPORT"]
+    assert read_texts(b"3 Tc (ANNUAL REPORT) Tj", engine) == ["ANNUAL REPORT"]
 
 
 def test_ligatures_become_letters(engine):
-    assert read(b"(\256ne \257our) Tj", engine) == ["fine flour"]
+    assert read_texts(b"(\256ne \257our) Tj", engine) == ["fine flour"]
 
 
-def test_accents_drawn_apart_are_composed(engine):
-    assert read(b"[(citta) 440 (\301) -400 (Arag) -110 (\302) 440 (on)] TJ", engine) == ["città Aragón"]
+def test_accents_drawn_as_separate_glyphs_are_composed(engine):
+    assert read_texts(b"[(citta) 440 (\301) -400 (Arag) -110 (\302) 440 (on)] TJ", engine) == ["città Aragón"]
 
 
 def test_bold_faked_by_overprinting_gives_each_letter_once(engine):
@@ -38,8 +38,8 @@ def test_bold_faked_by_overprinting_gives_each_letter_once(engine):
         b"[(%c) %d (%c)] TJ " % (letter, width - 30, letter)
         for letter, width in zip(b"ball", (556, 556, 222, 222), strict=True)
     )
-    assert read(each_twice, engine) == ["ball"]
-    assert read(b"(a tall wall) Tj 0.3 0 Td (a tall wall) Tj", engine) == ["a tall wall"]
+    assert read_texts(each_twice, engine) == ["ball"]
+    assert read_texts(b"(a tall wall) Tj 0.3 0 Td (a tall wall) Tj", engine) == ["a tall wall"]
 
 
 def test_a_drop_cap_belongs_to_its_word(engine):
@@ -49,7 +49,7 @@ def test_a_drop_cap_belongs_to_its_word(engine):
     ]
 
 
-def test_turned_text_is_read_and_boxed_as_shown(engine):
+def test_rotated_text_is_read_and_its_box_is_on_the_displayed_page(engine):
     data = raw_pdf(b"BT /F 10 Tf 0 1 -1 0 100 400 Tm (Going up) Tj ET")
     (block,) = structure_of(data, read__pdf_engine=engine).blocks
     assert block.text == "Going up"
@@ -57,5 +57,5 @@ def test_turned_text_is_read_and_boxed_as_shown(engine):
 
 
 def test_right_to_left_text_is_put_in_reading_order():
-    assert logical_order("2024 תנשב Corpus 2 תא ונינב") == "בנינו את Corpus 2 בשנת 2024"
-    assert logical_order("The word םולש means peace") == "The word שלום means peace"
+    assert to_logical_order("2024 תנשב Corpus 2 תא ונינב") == "בנינו את Corpus 2 בשנת 2024"
+    assert to_logical_order("The word םולש means peace") == "The word שלום means peace"

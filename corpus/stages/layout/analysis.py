@@ -1,4 +1,4 @@
-"""The two passes of layout analysis: each page as it is read, and then all pages together."""
+"""Runs the two passes of layout analysis: first on each page as it is read, and then on all pages together."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -7,49 +7,51 @@ from corpus.config import LayoutSettings
 from corpus.model.document import Block, Box
 from corpus.model.glyphs import Page
 from corpus.model.text import normalise
-from corpus.stages.layout.blocks import blocks_of
-from corpus.stages.layout.flow import join_passages
+from corpus.stages.layout.blocks import build_blocks
+from corpus.stages.layout.classification import classify_blocks, find_body_style, mark_list_items
+from corpus.stages.layout.continuation import join_continuations
 from corpus.stages.layout.furniture import mark_furniture
-from corpus.stages.layout.headings import rank_headings, tell_headings
-from corpus.stages.layout.kinds import body_of, tell_kinds, tell_list_items
-from corpus.stages.layout.page import passages_of
+from corpus.stages.layout.headings import assign_title_and_levels, mark_headings
 from corpus.stages.layout.page_layout import PageLayout
+from corpus.stages.layout.segmentation import segment_page
 from corpus.util.timing import StageTimer
 
 
 def analyse_pages(pages: Iterable[Page], settings: LayoutSettings) -> list[PageLayout]:
-    """The first pass, which looks at one page at a time."""
+    """Run the first pass, which looks at one page at a time."""
     return [PageLayout(page, settings) for page in pages if page.width]
 
 
-def find_blocks(sheets: list[PageLayout], settings: LayoutSettings, timer: StageTimer) -> list[Block]:
-    """The second pass. It empties the list, so that the memory of each page is freed early."""
-    sheets.sort(key=lambda sheet: sheet.number)
-    outline = {sheet.number: sheet.bookmarks for sheet in sheets}
-    mark_furniture(sheets)
-    arranged = []
-    sheets.reverse()
-    while sheets:  # each is let go as soon as it is done
-        arranged.append(passages_of(sheets.pop(), settings))
+def find_blocks(layouts: list[PageLayout], settings: LayoutSettings, timer: StageTimer) -> list[Block]:
+    """Run the second pass. It empties `layouts`, so that the memory of each page is freed early."""
+    layouts.sort(key=lambda layout: layout.number)
+    outline = {layout.number: layout.bookmarks for layout in layouts}
+    mark_furniture(layouts)
+    candidates_by_page = []
+    layouts.reverse()
+    while layouts:  # Each page is freed as soon as it is done.
+        candidates_by_page.append(segment_page(layouts.pop(), settings))
         timer.heartbeat()
-    passages = list(chain.from_iterable(arranged))
-    body = body_of(passages)
-    for page in arranged:
-        tell_kinds(page, body)
+    candidates = list(chain.from_iterable(candidates_by_page))
+    body = find_body_style(candidates)
+    for page_candidates in candidates_by_page:
+        classify_blocks(page_candidates, body)
         timer.heartbeat()
-    tell_headings(passages, body, outline)
-    passages = join_passages(passages, adaptive=not settings.line_gap)
-    rank_headings(passages, body)
-    tell_list_items(passages)
-    return blocks_of(passages, timer)
+    mark_headings(candidates, body, outline)
+    candidates = join_continuations(candidates, adaptive=not settings.line_gap)
+    assign_title_and_levels(candidates, body)
+    mark_list_items(candidates)
+    return build_blocks(candidates, timer)
 
 
-def page_blocks(sheets: Iterable[PageLayout]) -> list[Block]:
-    """With layout switched off: each page's lines from top to bottom, as one paragraph."""
+def page_blocks(layouts: Iterable[PageLayout]) -> list[Block]:
+    """Return one paragraph per page, with its lines from top to bottom. This is used when layout is disabled."""
     blocks = []
-    for sheet in sheets:
-        text = normalise(" ".join([sheet.text[start:end] for start, end in sheet.phrases[["start", "end"]].tolist()]))
+    for layout in layouts:
+        text = normalise(" ".join([layout.text[start:end] for start, end in layout.phrases[["start", "end"]].tolist()]))
         blocks += [
-            Block("paragraph", text, sheet.number, [Box(sheet.number, 0, 0, sheet.width, sheet.height, 0, len(text))])
+            Block(
+                "paragraph", text, layout.number, [Box(layout.number, 0, 0, layout.width, layout.height, 0, len(text))]
+            )
         ]
     return sorted((block for block in blocks if block.text), key=lambda block: block.page or 0)

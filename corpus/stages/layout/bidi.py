@@ -1,34 +1,39 @@
-"""Turns a line that has Hebrew or Arabic from the order in which it is seen into that in which it is read."""
+"""Converts lines that contain Hebrew or Arabic from visual order to logical (reading) order."""
 
 import re
 
 from corpus.model.text import normalise
 
-_LETTERS = "\u05d0-\u05f4\u0608-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-_MARKS = "\u0591-\u05c7\u064b-\u065f\u0670"
-_RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
-_OTHER_LETTER = f"[^\\W\\d_{_LETTERS}]"
+_SOFT_HYPHEN = "\xad"
+_RTL_LETTERS = "\u05d0-\u05f4\u0608-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RTL_MARKS = "\u0591-\u05c7\u064b-\u065f\u0670"
+_RIGHT_TO_LEFT = re.compile(f"[{_RTL_LETTERS}]")
+_OTHER_LETTER = f"[^\\W\\d_{_RTL_LETTERS}]"
 _LEFT_TO_RIGHT = re.compile(_OTHER_LETTER)
-# What keeps its own order inside right-to-left text: a Latin phrase, a number, a letter with its marks.
-_UNIT = re.compile(
-    rf"\d*{_OTHER_LETTER}(?:[^{_LETTERS}]*(?:{_OTHER_LETTER}|\d))?|\d+(?:[.,:/]\d+)*|.[{_MARKS}]*", re.DOTALL
+# These units keep their inner order in right-to-left text: a Latin phrase, a number, a letter with its marks.
+_UNREVERSED_UNIT = re.compile(
+    rf"\d*{_OTHER_LETTER}(?:[^{_RTL_LETTERS}]*(?:{_OTHER_LETTER}|\d))?|\d+(?:[.,:/]\d+)*|.[{_RTL_MARKS}]*", re.DOTALL
 )
-_STRETCH = re.compile(f"[{_LETTERS}](?:[\\W\\d]*[{_LETTERS}])*[{_MARKS}]*")
+_RTL_RUN = re.compile(f"[{_RTL_LETTERS}](?:[\\W\\d]*[{_RTL_LETTERS}])*[{_RTL_MARKS}]*")
 
 
-def logical_order(line: str) -> str:
-    letters = len(_RIGHT_TO_LEFT.findall(line))
-    if not letters:
+def to_logical_order(line: str) -> str:
+    rtl_count = len(_RIGHT_TO_LEFT.findall(line))
+    if not rtl_count:
         return line
-    if letters >= len(_LEFT_TO_RIGHT.findall(line)):
+    if rtl_count >= len(_LEFT_TO_RIGHT.findall(line)):
         return _reverse(line)
-    return _STRETCH.sub(lambda stretch: _reverse(stretch[0]), line)
+    return _RTL_RUN.sub(lambda run: _reverse(run[0]), line)
 
 
 def _reverse(text: str) -> str:
-    return "".join(reversed(_UNIT.findall(text)))
+    """Reverse the text, but keep the order inside each Latin phrase, number and letter with marks."""
+    return "".join(reversed(_UNREVERSED_UNIT.findall(text)))
 
 
 def clean_line(line: str) -> str:
-    """In reading order and normal form, but for a final soft hyphen, which says how the next line joins."""
-    return line if line.isascii() else normalise(logical_order(line)) + "\xad" * line.endswith("\xad")
+    """Return the line in logical order and normalised. A final soft hyphen stays: it says how the next line joins."""
+    if line.isascii():
+        return line
+    text = normalise(to_logical_order(line))
+    return text + _SOFT_HYPHEN if line.endswith(_SOFT_HYPHEN) else text

@@ -1,50 +1,58 @@
-"""From passages to the blocks of the document model."""
+"""Converts block candidates to the blocks of the document model."""
 
 import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from corpus.model.document import Block, Box, Cell
-from corpus.stages.layout.passage import Passage
+from corpus.stages.layout.candidate import BlockCandidate
 from corpus.util.timing import StageTimer
 from corpus.words.dehyphenate import Vocabulary, join_lines
 
-_BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢➤*–—-] ?|o )(?=.)")  # not a check box, which says something
+# Check boxes are not in this pattern, because they carry information.
+_BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢➤*–—-] ?|o )(?=.)")
 
 
-def blocks_of(passages: Sequence[Passage], timer: StageTimer) -> list[Block]:
-    cells = [cell.lines for passage in passages for cell in passage.cells]
-    vocabulary = Vocabulary([passage.lines for passage in passages] + cells, timer)
-    kept = [passage for passage in passages if passage.kind in ("table", "figure") or passage.text.strip("\xad\ufffd ")]
-    numbers = {passage: number for number, passage in enumerate(kept)}
+def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer) -> list[Block]:
+    """Build the final blocks: join their lines, give each its section, and link captions to tables and figures."""
+    cell_lines = [cell.lines for candidate in candidates for cell in candidate.cells]
+    vocabulary = Vocabulary([candidate.lines for candidate in candidates] + cell_lines, timer)
+    kept = [
+        candidate
+        for candidate in candidates
+        if candidate.kind in ("table", "figure") or candidate.text.strip("\xad\ufffd ")
+    ]
+    block_indices = {candidate: index for index, candidate in enumerate(kept)}
     blocks: list[Block] = []
     section: list[str] = []
-    for passage in kept:
-        block = _table(passage, vocabulary) if passage.cells else _text(passage, vocabulary)
-        if passage.kind in ("page_header", "page_footer"):
+    for candidate in kept:
+        block = (
+            _build_table_block(candidate, vocabulary) if candidate.cells else _build_text_block(candidate, vocabulary)
+        )
+        if candidate.kind in ("page_header", "page_footer"):
             block.zone = "furniture"
-        elif passage.kind == "heading" and passage.level:
-            block.section = section[: passage.level - 1]
+        elif candidate.kind == "heading" and candidate.level:
+            block.section = section[: candidate.level - 1]
             section = [*block.section, block.text]
         else:
             block.section = section
-        if target := passage.caption_of:
-            block.caption_of = numbers.get(target.caption_of or target)
+        if target := candidate.caption_of:
+            block.caption_of = block_indices.get(target.caption_of or target)
         blocks.append(block)
         timer.heartbeat()
     return blocks
 
 
-def _text(passage: Passage, vocabulary: Vocabulary) -> Block:
-    if passage.kind == "list_item":  # a bullet is no text, and other formats have none
-        passage.lines[0] = _BULLET.sub("", passage.lines[0])
-    text, boxes = join_lines(passage.lines, passage.places, None if passage.kind == "code" else vocabulary)
-    return Block(passage.kind, text, passage.page, boxes, level=passage.level)
+def _build_text_block(candidate: BlockCandidate, vocabulary: Vocabulary) -> Block:
+    if candidate.kind == "list_item":  # A bullet is not text, and the readers of other formats leave it out too.
+        candidate.lines[0] = _BULLET.sub("", candidate.lines[0])
+    text, boxes = join_lines(candidate.lines, candidate.places, None if candidate.kind == "code" else vocabulary)
+    return Block(candidate.kind, text, candidate.page, boxes, level=candidate.level)
 
 
-def _table(passage: Passage, vocabulary: Vocabulary) -> Block:
+def _build_table_block(candidate: BlockCandidate, vocabulary: Vocabulary) -> Block:
     cells = []
-    for cell in passage.cells:
+    for cell in candidate.cells:
         text, boxes = join_lines(cell.lines, cell.places, vocabulary)
         cells.append(
             Cell(cell.row, cell.column, cell.row_span, cell.column_span, text, boxes[0].page, boxes, cell.is_header)
@@ -52,9 +60,11 @@ def _table(passage: Passage, vocabulary: Vocabulary) -> Block:
     rows = [list(group) for _, group in groupby(cells, key=lambda cell: cell.row)]
     texts: list[str] = []
     boxes, start = [], 0
-    for place in passage.places:  # one for each page
-        own = ["\t".join([cell.text for cell in row]) for row in rows if row[0].page == place[0]]
-        end = start + len("\n".join(own))
+    for place in candidate.places:  # A table has one place for each page that it is on.
+        row_texts = ["\t".join([cell.text for cell in row]) for row in rows if row[0].page == place[0]]
+        end = start + len("\n".join(row_texts))
         boxes.append(Box(*place, start, end))
-        texts, start = texts + own, end + bool(own)
-    return Block("table", "\n".join(texts), passage.page, boxes, cells=cells)
+        if row_texts:
+            texts += row_texts
+            start = end + 1  # A line break follows the page's last row.
+    return Block("table", "\n".join(texts), candidate.page, boxes, cells=cells)

@@ -1,4 +1,4 @@
-"""Classes of characters, as one table that kernels index by code point."""
+"""Character classes, stored as bit flags in one table that kernels index by code point."""
 
 import unicodedata
 
@@ -6,37 +6,44 @@ import numpy as np
 
 from corpus.util.jit import inline
 
+# MARK is a combining mark. UNSPACED is a script without spaces between words, such as Chinese or Japanese.
+# STOP is punctuation that ends a sentence or a clause. CLOSER may follow it: a quote, a bracket or a footnote mark.
 LOWER, UPPER, DIGIT, MARK, UNSPACED, RIGHT_TO_LEFT, BULLET, STOP, CLOSER = (1 << bit for bit in range(9))
-LETTER = LOWER | UPPER
+CASED_LETTER = LOWER | UPPER
+FIRST_COMBINING_MARK = 0x300  # No lower code point is a MARK.
+FIRST_UNSPACED = 0x2E80  # The CJK blocks start at this code point.
 
 _BULLETS = "•◦▪▫■□●○◆◇◊‣⁃∙·►▶▸➢➤➔→✓✔❖❑☐☑☒"
 _STOPS = ".!?:;。！？：；…"
 _CLOSERS = "\"')]”’»）」』⁰¹²³⁴⁵⁶⁷⁸⁹"
-# Accents that typesetters draw as glyphs of their own, and the combining marks that they stand for.
-_FREE_ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
-_MARKS = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
-_ACCENTS = dict(zip(_FREE_ACCENTS, _MARKS, strict=True))
-_LAST = 0x3100  # past this, only the ranges in `classes_of` matter
+# Some typesetters draw these accents as separate glyphs. Each stands for the combining mark at the same position.
+_SPACING_ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
+_COMBINING_MARKS = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_MARK_BY_ACCENT = dict(zip(_SPACING_ACCENTS, _COMBINING_MARKS, strict=True))
+_TABLE_SIZE = 0x3100  # For higher code points, only the ranges in `character_classes` matter.
 
 
-def _table() -> np.ndarray[tuple[int], np.dtype[np.uint16]]:
+def _build_class_table() -> np.ndarray[tuple[int], np.dtype[np.uint16]]:
     by_category = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Mn": MARK}
-    table = np.array([by_category.get(unicodedata.category(chr(code)), 0) for code in range(_LAST)], np.uint16)
-    table[0x590:0x900] |= RIGHT_TO_LEFT
-    table[0x2E80:] |= UNSPACED
+    table = np.array([by_category.get(unicodedata.category(chr(code)), 0) for code in range(_TABLE_SIZE)], np.uint16)
+    table[0x590:0x900] |= RIGHT_TO_LEFT  # These blocks hold Hebrew, Arabic and related scripts.
+    table[FIRST_UNSPACED:] |= UNSPACED
     for characters, bit in ((_BULLETS, BULLET), (_STOPS, STOP), (_CLOSERS, CLOSER)):
-        table[[ord(character) for character in characters if ord(character) < _LAST]] |= bit
+        table[[ord(character) for character in characters if ord(character) < _TABLE_SIZE]] |= bit
     return table
 
 
-_TABLE = _table()
-_COMBINING = np.array([ord(_ACCENTS.get(chr(code), "\0")) for code in range(0x300)], np.uint16)
+_CLASS_TABLE = _build_class_table()
+_COMBINING_TABLE = np.array(
+    [ord(_MARK_BY_ACCENT.get(chr(code), "\0")) for code in range(FIRST_COMBINING_MARK)], np.uint16
+)
 
 
 @inline
-def classes_of(code: int) -> int:
-    if code < _LAST:
-        return int(_TABLE[code])
+def character_classes(code: int) -> int:
+    """Return the class flags of a code point."""
+    if code < _TABLE_SIZE:
+        return int(_CLASS_TABLE[code])
     if code < 0xAC00 or 0xF900 <= code < 0xFB00 or 0x20000 <= code < 0x40000:
         return UNSPACED
     if 0xFF00 <= code < 0xFFA0:
@@ -47,6 +54,6 @@ def classes_of(code: int) -> int:
 
 
 @inline
-def combining_form(code: int) -> int:
-    """The combining mark for a free-standing accent, or 0."""
-    return int(_COMBINING[code]) if code < len(_COMBINING) else 0
+def to_combining_mark(code: int) -> int:
+    """Return the combining mark for a spacing (free-standing) accent, or 0 for any other character."""
+    return int(_COMBINING_TABLE[code]) if code < len(_COMBINING_TABLE) else 0

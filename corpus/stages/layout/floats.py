@@ -1,4 +1,4 @@
-"""Takes a page's tables and figures out of its running text."""
+"""Separates the floats of a page (its tables and figures) from the running text."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -7,114 +7,126 @@ import numpy as np
 
 from corpus.model.document import Place
 from corpus.stages.layout.bidi import clean_line
-from corpus.stages.layout.cues import CAPTION, SOURCE_NOTE
-from corpus.stages.layout.drawing import BAR, PHOTO, SKETCH
+from corpus.stages.layout.candidate import BlockCandidate, CellCandidate
+from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
+from corpus.stages.layout.geometry import boxes_overlap
+from corpus.stages.layout.keywords import CAPTION, SOURCE_NOTE
 from corpus.stages.layout.letters import ASCENT, DESCENT
 from corpus.stages.layout.lines import BODY, FLOAT
 from corpus.stages.layout.page_layout import PageLayout
-from corpus.stages.layout.passage import Passage, PassageCell
-from corpus.stages.layout.tables import take_tables
-from corpus.stages.layout.tables.cells import Table
-from corpus.stages.layout.tables.chunks import Chunk, chunks_of, into_lines
+from corpus.stages.layout.tables import extract_tables
+from corpus.stages.layout.tables.cells import DetectedTable
+from corpus.stages.layout.tables.chunks import Chunk, group_into_lines, phrases_to_chunks
 
-MIN_FIGURE = 45.0  # points each way; a smaller picture is an icon or an ornament
-MIN_MARKS = 4  # in a drawing; fewer are a frame or a banner
-LABEL_REACH = 14.0  # points from a drawing to the labels of its axes
-LONG_LABEL = 45  # characters; a figure in which most text is longer is a box of prose
+MIN_FIGURE_SIZE = 45.0  # points, in width and in height; a smaller graphic is an icon or an ornament
+MIN_MARKS = 4  # per drawing; fewer marks are a frame or a banner
+MAX_LABEL_DISTANCE = 14.0  # points from a drawing to the labels of its axes
+MAX_LABEL_LENGTH = 45  # characters; a graphic whose text is mostly in longer chunks is a box of prose
 
 
-def take_floats(sheet: PageLayout) -> list[tuple[Passage, int]]:
-    """Each with its place in the order of drawing, or -1."""
+def extract_floats(layout: PageLayout) -> list[tuple[BlockCandidate, int]]:
+    """Return the tables and figures of a page, and give their phrases the role FLOAT.
+
+    Each float comes with its position in the drawing order, or with -1 if it has no text.
+    """
     tables = [
         (
-            _table_passage(table, sheet),
-            _first_drawn(sheet, table.slots[-1].chunks or [c for s in table.slots for c in s.chunks]),
+            _table_to_candidate(table, layout),
+            _drawing_position(
+                layout, table.cells[-1].chunks or [chunk for cell in table.cells for chunk in cell.chunks]
+            ),
         )
-        for table in take_tables(sheet)
+        for table in extract_tables(layout)
     ]
-    return tables + list(_figures(sheet, [table for table, _ in tables]))
+    return tables + list(_extract_figures(layout, [table for table, _ in tables]))
 
 
-def _first_drawn(sheet: PageLayout, chunks: list[Chunk]) -> int:
-    return int(sheet.phrases["first_drawn"][chunks[0].phrase]) if chunks else -1
+def _drawing_position(layout: PageLayout, chunks: list[Chunk]) -> int:
+    return int(layout.phrases["first_drawn"][chunks[0].phrase]) if chunks else -1
 
 
-def _place(sheet: PageLayout, chunk: Chunk) -> Place:
-    return sheet.shown(chunk.left, chunk.base - ASCENT * chunk.size, chunk.right, chunk.base + DESCENT * chunk.size)
+def _chunk_place(layout: PageLayout, chunk: Chunk) -> Place:
+    return layout.to_displayed_place(
+        chunk.left, chunk.baseline - ASCENT * chunk.size, chunk.right, chunk.baseline + DESCENT * chunk.size
+    )
 
 
-def _table_passage(table: Table, sheet: PageLayout) -> Passage:
-    edges, cells = [table.box[0], *table.borders, table.box[2]], []
-    for _, group in groupby(table.slots, key=lambda slot: slot.row):
-        slots = list(group)
+def _table_to_candidate(table: DetectedTable, layout: PageLayout) -> BlockCandidate:
+    edges, cell_candidates = [table.box[0], *table.borders, table.box[2]], []
+    for _, group in groupby(table.cells, key=lambda cell: cell.row):
+        cells = list(group)
         _, top, _, bottom = table.box
-        if chunk := next((slot.chunks[0] for slot in slots if slot.chunks), None):
-            top, bottom = chunk.base - ASCENT * chunk.size, chunk.base + DESCENT * chunk.size
-        for slot in slots:
-            lines = [clean_line(chunk.text) for chunk in slot.chunks] or [""]
-            places = [_place(sheet, chunk) for chunk in slot.chunks] or [
-                sheet.shown(edges[slot.column], top, edges[slot.end_column], bottom)
+        if chunk := next((cell.chunks[0] for cell in cells if cell.chunks), None):
+            top, bottom = chunk.baseline - ASCENT * chunk.size, chunk.baseline + DESCENT * chunk.size
+        for cell in cells:
+            lines = [clean_line(chunk.text) for chunk in cell.chunks] or [""]
+            places = [_chunk_place(layout, chunk) for chunk in cell.chunks] or [
+                layout.to_displayed_place(edges[cell.column], top, edges[cell.end_column], bottom)
             ]
-            spans = slot.end_row - slot.row, slot.end_column - slot.column
-            cells.append(PassageCell(slot.row, slot.column, *spans, slot.row < table.header_rows, lines, places))
-    return Passage(
+            spans = cell.end_row - cell.row, cell.end_column - cell.column
+            cell_candidates.append(
+                CellCandidate(cell.row, cell.column, *spans, cell.row < table.header_rows, lines, places)
+            )
+    return BlockCandidate(
         "table",
         [""],
-        [sheet.shown(*table.box)],
+        [layout.to_displayed_place(*table.box)],
         *table.box,
-        rotation=sheet.rotation,
-        cells=cells,
+        rotation=layout.rotation,
+        cells=cell_candidates,
         borders=table.borders,
     )
 
 
-def _figures(sheet: PageLayout, tables: list[Passage]) -> Iterator[tuple[Passage, int]]:
-    for picture in _pictures(sheet):
-        left, top, right, bottom = picture[:4]
-        is_drawing = picture[SKETCH] + picture[BAR] >= MIN_MARKS
-        if min(right - left, bottom - top) < MIN_FIGURE or not (is_drawing or picture[PHOTO]):
+def _extract_figures(layout: PageLayout, tables: list[BlockCandidate]) -> Iterator[tuple[BlockCandidate, int]]:
+    """Yield each graphic that is a figure, with its position in the drawing order. Its labels become its text."""
+    for graphic in _merge_chart_graphics(layout):
+        left, top, right, bottom = graphic[:4]
+        is_drawing = graphic[CURVE_MARK] + graphic[BAR_MARK] >= MIN_MARKS
+        if min(right - left, bottom - top) < MIN_FIGURE_SIZE or not (is_drawing or graphic[IMAGE_MARK]):
             continue
-        if any(
-            left < table.right and table.left < right and top < table.bottom and table.top < bottom for table in tables
-        ):
+        if any(boxes_overlap(graphic, (table.left, table.top, table.right, table.bottom)) for table in tables):
             continue
-        x, y = sheet.middles
-        reach = LABEL_REACH * is_drawing
+        x, y = layout.centres
+        reach = MAX_LABEL_DISTANCE if is_drawing else 0.0
         near = (
-            (sheet.phrases["right"] > left - reach)
-            & (sheet.phrases["left"] < right + reach)
+            (layout.phrases["right"] > left - reach)
+            & (layout.phrases["left"] < right + reach)
             & (y > top - reach / 2)
             & (y < bottom + reach)
         )
-        chunks = chunks_of(sheet, np.flatnonzero(near & (sheet.roles == BODY)))
-        within = [chunk for chunk in chunks if left < x[chunk.phrase] < right and top < y[chunk.phrase] < bottom]
-        wordy = sum(len(chunk.text) for chunk in within if len(chunk.text) > LONG_LABEL or sheet.prose[chunk.phrase])
-        if wordy > 0.5 * sum(len(chunk.text) for chunk in within) > 0:
+        chunks = phrases_to_chunks(layout, np.flatnonzero(near & (layout.roles == BODY)))
+        inside = [chunk for chunk in chunks if left < x[chunk.phrase] < right and top < y[chunk.phrase] < bottom]
+        prose_length = sum(
+            len(chunk.text) for chunk in inside if len(chunk.text) > MAX_LABEL_LENGTH or layout.is_prose[chunk.phrase]
+        )
+        if prose_length > 0.5 * sum(len(chunk.text) for chunk in inside) > 0:
             continue
-        labels = [chunk for chunk in chunks if is_drawing and _is_label(chunk, sheet, chunk in within)]
-        sheet.roles[[chunk.phrase for chunk in labels]] = FLOAT
-        words = " ".join(clean_line(chunk.text) for line in into_lines(labels) for chunk in line)
+        labels = [chunk for chunk in chunks if is_drawing and _is_label(chunk, layout, chunk in inside)]
+        layout.roles[[chunk.phrase for chunk in labels]] = FLOAT
+        text = " ".join(clean_line(chunk.text) for line in group_into_lines(labels) for chunk in line)
         box = left, top, right, bottom
         yield (
-            Passage("figure", [words], [sheet.shown(*box)], *box, rotation=sheet.rotation),
-            _first_drawn(sheet, labels),
+            BlockCandidate("figure", [text], [layout.to_displayed_place(*box)], *box, rotation=layout.rotation),
+            _drawing_position(layout, labels),
         )
 
 
-def _pictures(sheet: PageLayout) -> list[list[float]]:
-    """The page's pictures, with all that is drawn across one grid (the axes of a chart) as one."""
-    pictures: list[list[float]] = sheet.drawing.pictures.tolist()
-    for *grid, _ in sheet.drawing.grids.tolist():
-        left, top, right, bottom = grid
-        own = [p for p in pictures if p[0] < right and left < p[2] and p[1] < bottom and top < p[3] and not p[PHOTO]]
-        counts = [sum(picture[kind] for picture in own) for kind in (SKETCH, BAR, PHOTO)]
+def _merge_chart_graphics(layout: PageLayout) -> list[list[float]]:
+    """Return the graphics of the page. All that is drawn over one grid, such as a chart's axes, is merged into one."""
+    graphics: list[list[float]] = layout.drawing.graphics.tolist()
+    for *grid, _ in layout.drawing.grids.tolist():
+        on_grid = [graphic for graphic in graphics if not graphic[IMAGE_MARK] and boxes_overlap(graphic, grid)]
+        counts = [sum(graphic[kind] for graphic in on_grid) for kind in (CURVE_MARK, BAR_MARK, IMAGE_MARK)]
         if sum(counts) >= MIN_MARKS:
-            sides = [end(box[side] for box in (grid, *own)) for side, end in enumerate((min, min, max, max))]
-            pictures = [picture for picture in pictures if picture not in own] + [sides + counts]
-    return pictures
+            box = [
+                extreme(part[side] for part in (grid, *on_grid)) for side, extreme in enumerate((min, min, max, max))
+            ]
+            graphics = [graphic for graphic in graphics if graphic not in on_grid] + [box + counts]
+    return graphics
 
 
-def _is_label(chunk: Chunk, sheet: PageLayout, is_within: bool) -> bool:
-    if sheet.prose[chunk.phrase] or CAPTION.match(chunk.text) or SOURCE_NOTE.match(chunk.text):
+def _is_label(chunk: Chunk, layout: PageLayout, is_inside: bool) -> bool:
+    if layout.is_prose[chunk.phrase] or CAPTION.match(chunk.text) or SOURCE_NOTE.match(chunk.text):
         return False
-    return is_within or len(chunk.text) < LONG_LABEL // 2
+    return is_inside or len(chunk.text) < MAX_LABEL_LENGTH // 2

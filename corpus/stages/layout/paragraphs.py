@@ -1,4 +1,4 @@
-"""Stacks the lines of a page, and cuts the stacks into paragraphs."""
+"""Links the lines of a page into stacks (lines directly below each other), and cuts the stacks into paragraphs."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ PARAGRAPH = np.dtype(
         ("right", "f4"),
         ("bottom", "f4"),
         ("size", "f4"),
-        ("first", "i4"),  # its lines, in the list that comes with the paragraphs
+        ("first", "i4"),  # the range of its lines in the line order that `find_paragraphs` returns
         ("end", "i4"),
         ("first_drawn", "i4"),
         ("last_drawn", "i4"),
@@ -24,26 +24,27 @@ PARAGRAPH = np.dtype(
         ("rotation", "u1"),
         ("role", "u1"),
         ("marker", "u1"),
-        ("indented", "?"),  # its first line starts further right than its second
-        ("full", "?"),  # its last line reaches the margin
+        ("indented", "?"),  # Its first line starts further right than its second.
+        ("reaches_margin", "?"),  # Its last line is as long as the column allows.
     ],
     align=True,
 )
 
 MAX_PITCH = 2.8  # em from baseline to baseline; double spacing is about 2.3
-PITCH_JUMP = 1.17  # times the pitch of the lines around: more is space between paragraphs
-SIZE_JUMP = 1.1  # a line this much larger or smaller starts a new paragraph
-INDENT = 0.7  # em
-NEAR_LINES = 6  # lines before and after, that show where a stack's margins are
+DEFAULT_PITCH = 1.25  # em; this is ordinary single spacing
+PITCH_JUMP = 1.17  # times the pitch of the nearby lines; a larger pitch is the space between paragraphs
+SIZE_JUMP = 1.1  # size ratio; a line that is this much larger or smaller starts a new paragraph
+MIN_INDENT = 0.7  # em
+MARGIN_WINDOW = 6  # This many lines before and after a line show where its margins are.
 
 
 @kernel
 def find_paragraphs(lines: StructArray, line_gap: float) -> tuple[StructArray, StructArray]:
-    """The paragraphs, and the numbers of their lines in order. With a `line_gap` of 0 it adapts."""
-    below = _stack(lines, line_gap or MAX_PITCH)
+    """Return the paragraphs, and the indices of their lines in order. A `line_gap` of 0 adapts to the text."""
+    below = _link_lines(lines, line_gap or MAX_PITCH)
     is_top = np.ones(len(lines), np.bool_)
     is_top[below[below >= 0]] = False
-    usual_pitch = np.inf if line_gap else _usual_pitch(lines, below)
+    usual_pitch = np.inf if line_gap else _median_pitch(lines, below)
     paragraphs, order = np.empty(len(lines), PARAGRAPH), np.empty(len(lines), np.int32)
     count = end = 0
     for top in np.flatnonzero(is_top):
@@ -55,54 +56,57 @@ def find_paragraphs(lines: StructArray, line_gap: float) -> tuple[StructArray, S
         stack, start = lines[order[first:end]], 0
         for k in range(1, len(stack) + 1):
             if k == len(stack) or _starts_paragraph(stack, start, k, usual_pitch):
-                _describe(paragraphs[count], stack, start, k)
+                _fill_paragraph(paragraphs[count], stack, start, k)
                 paragraphs[count].first, paragraphs[count].end = first + start, first + k
                 count, start = count + 1, k
     return paragraphs[:count], order
 
 
 @kernel
-def _stack(lines: StructArray, max_pitch: float) -> StructArray:
-    """The line under each line, where it has just one, and is the only line over that one; or else -1."""
+def _link_lines(lines: StructArray, max_pitch: float) -> StructArray:
+    """Return the index of the line below each line, or -1.
+
+    Two lines are linked only if the upper has no other line directly below it, and the lower no other directly above.
+    """
     below, above = np.full(len(lines), -1, np.int32), np.full(len(lines), -1, np.int32)
-    forked, merged = np.zeros(len(lines), np.bool_), np.zeros(len(lines), np.bool_)
+    has_several_below, has_several_above = np.zeros(len(lines), np.bool_), np.zeros(len(lines), np.bool_)
     for i in range(len(lines)):
         a = lines[i]
         for j in range(i + 1, len(lines)):
             b = lines[j]
-            if b.rotation != a.rotation or b.base - a.base > max_pitch * a.size:
+            if b.rotation != a.rotation or b.baseline - a.baseline > max_pitch * a.size:
                 break
-            if b.base - a.base < 0.5 * min(a.size, b.size) or min(a.right, b.right) <= max(a.left, b.left):
+            if b.baseline - a.baseline < 0.5 * min(a.size, b.size) or min(a.right, b.right) <= max(a.left, b.left):
                 continue
             if below[i] < 0:
                 below[i] = j
-            elif b.base - lines[below[i]].base < 0.5 * b.size:
-                forked[i] = True
-            merged[j] = above[j] >= 0 and a.base - lines[above[j]].base < 0.5 * a.size
+            elif b.baseline - lines[below[i]].baseline < 0.5 * b.size:
+                has_several_below[i] = True
+            has_several_above[j] = above[j] >= 0 and a.baseline - lines[above[j]].baseline < 0.5 * a.size
             above[j] = i
     for i in range(len(lines)):
         j = int(below[i])
-        if j >= 0 and (forked[i] or merged[j] or above[j] != i or lines[i].role != lines[j].role):
+        if j >= 0 and (has_several_below[i] or has_several_above[j] or above[j] != i or lines[i].role != lines[j].role):
             below[i] = -1
     return below
 
 
 @kernel
-def _usual_pitch(lines: StructArray, below: StructArray) -> float:
-    """In em, between lines that seem to be in the middle of a sentence."""
+def _median_pitch(lines: StructArray, below: StructArray) -> float:
+    """Return the median pitch, in em, between lines that seem to break in the middle of a sentence."""
     pitches = [
-        (lines[j].base - lines[i].base) / lines[i].size
+        (lines[j].baseline - lines[i].baseline) / lines[i].size
         for i, j in enumerate(below)
         if j >= 0 and not lines[i].ends_sentence and lines[j].starts_lower
     ]
-    return float(np.sort(np.array(pitches))[len(pitches) // 2]) if pitches else 1.25
+    return float(np.sort(np.array(pitches))[len(pitches) // 2]) if pitches else DEFAULT_PITCH
 
 
 @inline
-def _margins(stack: StructArray, k: int) -> tuple[float, float]:
-    """Left and right, around line `k`, of the lines in its size."""
+def _find_margins(stack: StructArray, k: int) -> tuple[float, float]:
+    """Return the left and right margins around line `k`, from the nearby lines that have its font size."""
     left, right = stack[k].left, stack[k].right
-    for near in stack[max(k - NEAR_LINES, 0) : k + NEAR_LINES + 1]:
+    for near in stack[max(k - MARGIN_WINDOW, 0) : k + MARGIN_WINDOW + 1]:
         if max(near.size, stack[k].size) < SIZE_JUMP * min(near.size, stack[k].size):
             left, right = min(left, near.left), max(right, near.right)
     return left, right
@@ -110,57 +114,67 @@ def _margins(stack: StructArray, k: int) -> tuple[float, float]:
 
 @kernel
 def _starts_paragraph(stack: StructArray, start: int, k: int, usual_pitch: float) -> bool:
-    """Whether line `k` ends the paragraph that began at line `start`."""
-    a, b = stack[k - 1], stack[k]
-    size, pitch = max(a.size, b.size), b.base - a.base
-    mid_sentence = b.starts_lower and not a.ends_sentence
-    if size > (1.25 if mid_sentence else SIZE_JUMP) * min(a.size, b.size) or b.marker == BULLETED:
+    """Return whether line `k` starts a new paragraph. The current paragraph began at line `start`."""
+    above, line = stack[k - 1], stack[k]
+    size, pitch = max(above.size, line.size), line.baseline - above.baseline
+    mid_sentence = line.starts_lower and not above.ends_sentence
+    if size > (1.25 if mid_sentence else SIZE_JUMP) * min(above.size, line.size) or line.marker == BULLETED:
         return True
 
-    if a.filled or (b.tabbed and not mid_sentence):
+    if above.has_filler or (line.has_tab and not mid_sentence):
         return True
 
-    tightest = np.inf
+    nearby_pitch = np.inf
     if k - start >= 2:
-        tightest = a.base - stack[k - 2].base
-    elif k + 1 < len(stack) and abs(stack[k + 1].size - b.size) < 0.1 * size:
-        tightest = stack[k + 1].base - b.base
-    if usual_pitch < np.inf and pitch > PITCH_JUMP * max(tightest, size) + (0.5 * size if mid_sentence else 0):
+        nearby_pitch = above.baseline - stack[k - 2].baseline
+    elif k + 1 < len(stack) and abs(stack[k + 1].size - line.size) < 0.1 * size:
+        nearby_pitch = stack[k + 1].baseline - line.baseline
+    if usual_pitch < np.inf and pitch > PITCH_JUMP * max(nearby_pitch, size) + (0.5 * size if mid_sentence else 0):
         return True
-    if k - start < 2 and not mid_sentence and pitch > PITCH_JUMP * max(usual_pitch, 1.25) * size:
+    if k - start < 2 and not mid_sentence and pitch > PITCH_JUMP * max(usual_pitch, DEFAULT_PITCH) * size:
         return True
 
-    left, right = _margins(stack, k - 1)
-    room = a.left - left if a.right_to_left else right - a.right
-    centred = abs(a.left + a.right - b.left - b.right) < size and abs(a.left - b.left) > 0.5 * size
-    short = room > b.first_width + size and not centred
+    left, right = _find_margins(stack, k - 1)
+    free_width = above.left - left if above.right_to_left else right - above.right
+    centred = abs(above.left + above.right - line.left - line.right) < size and abs(above.left - line.left) > 0.5 * size
+    ends_early = free_width > line.first_word_width + size and not centred
     if mid_sentence:
-        return bool(short and room > 0.5 * (right - left) and b.left < a.left + size)
-    if short and (a.ends_sentence or b.marker or room > max(b.first_width + 3 * size, 0.2 * (right - left))):
-        return True
-    restyled = (
-        (a.style ^ b.style) & BOLD or (a.font_hash != b.font_hash and a.font_hash and b.font_hash) or a.rank != b.rank
-    )
-    if restyled and (
-        a.ends_sentence
-        or short
-        or centred
-        or (k - start == 1 and (max(room, right - b.right) > size or a.rank or b.marker))
+        return bool(ends_early and free_width > 0.5 * (right - left) and line.left < above.left + size)
+    if ends_early and (
+        above.ends_sentence or line.marker or free_width > max(line.first_word_width + 3 * size, 0.2 * (right - left))
     ):
         return True
-    hangs = k - start == 1 and abs(b.left - a.text_left) < 0.3 * size
-    if b.marker and (a.ends_sentence or (stack[start].marker and abs(b.left - stack[start].left) < size)):
-        return not (hangs and a.marker)
-    if centred or a.right_to_left or hangs:
+    style_changes = (
+        (above.style ^ line.style) & BOLD
+        or (above.font_hash != line.font_hash and above.font_hash and line.font_hash)
+        or above.rank != line.rank
+    )
+    if style_changes and (
+        above.ends_sentence
+        or ends_early
+        or centred
+        or (k - start == 1 and (max(free_width, right - line.right) > size or above.rank or line.marker))
+    ):
+        return True
+    is_hanging = k - start == 1 and abs(line.left - above.text_left) < 0.3 * size
+    if line.marker and (above.ends_sentence or (stack[start].marker and abs(line.left - stack[start].left) < size)):
+        return not (is_hanging and above.marker)
+    if centred or above.right_to_left or is_hanging:
         return False
-    if b.left > a.left + INDENT * size:  # a first-line indent, unless it is the second line that hangs
-        returns = k + 1 < len(stack) and stack[k + 1].left < b.left - INDENT * size
-        return bool(a.ends_sentence and (k - start > 1 or (returns and b.right > right - 2 * size)))
-    return bool(b.left < a.left - INDENT * size and k - start > 1 and (a.ends_sentence or stack[start].left < a.left))
+    # This is a first-line indent, unless it is the second line of a hanging indent.
+    if line.left > above.left + MIN_INDENT * size:
+        next_is_outdented = k + 1 < len(stack) and stack[k + 1].left < line.left - MIN_INDENT * size
+        return bool(above.ends_sentence and (k - start > 1 or (next_is_outdented and line.right > right - 2 * size)))
+    return bool(
+        line.left < above.left - MIN_INDENT * size
+        and k - start > 1
+        and (above.ends_sentence or stack[start].left < above.left)
+    )
 
 
 @kernel
-def _describe(paragraph: StructRow, stack: StructArray, start: int, end: int) -> None:
+def _fill_paragraph(paragraph: StructRow, stack: StructArray, start: int, end: int) -> None:
+    """Fill a PARAGRAPH record from the lines `stack[start:end]`."""
     first, last = stack[start], stack[end - 1]
     paragraph.left, paragraph.right, paragraph.style = first.left, first.right, first.style
     paragraph.first_drawn, paragraph.last_drawn = first.first_drawn, last.last_drawn
@@ -168,14 +182,15 @@ def _describe(paragraph: StructRow, stack: StructArray, start: int, end: int) ->
     for line in stack[start:end]:
         paragraph.left, paragraph.right = min(paragraph.left, line.left), max(paragraph.right, line.right)
         paragraph.style &= line.style
-        paragraph.font_hash *= line.font_hash == first.font_hash
-    paragraph.top, paragraph.bottom = first.base - ASCENT * first.size, last.base + DESCENT * last.size
+        if line.font_hash != first.font_hash:
+            paragraph.font_hash = 0
+    paragraph.top, paragraph.bottom = first.baseline - ASCENT * first.size, last.baseline + DESCENT * last.size
     paragraph.size, paragraph.rotation = stack[(start + end - 1) // 2].size, first.rotation
     paragraph.role, paragraph.marker = first.role, first.marker
-    paragraph.indented = end - start > 1 and first.left > stack[start + 1].left + INDENT * first.size
-    left, right = _margins(stack, end - 1)
-    paragraph.full = (
-        not last.filled
+    paragraph.indented = end - start > 1 and first.left > stack[start + 1].left + MIN_INDENT * first.size
+    left, right = _find_margins(stack, end - 1)
+    paragraph.reaches_margin = (
+        not last.has_filler
         and right - last.right < max(0.15 * (right - left), 2 * last.size)
         and right - left > 10 * last.size
     )

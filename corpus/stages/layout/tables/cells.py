@@ -1,18 +1,19 @@
-"""Puts columns and rows together into a grid of cells, with their spans."""
+"""Combines columns and rows into a grid of cells, and finds the cells that span several of them."""
 
 from bisect import bisect
 from dataclasses import dataclass
 from itertools import pairwise
 
+from corpus.stages.layout.letters import CENTRE_HEIGHT
 from corpus.stages.layout.tables.chunks import Chunk
 from corpus.stages.layout.tables.columns import find_borders
-from corpus.stages.layout.tables.regions import Box, Region, Rule
-from corpus.stages.layout.tables.rows import Row, find_rows
+from corpus.stages.layout.tables.regions import Bounds, RuleSegment, TableRegion
+from corpus.stages.layout.tables.rows import GridRow, find_rows
 
 
 @dataclass(slots=True, eq=False)
-class Slot:
-    """A cell in the making."""
+class GridCell:
+    """A cell of a table that is being built. Its ranges of rows and columns exclude their ends."""
 
     row: int
     end_row: int
@@ -22,46 +23,51 @@ class Slot:
 
 
 @dataclass(slots=True)
-class Table:
-    box: Box
-    borders: list[float]
+class DetectedTable:
+    box: Bounds
+    borders: list[float]  # the x positions between the columns
     rows: int
     header_rows: int
-    slots: list[Slot]  # row by row
+    cells: list[GridCell]  # in row-major order
 
     @property
     def columns(self) -> int:
         return len(self.borders) + 1
 
 
-Grid = list[list[Slot]]  # a cell that spans is in each of its places
+CellGrid = list[list[GridCell]]  # A spanning cell appears at every position that it covers.
 
 
-def table_in(region: Region) -> Table | None:
+def build_table(region: TableRegion) -> DetectedTable | None:
+    """Arrange a region's text as a grid of cells. Return None if it has fewer than two lines."""
     if len(region.lines) < 2:
         return None
-    borders = _without_empty_columns(region, find_borders(region))
+    borders = _drop_empty_columns(region, find_borders(region))
     rows = find_rows(region, borders)
     edges = [region.box[0], *borders, region.box[2]]
-    grid = [_slots(number, row, len(edges) - 1) for number, row in enumerate(rows)]
-    for number, row in enumerate(rows):
+    grid = [_build_row_cells(row_index, row, len(edges) - 1) for row_index, row in enumerate(rows)]
+    for row_index, row in enumerate(rows):
         if region.verticals:
-            _span_across(grid, number, row, borders, region.verticals)
-        if row.is_header and number + 1 < len(rows) and rows[number + 1].is_header:
-            _span_headers(grid, number, rows[number + 1].rules, edges)
-    for number in range(1, len(rows)):
-        if rows[number].is_header or (region.is_grid and rows[number].rules):
-            _span_down(grid, number, rows[number], edges)
-    slots = list(dict.fromkeys(slot for places in grid for slot in places))
-    return Table(region.box, borders, len(rows), sum(row.is_header for row in rows), slots)
+            _span_columns(grid, row_index, row, borders, region.verticals)
+        if row.is_header and row_index + 1 < len(rows) and rows[row_index + 1].is_header:
+            _span_headers(grid, row_index, rows[row_index + 1].rules, edges)
+    for row_index in range(1, len(rows)):
+        if rows[row_index].is_header or (region.is_grid and rows[row_index].rules):
+            _span_rows(grid, row_index, rows[row_index], edges)
+    cells = list(dict.fromkeys(cell for row_cells in grid for cell in row_cells))
+    return DetectedTable(region.box, borders, len(rows), sum(row.is_header for row in rows), cells)
 
 
-def _without_empty_columns(region: Region, borders: list[float]) -> list[float]:
-    """Double rules and padding leave slivers in which nothing starts. An empty column of some width stays."""
+def _drop_empty_columns(region: TableRegion, borders: list[float]) -> list[float]:
+    """Return the borders without the narrow empty columns that double rules and padding leave, and renumber the chunks.
+
+    An empty column stays if it is wide enough.
+    """
     chunks = [chunk for line in region.lines for chunk in line]
-    used, size = {chunk.first_column for chunk in chunks if chunk.end_column - chunk.first_column == 1}, chunks[0].size
+    used_columns = {chunk.first_column for chunk in chunks if chunk.end_column - chunk.first_column == 1}
+    size = chunks[0].size
     edges = [region.box[0], *borders, region.box[2]]
-    kept = [k for k, (left, right) in enumerate(pairwise(edges)) if k in used or right - left > 2 * size]
+    kept = [k for k, (left, right) in enumerate(pairwise(edges)) if k in used_columns or right - left > 2 * size]
     if len(kept) in (0, len(edges) - 1):
         return borders
     for chunk in chunks:
@@ -70,57 +76,60 @@ def _without_empty_columns(region: Region, borders: list[float]) -> list[float]:
     return [edges[k] for k in kept[1:]]
 
 
-def _slots(number: int, row: Row, columns: int) -> list[Slot]:
-    places = [Slot(number, number + 1, column, column + 1, []) for column in range(columns)]
-    grid = {number: places}
+def _build_row_cells(row_index: int, row: GridRow, columns: int) -> list[GridCell]:
+    """Return the cell at each column of one row."""
+    row_cells = [GridCell(row_index, row_index + 1, column, column + 1, []) for column in range(columns)]
+    grid = {row_index: row_cells}
     for line in row.lines:
         for chunk in line:
             for column in range(chunk.first_column + 1, chunk.end_column):
-                _unite(grid, places[chunk.first_column], places[column])
-            places[chunk.first_column].chunks.append(chunk)
-    return places
+                _merge_cells(grid, row_cells[chunk.first_column], row_cells[column])
+            row_cells[chunk.first_column].chunks.append(chunk)
+    return row_cells
 
 
-def _unite(grid: Grid | dict[int, list[Slot]], kept: Slot, other: Slot) -> None:
-    """For two cells that together are a rectangle."""
+def _merge_cells(grid: CellGrid | dict[int, list[GridCell]], kept: GridCell, other: GridCell) -> None:
+    """Merge `other` into `kept`. Together, the two cells must form a rectangle."""
     if kept is other:
         return
     kept.row, kept.end_row = min(kept.row, other.row), max(kept.end_row, other.end_row)
     kept.column, kept.end_column = min(kept.column, other.column), max(kept.end_column, other.end_column)
-    kept.chunks = sorted(kept.chunks + other.chunks, key=lambda chunk: (round(chunk.base / 3), chunk.left))
+    kept.chunks = sorted(kept.chunks + other.chunks, key=lambda chunk: (round(chunk.baseline / 3), chunk.left))
     for row in range(other.row, other.end_row):
         grid[row][other.column : other.end_column] = [kept] * (other.end_column - other.column)
 
 
-def _span_across(grid: Grid, number: int, row: Row, borders: list[float], verticals: list[Rule]) -> None:
-    """Where a rule between two columns is broken off, and they do not both have text."""
-    y = row.lines[0][0].base - 0.3 * row.lines[0][0].size
-    places = grid[number]
+def _span_columns(
+    grid: CellGrid, row_index: int, row: GridRow, borders: list[float], verticals: list[RuleSegment]
+) -> None:
+    """Merge two cells of a row where the rule between their columns is interrupted, unless both have text."""
+    y = row.lines[0][0].baseline - CENTRE_HEIGHT * row.lines[0][0].size
+    row_cells = grid[row_index]
     for k, border in enumerate(borders):
-        own = [(top, bottom) for x, top, bottom in verticals if abs(x - border) < 5]
-        a, b = places[k], places[k + 1]
-        if own and not any(top < y < bottom for top, bottom in own) and not (a.chunks and b.chunks):
-            _unite(grid, a, b)
+        segments = [(top, bottom) for x, top, bottom in verticals if abs(x - border) < 5]
+        a, b = row_cells[k], row_cells[k + 1]
+        if segments and not any(top < y < bottom for top, bottom in segments) and not (a.chunks and b.chunks):
+            _merge_cells(grid, a, b)
 
 
-def _span_headers(grid: Grid, number: int, rules_below: list[Rule], edges: list[float]) -> None:
-    """A header over other headers spans what its short rule underlines, or else what it is centred on."""
-    places = grid[number]
-    for slot in dict.fromkeys(places):
-        if not slot.chunks or not slot.column:
+def _span_headers(grid: CellGrid, row_index: int, rules_below: list[RuleSegment], edges: list[float]) -> None:
+    """Widen each header above other headers to the columns that its short rule underlines, or that it is centred on."""
+    row_cells = grid[row_index]
+    for cell in dict.fromkeys(row_cells):
+        if not cell.chunks or not cell.column:
             continue
-        middle = (min(chunk.left for chunk in slot.chunks) + max(chunk.right for chunk in slot.chunks)) / 2
-        first, end = slot.column, slot.end_column
-        while first > 1 and not places[first - 1].chunks:
+        middle = (min(chunk.left for chunk in cell.chunks) + max(chunk.right for chunk in cell.chunks)) / 2
+        first, end = cell.column, cell.end_column
+        while first > 1 and not row_cells[first - 1].chunks:
             first -= 1
-        while end < len(places) and not places[end].chunks:
+        while end < len(row_cells) and not row_cells[end].chunks:
             end += 1
-        below = grid[number + 1]
+        below = grid[row_index + 1]
         spans = [
             (a, b)
-            for a in range(first, slot.column + 1)
-            for b in range(slot.end_column, end + 1)
-            if all(s.chunks for s in below[a:b])
+            for a in range(first, cell.column + 1)
+            for b in range(cell.end_column, end + 1)
+            if all(other.chunks for other in below[a:b])
         ]
         rule = next(
             (
@@ -132,7 +141,9 @@ def _span_headers(grid: Grid, number: int, rules_below: list[Rule], edges: list[
         )
         if (
             rule
-            and sum(bool(other.chunks) and rule[0] < other.chunks[0].left < rule[1] for other in dict.fromkeys(places))
+            and sum(
+                bool(other.chunks) and rule[0] < other.chunks[0].left < rule[1] for other in dict.fromkeys(row_cells)
+            )
             == 1
         ):
             spans = [
@@ -147,17 +158,18 @@ def _span_headers(grid: Grid, number: int, rules_below: list[Rule], edges: list[
                 key=lambda span: abs(below[span[0]].chunks[0].left + below[span[1] - 1].chunks[0].right - 2 * middle),
                 default=None,
             )
-        for column in range(*best) if best else ():
-            _unite(grid, slot, places[column])
+        if best:
+            for column in range(*best):
+                _merge_cells(grid, cell, row_cells[column])
 
 
-def _span_down(grid: Grid, number: int, row: Row, edges: list[float]) -> None:
-    """Where no rule parts a cell from the one above it, which has the same columns."""
-    for slot in dict.fromkeys(grid[number]):
-        above, middle = grid[number - 1][slot.column], (edges[slot.column] + edges[slot.end_column]) / 2
-        if (above.column, above.end_column) != (slot.column, slot.end_column):
+def _span_rows(grid: CellGrid, row_index: int, row: GridRow, edges: list[float]) -> None:
+    """Merge each cell with the one above it, if they have the same columns and no rule separates them."""
+    for cell in dict.fromkeys(grid[row_index]):
+        above, middle = grid[row_index - 1][cell.column], (edges[cell.column] + edges[cell.end_column]) / 2
+        if (above.column, above.end_column) != (cell.column, cell.end_column):
             continue
         if any(left < middle < right for _, left, right in row.rules):
             continue
-        if not (above.chunks and slot.chunks and above.chunks[-1].is_number and slot.chunks[0].is_number):
-            _unite(grid, above, slot)
+        if not (above.chunks and cell.chunks and above.chunks[-1].is_number and cell.chunks[0].is_number):
+            _merge_cells(grid, above, cell)

@@ -1,4 +1,4 @@
-"""The pieces of text that a table's cells are made of."""
+"""Builds, splits and merges chunks, which are the pieces of text that a table's cells are made of."""
 
 import re
 from bisect import bisect
@@ -7,16 +7,22 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from corpus.model.glyphs import BOLD, StructArray
+from corpus.stages.layout.keywords import NOT_AVAILABLE
 from corpus.stages.layout.page_layout import PageLayout
 
+CHARACTER_WIDTH = 0.55  # em; this average locates a character inside a word
+# This matches a numeric cell, and also a dash or "n/a" in the place of a number.
 NUMBER = re.compile(
-    r"[^\w]{0,4}\d[\d.,'’ ]*[^\w]{0,3}(?:[a-zA-Z]{1,2}|\W*\d[\d.,]*\W*|[ ⁰¹²³⁴-⁹*]+)?|[-–—−$€£ ]+%?|n[./]?a\.?", re.I
+    r"[^\w]{0,4}\d[\d.,'’ ]*[^\w]{0,3}(?:[a-zA-Z]{1,2}|\W*\d[\d.,]*\W*|[ ⁰¹²³⁴-⁹*]+)?|[-–—−$€£ ]+%?|" + NOT_AVAILABLE,
+    re.I,
 )
-_OPENERS = frozenset({"$", "€", "£", "¥", "US$", "(", "$(", "$ (", "•", "●", "▪", "◦", "·", "<", ">", "≤", "≥"})
-_CLOSERS = frozenset({")", "%", ")%", "%)", ") %", "*", "**", "***"})
-_GROUPED = re.compile(r"-?\d+(?:[.,]\d+)+ -?\d+(?:[.,]\d+)+")  # two numbers, and not one with a space for thousands
-_LEADER = re.compile(r"(?: ?[.…·_]){4,} ?|(?: ?…){2,} ?")
-by_left = attrgetter("left")
+_NUMBER_PREFIXES = frozenset({"$", "€", "£", "¥", "US$", "(", "$(", "$ (", "•", "●", "▪", "◦", "·", "<", ">", "≤", "≥"})
+_NUMBER_SUFFIXES = frozenset({")", "%", ")%", "%)", ") %", "*", "**", "***"})
+# This is two numbers, not one number with a space as its thousands separator.
+_TWO_NUMBERS = re.compile(r"-?\d+(?:[.,]\d+)+ -?\d+(?:[.,]\d+)+")
+# A leader is a row of dots that leads from a label to its value.
+_DOT_LEADER = re.compile(r"(?: ?[.…·_]){4,} ?|(?: ?…){2,} ?")
+_by_left = attrgetter("left")
 
 
 @dataclass(slots=True)
@@ -25,11 +31,11 @@ class Chunk:
 
     left: float
     right: float
-    base: float
+    baseline: float
     size: float
     text: str
     is_bold: bool
-    phrase: int
+    phrase: int  # the index of its phrase in the page
     first_word: int
     end_word: int
     first_column: int = 0
@@ -40,111 +46,135 @@ class Chunk:
         return NUMBER.fullmatch(self.text) is not None
 
 
-Line = list[Chunk]  # from left to right
+ChunkLine = list[Chunk]  # The chunks are sorted from left to right.
 
 
-def chunks_of(sheet: PageLayout, numbers: StructArray) -> list[Chunk]:
-    fields = sheet.phrases[numbers][
-        ["left", "right", "base", "size", "start", "end", "style", "first_word", "end_word"]
+def phrases_to_chunks(layout: PageLayout, phrase_indices: StructArray) -> list[Chunk]:
+    """Return one chunk for each of the phrases with these indices."""
+    fields = layout.phrases[phrase_indices][
+        ["left", "right", "baseline", "size", "start", "end", "style", "first_word", "end_word"]
     ]
-    text = sheet.text
+    text = layout.text
     return [
-        Chunk(left, right, base, size, text[start:end], bool(style & BOLD), number, first, last)
-        for number, (left, right, base, size, start, end, style, first, last) in zip(
-            numbers.tolist(), fields.tolist(), strict=True
+        Chunk(left, right, baseline, size, text[start:end], bool(style & BOLD), index, first_word, end_word)
+        for index, (left, right, baseline, size, start, end, style, first_word, end_word) in zip(
+            phrase_indices.tolist(), fields.tolist(), strict=True
         )
     ]
 
 
-def into_lines(chunks: Iterable[Chunk]) -> list[Line]:
-    """For chunks that are sorted by baseline."""
-    lines: list[Line] = []
+def group_into_lines(chunks: Iterable[Chunk]) -> list[ChunkLine]:
+    """Group chunks, which must be sorted by baseline, into lines."""
+    lines: list[ChunkLine] = []
     for chunk in chunks:
-        if lines and chunk.base - lines[-1][0].base < 0.4 * max(chunk.size, lines[-1][0].size):
+        if lines and chunk.baseline - lines[-1][0].baseline < 0.4 * max(chunk.size, lines[-1][0].size):
             lines[-1].append(chunk)
         else:
             lines.append([chunk])
     for line in lines:
-        line.sort(key=by_left)
+        line.sort(key=_by_left)
     return lines
 
 
-def words_of(chunk: Chunk, sheet: PageLayout) -> list[Chunk]:
-    words = sheet.words[chunk.first_word : chunk.end_word][["left", "right", "start", "end"]].tolist()
+def _split_into_words(chunk: Chunk, layout: PageLayout) -> list[Chunk]:
+    words = layout.words[chunk.first_word : chunk.end_word][["left", "right", "start", "end"]].tolist()
     return [
         Chunk(
-            left, right, chunk.base, chunk.size, sheet.text[start:end], chunk.is_bold, chunk.phrase, number, number + 1
+            left,
+            right,
+            chunk.baseline,
+            chunk.size,
+            layout.text[start:end],
+            chunk.is_bold,
+            chunk.phrase,
+            index,
+            index + 1,
         )
-        for number, (left, right, start, end) in enumerate(words, chunk.first_word)
+        for index, (left, right, start, end) in enumerate(words, chunk.first_word)
     ]
 
 
-def fused(a: Chunk, b: Chunk, glue: str = " ") -> Chunk:
-    """`a` and the chunk after it as one. If they are of different phrases, it cannot be cut again."""
-    words = (a.first_word, b.end_word) if a.phrase == b.phrase else (0, 0)
-    return Chunk(a.left, b.right, a.base, a.size, a.text + glue + b.text, a.is_bold, a.phrase, *words)
+def merge_chunks(a: Chunk, b: Chunk, separator: str = " ") -> Chunk:
+    """Merge `a` and the chunk after it. If they come from different phrases, the result cannot be split again."""
+    word_range = (a.first_word, b.end_word) if a.phrase == b.phrase else (0, 0)
+    return Chunk(a.left, b.right, a.baseline, a.size, a.text + separator + b.text, a.is_bold, a.phrase, *word_range)
 
 
-def cut(chunk: Chunk, borders: Sequence[float], sheet: PageLayout, least_gap: float = 0.0) -> list[Chunk]:
-    """The chunk in parts, wherever one of these sorted borders lies between words that are this many em apart."""
+def split_at_borders(chunk: Chunk, borders: Sequence[float], layout: PageLayout, min_gap: float = 0.0) -> list[Chunk]:
+    """Split a chunk wherever one of the sorted `borders` lies between two words at least `min_gap` em apart."""
     if chunk.end_word - chunk.first_word < 2 or bisect(borders, chunk.left + 1) == bisect(borders, chunk.right - 1):
         return [chunk]
-    first, *rest = words_of(chunk, sheet)
+    first, *rest = _split_into_words(chunk, layout)
     parts = [first]
     for word in rest:
         before = parts[-1]
-        parted = bisect(borders, before.right - 1.5) != bisect(borders, word.left + 1.5)
-        if parted and word.left - before.right >= least_gap * chunk.size:
+        has_border = bisect(borders, before.right - 1.5) != bisect(borders, word.left + 1.5)
+        if has_border and word.left - before.right >= min_gap * chunk.size:
             parts.append(word)
         else:
-            parts[-1] = fused(before, word)
+            parts[-1] = merge_chunks(before, word)
     return parts
 
 
-def tidied(line: Line, borders: Sequence[float], sheet: PageLayout) -> Line:
-    """A line cut at vertical rules, without dot leaders, and with signs and brackets joined to their numbers."""
-    chunks: Line = []
-    for whole in line:
-        for part in cut(whole, borders, sheet) if borders else (whole,):
-            chunks += _parts(part, sheet) if part.end_word - part.first_word > 1 or ".." in part.text else (part,)
-    tidy: Line = []
+def clean_chunks(line: ChunkLine, borders: Sequence[float], layout: PageLayout) -> ChunkLine:
+    """Split a line at vertical rules, remove its dot leaders, and join symbols and brackets to their numbers."""
+    chunks: ChunkLine = []
+    for original in line:
+        parts = split_at_borders(original, borders, layout) if borders else [original]
+        for part in parts:
+            if part.end_word - part.first_word > 1 or ".." in part.text:
+                chunks += _split_joined_cells(part, layout)
+            else:
+                chunks.append(part)
+    cleaned: ChunkLine = []
     for chunk in chunks:
-        if tidy and _belong_together(tidy[-1], chunk, borders):
-            tidy[-1] = fused(tidy[-1], chunk, "" if tidy[-1].text[-1] == "(" or chunk.text[0] == ")" else " ")
+        if cleaned and _belong_together(cleaned[-1], chunk, borders):
+            cleaned[-1] = merge_chunks(
+                cleaned[-1], chunk, "" if cleaned[-1].text[-1] == "(" or chunk.text[0] == ")" else " "
+            )
         else:
-            tidy.append(chunk)
-    return tidy
+            cleaned.append(chunk)
+    return cleaned
 
 
 def _belong_together(a: Chunk, b: Chunk, borders: Sequence[float]) -> bool:
-    is_sign = a.text in _OPENERS or (b.text in _CLOSERS and a.text[-1] in "0123456789)—")
-    return is_sign and bisect(borders, a.right - 1) == bisect(borders, b.left + 1)
+    is_affix = a.text in _NUMBER_PREFIXES or (b.text in _NUMBER_SUFFIXES and a.text[-1] in "0123456789)—")
+    return is_affix and bisect(borders, a.right - 1) == bisect(borders, b.left + 1)
 
 
-def _parts(chunk: Chunk, sheet: PageLayout) -> list[Chunk]:
-    """Cut where a phrase has run two cells together: at a leader, before a currency sign, between numbers."""
+def _split_joined_cells(chunk: Chunk, layout: PageLayout) -> list[Chunk]:
+    """Split a phrase that holds several cells: at a dot leader, before a currency symbol, and between numbers."""
     text = chunk.text
-    if not (" $" in text or _LEADER.search(text) or (text[-1].isdigit() and not any(map(str.isalpha, text)))):
+    if not (" $" in text or _DOT_LEADER.search(text) or (text[-1].isdigit() and not any(map(str.isalpha, text)))):
         return [chunk]
     parts: list[Chunk] = []
-    apart = True
-    for word in words_of(chunk, sheet):
-        led = _LEADER.search(word.text)
-        if led and word.text[: led.start()]:
+    starts_cell = True
+    for word in _split_into_words(chunk, layout):
+        leader = _DOT_LEADER.search(word.text)
+        if leader and word.text[: leader.start()]:
             word = replace(
-                word, text=word.text[: led.start()], right=min(word.right, word.left + 0.55 * word.size * led.start())
+                word,
+                text=word.text[: leader.start()],
+                right=min(word.right, word.left + CHARACTER_WIDTH * word.size * leader.start()),
             )
-        elif led or (word.text == "." and _LEADER.search(text)):
-            if not (rest := word.text[led.end() :] if led else ""):
-                apart = True
+        elif leader or (word.text == "." and _DOT_LEADER.search(text)):
+            if not (rest := word.text[leader.end() :] if leader else ""):
+                starts_cell = True
                 continue
-            word, apart = replace(word, text=rest, left=word.right - 0.55 * word.size * len(rest)), True
-        wide = parts and (
-            word.left - parts[-1].right > 0.42 * word.size or _GROUPED.fullmatch(f"{parts[-1].text} {word.text}")
+            word, starts_cell = (
+                replace(word, text=rest, left=word.right - CHARACTER_WIDTH * word.size * len(rest)),
+                True,
+            )
+        is_separate = bool(parts) and (
+            word.left - parts[-1].right > 0.42 * word.size or _TWO_NUMBERS.fullmatch(f"{parts[-1].text} {word.text}")
         )
-        if apart or (word.text == "$" and parts[-1].is_number) or (wide and word.is_number and parts[-1].is_number):
+        if (
+            starts_cell
+            or (word.text == "$" and parts[-1].is_number)
+            or (is_separate and word.is_number and parts[-1].is_number)
+        ):
             parts.append(word)
         else:
-            parts[-1] = fused(parts[-1], word)
-        apart = bool(led)
+            parts[-1] = merge_chunks(parts[-1], word)
+        starts_cell = bool(leader)
     return parts

@@ -1,0 +1,137 @@
+"""Joins the paragraphs, footnotes and tables that continue in another column or on another page."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from corpus.model.glyphs import BOLD
+from corpus.stages.layout.candidate import BlockCandidate
+from corpus.stages.layout.keywords import CONTINUED, DIVISION_LABEL
+from corpus.stages.layout.tables.chunks import NUMBER
+
+MAX_LOOK_BACK = 25  # candidates; footnotes, floats, captions and furniture may lie between the two halves
+SIZE_TOLERANCE = 0.06  # share of the font size
+BORDER_TOLERANCE = 0.06  # share of the table's width
+_OUT_OF_FLOW_KINDS = frozenset({"page_header", "page_footer", "footnote"})
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
+
+
+def join_continuations(candidates: Iterable[BlockCandidate], adaptive: bool) -> list[BlockCandidate]:
+    """Merge each candidate that continues an earlier one into that one.
+
+    If `adaptive` is false, the user has set a line gap, and that alone decides between neighbours in one column.
+    """
+    joined: list[BlockCandidate] = []
+    for candidate in candidates:
+        recent = joined[: -MAX_LOOK_BACK - 1 : -1]
+        previous_text = _find_previous_text(candidate, recent) if candidate.kind == "paragraph" else None
+        previous_table = _find_previous_table(recent) if candidate.kind == "table" else None
+        if previous_text and _continues_text(previous_text, candidate, adaptive or previous_text is not recent[0]):
+            previous_text.extend(candidate)
+        elif previous_table and _continues_table(previous_table, candidate):
+            _append_rows(previous_table, candidate)
+            candidate.caption_of = previous_table  # A caption of this part then points to the whole table.
+        elif joined and _is_same_block(joined[-1], candidate):
+            joined[-1].extend(candidate)
+            joined[-1].bottom = candidate.bottom
+        else:
+            joined.append(candidate)
+    return joined
+
+
+def _find_previous_text(candidate: BlockCandidate, recent: list[BlockCandidate]) -> BlockCandidate | None:
+    """Return the latest text in the same font size, unless a heading, an equation or code came after it."""
+    for other in recent:
+        if other.kind in ("heading", "title", "equation", "code"):
+            return None
+        same_size = abs(other.size - candidate.size) < SIZE_TOLERANCE * candidate.size
+        if same_size and other.kind in ("paragraph", "footnote") and other.rotation == candidate.rotation:
+            return other
+    return None
+
+
+def _continues_text(first: BlockCandidate, second: BlockCandidate, allow_same_column: bool) -> bool:
+    """Return whether `second` continues the last sentence of `first`.
+
+    Unless `allow_same_column` is true, `second` must be in a later column or on a later page.
+    """
+    (page, _, top, right, _), (next_page, next_left, next_top, _, _) = first.places[-1], second.places[0]
+    in_later_column = next_page == page + 1 or (next_page == page and next_left > right and next_top <= top)
+    if not first.reaches_margin or second.marker or _SENTENCE_END.search(first.lines[-1][-12:]):
+        return False
+    if second.lines[0][:1].islower():
+        return (
+            allow_same_column or in_later_column
+        ) and next_page <= page + 2  # A figure may fill the page in between.
+    return in_later_column and first.style == second.style and not second.indented and len(first.lines) > 1
+
+
+def _is_same_block(first: BlockCandidate, second: BlockCandidate) -> bool:
+    """Return whether two neighbours are parts of one block.
+
+    This applies to the parts of an equation, to lines of code, and to a caption or heading whose label is on a separate
+    line.
+    """
+    gap = second.top - first.bottom
+    if first.page != second.page or not -3 * first.size < gap < 1.2 * first.size or second.cells:
+        return False
+    if first.kind not in ("equation", "caption", "code") and min(first.right, second.right) < max(
+        first.left, second.left
+    ):
+        return False
+    if first.kind == "equation":
+        return second.kind == "equation" or (
+            second.kind == "paragraph" and len(second.text) < 12 and gap < 0.3 * first.size
+        )
+    if first.kind == second.kind == "heading":
+        if DIVISION_LABEL.fullmatch(first.text.rstrip(".")) and gap > 0 and second.font_hash == first.font_hash:
+            return True
+        is_close = second.top > first.top and gap < 0.5 * first.size and 0.7 < second.size / first.size < 1.4
+        same_style = first.text.isupper() == second.text.isupper() and first.style & BOLD == second.style & BOLD
+        return is_close and same_style and not second.marker
+    if first.kind == "caption":
+        return second.kind == "paragraph" and first.text.count(" ") < 2 and len(second.lines) < 6
+    return first.kind == second.kind == "code"
+
+
+def _find_previous_table(recent: list[BlockCandidate]) -> BlockCandidate | None:
+    """Return the latest table, if only furniture, footnotes and a word such as "continued" came after it."""
+    for other in recent:
+        if other.kind not in _OUT_OF_FLOW_KINDS and not (len(other.text) < 200 and CONTINUED.search(other.text)):
+            return other if other.kind == "table" else None
+    return None
+
+
+def _continues_table(first: BlockCandidate, second: BlockCandidate) -> bool:
+    if second.page != first.places[-1][0] + 1 or len(first.borders) != len(second.borders):
+        return False
+    headers = _header_texts(first), _header_texts(second)
+    if headers[0] and headers[0] == headers[1]:
+        return True
+    shifts = (abs(a - first.left - b + second.left) for a, b in zip(first.borders, second.borders, strict=True))
+    return max(shifts) < BORDER_TOLERANCE * (first.right - first.left) and not _has_certain_header(second)
+
+
+def _has_certain_header(table: BlockCandidate) -> bool:
+    """Return whether the table certainly has a header.
+
+    In a table of words, the first row is always assumed to be a header. Only above numbers is it known to be one.
+    """
+    values = [cell.lines[0] for cell in table.cells[:200] if cell.column and cell.lines[0] and not cell.is_header]
+    return table.cells[0].is_header and 2 * sum(map(bool, map(NUMBER.fullmatch, values))) > len(values)
+
+
+def _header_texts(table: BlockCandidate) -> list[list[str]]:
+    return [cell.lines for cell in table.cells if cell.is_header]
+
+
+def _append_rows(first: BlockCandidate, second: BlockCandidate) -> None:
+    """Append the rows of `second` to `first`. A repeated header is dropped; any other header becomes data."""
+    first_body_row = min((cell.row for cell in second.cells if not cell.is_header), default=0)
+    header_is_separate = all(cell.row + cell.row_span <= first_body_row for cell in second.cells if cell.is_header)
+    repeats_header = header_is_separate and _header_texts(first) == _header_texts(second)
+    cells = [cell for cell in second.cells if not (repeats_header and cell.is_header)]
+    if cells:
+        row_offset = max(cell.row + cell.row_span for cell in first.cells[-2 * len(first.borders) - 2 :]) - cells[0].row
+        first.cells += [replace(cell, row=cell.row + row_offset, is_header=False) for cell in cells]
+    first.places += second.places
