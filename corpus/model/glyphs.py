@@ -1,24 +1,24 @@
-"""A printed page as arrays: what every PDF engine gives, and all that layout sees."""
+"""A printed page as NumPy arrays. Every PDF engine returns this form, and it is the only input of layout analysis."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-# Kernels read the fields of a structured array, and of one of its records, as attributes. No stub can say so.
+# Numba kernels read the fields of a structured array or record as attributes, which no type stub can express.
 StructArray: TypeAlias = Any
 StructRow: TypeAlias = Any
 
 BOLD, ITALIC, MONOSPACE = 1, 2, 4  # bits of `style`
 STROKED, FILLED, CURVED, IMAGE = 1, 2, 4, 8  # bits of `paint`
-OBLIQUE = 4  # the `turn` of text that runs along neither edge of the page
+OBLIQUE = 4  # the `rotation` of text that is parallel to neither edge of the page
 GUESSED_SPACE, PRINTED_SPACE = 1, 2  # values of `space`
 
 # Lengths are in points from the top left of the page as it is shown. Glyphs are in drawing order.
 GLYPH = np.dtype(
     [
-        ("code", "u4"),  # Unicode; a ligature is several glyphs with one box
-        ("left", "f4"),  # the box spans the glyph's advance
+        ("code", "u4"),  # Unicode code point; a ligature is several glyphs that share one box
+        ("left", "f4"),  # The box spans the glyph's advance width.
         ("top", "f4"),
         ("right", "f4"),
         ("bottom", "f4"),
@@ -26,22 +26,23 @@ GLYPH = np.dtype(
         ("y", "f4"),
         ("size", "f4"),
         ("font_hash", "u4"),  # a hash of the font's name and the colour
-        ("font", "u2"),  # numbered within the page
+        ("font", "u2"),  # the index of the font within the page
         ("style", "u1"),
         ("rotation", "u1"),  # quarter turns clockwise
-        ("space", "u1"),  # what the engine saw before this glyph
-        ("rank", "u1"),  # the level of the heading that the file's tags put it in, or 0
-        ("unmapped", "?"),  # the font does not say what it is, and `code` is the font's own number
+        ("space", "u1"),  # the kind of space that the engine found before this glyph, or 0
+        ("rank", "u1"),  # the heading level according to the PDF's structure tags, or 0
+        ("unmapped", "?"),  # The font has no Unicode for the glyph, so `code` is the font's internal code.
     ],
     align=True,
 )
-# The corners of what is drawn. Of an image or a curved path there are two: those of its box.
+# A point is a corner of a drawn path. An image or a curved path has only two points: opposite corners of its bounding
+# box. `starts` marks the first point of a subpath.
 POINT = np.dtype([("x", "f4"), ("y", "f4"), ("colour", "u4"), ("paint", "u1"), ("starts", "?")], align=True)
 
 
 def text_of(glyphs: StructArray) -> str:
-    """In drawing order, for a look at what language they are in."""
-    return "".join(" " * bool(space) + chr(code) for code, space in glyphs[["code", "space"]].tolist())
+    """Return the text of the glyphs in drawing order, which is good enough to detect its language."""
+    return "".join(" " + chr(code) if space else chr(code) for code, space in glyphs[["code", "space"]].tolist())
 
 
 class Bookmark(NamedTuple):
@@ -56,7 +57,7 @@ class Page(NamedTuple):
     height: float
     glyphs: StructArray
     points: StructArray
-    bookmarks: Sequence[Bookmark] = ()  # those of the outline that lead here
-    problem: str | None = None  # why some or all of its text is missing: the kind of a warning
-    is_scanned: bool = False  # its text is a scanner's OCR
+    bookmarks: Sequence[Bookmark] = ()  # the entries of the PDF's outline that point to this page
+    problem: str | None = None  # the kind of warning that explains why some or all of the text is missing
+    is_scanned: bool = False  # The text comes from a scanner's OCR.
     needs_ocr: bool = False

@@ -1,4 +1,4 @@
-"""The normal form of a block's text."""
+"""Normalises the text of a block."""
 
 import re
 import unicodedata
@@ -8,15 +8,16 @@ _NONCHARACTERS = "".join(f"{chr(plane + 0xFFFE)}{chr(plane + 0xFFFF)}" for plane
 _DROPPED = re.compile(f"[{_INVISIBLE}\ud800-\udfff\ufdd0-\ufdef{_NONCHARACTERS}]")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
-# Latin ligatures, the contextual shapes of Hebrew and Arabic, and radicals that fonts give for ideographs.
+# These are Latin ligatures, the contextual forms of Hebrew and Arabic letters, and the radicals that some fonts return
+# instead of ideographs.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 
 
 def normalise(text: str) -> str:
-    """One line of composed letters, with single spaces and no control or invisible characters."""
+    """Return the text as one line in NFC, with single spaces and without control or invisible characters."""
     if not text.isprintable():
         text = _CONTROL.sub(" ", _DROPPED.sub("", _TERMINAL_COLOUR.sub("", text)))
     if not text.isascii():
-        text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
+        text = _PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         text = unicodedata.normalize("NFC", text)
     return " ".join(text.split())

@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from corpus.errors import DocumentError
 from corpus.stages.check.grids import check_grid
 from tests.read import documents
-from tests.read.documents import EXPECTED, relationships, word, zipped
+from tests.read.documents import EXPECTED, make_docx, make_relationships, zipped
 from tests.support import ENGLISH, structure_of
 
 
-def outline(data, name="test", furniture=False):
+def read_blocks(data, name="test", furniture=False):
     blocks = structure_of(data.encode() if isinstance(data, str) else data, name).blocks
     return [(b.kind, b.level, b.text) for b in blocks if furniture or b.zone != "furniture"]
 
 
-def failure(data, **settings):
+def read_error(data, **settings):
     with pytest.raises(DocumentError) as raised:
         structure_of(data, **settings)
     return raised.value
@@ -31,10 +31,10 @@ def test_one_report_is_the_same_in_every_format(name):
     assert [cell.text for cell in table.cells if cell.is_header] == ["Cargo", "2022", "2023"]
 
 
-def test_the_chrome_of_a_web_page_is_furniture():
+def test_web_page_boilerplate_becomes_furniture():
     page = f"""<nav><a>Home</a></nav><div class="has-sidebar"><h1>News</h1><p>{ENGLISH}<script>x()</script></p>
         <p hidden>Secret</p><div class="sidebar">Adverts</div></div><footer>Contact</footer>"""
-    assert outline(f"<!doctype html>{page}", furniture=True) == [
+    assert read_blocks(f"<!doctype html>{page}", furniture=True) == [
         ("page_header", None, "Home"),
         ("title", None, "News"),
         ("paragraph", None, ENGLISH),
@@ -43,13 +43,13 @@ def test_the_chrome_of_a_web_page_is_furniture():
     ]
 
 
-def test_a_filing_loses_the_tables_that_only_arrange_it():
-    figures = """<table><tr><td></td><td></td><td colspan=3>2023</td></tr><tr><td colspan=5></td></tr>
+def test_layout_tables_in_a_filing_are_unwrapped():
+    data_table = """<table><tr><td></td><td></td><td colspan=3>2023</td></tr><tr><td colspan=5></td></tr>
         <tr><td>Sales<sup>1</sup></td><td></td><td>$</td><td>1,200</td><td></td></tr>
         <tr><td>Costs</td><td></td><td></td><td>(800</td><td>)</td></tr></table>"""
     item = "<table><tr><td>&#8226;</td><td>Demand may fall.</td></tr></table>"
-    page = f'<html><table><tr><td><p style="font-weight:bold">RISKS</p>{item}{figures}</td></tr></table></html>'
-    assert outline(page) == [
+    page = f'<html><table><tr><td><p style="font-weight:bold">RISKS</p>{item}{data_table}</td></tr></table></html>'
+    assert read_blocks(page) == [
         ("title", None, "RISKS"),
         ("list_item", 1, "Demand may fall."),
         ("table", None, "\t2023\nSales ¹\t$ 1,200\nCosts\t(800)"),
@@ -57,11 +57,15 @@ def test_a_filing_loses_the_tables_that_only_arrange_it():
 
 
 @given(st.lists(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.booleans()), max_size=5), max_size=6))
-def test_any_spans_give_a_grid_with_every_text(rows):
+def test_any_spans_give_a_valid_grid_that_keeps_all_text(rows):
     cell = "<td rowspan={} colspan={}>{}</td>".format
-    table = "".join("<tr>" + "".join(cell(down, across, "x" * full) for down, across, full in row) for row in rows)
+    table = "".join(
+        "<tr>"
+        + "".join(cell(row_span, column_span, "x" if has_text else "") for row_span, column_span, has_text in row)
+        for row in rows
+    )
     blocks = structure_of(f"<html><p>y</p><table>{table}</table>".encode(), check__enabled=False).blocks
-    assert "".join(block.text for block in blocks).count("x") == sum(full for row in rows for *_, full in row)
+    assert "".join(block.text for block in blocks).count("x") == sum(has_text for row in rows for *_, has_text in row)
     for block in blocks:
         count = len(block.cells)
         assert not block.cells or (not list(check_grid(0, block)) and len(block.cells) == count)
@@ -82,7 +86,7 @@ def test_word_keeps_numbers_notes_and_merged_cells_and_accepts_changes():
     body += paragraph(" a year", f'{changed}<w:r><w:footnoteReference w:id="7"/></w:r>')
     notes = f'<w:footnote w:id="7">{paragraph("Before tax.")}</w:footnote>'
     blocks = structure_of(
-        word(f"{body}<w:tbl><w:tr>{rows}</w:tr></w:tbl>", footnotes=notes, header=paragraph("Draft"))
+        make_docx(f"{body}<w:tbl><w:tr>{rows}</w:tr></w:tbl>", footnotes=notes, header=paragraph("Draft"))
     ).blocks
     assert [block.text for block in blocks[:-1]] == [
         "Draft",
@@ -105,13 +109,13 @@ def test_slides_are_pages_in_their_order_with_the_title_first():
         shape = (
             '<sp><nvSpPr><nvPr><ph type="{}"/></nvPr></nvSpPr><txBody><a:p><a:r><a:t>{}</a:t></a:r></a:p></txBody></sp>'
         )
-        tree = "".join(shape.format(*own) for own in shapes)
+        tree = "".join(shape.format(*values) for values in shapes)
         return f'<sld xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><spTree>{tree}</spTree></sld>'
 
     files = {
         "[Content_Types].xml": "<Types/>",
         "ppt/presentation.xml": '<p xmlns:r="r"><sldId r:id="b"/><sldId r:id="a"/></p>',
-        "ppt/_rels/presentation.xml.rels": relationships(a="1.xml", b="2.xml"),
+        "ppt/_rels/presentation.xml.rels": make_relationships(a="1.xml", b="2.xml"),
         "ppt/1.xml": slide(("title", "End")),
         "ppt/2.xml": slide(("body", "A point"), ("title", "Start")),
     }
@@ -119,12 +123,12 @@ def test_slides_are_pages_in_their_order_with_the_title_first():
     assert found == [(1, "heading", "Start"), (1, "list_item", "A point"), (2, "heading", "End")]
 
 
-def test_rtf_has_its_code_page_its_unicode_and_its_notes():
+def test_rtf_code_pages_unicode_and_footnotes_are_read():
     text = rb"{\rtf1\ansicpg1251{\info{\title T}}{\*\x no}\'e4\'e0 \u8364?5 <b>\chftn{\footnote\chftn  Note}\par}"
-    assert outline(text) == [("paragraph", None, "да €5 <b> ¹"), ("footnote", None, "¹ Note")]
+    assert read_blocks(text) == [("paragraph", None, "да €5 <b> ¹"), ("footnote", None, "¹ Note")]
 
 
-def test_a_mail_has_its_subject_and_its_richest_body():
+def test_an_email_gives_its_subject_and_prefers_the_html_body():
     message = EmailMessage()
     message["Subject"], message["From"], message["Date"] = "Città", "a@example.org", "Mon, 4 Mar 2019 10:00:00 +0100"
     message.set_content("plain")
@@ -134,39 +138,39 @@ def test_a_mail_has_its_subject_and_its_richest_body():
     assert document.metadata["created"] == "2019-03-04T10:00:00+01:00"
 
 
-def test_hard_wrapped_text_has_its_words_lists_and_headings():
+def test_hard_wrapped_text_is_dehyphenated_and_keeps_lists_and_headings():
     text = "Notes\n=====\n\nThe board accepted its respon-\nsibility for the delay:\n"
     text += "- one cause\n- another, which\n  goes on\n"
-    assert outline(text) == [
+    assert read_blocks(text) == [
         ("title", None, "Notes"),
         ("paragraph", None, "The board accepted its responsibility for the delay:"),
         ("list_item", 1, "one cause"),
         ("list_item", 1, "another, which goes on"),
     ]
-    assert len(outline(f"{ENGLISH} {ENGLISH}\n" * 3)) == 3
+    assert len(read_blocks(f"{ENGLISH} {ENGLISH}\n" * 3)) == 3
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["html", "markdown", "jats"])
 def test_the_encoding_and_the_line_ends_make_no_difference(name, encoding):
     text = getattr(documents, name)().decode().replace("town", "café’s town")
-    assert outline(text.replace("\n", "\r\n").encode(encoding)) == outline(text)
+    assert read_blocks(text.replace("\n", "\r\n").encode(encoding)) == read_blocks(text)
 
 
-def test_a_dtd_is_neither_fetched_nor_missed(tmp_path):
-    (dtd := tmp_path / "own.dtd").write_text("not a DTD")
+def test_a_dtd_is_neither_fetched_nor_required(tmp_path):
+    (dtd := tmp_path / "local.dtd").write_text("not a DTD")
     for address in ("http://dtd.invalid/article.dtd", dtd.as_uri()):
         body = '<body><p xml:id="a">a&ndash;b</p><p xml:id="a">c</p></body>'
         article = f'<!DOCTYPE article PUBLIC "-//NLM//EN" "{address}"><article><front/>{body}</article>'
-        assert outline(article) == [("paragraph", None, "a–b"), ("paragraph", None, "c")]
+        assert read_blocks(article) == [("paragraph", None, "a–b"), ("paragraph", None, "c")]
 
 
-def test_xml_entities_fetch_nothing_and_multiply_nothing(tmp_path):
+def test_external_entities_are_dropped_and_entity_bombs_are_rejected(tmp_path):
     (secret := tmp_path / "secret").write_text("password")
     article = "<!DOCTYPE article [{}]><article><front/><body><p>a &e9; b</p></body></article>"
-    assert outline(article.format(f'<!ENTITY e9 SYSTEM "file://{secret}">')) == [("paragraph", None, "a b")]
-    laughs = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{k + 1} "{f"&e{k};" * 10}">' for k in range(9))
-    assert failure(article.format(laughs).encode()).kind == "too_large"
+    assert read_blocks(article.format(f'<!ENTITY e9 SYSTEM "file://{secret}">')) == [("paragraph", None, "a b")]
+    nested_entities = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{k + 1} "{f"&e{k};" * 10}">' for k in range(9))
+    assert read_error(article.format(nested_entities).encode()).kind == "too_large"
 
 
 @pytest.mark.parametrize(
@@ -175,22 +179,22 @@ def test_xml_entities_fetch_nothing_and_multiply_nothing(tmp_path):
         b"<html>" + b"<div>" * 5000 + b"x",
         b"<TEI>" + b"<p>" * 5000,
         rb"{\rtf1" + b"{" * 5000,
-        word("<w:p/>" * 30_000_000),
+        make_docx("<w:p/>" * 30_000_000),
     ],
     ids=["html", "xml", "rtf", "bomb"],
 )
-def test_deep_nesting_and_bombs_meet_a_limit(data):
-    assert failure(data, limits__unpack_ratio=20).kind == "too_large"
+def test_deep_nesting_and_zip_bombs_fail_as_too_large(data):
+    assert read_error(data, limits__unpack_ratio=20).kind == "too_large"
 
 
-def test_a_damaged_package_names_its_part():
-    assert "not well-formed XML" in failure(word("<w:p>")).message
+def test_the_error_for_a_damaged_package_names_the_part():
+    assert "not well-formed XML" in read_error(make_docx("<w:p>")).message
     data = bytearray(documents.docx())
     data[data.index(b"word/document.xml") + 40] ^= 0xFF
-    assert "damaged in its part word/document.xml" in failure(bytes(data)).message
+    assert "damaged in its part word/document.xml" in read_error(bytes(data)).message
 
 
-def test_an_unknown_format_is_skipped_by_its_type():
-    error = failure(b"GIF89a" + bytes(range(256)))
+def test_an_unsupported_format_is_skipped_and_its_type_is_reported():
+    error = read_error(b"GIF89a" + bytes(range(256)))
     assert (error.status, error.message) == ("skipped", "is image/gif, which Corpus does not read.")
-    assert failure(b'<?xml version="1.0"?><stock><a/></stock>').status == "skipped"
+    assert read_error(b'<?xml version="1.0"?><stock><a/></stock>').status == "skipped"

@@ -11,10 +11,10 @@ from tests.support import ENGLISH, EXAMPLES, Sheet, raw_pdf, stream, structure_o
 
 ARTICLE = (EXAMPLES / "biblioteche.pdf").read_bytes()
 HELLO = b"BT /F 12 Tf 100 400 Td (Hello there) Tj ET"
-engines = pytest.mark.parametrize("engine", ["pdfium", "pdfminer"])
+with_both_engines = pytest.mark.parametrize("engine", ["pdfium", "pdfminer"])
 
 
-def failure(data, **settings):
+def read_error(data, **settings):
     with pytest.raises(DocumentError) as raised:
         structure_of(data, **settings)
     return raised.value
@@ -41,46 +41,46 @@ def test_style_and_size_come_from_the_font_and_the_matrix(engine):
     assert (glyph["size"], glyph["style"]) == (14, BOLD | ITALIC)
 
 
-@engines
+@with_both_engines
 def test_metadata_is_kept(engine):
     document = structure_of(ARTICLE, read__pdf_engine=engine)
     assert document.metadata["title"] == "Le biblioteche di montagna"
     assert (document.metadata["created"], document.pages) == ("2000-01-01T00:00:00+00:00", 2)
 
 
-def test_pdfminer_takes_a_file_that_pdfium_refuses():
+def test_pdfminer_reads_a_file_that_pdfium_rejects():
     document = structure_of(raw_pdf(HELLO).replace(b"/Pages 2 0 R", b"/Pagez 2 0 R"))
     assert [block.text for block in document.blocks] == ["Hello there"]
     assert [warning.kind for warning in document.warnings] == ["second_engine"]
 
 
-@engines
+@with_both_engines
 def test_a_password_is_asked_for_and_used(engine):
     data = Sheet(encrypt="sesame").text(50, 300, ENGLISH).pdf()
-    assert "needs a password" in failure(data, read__pdf_engine=engine).message
-    assert "password given" in failure(data, read__pdf_engine=engine, password="wrong").message
+    assert "needs a password" in read_error(data, read__pdf_engine=engine).message
+    assert "password given" in read_error(data, read__pdf_engine=engine, password="wrong").message
     assert texts_of(data, read__pdf_engine=engine, password="sesame") == [ENGLISH]
     assert texts_of(ARTICLE, read__pdf_engine=engine, password="sesame")
 
 
 @pytest.mark.parametrize("share", [0.01, 0.5, 0.9])
 def test_a_truncated_file_fails(share):
-    assert failure(ARTICLE[: int(share * len(ARTICLE))]).kind == "truncated"
+    assert read_error(ARTICLE[: int(share * len(ARTICLE))]).kind == "truncated"
 
 
-def test_padding_around_a_file_is_no_damage():
+def test_padding_around_a_file_is_ignored():
     assert texts_of(b"\xef\xbb\xbf\r\n" + ARTICLE + bytes(5000)) == texts_of(ARTICLE)
 
 
 def test_a_damaged_file_fails():
-    assert failure(b"%PDF-1.7\nnothing\n%%EOF").kind == "corrupt"
+    assert read_error(b"%PDF-1.7\nnothing\n%%EOF").kind == "corrupt"
 
 
 def test_too_many_pages_are_refused():
-    assert failure(ARTICLE, limits__pages=1).message == "has 2 pages; limits.pages is 1."
+    assert read_error(ARTICLE, limits__pages=1).message == "has 2 pages; limits.pages is 1."
 
 
-@engines
+@with_both_engines
 def test_a_page_without_text_is_reported(engine):
     sheet = Sheet().text(50, 300, ENGLISH).page()
     sheet.canvas.rect(50, 50, 400, 400, fill=True)
@@ -88,17 +88,17 @@ def test_a_page_without_text_is_reported(engine):
     assert [(warning.kind, warning.page) for warning in warnings] == [("no_text_found", 2), ("blank", 3)]
 
 
-@engines
-def test_a_file_without_text_is_no_success(engine):
-    assert failure(raw_pdf(b"50 50 400 400 re f"), read__pdf_engine=engine).kind == "no_text_found"
+@with_both_engines
+def test_a_file_without_text_fails(engine):
+    assert read_error(raw_pdf(b"50 50 400 400 re f"), read__pdf_engine=engine).kind == "no_text_found"
 
 
 def test_a_font_without_a_usable_map_gives_no_garbage():
     pairs = b"".join(b"<%02x><e0%02x>" % (code, code) for code in range(32, 127))
-    private = stream(b"1 begincodespacerange<00><ff>endcodespacerange 95 beginbfchar %s endbfchar" % pairs)
+    private_use_map = stream(b"1 begincodespacerange<00><ff>endcodespacerange 95 beginbfchar %s endbfchar" % pairs)
     font = b"/Type/Font/Subtype/Type1/BaseFont/Helvetica"
     fonts = b"/Font<</F<<%s>>/G<<%s/ToUnicode 5 0 R>>>>" % (font, font)
-    data = raw_pdf(HELLO + b" BT /G 12 Tf 100 300 Td (Nobody can read this) Tj ET", fonts, [private])
+    data = raw_pdf(HELLO + b" BT /G 12 Tf 100 300 Td (Nobody can read this) Tj ET", fonts, [private_use_map])
     assert texts_of(data) == ["Hello there", "Nobody can read this"]
     document = structure_of(data, ocr__enabled=False)
     assert [block.text for block in document.blocks] == ["Hello there"]
@@ -108,8 +108,8 @@ def test_a_font_without_a_usable_map_gives_no_garbage():
 @given(st.lists(st.tuples(st.integers(9, 600), st.integers(0, 255)), min_size=1, max_size=6))
 def test_changed_bytes_give_text_or_a_clear_error(changes):
     data = bytearray(raw_pdf(HELLO))
-    for place, value in changes:
-        data[place % len(data)] = value
+    for position, value in changes:
+        data[position % len(data)] = value
     try:
         assert structure_of(bytes(data)).blocks
     except DocumentError as error:

@@ -24,7 +24,7 @@ def test_content_decides_the_format():
 
 
 @pytest.mark.parametrize(("data", "kind"), [(b"", "empty"), (b" \n\n ", "empty"), (bytes(range(256)) * 9, "corrupt")])
-def test_what_should_be_a_document_and_is_not_fails(data, kind):
+def test_an_empty_or_corrupt_file_named_pdf_fails(data, kind):
     with pytest.raises(DocumentError) as raised:
         structure_of(data, "a.pdf")
     assert (raised.value.status, raised.value.kind) == ("failed", kind)
@@ -35,11 +35,11 @@ def test_too_much_text_is_refused():
         structure_of(ENGLISH.encode(), limits__characters=10)
 
 
-def test_normal_form():
+def test_normalise_composes_letters_and_removes_control_characters():
     assert normalise(" \x1b[32mo\ufb03ce\x07of\xa0 citta\u0300, co\xadop\ufffe ") == "office of città, coop"
 
 
 @given(st.text(st.characters(exclude_categories=())))
-def test_the_normal_form_is_stable_and_encodable(text):
+def test_normalise_is_idempotent_and_its_result_is_encodable(text):
     once = normalise(text)
     assert normalise(once) == once == " ".join(once.encode().decode().split())

@@ -1,6 +1,23 @@
-"""Recognises a file by its content and reads it: into blocks, or into pages that still need layout.
+"""Detects a file's format from its content and reads it, either into blocks or into pages that still need layout.
 
-To add a format, tell it in `formats`, write a function that fills the document, and name it in READERS.
+source       the input of every reader
+formats      format detection
+containers   archives, compressed files, JSONL and Parquet, which hold other documents
+pdf/         PDF
+images       PNG, JPEG and TIFF
+markup/      HTML, Markdown, EPUB, DOCX, PPTX, OpenDocument, RTF, JATS and TEI
+text         plain text, and the records of JSONL and Parquet files
+mail         email messages
+sheets       spreadsheets
+delimited    CSV and TSV
+grid         splits a sheet of values into titles and tables
+tables       builds a table block from rows of cells
+finalise     assigns the title, sections and captions after a reader has made the blocks
+package      ZIP files of XML parts
+xml          safe parsing of XML and HTML
+sample       a minimal PDF that is used to compile or load the Numba kernels
+
+To add a format, detect it in `formats`, write a function that fills the document, and add that function to READERS.
 """
 
 from collections.abc import Iterator
@@ -12,7 +29,7 @@ from corpus.model.glyphs import Page
 from corpus.stages.read import formats
 from corpus.stages.read.source import Source
 
-# By name, so that a run loads only the libraries of the formats that it meets.
+# Readers are named in strings, so that a run imports only the libraries of the formats that it encounters.
 READERS = {
     formats.PDF: "pdf:read_pdf",
     **dict.fromkeys((formats.PNG, formats.JPEG, formats.TIFF), "images:read_image"),
@@ -34,14 +51,15 @@ READERS = {
 
 
 def read(source: Source, document: Document) -> Iterator[Page] | None:
-    """Fill `document`. A format of printed pages gives those, lazily, in place of blocks."""
+    """Fill `document` from `source`. For PDFs and images, return a lazy iterator of pages instead of making blocks."""
     if not source.data:
         raise DocumentError("empty", "is empty (0 bytes).")
     mime = document.mime = source.format.mime
-    if mime == formats.LOCKED:
+    if mime == formats.ENCRYPTED_OFFICE:
         raise DocumentError("password", "is an Office file with a password. Save it without one.")
     if mime not in READERS:
-        if document.source.lower().endswith(".pdf") and "/._" not in document.source:  # macOS keeps notes in those
+        # macOS stores the metadata of a file in a second file whose name starts with "._".
+        if document.source.lower().endswith(".pdf") and "/._" not in document.source:
             raise DocumentError("corrupt", f"is named as a PDF, but holds {mime}.")
         raise NotADocumentError("unsupported", f"is {mime}, which Corpus does not read.")
     if source.format.encoding:

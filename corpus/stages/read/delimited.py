@@ -1,4 +1,4 @@
-"""CSV and TSV, with any common separator, and with titles or empty rows around the table."""
+"""Reads CSV and TSV files with any common delimiter. The table may have titles or empty rows around it."""
 
 import csv
 import io
@@ -8,57 +8,68 @@ from collections.abc import Iterator
 
 from corpus.errors import DocumentError
 from corpus.model.document import Document
+from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.formats import HEAD_BYTES
-from corpus.stages.read.grid import grid_blocks
-from corpus.stages.read.outline import finished
+from corpus.stages.read.grid import grid_to_blocks
 from corpus.stages.read.source import Source
 
-_STATED = re.compile(r"sep=(.)\r?\n")  # for Excel
-MAX_FIELD_WORDS = 6  # on average, in a file that is not named as a table
+_DECLARED_DELIMITER = re.compile(r"sep=(.)\r?\n")  # Excel's way to declare the delimiter
+COMMA_PENALTY = 0.05  # share of rows; decimal commas also give rows of equal width, so a comma has to score higher
+
+# These limits keep prose from being read as a table. They apply unless the file's extension says that it is a table.
+MAX_FIELD_WORDS = 6  # words per field, on average
+MIN_EQUAL_ROWS = 3  # rows with the same number of fields
+MIN_EQUAL_ROW_SHARE = 0.9  # share of all rows
 
 
-def delimiter_of(head: str, is_named: bool) -> str | None:
-    """The separator that gives the most rows of one width. Without the name's word for it, prose must not pass."""
-    if stated := _STATED.match(head):
-        return stated[1]
+def detect_delimiter(head: str, has_table_extension: bool) -> str | None:
+    """Return the delimiter that gives the most rows of equal width.
+
+    Without a table extension the test is stricter, and the result is None for text that looks like prose.
+    """
+    if declared := _DECLARED_DELIMITER.match(head):
+        return declared[1]
     lines = head.splitlines(keepends=True)[: -1 if len(head) == HEAD_BYTES else None] or [head]
-    best, found = (0.0, 0), "," if is_named else None
+    best_score, best_delimiter = (0.0, 0), "," if has_table_extension else None
     for delimiter in "\t;|,":
         try:
-            rows = [row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=is_named) if any(row)]
+            rows = [
+                row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=has_table_extension) if any(row)
+            ]
         except csv.Error:
             continue
         widths = Counter(len(row) for row in rows if len(row) > 1)
         for width, count in widths.most_common(1):
             share = count / len(rows)
-            # Decimal commas make rows of one width too, so the comma must do better than another separator.
-            score = (share - 0.05 * (delimiter == ","), width)
-            if score > best and (is_named or (share >= 0.9 and count >= 3 and _are_fields(rows, delimiter))):
-                best, found = score, delimiter
-    return found
+            score = (share - COMMA_PENALTY if delimiter == "," else share, width)
+            is_regular = share >= MIN_EQUAL_ROW_SHARE and count >= MIN_EQUAL_ROWS
+            if score > best_score and (has_table_extension or (is_regular and _looks_like_table(rows, delimiter))):
+                best_score, best_delimiter = score, delimiter
+    return best_delimiter
 
 
-def _are_fields(rows: list[list[str]], delimiter: str) -> bool:
+def _looks_like_table(rows: list[list[str]], delimiter: str) -> bool:
+    """Return whether the first two columns are in use, and the fields are short and rarely start with a space."""
     fields = [field for row in rows for field in row]
-    spaced = sum(field.startswith(" ") for field in fields)
-    filled = all(any(row[k] for row in rows if len(row) > k) for k in (0, 1))
+    leading_spaces = sum(field.startswith(" ") for field in fields)
+    has_two_columns = all(any(row[k] for row in rows if len(row) > k) for k in (0, 1))
     return (
-        filled
-        and 10 * spaced < len(fields)
+        has_two_columns
+        and 10 * leading_spaces < len(fields)
         and sum(field.count(" ") for field in fields) < MAX_FIELD_WORDS * len(fields)
     )
 
 
 def delimited_rows(text: str) -> Iterator[list[str]]:
-    """May raise csv.Error."""
-    delimiter = delimiter_of(text[:HEAD_BYTES], is_named=True) or ","
+    """Return an iterator over the rows of CSV or TSV text. Iterating may raise csv.Error."""
+    delimiter = detect_delimiter(text[:HEAD_BYTES], has_table_extension=True) or ","
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    stream = io.StringIO(_STATED.sub("", text[:8]) + text[8:], newline="")
+    stream = io.StringIO(_DECLARED_DELIMITER.sub("", text[:8]) + text[8:], newline="")
     return csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
 
 
 def read_delimited(source: Source, document: Document) -> None:
     try:
-        document.blocks = finished(grid_blocks(delimited_rows(source.format.text), source))
+        document.blocks = finalise_blocks(grid_to_blocks(delimited_rows(source.format.text), source))
     except csv.Error as error:
         raise DocumentError("corrupt", f"cannot be read as a table: {error}.") from None

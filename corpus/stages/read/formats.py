@@ -1,4 +1,4 @@
-"""Tells a file's format from its content. The name only decides between kinds of plain text."""
+"""Detects a file's format from its content. The file name is only used to choose between text formats."""
 
 import io
 import re
@@ -7,21 +7,25 @@ from typing import IO, NamedTuple
 
 import chardet
 
-HEAD_BYTES = 8192  # enough to tell every binary format, and the kind of a text
-PDF_HEADER_BYTES = 1024  # a PDF's signature may come after this much of something else
+HEAD_BYTES = 8192  # enough to detect every binary format and every text format
+PDF_HEADER_BYTES = 1024  # A PDF's signature may be preceded by this many other bytes.
 
 PDF, TEXT, HTML, MARKDOWN, CSV, TSV = (
     "application/pdf", "text/plain", "text/html", "text/markdown", "text/csv", "text/tab-separated-values",
 )  # fmt: skip
-_OFFICE, _OPEN = "application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."
-DOCX, PPTX = f"{_OFFICE}wordprocessingml.document", f"{_OFFICE}presentationml.presentation"
-XLSX, XLS, XLSB = f"{_OFFICE}spreadsheetml.sheet", "application/vnd.ms-excel", "application/vnd.ms-excel.sheet.binary"
-ODT, ODS, ODP = f"{_OPEN}text", f"{_OPEN}spreadsheet", f"{_OPEN}presentation"
+_OOXML_PREFIX, _ODF_PREFIX = "application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."
+DOCX, PPTX = f"{_OOXML_PREFIX}wordprocessingml.document", f"{_OOXML_PREFIX}presentationml.presentation"
+XLSX, XLS, XLSB = (
+    f"{_OOXML_PREFIX}spreadsheetml.sheet",
+    "application/vnd.ms-excel",
+    "application/vnd.ms-excel.sheet.binary",
+)
+ODT, ODS, ODP = f"{_ODF_PREFIX}text", f"{_ODF_PREFIX}spreadsheet", f"{_ODF_PREFIX}presentation"
 RTF, EPUB, MAIL = "application/rtf", "application/epub+zip", "message/rfc822"
 JATS, TEI, XML = "application/jats+xml", "application/tei+xml", "application/xml"
 PNG, JPEG, TIFF = "image/png", "image/jpeg", "image/tiff"
 ZIP, TAR, GZIP, BZIP2, XZ = (f"application/{name}" for name in ("zip", "x-tar", "gzip", "x-bzip2", "x-xz"))
-JSONL, PARQUET, LOCKED = "application/jsonl", "application/vnd.apache.parquet", "application/encrypted"
+JSONL, PARQUET, ENCRYPTED_OFFICE = "application/jsonl", "application/vnd.apache.parquet", "application/encrypted"
 RECORD = "application/x-record"
 
 _SIGNATURES = {
@@ -34,75 +38,90 @@ _MAIN_PARTS = {
     "xl/workbook.xml": XLSX,
     "xl/workbook.bin": XLSB,
 }
-_OLE = b"\xd0\xcf\x11\xe0"
+_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _OLE_STREAMS = {
-    "EncryptedPackage": LOCKED, "__substg1.0_": "application/vnd.ms-outlook", "WordDocument": "application/msword",
-    "PowerPoint Document": "application/vnd.ms-powerpoint", "Workbook\0": XLS, "Book\0": XLS,
-}  # fmt: skip
+    "EncryptedPackage": ENCRYPTED_OFFICE,
+    "__substg1.0_": "application/vnd.ms-outlook",
+    "WordDocument": "application/msword",
+    "PowerPoint Document": "application/vnd.ms-powerpoint",
+    "Workbook\0": XLS,
+    "Book\0": XLS,
+}
 _FIRST_TAG = re.compile(
     r"\s*(?:<!DOCTYPE[^>\[]*+\[.*?\]\s*>\s*|<[?!](?!--)[^>\[]*+>\s*|<!--.*?-->\s*)*<([\w:.-]+)[\s/>]", re.DOTALL
 )
 _HTML_TAG = re.compile(r"(?i)<(?:!doctype html|(?:html|head|body|p|div|h[1-6]|table|ul|span|br|a|meta|title)[\s/>])")
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2,}+(?:\r?\n|.*\Z)")
 _MAIL_FIELD = re.compile(r"(?im)^(?:mime-version|message-id|received|content-type|(?:from|to):.*@|subject:)")
-_MARKDOWN_SIGNS = re.compile(r"(?m)^#{1,6} \S|^```|^\|? ?:?-{3,}:? ?\||\]\((?:http|[./#])|\*\*\w[^*\n]*\*\*")
-_RECORD = re.compile(r'\s*\{\s*"[^\n]*(?:\}\s*(?:\n\s*\{|\Z)|\Z)')
+_MARKDOWN_SYNTAX = re.compile(r"(?m)^#{1,6} \S|^```|^\|? ?:?-{3,}:? ?\||\]\((?:http|[./#])|\*\*\w[^*\n]*\*\*")
+_JSONL_START = re.compile(r'\s*\{\s*"[^\n]*(?:\}\s*(?:\n\s*\{|\Z)|\Z)')
 
 
 class Format(NamedTuple):
     mime: str
-    text: str = ""  # of a format that is text
+    text: str = ""  # the decoded content, if this is a text format
     encoding: str | None = None
 
 
 def recognise(data: bytes, name: str) -> Format:
+    """Detect the format of a file. For a text format, also detect the encoding and decode the content."""
     if is_pdf(data):
         return Format(PDF)
-    if mime := binary_format(io.BytesIO(data)):
+    if mime := detect_binary_format(io.BytesIO(data)):
         return Format(mime)
-    if data.startswith(_OLE):
+    if data.startswith(_OLE_SIGNATURE):
         streams = (mime for stream, mime in _OLE_STREAMS.items() if stream.encode("utf-16-le") in data)
         return Format(next(streams, "application/x-ole-storage"))
-    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
-    if not found["encoding"]:
-        return Format(found["mime_type"] or "application/octet-stream")
-    text = data.decode(found["encoding"], "replace").removeprefix("\ufeff")
+    detected = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
+    if not detected["encoding"]:
+        return Format(detected["mime_type"] or "application/octet-stream")
+    text = data.decode(detected["encoding"], "replace").removeprefix("\ufeff")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return Format(text_format(text[:HEAD_BYTES], name), text, found["encoding"].lower())
+    return Format(detect_text_format(text[:HEAD_BYTES], name), text, detected["encoding"].lower())
 
 
 def is_pdf(data: bytes) -> bool:
     start = data.find(b"%PDF-", 0, PDF_HEADER_BYTES)
     is_archive = data.startswith(tuple(_SIGNATURES)) or data[257:262] == b"ustar"
-    return start == 0 or (start > 0 and not is_archive and b"endobj" in data)  # a text may mention the signature
+    # A text file may merely mention the signature, so a late signature also needs a PDF object.
+    return start == 0 or (start > 0 and not is_archive and b"endobj" in data)
 
 
-def binary_format(file: IO[bytes]) -> str | None:
-    """By its signature; for a ZIP file, by its entries. Reads little, since an archive may be huge."""
+def detect_binary_format(file: IO[bytes]) -> str | None:
+    """Detect a binary format by its signature, or for a ZIP file by its entries.
+
+    Only a small part of the file is read, because an archive may be huge.
+    """
     file.seek(0)
     head = file.read(512)
     mime = next((mime for signature, mime in _SIGNATURES.items() if head.startswith(signature)), None)
     if mime == ZIP:
-        return _package_format(file)
-    return mime or (TAR if head[257:262] == b"ustar" else BZIP2 if re.match(rb"BZh\d1AY&SY", head) else None)
+        return _detect_zip_format(file)
+    if mime:
+        return mime
+    if head[257:262] == b"ustar":
+        return TAR
+    return BZIP2 if re.match(rb"BZh\d1AY&SY", head) else None
 
 
-def _package_format(file: IO[bytes]) -> str:
+def _detect_zip_format(file: IO[bytes]) -> str:
     try:
         with zipfile.ZipFile(file) as package:
             names = set(package.namelist())
             if "mimetype" in names and ("content.xml" in names or "META-INF/container.xml" in names):
-                with package.open("mimetype") as stated:
-                    return stated.read(100).decode("latin-1").strip().removesuffix("-template")
-    except (zipfile.BadZipFile, RuntimeError):  # whoever opens it as an archive says what is wrong
+                with package.open("mimetype") as mimetype_file:
+                    return mimetype_file.read(100).decode("latin-1").strip().removesuffix("-template")
+    # The error is reported later, when the file is opened as an archive.
+    except (zipfile.BadZipFile, RuntimeError):
         return ZIP
     main_parts = (_MAIN_PARTS.get(re.sub(r"\d+\.xml", ".xml", name)) for name in sorted(names))
     return next(filter(None, main_parts), ZIP) if "[Content_Types].xml" in names else ZIP
 
 
-def text_format(head: str, name: str) -> str:
-    ending = name.lower().rpartition(".")[2]
-    if ending in ("md", "markdown") and not re.match(r"(?i)\s*<(?:!doctype|html|\?xml)", head):
+def detect_text_format(head: str, name: str) -> str:
+    """Return the MIME type of a text file, given the start of its text and its name."""
+    extension = name.lower().rpartition(".")[2]
+    if extension in ("md", "markdown") and not re.match(r"(?i)\s*<(?:!doctype|html|\?xml)", head):
         return MARKDOWN
     if tag := _FIRST_TAG.match(head):
         root = tag[1].rpartition(":")[2].lower()
@@ -119,14 +138,15 @@ def text_format(head: str, name: str) -> str:
             return XML
     if (headers := _MAIL_HEADERS.match(head)) and len(_MAIL_FIELD.findall(headers[0])) >= 2:
         return MAIL
-    if _RECORD.match(head):
+    if _JSONL_START.match(head):
         return JSONL
-    if ending == "json" and head.lstrip()[:1] in ("{", "["):
+    if extension == "json" and head.lstrip()[:1] in ("{", "["):
         return "application/json"
-    if ending in ("htm", "html") and _HTML_TAG.search(head):
+    if extension in ("htm", "html") and _HTML_TAG.search(head):
         return HTML
-    from corpus.stages.read.delimited import delimiter_of
+    from corpus.stages.read.delimited import detect_delimiter
 
-    if delimiter := delimiter_of(head, is_named=ending in ("csv", "tsv", "tab")):
+    if delimiter := detect_delimiter(head, has_table_extension=extension in ("csv", "tsv", "tab")):
         return TSV if delimiter == "\t" else CSV
-    return MARKDOWN if len(_MARKDOWN_SIGNS.findall(head)) >= 1 + (ending == "txt") else TEXT
+    min_matches = 2 if extension == "txt" else 1
+    return MARKDOWN if len(_MARKDOWN_SYNTAX.findall(head)) >= min_matches else TEXT

@@ -1,4 +1,4 @@
-"""From a sheet of values, as spreadsheets and CSV files give it, to titles and tables."""
+"""Splits a sheet of values, from a spreadsheet or a CSV file, into titles and tables."""
 
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,76 +8,93 @@ from typing import Any
 from corpus.model.document import Block, Cell, ValueKind
 from corpus.model.text import normalise
 from corpus.stages.read.source import Source
-from corpus.stages.read.tables import check_cells, mark_header, table_of
+from corpus.stages.read.tables import build_table, check_cell_count, mark_header
 
-Merges = Mapping[tuple[int, int], tuple[int, int]]  # a cell's row and column -> its spans
+MergedCells = Mapping[tuple[int, int], tuple[int, int]]  # (row, column) -> (row span, column span)
+ROWS_PER_HEARTBEAT = 5000
 
 
-def grid_blocks(
-    rows: Iterable[Sequence[Any]], source: Source, page: int | None = None, merges: Merges | None = None
+def grid_to_blocks(
+    rows: Iterable[Sequence[Any]], source: Source, page: int | None = None, merges: MergedCells | None = None
 ) -> list[Block]:
-    """A line of one text, set off from the figures, is a paragraph. Empty rows alone do not part a table."""
+    """Return the tables and paragraphs of a sheet.
+
+    A row with a single text cell becomes a paragraph if it is outside a table. Empty rows alone do not split a table.
+    """
     limit = source.config.limits.cells
     blocks: list[Block] = []
     table: list[Cell] = []
-    lone: list[Cell] = []  # lines of one cell since the last row of the table
-    gap = count = 0
+    single_cells: list[Cell] = []  # the single-cell rows since the last row of the table
+    empty_rows = cell_count = 0
 
-    def close() -> None:
+    def close_table() -> None:
         nonlocal table
-        blocks.extend(mark_header(table_of(own, page, limit)) for own in _side_by_side(table) if own)
+        blocks.extend(mark_header(build_table(part, page, limit)) for part in _split_side_by_side(table) if part)
         table = []
 
-    for number, row in enumerate(rows):
-        cells = [cell for column, value in enumerate(row) if value != "" and (cell := _cell(number, column, value))]
-        check_cells(count := count + len(cells), limit)
-        if not number % 5000:
+    for row_index, row in enumerate(rows):
+        cells = [
+            cell for column, value in enumerate(row) if value != "" and (cell := _make_cell(row_index, column, value))
+        ]
+        check_cell_count(cell_count := cell_count + len(cells), limit)
+        if not row_index % ROWS_PER_HEARTBEAT:
             source.timer.heartbeat()
         if merges:
             for cell in cells:
-                cell.row_span, cell.column_span = merges.get((number, cell.column), (1, 1))
+                cell.row_span, cell.column_span = merges.get((row_index, cell.column), (1, 1))
         if len(cells) == 1 and not cells[0].is_typed:
-            lone += cells
+            single_cells += cells
         elif cells:
-            starts_anew = not table or (gap and _is_header(cells) and not _is_header(_last_row(table)))
-            if starts_anew:
-                close()
-                # Just above a table and right of its labels, one text is a header over several columns.
-                left = min(cell.column for cell in (*lone, *cells))
-                spanners = [cell for cell in lone[-1:] if cell.row == number - 1 and cell.column > left]
-                titles = [cell for cell in lone if cell not in spanners]
+            starts_new_table = not table or (empty_rows and _is_header(cells) and not _is_header(_get_last_row(table)))
+            if starts_new_table:
+                close_table()
+                # A single text directly above a table, and to the right of its row labels, is a header that spans
+                # several columns.
+                left = min(cell.column for cell in (*single_cells, *cells))
+                spanning_headers = [
+                    cell for cell in single_cells[-1:] if cell.row == row_index - 1 and cell.column > left
+                ]
+                titles = [cell for cell in single_cells if cell not in spanning_headers]
                 blocks += [Block("paragraph", cell.text, page) for cell in titles]
-                lone = spanners
-            table += lone + cells
-            lone, gap = [], 0
+                single_cells = spanning_headers
+            table += single_cells + cells
+            single_cells, empty_rows = [], 0
         else:
-            gap += 1
-    if table and lone and not gap:
-        table, lone = table + lone, []
-    close()
-    return blocks + [Block("paragraph", cell.text, page) for cell in lone]
+            empty_rows += 1
+    if table and single_cells and not empty_rows:
+        table, single_cells = table + single_cells, []
+    close_table()
+    return blocks + [Block("paragraph", cell.text, page) for cell in single_cells]
 
 
-def _side_by_side(cells: list[Cell]) -> list[list[Cell]]:
-    """An empty column parts two tables where what is right of it starts lower down, under a header of its own."""
-    used = {
+def _split_side_by_side(cells: list[Cell]) -> list[list[Cell]]:
+    """Split tables that stand side by side.
+
+    An empty column separates two tables if the cells to its right start lower down and have their own header.
+    """
+    used_columns = {
         k for column, span in {(cell.column, cell.column_span) for cell in cells} for k in range(column, column + span)
     }
-    for gap in sorted(k for k in used if k - 1 not in used and k - 2 > min(used)):
-        right = [cell for cell in cells if cell.column >= gap]
-        top = [cell for cell in right[:50] if cell.row == right[0].row]
-        beside = [cell for cell in cells if cell.row == right[0].row and cell.column < gap]
-        if right[0].row > cells[0].row and len(top) > 1 and _is_header(top) and not (beside and _is_header(beside)):
-            return [[cell for cell in cells if cell.column < gap], *_side_by_side(right)]
+    for split_column in sorted(k for k in used_columns if k - 1 not in used_columns and k - 2 > min(used_columns)):
+        right_cells = [cell for cell in cells if cell.column >= split_column]
+        top_row = [cell for cell in right_cells[:50] if cell.row == right_cells[0].row]
+        left_of_top_row = [cell for cell in cells if cell.row == right_cells[0].row and cell.column < split_column]
+        if (
+            right_cells[0].row > cells[0].row
+            and len(top_row) > 1
+            and _is_header(top_row)
+            and not (left_of_top_row and _is_header(left_of_top_row))
+        ):
+            return [[cell for cell in cells if cell.column < split_column], *_split_side_by_side(right_cells)]
     return [cells]
 
 
-def _last_row(table: Sequence[Cell]) -> list[Cell]:
+def _get_last_row(table: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in table[-50:] if cell.row == table[-1].row]
 
 
 def _is_header(cells: Sequence[Cell]) -> bool:
-    """Whether a row has words, years or dates where others have figures."""
+    """Return whether a row has words, years or dates in the columns where data rows have numbers."""
     return not any(
         cell.kind != "date"
         and cell.text[-1] in "0123456789%)-–"
@@ -86,20 +103,21 @@ def _is_header(cells: Sequence[Cell]) -> bool:
     )
 
 
-def _cell(row: int, column: int, value: Any) -> Cell | None:
-    """A number or a date keeps its type, and has its plain form as its text."""
+def _make_cell(row: int, column: int, value: Any) -> Cell | None:
+    """Return a cell, or None for blank text. A number or a date keeps its type, and its text is its plain form."""
     if isinstance(value, str):
         text = value.strip() if value.isascii() and value.isprintable() and "  " not in value else normalise(value)
         return Cell(row, column, 1, 1, text) if text else None
     if isinstance(value, bool):
         return Cell(row, column, 1, 1, str(value).upper())
-    kind, text = _typed(value)
+    kind, text = _format_typed_value(value)
     return Cell(row, column, 1, 1, text, is_typed=True, kind=kind, value=text)
 
 
-def _typed(value: float | dt.date | dt.time | dt.timedelta) -> tuple[ValueKind, str]:
+def _format_typed_value(value: float | dt.date | dt.time | dt.timedelta) -> tuple[ValueKind, str]:
+    """Return the kind and the plain text form of a spreadsheet's number, date, time or duration."""
     if isinstance(value, float | int):
-        text = f"{value:.15g}"  # what a spreadsheet shows of it
+        text = f"{value:.15g}"  # Spreadsheets show 15 significant digits.
         return "number", f"{Decimal(text):f}" if "e" in text else text
     if isinstance(value, dt.timedelta):
         return "duration", f"PT{abs(value.total_seconds()):.15g}S"

@@ -1,4 +1,4 @@
-"""PNG, JPEG and TIFF: pages with no text of their own, for OCR."""
+"""Reads PNG, JPEG and TIFF files as pages without text, which OCR fills later."""
 
 import io
 import warnings
@@ -14,12 +14,13 @@ from corpus.model.glyphs import GLYPH, POINT, Page
 from corpus.stages.read.formats import TIFF
 from corpus.stages.read.source import Source
 
-PAGE_INCHES = 11.0  # taken for the longer side of an image that states no believable resolution
-BELIEVABLE_DPI = range(100, 1300)
+ASSUMED_PAGE_INCHES = 11.0  # the assumed length of the longer side, if the image declares no plausible resolution
+PLAUSIBLE_DPI = range(100, 1300)
+MIN_FAX_DPI_RATIO, MAX_FAX_DPI_RATIO = 1.2, 3  # horizontal to vertical resolution; fax pixels are not square
 
 
 def read_image(source: Source, document: Document) -> Iterator[Page]:
-    with _opened(source.data) as image:
+    with _open_image(source.data) as image:
         document.pages = getattr(image, "n_frames", 1) if document.mime == TIFF else 1
     source.config.limits.check_pages(document.pages or 0)
     for number in range(1, (document.pages or 0) + 1):
@@ -27,25 +28,25 @@ def read_image(source: Source, document: Document) -> Iterator[Page]:
 
 
 def picture_of(data: bytes, number: int) -> tuple[Image.Image, float]:
-    """A page as it is shown, and its pixels an inch."""
-    with _opened(data) as image:
+    """Return a page of an image file as it is displayed, and its resolution in DPI."""
+    with _open_image(data) as image:
         image.seek(number - 1)
-        across, down = (float(dpi) if dpi == dpi else 0.0 for dpi in image.info.get("dpi", (0, 0)))
-        picture = ImageOps.exif_transpose(image)
-        if picture.has_transparency_data:
-            picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-        elif picture.mode.startswith("I"):  # 16 bits
-            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-        picture = picture.convert("L" if picture.mode in ("1", "L") else "RGB")
-    if round(across) not in BELIEVABLE_DPI:
-        return picture, max(max(picture.size) / PAGE_INCHES, BELIEVABLE_DPI.start)
-    if down and 1.2 < across / down < 3:  # a fax
-        picture = picture.resize((picture.width, round(picture.height * across / down)))
-    return picture, across
+        x_dpi, y_dpi = (float(dpi) if dpi == dpi else 0.0 for dpi in image.info.get("dpi", (0, 0)))
+        page = ImageOps.exif_transpose(image)
+        if page.has_transparency_data:
+            page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))
+        elif page.mode.startswith("I"):  # 16 bits per pixel
+            page = Image.fromarray((np.asarray(page) >> 8).astype(np.uint8))
+        page = page.convert("L" if page.mode in ("1", "L") else "RGB")
+    if round(x_dpi) not in PLAUSIBLE_DPI:
+        return page, max(max(page.size) / ASSUMED_PAGE_INCHES, PLAUSIBLE_DPI.start)
+    if y_dpi and MIN_FAX_DPI_RATIO < x_dpi / y_dpi < MAX_FAX_DPI_RATIO:
+        page = page.resize((page.width, round(page.height * x_dpi / y_dpi)))
+    return page, x_dpi
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[Image.Image]:
+def _open_image(data: bytes) -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
             yield image

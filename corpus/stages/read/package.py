@@ -1,4 +1,4 @@
-"""A ZIP file of XML parts: what office formats and EPUB have in common."""
+"""Reads a ZIP file of XML parts, which is how office formats and EPUB are stored."""
 
 import io
 import posixpath
@@ -15,21 +15,19 @@ from corpus.stages.read.source import Source
 from corpus.stages.read.xml import Element, parse_xml
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
-_METADATA = {
+_METADATA_KEYS = {
     "title": "title", "creator": "author", "initial-creator": "author", "subject": "subject", "keywords": "keywords",
     "keyword": "keywords", "description": "description", "created": "created", "creation-date": "created",
     "modified": "modified", "date": "date", "generator": "producer", "publisher": "publisher", "language": "language",
 }  # fmt: skip
 
 
-class Package(AbstractContextManager["Package"]):
+class ZipPackage(AbstractContextManager["ZipPackage"]):
     def __init__(self, source: Source) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(source.data))
         self.names = set(self._zip.namelist())
-        size, allowed = (
-            sum(info.file_size for info in self._zip.infolist()),
-            source.config.limits.unpacked_bytes(len(source.data)),
-        )
+        size = sum(info.file_size for info in self._zip.infolist())
+        allowed = source.config.limits.unpacked_bytes(len(source.data))
         if size > allowed:
             raise DocumentError(
                 "too_large", f"unpacks to {size / 1e6:,.0f} MB; limits.unpack_ratio allows {allowed / 1e6:,.0f}."
@@ -48,31 +46,35 @@ class Package(AbstractContextManager["Package"]):
         except RuntimeError:
             raise DocumentError("password", "has a password. Save it without one.") from None
 
-    def xml(self, name: str) -> Element:
+    def read_xml(self, name: str) -> Element:
         return parse_xml(self.read(name))
 
-    def optional(self, name: str | None) -> Element:
-        """An empty element for a part that is not there."""
-        return self.xml(name) if name and name in self.names else etree.Element("none")
+    def read_optional_xml(self, name: str | None) -> Element:
+        """Parse an XML part, or return an empty element if the part does not exist."""
+        return self.read_xml(name) if name and name in self.names else etree.Element("none")
 
-    def related(self, name: str) -> dict[str, tuple[str, str]]:
-        """For an Office part: the last word of the type, and the name, of each part that it refers to, by id."""
+    def read_relationships(self, name: str) -> dict[str, tuple[str, str]]:
+        """Return the parts that an Office part refers to, as {id: (last word of the relationship type, part name)}."""
         folder, file = posixpath.split(name)
         return {
-            link.get("Id", ""): (link.get("Type", "").rpartition("/")[2], self.beside(name, link.get("Target", "")))
-            for link in self.optional(posixpath.join(folder, "_rels", f"{file}.rels"))
+            link.get("Id", ""): (
+                link.get("Type", "").rpartition("/")[2],
+                self.resolve_reference(name, link.get("Target", "")),
+            )
+            for link in self.read_optional_xml(posixpath.join(folder, "_rels", f"{file}.rels"))
             if link.get("TargetMode") != "External"
         }
 
-    def beside(self, name: str, reference: str) -> str:
+    def resolve_reference(self, name: str, reference: str) -> str:
+        """Return the name of the part that a relative `reference` in the part `name` points to."""
         return posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(reference))).lstrip("/")
 
-    def metadata(self, root: Element | None = None) -> dict[str, str]:
-        """Dublin Core, and the like, by local name."""
+    def read_metadata(self, root: Element | None = None) -> dict[str, str]:
+        """Return Dublin Core and similar metadata. Elements are matched by their local name, in any namespace."""
         if root is None:
-            root = self.optional("meta.xml" if "meta.xml" in self.names else "docProps/core.xml")
-        found: dict[str, dict[str, None]] = {}
+            root = self.read_optional_xml("meta.xml" if "meta.xml" in self.names else "docProps/core.xml")
+        values: dict[str, dict[str, None]] = {}
         for element in root.iter(etree.Element):
-            if (key := _METADATA.get(etree.QName(element).localname)) and (text := normalise(element.text or "")):
-                found.setdefault(key, {})[text] = None
-        return {key: "; ".join(texts) for key, texts in found.items()}
+            if (key := _METADATA_KEYS.get(etree.QName(element).localname)) and (text := normalise(element.text or "")):
+                values.setdefault(key, {})[text] = None
+        return {key: "; ".join(texts) for key, texts in values.items()}

@@ -1,4 +1,4 @@
-"""Plain text, hard-wrapped or with a paragraph a line."""
+"""Reads plain text that is either hard-wrapped or has one paragraph per line."""
 
 import json
 import re
@@ -8,79 +8,85 @@ from statistics import quantiles
 from corpus.errors import DocumentError
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
+from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.formats import TEXT
-from corpus.stages.read.outline import finished
 from corpus.stages.read.source import Source
 from corpus.util.timing import StageTimer
 from corpus.words.dehyphenate import Vocabulary, joined
 
-MAX_WIDTH = 135  # characters; nobody wraps wider
-SHORT_LINE = 0.6  # of the width
+MAX_WRAP_WIDTH = 135  # characters; hard-wrapped text is never wider
+SHORT_LINE_SHARE = 0.6  # share of the text's width; a shorter line may be the last of its paragraph
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,}|~{3,})\s*")
-_ITEM = re.compile(r"\s*(?:([-*•+])|\d{1,2}[.)]|\(?[a-z]\))\s+(?=\S)")
+_LIST_MARKER = re.compile(r"\s*(?:([-*•+])|\d{1,2}[.)]|\(?[a-z]\))\s+(?=\S)")
 _SENTENCE_END = re.compile(r"[.!?:…][\"'”’»)]*\s*$")
 
 
 def read_text(source: Source, document: Document) -> None:
-    document.blocks = text_blocks(source.format.text, source.timer)
+    document.blocks = text_to_blocks(source.format.text, source.timer)
 
 
 def read_record(source: Source, document: Document) -> None:
+    """Read one record of a JSONL or Parquet file, in the JSON form that `containers` gives it."""
     try:
         record = json.loads(source.data)
         text, document.metadata = record["text"], record["metadata"]
     except (ValueError, TypeError, RecursionError):
-        raise DocumentError("corrupt", "is a line that is no JSON object.") from None
-    document.mime, document.blocks = TEXT, text_blocks(text, source.timer)
+        raise DocumentError("corrupt", "is a line that is not a JSON object.") from None
+    document.mime, document.blocks = TEXT, text_to_blocks(text, source.timer)
 
 
-def text_blocks(text: str, timer: StageTimer) -> list[Block]:
+def text_to_blocks(text: str, timer: StageTimer) -> list[Block]:
     lines = text.replace("\u2029", "\n\n").splitlines()
     lengths = [len(line) for line in lines if line.strip()]
     width = quantiles(lengths, n=10, method="inclusive")[-1] if len(lengths) > 1 else 0
-    runs = [run.split("\n") for run in _PARAGRAPH_BREAK.split("\n".join(lines))]
-    parts = [part for run in runs for part in _parts(run, width, is_only_run=len(runs) == 1)]
+    chunks = [chunk.split("\n") for chunk in _PARAGRAPH_BREAK.split("\n".join(lines))]
+    parts = [part for chunk in chunks for part in _split_chunk(chunk, width, is_only_chunk=len(chunks) == 1)]
     vocabulary = Vocabulary([lines for _, lines in parts], timer)
     for block, lines in parts:
         block.text = joined(lines, vocabulary)
-    return finished([block for block, _ in parts if block.text])
+    return finalise_blocks([block for block, _ in parts if block.text])
 
 
-def _parts(run: Sequence[str], width: float, is_only_run: bool) -> Iterator[tuple[Block, list[str]]]:
-    """The blocks between two blank lines, each with its lines."""
-    run = [line for line in run if line.strip()]
-    if len(run) > 1 and _UNDERLINE.fullmatch(run[1]) and len(run[0]) < MAX_WIDTH:
-        yield Block("heading", "", level=1 if "=" in run[1] else 2), [normalise(run[0])]
-        run = run[2:]
-    own: list[str] = []
-    indents: list[int] = []  # of the lists that are open
-    block, above = Block("paragraph", ""), ""
-    for line in run:
-        item = _ITEM.match(line)
-        is_item = item and (
-            not above
+def _split_chunk(chunk: Sequence[str], width: float, is_only_chunk: bool) -> Iterator[tuple[Block, list[str]]]:
+    """Yield the blocks in a chunk (the lines between two blank lines), each with its lines."""
+    chunk = [line for line in chunk if line.strip()]
+    if len(chunk) > 1 and _UNDERLINE.fullmatch(chunk[1]) and len(chunk[0]) < MAX_WRAP_WIDTH:
+        yield Block("heading", "", level=1 if "=" in chunk[1] else 2), [normalise(chunk[0])]
+        chunk = chunk[2:]
+    block_lines: list[str] = []
+    indents: list[int] = []  # the indentation of each open list
+    block, previous = Block("paragraph", ""), ""
+    for line in chunk:
+        marker = _LIST_MARKER.match(line)
+        is_item = marker is not None and (
+            not previous
             or block.kind == "list_item"
-            or above.rstrip().endswith(":")
-            or _has_ended(above, width, is_only_run=True)
+            or previous.rstrip().endswith(":")
+            or _ends_paragraph(previous, width, short_line_ends=True)
         )
-        is_indented = line[0] in " \t" and above[:1] not in " \t" and block.kind != "list_item"
-        ends = above and not line.lstrip()[0].islower() and _has_ended(above, width, is_only_run or is_indented)
-        if own and (is_item or ends or (is_indented and _SENTENCE_END.search(above[-9:]))):
-            yield block, own
-            own, block = [], Block("paragraph", "")
-        if item and is_item:
+        is_indented = line[0] in " \t" and previous[:1] not in " \t" and block.kind != "list_item"
+        previous_ended = (
+            bool(previous)
+            and not line.lstrip()[0].islower()
+            and _ends_paragraph(previous, width, is_only_chunk or is_indented)
+        )
+        if block_lines and (is_item or previous_ended or (is_indented and _SENTENCE_END.search(previous[-9:]))):
+            yield block, block_lines
+            block_lines, block = [], Block("paragraph", "")
+        if marker and is_item:
             indent = len(line) - len(line.lstrip())
             indents = [*(other for other in indents if other < indent), indent]
             block = Block("list_item", "", level=len(indents))
-        own += filter(None, [normalise(line[item.end() :] if item and is_item and item[1] else line)])
-        above = line
-    if own:
-        yield block, own
+        if text := normalise(line[marker.end() :] if marker and is_item and marker[1] else line):
+            block_lines.append(text)
+        previous = line
+    if block_lines:
+        yield block, block_lines
 
 
-def _has_ended(line: str, width: float, is_only_run: bool) -> bool:
-    """Whether a paragraph ends with this line, though no blank one follows."""
-    if width > MAX_WIDTH:  # a paragraph a line
+def _ends_paragraph(line: str, width: float, short_line_ends: bool) -> bool:
+    """Return whether a paragraph ends with this line, although no blank line follows."""
+    if width > MAX_WRAP_WIDTH:  # The file has one paragraph per line.
         return True
-    return is_only_run and len(line) < SHORT_LINE * width and bool(_SENTENCE_END.search(line[-9:]))
+    return short_line_ends and len(line) < SHORT_LINE_SHARE * width and bool(_SENTENCE_END.search(line[-9:]))

@@ -1,4 +1,4 @@
-"""Parses XML and HTML so that nothing is fetched, and entities and nesting meet libxml2's limits."""
+"""Parses XML and HTML safely: nothing is fetched, and libxml2's limits on entities and nesting apply."""
 
 import html
 from typing import Any, TypeAlias
@@ -8,29 +8,32 @@ from lxml import etree
 from corpus.errors import DocumentError
 from corpus.model.text import normalise
 
-Element: TypeAlias = Any  # of lxml, which has no types
+Element: TypeAlias = Any  # an lxml element; lxml has no type hints
 
 
-class _Nothing(etree.Resolver):  # type: ignore[misc]
-    """Answers for any DTD. Once told to let an ID occur twice, libxml2 asks for the one that a file names."""
+class _EmptyResolver(etree.Resolver):  # type: ignore[misc]
+    """Resolves every DTD to an empty string.
+
+    When duplicate IDs are allowed (`collect_ids=False`), libxml2 tries to load the DTD that a file names.
+    """
 
     def resolve(self, url: str, public_id: str, context: Any) -> Any:
         return self.resolve_string("", context)
 
 
 def parse_xml(content: bytes | str) -> Element:
-    """A string is text that is already decoded, whatever its declaration says."""
+    """Return the root element. A `str` is treated as already decoded, whatever encoding it declares."""
     encoding = "utf-8" if isinstance(content, str) else None
     parser = etree.XMLParser(
         encoding=encoding, resolve_entities=False, collect_ids=False, remove_comments=True, remove_pis=True
     )
-    parser.resolvers.add(_Nothing())
+    parser.resolvers.add(_EmptyResolver())
     try:
         root = etree.fromstring(content.lstrip().encode() if isinstance(content, str) else content, parser)
     except etree.XMLSyntaxError as error:
         if error.code in (etree.ErrorTypes.ERR_RESOURCE_LIMIT, etree.ErrorTypes.ERR_ENTITY_LOOP):
             raise DocumentError(
-                "too_large", f"passes a limit on XML entities or nesting: {_cause(error.msg)}."
+                "too_large", f"exceeds a limit on XML entities or nesting: {_first_clause(error.msg)}."
             ) from None
         raise DocumentError("corrupt", f"is not well-formed XML: {error.msg}.") from None
     if root.getroottree().docinfo.doctype:
@@ -39,11 +42,11 @@ def parse_xml(content: bytes | str) -> Element:
 
 
 def _expand_entities(root: Element) -> None:
-    """Those of HTML, and the plain ones that the file declares. Others would have to be fetched, and are left out."""
-    declared = root.getroottree().docinfo.internalDTD
-    own = {entity.name: entity.content or "" for entity in declared.iterentities()} if declared is not None else {}
+    """Expand HTML entities and the plain entities that the file declares. Drop those that would have to be fetched."""
+    dtd = root.getroottree().docinfo.internalDTD
+    declared = {entity.name: entity.content or "" for entity in dtd.iterentities()} if dtd is not None else {}
     for entity in root.iter(etree.Entity):
-        text = html.unescape(own.get(entity.name, entity.text))
+        text = html.unescape(declared.get(entity.name, entity.text))
         entity.tail = ("" if text == entity.text else text) + (entity.tail or "")
     etree.strip_tags(root, etree.Entity)
 
@@ -51,14 +54,14 @@ def _expand_entities(root: Element) -> None:
 def parse_html(text: str) -> Element | None:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
-    for error in parser.error_log.filter_from_fatals():  # what follows would be lost without a word
-        raise DocumentError("too_large", f"passes a limit on HTML: {_cause(error.message)}.")
+    for error in parser.error_log.filter_from_fatals():  # The parser would silently drop the rest of the file.
+        raise DocumentError("too_large", f"exceeds a limit on HTML: {_first_clause(error.message)}.")
     return root
 
 
-def text_of(element: Element | None, separator: str = "") -> str:
+def element_text(element: Element | None, separator: str = "") -> str:
     return normalise(separator.join(element.itertext())) if element is not None else ""
 
 
-def _cause(message: str) -> str:
+def _first_clause(message: str) -> str:
     return message.partition(",")[0].strip()

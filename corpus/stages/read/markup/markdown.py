@@ -1,4 +1,4 @@
-"""Markdown as GitHub reads it, by way of HTML."""
+"""Reads GitHub Flavored Markdown by converting it to HTML."""
 
 import re
 
@@ -7,23 +7,25 @@ from cmarkgfm.cmark import Options
 
 from corpus.model.document import Document
 from corpus.model.text import normalise
-from corpus.stages.read.markup.flow import Flow
+from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.html import add_html
 from corpus.stages.read.source import Source
 
 _FRONT_MATTER = re.compile(r"--- *\n((?:[\w-]+:.*\n|[ \t-].*\n|\n)*?)(?:---|\.\.\.) *\n")
-_FIELD = re.compile(r"(?m)^([\w-]+): +(.+)")
+_FRONT_MATTER_FIELD = re.compile(r"(?m)^([\w-]+): +(.+)")
 
 
 def read_markdown(source: Source, document: Document) -> None:
-    text, flow = source.format.text.replace("\0", "").replace("\xa0", " "), Flow(source)
-    if (front := _FRONT_MATTER.match(text)) and (fields := _FIELD.findall(front[1])):
+    text, builder = source.format.text.replace("\0", "").replace("\xa0", " "), BlockBuilder(source)
+    if (front_matter := _FRONT_MATTER.match(text)) and (fields := _FRONT_MATTER_FIELD.findall(front_matter[1])):
         document.metadata |= {key: normalise(value).strip("\"'") for key, value in fields}
-        text = text[front.end() :]
-        flow.add("title", document.metadata.get("title", ""))
-    # "Unsafe" keeps the HTML that the text has. It is parsed here, and never shown.
+        text = text[front_matter.end() :]
+        builder.add_block("title", document.metadata.get("title", ""))
+    # The "unsafe" option keeps raw HTML. That is safe here, because the HTML is only parsed and never displayed.
     options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
     add_html(
-        cmarkgfm.markdown_to_html_with_extensions(text, options, ["table", "strikethrough"]), flow, has_chrome=False
+        cmarkgfm.markdown_to_html_with_extensions(text, options, ["table", "strikethrough"]),
+        builder,
+        has_boilerplate=False,
     )
-    document.blocks = flow.blocks()
+    document.blocks = builder.finish()

@@ -1,4 +1,4 @@
-"""What an element can mean to the flow of text."""
+"""The roles that an element can have. A role tells `BlockBuilder` what to do with the element."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -6,63 +6,70 @@ from typing import Literal, NamedTuple
 from corpus.model.document import Kind
 from corpus.stages.read.xml import Element
 
-Act = Literal[
-    "skip",  # with all that is in it
-    "text",  # stands for `label`, and its content is skipped
-    "raised", "bold",
-    "block",  # of `kind`, or of the kind around it, after `label`
-    "section",  # headings in it are one level deeper
-    "list",  # numbered from `level` in the manner of `label`, such as "1." or "(a)", if that is given
+Action = Literal[
+    "skip",  # Ignore the element and everything in it.
+    "text",  # Write `label` instead of the element's content.
+    "superscript", "bold",
+    "block",  # Start a block with `label`. Its kind is `kind`, or else that of the enclosing block.
+    "section",  # Headings inside the element are one level deeper.
+    "list",  # If `label` is a pattern such as "1." or "(a)", the items are numbered that way, starting at `level`.
     "item",
     "table", "row", "cell",
-    "layout",  # a table that may be there only to arrange the page
-    "note",  # leaves `label` in the text, and goes after its paragraph
-    "furniture",
+    "layout",  # The element is a table that may only serve to arrange the page.
+    "note",  # Leave `label` in the text, and put the content after the current paragraph.
+    "furniture",  # The content is a page header, a page footer or other boilerplate.
 ]  # fmt: skip
 
 
-class Role(NamedTuple):
-    act: Act
+class ElementRole(NamedTuple):
+    action: Action
     kind: Kind | None = None
     level: int | None = None
     label: str = ""
-    spans: tuple[int, int] = (1, 1)  # of a cell, down and across
-    is_header: bool = False  # of a row or a cell
-    is_bold: bool = False  # of a block
-    content: Element | None = None  # of a note that is kept elsewhere
+    spans: tuple[int, int] = (1, 1)  # a cell's row span and column span
+    is_header: bool = False  # applies to a row or a cell
+    is_bold: bool = False  # applies to a block
+    content: Element | None = None  # the body of a note that is stored elsewhere in the file
 
 
-Dialect = Callable[[Element], Role | None]  # None for an element that is only part of its text
+# A mapper returns None for an inline element whose text simply continues the current block.
+RoleMapper = Callable[[Element], ElementRole | None]
 
-SKIP, SPACE, BREAK = Role("skip"), Role("text", label=" "), Role("text", label="\n")
-RAISED, BOLD, BLOCK, SECTION = Role("raised"), Role("bold"), Role("block"), Role("section")
-ITEM, TABLE, ROW, FURNITURE = Role("item"), Role("table"), Role("row"), Role("furniture")
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9}
-_ROMAN |= {"v": 5, "iv": 4, "i": 1}
+SKIP, SPACE, BREAK = ElementRole("skip"), ElementRole("text", label=" "), ElementRole("text", label="\n")
+SUPERSCRIPT, BOLD, BLOCK, SECTION = (
+    ElementRole("superscript"),
+    ElementRole("bold"),
+    ElementRole("block"),
+    ElementRole("section"),
+)
+ITEM, TABLE, ROW, FURNITURE = ElementRole("item"), ElementRole("table"), ElementRole("row"), ElementRole("furniture")
+_ROMAN_VALUES = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9}
+_ROMAN_VALUES |= {"v": 5, "iv": 4, "i": 1}
 
 
-def block(kind: Kind, level: int | None = None) -> Role:
-    return Role("block", kind, level)
+def block_role(kind: Kind, level: int | None = None) -> ElementRole:
+    return ElementRole("block", kind, level)
 
 
-def each(role: Role, tags: str) -> dict[str, Role]:
+def assign_role(role: ElementRole, tags: str) -> dict[str, ElementRole]:
+    """Map each of the space-separated `tags` to `role`."""
     return dict.fromkeys(tags.split(), role)
 
 
-def whole_number(text: str | None, default: int = 1, least: int = 1) -> int:
-    """Of an attribute, which may hold anything."""
+def parse_int(text: str | None, default: int = 1, minimum: int = 1) -> int:
+    """Parse an attribute as an integer of at least `minimum`. Return `default` if it is missing or malformed."""
     text = (text or "").strip()
-    return max(int(text), least) if text.isdecimal() and len(text) < 10 else default
+    return max(int(text), minimum) if text.isdecimal() and len(text) < 10 else default
 
 
-def numeral(number: int, style: str) -> str:
-    """`style` is 1, a, A, i or I."""
+def format_numeral(number: int, style: str) -> str:
+    """Format a list number. `style` is "1" (decimal), "a" or "A" (letters), or "i" or "I" (Roman)."""
     if style in ("a", "A") and 0 < number < 1000:
         return chr(ord(style) + (number - 1) % 26) * ((number + 25) // 26)
     if style not in ("i", "I") or not 0 < number < 4000:
         return str(number)
     text = ""
-    for letters, value in _ROMAN.items():
+    for letters, value in _ROMAN_VALUES.items():
         count, number = divmod(number, value)
         text += letters * count
     return text.upper() if style == "I" else text

@@ -1,4 +1,15 @@
-"""Reads a PDF into pages of glyphs, and says of each what text it lacks."""
+"""Reads a PDF into pages of glyphs, and records for each page whether text is missing and whether it needs OCR.
+
+engine           the interface of a PDF engine, and helpers that both engines use
+pdfium           the default engine
+pdfium_kernels   Numba kernels that read a PDFium page into arrays
+native           calls to PDFium's C functions from Numba
+pdfminer         the fallback engine
+forms            the values of form fields, as glyphs
+legibility       removes glyphs that have no usable Unicode
+scans            detects scanned pages and renders pages for OCR
+metadata         the title, dates and other metadata
+"""
 
 import re
 from collections import defaultdict
@@ -12,12 +23,12 @@ from corpus.errors import DocumentError
 from corpus.model.document import Document, Problem
 from corpus.model.glyphs import GLYPH, POINT, Page
 from corpus.stages.read.pdf import scans
-from corpus.stages.read.pdf.engine import PdfFile, Refusal
-from corpus.stages.read.pdf.legibility import legible
-from corpus.stages.read.pdf.metadata import describe
+from corpus.stages.read.pdf.engine import PdfEngineError, PdfFile
+from corpus.stages.read.pdf.legibility import drop_illegible_glyphs
+from corpus.stages.read.pdf.metadata import extract_metadata
 from corpus.stages.read.source import Source
 
-_OBJECT = re.compile(rb"\d+ \d+ obj\b")
+_OBJECT_START = re.compile(rb"\d+ \d+ obj\b")
 
 
 def read_pdf(source: Source, document: Document) -> Iterator[Page]:
@@ -26,47 +37,49 @@ def read_pdf(source: Source, document: Document) -> Iterator[Page]:
     with ExitStack() as stack:
 
         @cache
-        def opened(engine: str) -> PdfFile:
-            return stack.enter_context(closing(_open(engine, data, password)))
+        def get_pdf(engine: str) -> PdfFile:
+            return stack.enter_context(closing(_open_pdf(engine, data, password)))
 
         engines = list(dict.fromkeys([config.read.pdf_engine, "pdfminer"]))
         try:
-            pdf = opened(engines[0])
-        except Refusal as refusal:
+            pdf = get_pdf(engines[0])
+        except PdfEngineError as error:
             try:
-                pdf = opened(engines[-1])
-            except Refusal:
-                raise DocumentError("corrupt", f"is a damaged PDF: {refusal}") from None
-            document.warnings.append(Problem("second_engine", f"Read by pdfminer.six, since {refusal}"))
+                pdf = get_pdf(engines[-1])
+            except PdfEngineError:
+                raise DocumentError("corrupt", f"is a damaged PDF: {error}") from None
+            document.warnings.append(Problem("second_engine", f"Read by pdfminer.six, since {error}"))
             del engines[0]
 
         outline = defaultdict(list)
         for bookmark in pdf.outline():
             outline[bookmark.page].append(bookmark)
 
-        def page_of(number: int) -> Page | None:
+        def read_page(number: int) -> Page | None:
             for engine in engines:
                 try:
-                    return opened(engine).page(number)._replace(bookmarks=outline[number])
-                except Refusal:
+                    return get_pdf(engine).page(number)._replace(bookmarks=outline[number])
+                except PdfEngineError:
                     continue
             return None
 
-        document.pages, document.metadata = len(pdf), describe(pdf.info(), data)
+        document.pages, document.metadata = len(pdf), extract_metadata(pdf.info(), data)
         config.limits.check_pages(len(pdf))
-        pictures = cache(lambda: stack.enter_context(closing(scans.Pictures(data, password))))
+        get_renderer = cache(lambda: stack.enter_context(closing(scans.Pictures(data, password))))
         for number in range(1, len(pdf) + 1):
-            page = page_of(number)
-            nothing = Page(number, 0, 0, np.zeros(0, GLYPH), np.zeros(0, POINT), problem="corrupt")
-            yield _judged(page, None if document.warnings else pictures) if page else nothing
+            page = read_page(number)
+            if page:
+                yield _assess_page(page, None if document.warnings else get_renderer)
+            else:
+                yield Page(number, 0, 0, np.zeros(0, GLYPH), np.zeros(0, POINT), problem="corrupt")
 
 
-def _open(engine: str, data: bytes, password: str | None) -> PdfFile:
+def _open_pdf(engine: str, data: bytes, password: str | None) -> PdfFile:
     if engine == "pdfium":
         from corpus.stages.read.pdf.pdfium import PdfiumFile as Engine
     else:
         from corpus.stages.read.pdf.pdfminer import PdfminerFile as Engine  # type: ignore[assignment]
-    for attempt in dict.fromkeys(["", password or ""]):  # many files are encrypted with the empty password
+    for attempt in dict.fromkeys(["", password or ""]):  # Many files are encrypted with the empty password.
         try:
             return Engine(data, attempt)
         except PermissionError:
@@ -76,26 +89,33 @@ def _open(engine: str, data: bytes, password: str | None) -> PdfFile:
 
 
 def _check_complete(data: bytes) -> None:
-    """Both engines would read what is left of a cut-off file, and say nothing of the rest."""
+    """Raise an error if the file is truncated. Both engines would read what remains and not report the loss."""
     end = max(data.rfind(b"startxref"), data.rfind(b"%%EOF"))
-    if end < 0 or _OBJECT.search(data, end):
+    if end < 0 or _OBJECT_START.search(data, end):
         raise DocumentError("truncated", "is a truncated PDF: its end is missing. Copy or download it again.")
 
 
-def _judged(page: Page, pictures: Callable[[], scans.Pictures] | None) -> Page:
-    """With its legible glyphs alone, and what it lacks. There are no `pictures` of a file that PDFium refuses."""
-    glyphs, lost = legible(page.glyphs)
+def _assess_page(page: Page, get_renderer: Callable[[], scans.Pictures] | None) -> Page:
+    """Return the page without illegible glyphs, and with `problem`, `needs_ocr` and `is_scanned` set.
+
+    `get_renderer` is None if PDFium cannot open the file. No page can then be rendered for OCR.
+    """
+    glyphs, has_lost_text = drop_illegible_glyphs(page.glyphs)
     lost_share = 1 - len(glyphs) / max(len(page.glyphs), 1)
     page = page._replace(glyphs=glyphs)
-    if lost:
-        return page._replace(problem="no_unicode_map", needs_ocr=bool(pictures) and lost_share > scans.MUCH_LOST)
+    if has_lost_text:
+        return page._replace(
+            problem="no_unicode_map", needs_ocr=bool(get_renderer) and lost_share > scans.MAX_LOST_GLYPH_SHARE
+        )
     if not len(glyphs):
-        is_drawn = len(page.points) > 0
-        return page._replace(problem="no_text_layer" if is_drawn else "blank", needs_ocr=bool(pictures) and is_drawn)
-    if pictures is None:
+        has_drawing = len(page.points) > 0
+        return page._replace(
+            problem="no_text_layer" if has_drawing else "blank", needs_ocr=bool(get_renderer) and has_drawing
+        )
+    if get_renderer is None:
         return page
-    if scans.image_share(page) <= scans.FULL_PAGE:
-        return page._replace(needs_ocr=scans.is_drawn_text(page))
-    if pictures().has_hidden_text(page.number):
-        return page._replace(is_scanned=True, needs_ocr=scans.is_garbage(page))
-    return page._replace(needs_ocr=len(glyphs) < scans.STRAY_GLYPHS)
+    if scans.compute_image_share(page) <= scans.MIN_SCAN_IMAGE_SHARE:
+        return page._replace(needs_ocr=scans.has_text_drawn_as_curves(page))
+    if get_renderer().has_hidden_text(page.number):
+        return page._replace(is_scanned=True, needs_ocr=scans.has_garbage_text(page))
+    return page._replace(needs_ocr=len(glyphs) < scans.MIN_TEXT_LAYER_GLYPHS)

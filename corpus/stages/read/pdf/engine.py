@@ -1,4 +1,4 @@
-"""What a PDF engine must do, and the conventions that both engines share."""
+"""The interface of a PDF engine, and the conventions that both engines share."""
 
 import functools
 import math
@@ -12,26 +12,29 @@ from corpus.util.jit import kernel
 
 Matrix = tuple[float, float, float, float, float, float]
 
-MAX_POINTS = 60_000  # of a page's drawing; a map has more, and no table comes near
+MAX_POINTS = 60_000  # points drawn on one page; a map has more, but a table has far fewer
 MAX_BOOKMARKS = 20_000
-MAX_SKEW = 0.1  # quarter turns; the text layer of a crooked scan stays under it
-_ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # of a font descriptor
+MAX_SKEW = 0.1  # quarter turns; the text layer of a skewed scan is tilted less than this
+_ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d")
 _ITALIC_NAME = re.compile(r"ital|oblique|[-,.](bold|bd|semibold)?(it|i|bi)\b|^(cm|sf|ec)(bx)?(ti|sl)\d")
 _MONOSPACE_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx)tt")
 
 
-class Refusal(Exception):  # noqa: N818
+class PdfEngineError(Exception):
     """The engine cannot read this file or page. The message is a sentence that names the engine."""
 
 
 class PdfFile(Protocol):
-    """Made from bytes and a password. Raises PermissionError for a wrong password, or else Refusal."""
+    """An open PDF. The constructor takes the file's bytes and a password.
+
+    It raises PermissionError for a wrong password, and PdfEngineError for any other failure.
+    """
 
     def __len__(self) -> int: ...
 
     def info(self) -> dict[str, str]:
-        """The document information dictionary."""
+        """Return the document information dictionary."""
 
     def outline(self) -> list[Bookmark]: ...
 
@@ -40,8 +43,8 @@ class PdfFile(Protocol):
     def close(self) -> None: ...
 
 
-def shown(box: Sequence[float], quarter_turns: int) -> tuple[Matrix, float, float]:
-    """The matrix from a page's own space to points from its top left as shown, and its width and height."""
+def compute_page_transform(box: Sequence[float], quarter_turns: int) -> tuple[Matrix, float, float]:
+    """Return the matrix from PDF user space to points from the displayed page's top left, and its width and height."""
     (x0, x1), (y0, y1) = sorted(box[0::2]), sorted(box[1::2])
     matrix = [
         (1.0, 0.0, 0.0, -1.0, -x0, y1),
@@ -53,24 +56,27 @@ def shown(box: Sequence[float], quarter_turns: int) -> tuple[Matrix, float, floa
 
 
 @kernel
-def turn_of(dx: float, dy: float) -> int:
-    """The `turn` of text that advances in this direction on the page as shown."""
+def direction_to_rotation(dx: float, dy: float) -> int:
+    """Return the `rotation` of text that advances in this direction on the displayed page."""
     quarters = math.atan2(dy, dx) / (math.pi / 2)
     return round(quarters) % 4 if abs(quarters - round(quarters)) < MAX_SKEW else OBLIQUE
 
 
 @functools.lru_cache(maxsize=1024)
-def font_style(name: str, flags: int) -> int:
-    """From the font's name and flags; the weight that a PDF states is too often made up."""
+def detect_font_style(name: str, flags: int) -> int:
+    """Return the `style` bits for a font's name and flags. The weight that a PDF declares is too often wrong to use."""
     name = name.rpartition("+")[2].lower()
-    return (
-        BOLD * bool(flags & _FORCE_BOLD_FLAG or _BOLD_NAME.search(name))
-        | ITALIC * bool(flags & _ITALIC_FLAG or _ITALIC_NAME.search(name))
-        | MONOSPACE * bool(_MONOSPACE_NAME.search(name))
-    )
+    style = 0
+    if flags & _FORCE_BOLD_FLAG or _BOLD_NAME.search(name):
+        style |= BOLD
+    if flags & _ITALIC_FLAG or _ITALIC_NAME.search(name):
+        style |= ITALIC
+    if _MONOSPACE_NAME.search(name):
+        style |= MONOSPACE
+    return style
 
 
 @functools.lru_cache(maxsize=1024)
-def font_look(name: str) -> int:
-    """The font's share of a glyph's `look`. Subsets of one font have the same."""
+def hash_font_name(name: str) -> int:
+    """Return the font's contribution to a glyph's `font_hash`. All subsets of one font have the same hash."""
     return zlib.crc32(name.rpartition("+")[2].encode(errors="replace"))

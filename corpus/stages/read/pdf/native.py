@@ -1,6 +1,7 @@
-"""Calls PDFium from Numba, which is some six times faster than a ctypes call for each glyph.
+"""Calls PDFium from Numba, which is about six times faster than one ctypes call per glyph.
 
-Function addresses travel in `API`, so nothing of one process is compiled in and kernels can be cached.
+Kernels receive the function addresses as an argument, `API`. The compiled code therefore contains no address that is
+specific to one process, and it can be cached.
 """
 
 import ctypes
@@ -14,7 +15,7 @@ from numba.core import cgutils
 
 from corpus.util.jit import intrinsic
 
-_FUNCTIONS = """
+_FUNCTION_NAMES = """
 FPDFFont_GetBaseFontName FPDFFont_GetFlags FPDFFont_GetIsEmbedded FPDFFormObj_CountObjects FPDFFormObj_GetObject
 FPDFPage_CountObjects FPDFPage_GetObject FPDFPageObj_GetBounds FPDFPageObj_GetFillColor
 FPDFPageObj_GetMarkedContentID FPDFPageObj_GetMatrix FPDFPageObj_GetType FPDFPath_CountSegments
@@ -27,34 +28,37 @@ FPDF_StructTree_Close FPDF_StructTree_CountChildren FPDF_StructTree_GetChildAtIn
 """.split()  # noqa: SIM905
 
 
-def address(pointer: Any) -> int:
+def get_address(pointer: Any) -> int:
     return ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
 
-API = np.array([tuple(address(getattr(raw, name)) for name in _FUNCTIONS)], [(name, "i8") for name in _FUNCTIONS])
+API = np.array(
+    [tuple(get_address(getattr(raw, name)) for name in _FUNCTION_NAMES)], [(name, "i8") for name in _FUNCTION_NAMES]
+)
 
 
-def _caller(result: Any) -> Any:
-    """A call to a C function of integers and pointers: on 64-bit systems each takes one register.
+def _make_caller(return_type: Any) -> Any:
+    """Return an intrinsic that calls a C function whose arguments are integers and pointers.
 
-    An array stands for the address of its data, and is kept alive for the call.
+    On 64-bit systems each such argument takes one register. An array is passed as the address of its data, and is kept
+    alive during the call.
     """
 
     @intrinsic
-    def call(typing: Any, function: Any, arguments: Any) -> Any:
+    def call(typing_context: Any, function: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            words = []
-            for value, kind in zip(cgutils.unpack_tuple(builder, values[1]), arguments, strict=True):
-                if isinstance(kind, types.Array):
-                    words.append(context.make_array(kind)(context, builder, value).data)
+            c_arguments = []
+            for value, numba_type in zip(cgutils.unpack_tuple(builder, values[1]), arguments, strict=True):
+                if isinstance(numba_type, types.Array):
+                    c_arguments.append(context.make_array(numba_type)(context, builder, value).data)
                 else:
-                    words.append(context.cast(builder, value, kind, types.int64))
-            prototype = ir.FunctionType(context.get_value_type(result), [word.type for word in words])
-            return builder.call(builder.inttoptr(values[0], prototype.as_pointer()), words)
+                    c_arguments.append(context.cast(builder, value, numba_type, types.int64))
+            prototype = ir.FunctionType(context.get_value_type(return_type), [word.type for word in c_arguments])
+            return builder.call(builder.inttoptr(values[0], prototype.as_pointer()), c_arguments)
 
-        return result(types.int64, arguments), generate
+        return return_type(types.int64, arguments), generate
 
     return call
 
 
-call_int, call_pointer, call_double = map(_caller, (types.int32, types.int64, types.float64))
+call_int, call_pointer, call_double = map(_make_caller, (types.int32, types.int64, types.float64))

@@ -1,4 +1,4 @@
-"""The fast engine: PDFium. It is not thread-safe, so a process reads one page at a time."""
+"""The fast PDF engine, PDFium. It is not thread-safe, so a process reads one page at a time."""
 
 import ctypes
 from collections.abc import Iterator
@@ -11,13 +11,25 @@ import pypdfium2
 import pypdfium2.raw as raw
 
 from corpus.model.glyphs import Bookmark, Page
-from corpus.stages.read.pdf.engine import MAX_BOOKMARKS, Refusal, font_look, font_style, shown
-from corpus.stages.read.pdf.forms import Field, with_fields
+from corpus.stages.read.pdf.engine import (
+    MAX_BOOKMARKS,
+    PdfEngineError,
+    compute_page_transform,
+    detect_font_style,
+    hash_font_name,
+)
+from corpus.stages.read.pdf.forms import FormField, add_form_fields
 from corpus.stages.read.pdf.metadata import INFO_KEYS
-from corpus.stages.read.pdf.native import API, address
-from corpus.stages.read.pdf.pdfium_kernels import NAME_BYTES, add_fonts, read_glyphs, read_points, read_ranks
+from corpus.stages.read.pdf.native import API, get_address
+from corpus.stages.read.pdf.pdfium_kernels import (
+    FONT_NAME_BYTES,
+    apply_fonts,
+    read_glyphs,
+    read_heading_levels,
+    read_points,
+)
 
-_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_CHECKABLE_FIELD_TYPES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 
 
 class PdfiumFile:
@@ -27,7 +39,7 @@ class PdfiumFile:
         except pypdfium2.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 raise PermissionError from None
-            raise Refusal(f"PDFium says: {error}") from None
+            raise PdfEngineError(f"PDFium says: {error}") from None
         self._is_tagged = self._pdf.is_tagged()
         if self._pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
             with suppress(pypdfium2.PdfiumError):
@@ -56,52 +68,54 @@ class PdfiumFile:
     def page(self, number: int) -> Page:
         with ExitStack() as stack:
             if not (page := raw.FPDF_LoadPage(self._pdf.raw, number - 1)):
-                raise Refusal(f"PDFium cannot load page {number}.")
+                raise PdfEngineError(f"PDFium cannot load page {number}.")
             stack.callback(raw.FPDF_ClosePage, page)
             if not (text := raw.FPDFText_LoadPage(page)):
-                raise Refusal(f"PDFium cannot load the text of page {number}.")
+                raise PdfEngineError(f"PDFium cannot load the text of page {number}.")
             stack.callback(raw.FPDFText_ClosePage, text)
             box = raw.FS_RECTF()
             raw.FPDF_GetPageBoundingBox(page, box)
-            matrix, width, height = shown(_corners(box), raw.FPDFPage_GetRotation(page))
-            ranks = read_ranks(API, address(page), self._is_tagged)
-            glyphs, names, flags, lacks_font = read_glyphs(API, address(text), matrix, ranks)
-            points, has_text = read_points(API, address(page), matrix)
-            if lacks_font or (has_text and not len(glyphs)):
-                # PDFium leaves out, without a word, the text for which this machine has no font.
-                raise Refusal(f"PDFium may lack a font for page {number}.")
-            fonts = [name.decode("latin-1") for name in names.view(f"S{NAME_BYTES}").ravel().tolist()]
-            styles, looks = list(map(font_style, fonts, flags.tolist())), list(map(font_look, fonts))
-            add_fonts(glyphs, np.array(styles, np.uint8), np.array(looks, np.uint32))
+            matrix, width, height = compute_page_transform(_to_corners(box), raw.FPDFPage_GetRotation(page))
+            heading_levels = read_heading_levels(API, get_address(page), self._is_tagged)
+            glyphs, names, flags, is_font_missing = read_glyphs(API, get_address(text), matrix, heading_levels)
+            points, has_text = read_points(API, get_address(page), matrix)
+            if is_font_missing or (has_text and not len(glyphs)):
+                # PDFium silently omits text for which no font is installed.
+                raise PdfEngineError(f"PDFium may lack a font for page {number}.")
+            fonts = [name.decode("latin-1") for name in names.view(f"S{FONT_NAME_BYTES}").ravel().tolist()]
+            styles, font_hashes = list(map(detect_font_style, fonts, flags.tolist())), list(map(hash_font_name, fonts))
+            apply_fonts(glyphs, np.array(styles, np.uint8), np.array(font_hashes, np.uint32))
             if self._pdf.formenv:
-                glyphs = with_fields(glyphs, self._fields(page), matrix)
+                glyphs = add_form_fields(glyphs, self._iter_form_fields(page), matrix)
             return Page(number, width, height, glyphs, points)
 
     def close(self) -> None:
         self._pdf.close()
 
-    def _fields(self, page: Any) -> Iterator[Field]:
+    def _iter_form_fields(self, page: Any) -> Iterator[FormField]:
+        """Yield the page's form fields that can hold a value."""
         form, box = self._pdf.formenv.raw, raw.FS_RECTF()
         for index in range(raw.FPDFPage_GetAnnotCount(page)):
             widget = raw.FPDFPage_GetAnnot(page, index)
             kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
             value: str | bool | None = None
-            if kind in _TICKED:
-                value = _string(raw.FPDFAnnot_GetStringValue, widget, b"AS") not in ("", "Off")
+            if kind in _CHECKABLE_FIELD_TYPES:
+                value = _read_string(raw.FPDFAnnot_GetStringValue, widget, b"AS") not in ("", "Off")
             elif kind in (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
-                value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+                value = _read_string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
             raw.FPDFAnnot_GetRect(widget, box)
             flags = raw.FPDFAnnot_GetFlags(widget)
             raw.FPDFPage_CloseAnnot(widget)
             if value is not None:
-                yield Field(_corners(box), value, flags)
+                yield FormField(_to_corners(box), value, flags)
 
 
-def _string(getter: Any, *arguments: Any) -> str:
+def _read_string(getter: Any, *arguments: Any) -> str:
+    """Call a PDFium function that writes a UTF-16 string: first to get the length, and then to get the text."""
     text = (ctypes.c_ushort * (getter(*arguments, None, 0) // 2))()
     getter(*arguments, text, ctypes.sizeof(text))
     return bytes(text)[:-2].decode("utf-16-le", "replace")
 
 
-def _corners(box: Any) -> tuple[float, float, float, float]:
+def _to_corners(box: Any) -> tuple[float, float, float, float]:
     return box.left, box.bottom, box.right, box.top

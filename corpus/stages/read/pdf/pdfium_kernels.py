@@ -1,4 +1,4 @@
-"""Reads a loaded PDFium page into arrays. `table` is `native.API`."""
+"""Numba kernels that read a loaded PDFium page into arrays. Their argument `api_table` is `native.API`."""
 
 import math
 
@@ -18,144 +18,154 @@ from corpus.model.glyphs import (
     StructArray,
     StructRow,
 )
-from corpus.stages.read.pdf.engine import MAX_POINTS, Matrix, turn_of
+from corpus.stages.read.pdf.engine import MAX_POINTS, Matrix, direction_to_rotation
 from corpus.stages.read.pdf.native import call_double, call_int, call_pointer
 from corpus.util.jit import inline, kernel
 
-NAME_BYTES = 128  # the longest font name that the PDF standard allows, and its terminator
-MAX_FONTS = 1000  # on a page; the rest share the last number
-MAX_MARKS = 4096  # marked pieces of a page's content whose tags are followed
-_FILL_AND_STROKE = raw.FPDF_TEXTRENDERMODE_FILL_STROKE  # how bold is made from a font that has none
+FONT_NAME_BYTES = 128  # the longest font name that the PDF standard allows, plus its terminator
+MAX_FONTS = 1000  # fonts per page; further fonts share the last index
+MAX_CONTENT_IDS = 4096  # marked-content IDs per page whose structure tags are read
+# This mode imitates bold in a font that has no bold face.
+_FILL_AND_STROKE = raw.FPDF_TEXTRENDERMODE_FILL_STROKE
 _HYPHEN, _H, _ZERO = map(ord, "-H0")
 
 
 @kernel
 def read_glyphs(
-    table: StructArray, text: int, matrix: Matrix, ranks: StructArray
+    api_table: StructArray, text_page: int, matrix: Matrix, heading_levels: StructArray
 ) -> tuple[StructArray, StructArray, StructArray, bool]:
-    """The glyphs of a text page, the names [fonts, NAME_BYTES] and flags [fonts] of their fonts, and whether
-    any is Chinese, Japanese or Korean in a font that the file does not hold. `look` is the colour alone."""
-    api = table[0]
+    """Return the glyphs of a text page, their fonts' names and flags, and whether a font may be missing.
+
+    The names have the shape [fonts, FONT_NAME_BYTES], and the flags have the shape [fonts]. A font may be missing if it
+    is used for Chinese, Japanese or Korean and is not embedded. `font_hash` holds only the colour until `apply_fonts`
+    is called.
+    """
+    api = api_table[0]
     a, b, c, d, e, f = matrix
-    glyphs = np.empty(max(call_int(api.FPDFText_CountChars, (text,)), 0), GLYPH)
+    glyphs = np.empty(max(call_int(api.FPDFText_CountChars, (text_page,)), 0), GLYPH)
     floats, x, y = np.zeros(6, np.float32), np.zeros(1), np.zeros(1)
     fonts, channels = [np.int64(0) for _ in range(0)], np.zeros(4, np.uint32)
-    count = space = last_object = font = style = rotation = colour = rank = 0
-    size, embedded, lacks_font = 0.0, True, False
+    count = space = last_object = font = style = rotation = colour = heading_level = 0
+    size, embedded, is_font_missing = 0.0, True, False
     for i in range(len(glyphs)):
-        code = call_int(api.FPDFText_GetUnicode, (text, i))
-        unmapped = call_int(api.FPDFText_HasUnicodeMapError, (text, i)) == 1
+        code = call_int(api.FPDFText_GetUnicode, (text_page, i))
+        unmapped = call_int(api.FPDFText_HasUnicodeMapError, (text_page, i)) == 1
         if code in (32, 0xA0, 0x3000) or 0x2000 <= code <= 0x200A or (code in (9, 10, 13) and not unmapped):
-            guessed = call_int(api.FPDFText_IsGenerated, (text, i)) == 1
+            guessed = call_int(api.FPDFText_IsGenerated, (text_page, i)) == 1
             space = max(space, (GUESSED_SPACE if code == 32 else 0) if guessed else PRINTED_SPACE)
             continue
+        # Join the two halves of a UTF-16 surrogate pair.
         if 0xDC00 <= code < 0xE000 and count and 0xD800 <= glyphs[count - 1].code < 0xDC00:
             glyphs[count - 1].code = 0x10000 + ((glyphs[count - 1].code - 0xD800) << 10) + code - 0xDC00
             continue
-        if code in (2, 0xFFFE) and call_int(api.FPDFText_IsHyphen, (text, i)) == 1:
+        if code in (2, 0xFFFE) and call_int(api.FPDFText_IsHyphen, (text_page, i)) == 1:
             code = _HYPHEN
 
-        owner = call_pointer(api.FPDFText_GetTextObject, (text, i))
-        if owner and owner != last_object:  # a text object has one font, size and direction
-            last_object = owner
-            call_int(api.FPDFText_GetMatrix, (text, i, floats))
-            scale = call_double(api.FPDFText_GetFontSize, (text, i))
+        text_object = call_pointer(api.FPDFText_GetTextObject, (text_page, i))
+        if text_object and text_object != last_object:  # A text object has one font, size and direction.
+            last_object = text_object
+            call_int(api.FPDFText_GetMatrix, (text_page, i, floats))
+            scale = call_double(api.FPDFText_GetFontSize, (text_page, i))
             dx, dy = scale * floats[0], scale * floats[1]
-            # The height at right angles to the baseline, so that slanting does not add to it.
+            # The size is measured at right angles to the baseline, so that slanting does not increase it.
             size = abs(scale * (dx * floats[3] - dy * floats[2])) / max(math.hypot(dx, dy), 1e-9)
-            rotation = turn_of(a * dx + c * dy, b * dx + d * dy)
-            style = BOLD * (call_int(api.FPDFTextObj_GetTextRenderMode, (owner,)) == _FILL_AND_STROKE)
-            colour, mark = _fill_colour(api, owner, channels), call_int(api.FPDFPageObj_GetMarkedContentID, (owner,))
-            rank = ranks[mark] if 0 <= mark < len(ranks) else 0
-            handle = call_pointer(api.FPDFTextObj_GetFont, (owner,))
+            rotation = direction_to_rotation(a * dx + c * dy, b * dx + d * dy)
+            style = BOLD * (call_int(api.FPDFTextObj_GetTextRenderMode, (text_object,)) == _FILL_AND_STROKE)
+            colour, content_id = (
+                _read_fill_colour(api, text_object, channels),
+                call_int(api.FPDFPageObj_GetMarkedContentID, (text_object,)),
+            )
+            heading_level = heading_levels[content_id] if 0 <= content_id < len(heading_levels) else 0
+            handle = call_pointer(api.FPDFTextObj_GetFont, (text_object,))
             if handle not in fonts and len(fonts) < MAX_FONTS:
                 fonts.append(handle)
             font = fonts.index(handle) if handle in fonts else MAX_FONTS - 1
             embedded = call_int(api.FPDFFont_GetIsEmbedded, (handle,)) == 1
-        lacks_font |= not embedded and 0x3000 <= code < 0xD7B0
+        is_font_missing |= not embedded and 0x3000 <= code < 0xD7B0
 
         glyph = glyphs[count]
         count += 1
-        call_int(api.FPDFText_GetLooseCharBox, (text, i, floats))
-        call_int(api.FPDFText_GetCharOrigin, (text, i, x, y))
+        call_int(api.FPDFText_GetLooseCharBox, (text_page, i, floats))
+        call_int(api.FPDFText_GetCharOrigin, (text_page, i, x, y))
         x0, y0 = a * floats[0] + c * floats[1] + e, b * floats[0] + d * floats[1] + f
         x1, y1 = a * floats[2] + c * floats[3] + e, b * floats[2] + d * floats[3] + f
         glyph.left, glyph.top, glyph.right, glyph.bottom = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
         glyph.x, glyph.y = a * x[0] + c * y[0] + e, b * x[0] + d * y[0] + f
         glyph.code = code if 0 <= code < 0x110000 else 0xFFFD
         glyph.size, glyph.font, glyph.style, glyph.rotation = size, font, style, rotation
-        glyph.font_hash, glyph.rank = colour, rank
+        glyph.font_hash, glyph.rank = colour, heading_level
         glyph.space, glyph.unmapped, space = space, unmapped, 0
 
-    names, flags = np.zeros((len(fonts) + 1, NAME_BYTES), np.uint8), np.zeros(len(fonts) + 1, np.int32)
+    names, flags = np.zeros((len(fonts) + 1, FONT_NAME_BYTES), np.uint8), np.zeros(len(fonts) + 1, np.int32)
     for font, handle in enumerate(fonts):
-        call_pointer(api.FPDFFont_GetBaseFontName, (handle, names[font], NAME_BYTES))
+        call_pointer(api.FPDFFont_GetBaseFontName, (handle, names[font], FONT_NAME_BYTES))
         flags[font] = max(call_int(api.FPDFFont_GetFlags, (handle,)), 0)
-    return glyphs[:count], names, flags, lacks_font
+    return glyphs[:count], names, flags, is_font_missing
 
 
 @kernel
-def add_fonts(glyphs: StructArray, styles: StructArray, looks: StructArray) -> None:
+def apply_fonts(glyphs: StructArray, styles: StructArray, font_hashes: StructArray) -> None:
+    """Combine the style and the hash of each glyph's font into the glyph, in place."""
     for glyph in glyphs:
         glyph.style |= styles[glyph.font]
-        glyph.font_hash ^= looks[glyph.font]
+        glyph.font_hash ^= font_hashes[glyph.font]
 
 
 @inline
-def _fill_colour(api: StructRow, owner: int, channels: StructArray) -> int:
+def _read_fill_colour(api: StructRow, page_object: int, channels: StructArray) -> int:
     channels[:] = 0
-    call_int(api.FPDFPageObj_GetFillColor, (owner, channels, channels[1:], channels[2:], channels[3:]))
+    call_int(api.FPDFPageObj_GetFillColor, (page_object, channels, channels[1:], channels[2:], channels[3:]))
     return int(np.int64(channels[0]) << 16 | np.int64(channels[1]) << 8 | np.int64(channels[2]))
 
 
 @kernel
-def read_points(table: StructArray, page: int, matrix: Matrix) -> tuple[StructArray, bool]:
-    """The corners of the paths and images, also of those inside forms; and whether there is any text object."""
-    api = table[0]
+def read_points(api_table: StructArray, page: int, matrix: Matrix) -> tuple[StructArray, bool]:
+    """Return the corners of all paths and images, including those in form XObjects, and whether any text exists."""
+    api = api_table[0]
     points, count, has_text = np.empty(MAX_POINTS, POINT), 0, False
     floats, modes, channels = np.zeros(6, np.float32), np.zeros(2, np.int32), np.zeros(4, np.uint32)
     pending = [(np.int64(page), matrix)]
     while pending:
-        holder, outer = pending.pop()
-        is_page = holder == page
-        for i in range(call_int(api.FPDFPage_CountObjects if is_page else api.FPDFFormObj_CountObjects, (holder,))):
-            thing = call_pointer(api.FPDFPage_GetObject if is_page else api.FPDFFormObj_GetObject, (holder, i))
-            kind = call_int(api.FPDFPageObj_GetType, (thing,))
+        parent, outer = pending.pop()
+        is_page = parent == page
+        for i in range(call_int(api.FPDFPage_CountObjects if is_page else api.FPDFFormObj_CountObjects, (parent,))):
+            page_object = call_pointer(api.FPDFPage_GetObject if is_page else api.FPDFFormObj_GetObject, (parent, i))
+            kind = call_int(api.FPDFPageObj_GetType, (page_object,))
             has_text |= kind == raw.FPDF_PAGEOBJ_TEXT
             if kind == raw.FPDF_PAGEOBJ_TEXT or count + 2 > MAX_POINTS:
                 continue
-            call_int(api.FPDFPageObj_GetMatrix, (thing, floats))
-            inner = _compose(floats, outer)
+            call_int(api.FPDFPageObj_GetMatrix, (page_object, floats))
+            inner = _multiply_matrices(floats, outer)
             if kind == raw.FPDF_PAGEOBJ_FORM:
-                pending.append((thing, inner))
+                pending.append((page_object, inner))
                 continue
             first, paint = count, IMAGE if kind == raw.FPDF_PAGEOBJ_IMAGE else CURVED
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                call_int(api.FPDFPath_GetDrawMode, (thing, modes, modes[1:]))
+                call_int(api.FPDFPath_GetDrawMode, (page_object, modes, modes[1:]))
                 paint = FILLED * (modes[0] != 0) | STROKED * (modes[1] != 0)
-                for k in range(min(call_int(api.FPDFPath_CountSegments, (thing,)), MAX_POINTS - count)):
-                    segment = call_pointer(api.FPDFPath_GetPathSegment, (thing, k))
-                    step = call_int(api.FPDFPathSegment_GetType, (segment,))
-                    if step == raw.FPDF_SEGMENT_BEZIERTO:
+                for k in range(min(call_int(api.FPDFPath_CountSegments, (page_object,)), MAX_POINTS - count)):
+                    segment = call_pointer(api.FPDFPath_GetPathSegment, (page_object, k))
+                    segment_type = call_int(api.FPDFPathSegment_GetType, (segment,))
+                    if segment_type == raw.FPDF_SEGMENT_BEZIERTO:
                         paint |= CURVED
                         break
                     call_int(api.FPDFPathSegment_GetPoint, (segment, floats, floats[1:]))
-                    _place(points[count], floats[0], floats[1], inner, step == raw.FPDF_SEGMENT_MOVETO)
+                    _set_point(points[count], floats[0], floats[1], inner, segment_type == raw.FPDF_SEGMENT_MOVETO)
                     count += 1
             if paint & (CURVED | IMAGE):
-                call_int(api.FPDFPageObj_GetBounds, (thing, floats, floats[1:], floats[2:], floats[3:]))
-                _place(points[first], floats[0], floats[1], outer, True)
-                _place(points[first + 1], floats[2], floats[3], outer, False)
+                call_int(api.FPDFPageObj_GetBounds, (page_object, floats, floats[1:], floats[2:], floats[3:]))
+                _set_point(points[first], floats[0], floats[1], outer, True)
+                _set_point(points[first + 1], floats[2], floats[3], outer, False)
                 count = first + 2
-            colour = _fill_colour(api, thing, channels)
+            colour = _read_fill_colour(api, page_object, channels)
             for point in points[first:count]:
                 point.paint, point.colour = paint, colour
     return points[:count].copy(), has_text
 
 
 @inline
-def _compose(first: StructArray, then: Matrix) -> Matrix:
-    a, b, c, d, e, f = then
+def _multiply_matrices(first: StructArray, second: Matrix) -> Matrix:
+    a, b, c, d, e, f = second
     return (
         first[0] * a + first[1] * c, first[0] * b + first[1] * d,
         first[2] * a + first[3] * c, first[2] * b + first[3] * d,
@@ -164,34 +174,34 @@ def _compose(first: StructArray, then: Matrix) -> Matrix:
 
 
 @inline
-def _place(point: StructRow, x: float, y: float, matrix: Matrix, starts: bool) -> None:
+def _set_point(point: StructRow, x: float, y: float, matrix: Matrix, starts: bool) -> None:
     a, b, c, d, e, f = matrix
     point.x, point.y, point.starts = a * x + c * y + e, b * x + d * y + f, starts
 
 
 @kernel
-def read_ranks(table: StructArray, page: int, is_tagged: bool) -> StructArray:
-    """For each marked piece of a tagged page's content, the level of the heading (H1 to H6) that holds it, or 0."""
-    api = table[0]
-    ranks, name = np.zeros(MAX_MARKS, np.uint8), np.zeros(3, np.uint16)
+def read_heading_levels(api_table: StructArray, page: int, is_tagged: bool) -> StructArray:
+    """Return the heading level (1 to 6 for the tags H1 to H6, or else 0) of each marked-content ID of a page."""
+    api = api_table[0]
+    heading_levels, name = np.zeros(MAX_CONTENT_IDS, np.uint8), np.zeros(3, np.uint16)
     tree = call_pointer(api.FPDF_StructTree_GetForPage, (page,)) if is_tagged else 0
     if not tree:
-        return ranks
-    tops = range(call_int(api.FPDF_StructTree_CountChildren, (tree,)))
-    pending = [(call_pointer(api.FPDF_StructTree_GetChildAtIndex, (tree, i)), 0) for i in tops]
-    for _ in range(10 * MAX_MARKS):  # a damaged tree may have a circle
+        return heading_levels
+    root_indexes = range(call_int(api.FPDF_StructTree_CountChildren, (tree,)))
+    pending = [(call_pointer(api.FPDF_StructTree_GetChildAtIndex, (tree, i)), 0) for i in root_indexes]
+    for _ in range(10 * MAX_CONTENT_IDS):  # The loop is bounded because a damaged tree may have a cycle.
         if not pending:
             break
-        element, rank = pending.pop()
+        element, heading_level = pending.pop()
         if call_int(api.FPDF_StructElement_GetType, (element, name, 6)) == 6 and name[0] == _H:
-            rank = name[1] - _ZERO if 0 < name[1] - _ZERO <= 6 else rank
+            heading_level = name[1] - _ZERO if 0 < name[1] - _ZERO <= 6 else heading_level
         for i in range(call_int(api.FPDF_StructElement_CountChildren, (element,))):
             child = call_pointer(api.FPDF_StructElement_GetChildAtIndex, (element, i))
             if child:
-                pending.append((child, rank))
-            elif rank:
-                mark = call_int(api.FPDF_StructElement_GetChildMarkedContentID, (element, i))
-                if 0 <= mark < MAX_MARKS:
-                    ranks[mark] = rank
+                pending.append((child, heading_level))
+            elif heading_level:
+                content_id = call_int(api.FPDF_StructElement_GetChildMarkedContentID, (element, i))
+                if 0 <= content_id < MAX_CONTENT_IDS:
+                    heading_levels[content_id] = heading_level
     call_pointer(api.FPDF_StructTree_Close, (tree,))
-    return ranks
+    return heading_levels

@@ -1,4 +1,4 @@
-"""The second engine: pdfminer.six. It is far slower than PDFium, and takes some files that PDFium refuses."""
+"""The fallback PDF engine, pdfminer.six. It is far slower than PDFium, but reads some files that PDFium rejects."""
 
 import io
 import logging
@@ -24,33 +24,34 @@ from corpus.stages.read.pdf.engine import (
     MAX_BOOKMARKS,
     MAX_POINTS,
     Matrix,
-    Refusal,
-    font_look,
-    font_style,
-    shown,
-    turn_of,
+    PdfEngineError,
+    compute_page_transform,
+    detect_font_style,
+    direction_to_rotation,
+    hash_font_name,
 )
-from corpus.stages.read.pdf.forms import Field, with_fields
+from corpus.stages.read.pdf.forms import FormField, add_form_fields
 
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
-_PUSH_BUTTON = 1 << 16
+_PUSH_BUTTON_FLAG = 1 << 16
 
 
 @contextmanager
-def _refusing() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
+    """Convert pdfminer's exceptions to those that `PdfFile` specifies."""
     try:
         yield
     except PDFPasswordIncorrect:
         raise PermissionError from None
     except MemoryError:
         raise
-    except Exception as error:  # on a damaged file it raises built-in errors as well as its own
-        raise Refusal(f"pdfminer.six says: {error or type(error).__name__}") from None
+    except Exception as error:  # On a damaged file, pdfminer raises built-in exceptions as well as its own.
+        raise PdfEngineError(f"pdfminer.six says: {error or type(error).__name__}") from None
 
 
 class PdfminerFile:
     def __init__(self, data: bytes, password: str) -> None:
-        with _refusing():
+        with _translate_errors():
             self._pdf = PDFDocument(PDFParser(io.BytesIO(data)), password)
             self._pages = list(PDFPage.create_pages(self._pdf))
             values = {key: resolve1(value) for info in self._pdf.info for key, value in info.items()}
@@ -65,7 +66,7 @@ class PdfminerFile:
 
     def outline(self) -> list[Bookmark]:
         numbers, bookmarks = {page.pageid: number for number, page in enumerate(self._pages, 1)}, []
-        with suppress(Refusal), _refusing():  # also if it has none
+        with suppress(PdfEngineError), _translate_errors():  # pdfminer also raises an exception if there is no outline.
             for level, title, target, action, _ in islice(self._pdf.get_outlines(), MAX_BOOKMARKS):
                 target = resolve1(target or resolve1(action).get("D"))
                 if isinstance(target, bytes | PSLiteral):
@@ -76,11 +77,11 @@ class PdfminerFile:
         return bookmarks
 
     def page(self, number: int) -> Page:
-        with _refusing():
+        with _translate_errors():
             page, device = self._pages[number - 1], _GlyphDevice(self._resources)
-            matrix, width, height = shown(page.cropbox, page.rotate // 90)
+            matrix, width, height = compute_page_transform(page.cropbox, page.rotate // 90)
             PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents, matrix)
-            glyphs = with_fields(np.array(device.glyphs, GLYPH), _fields(page), matrix)
+            glyphs = add_form_fields(np.array(device.glyphs, GLYPH), _iter_form_fields(page), matrix)
             return Page(number, width, height, glyphs, np.array(device.points[:MAX_POINTS], POINT))
 
     def close(self) -> None:
@@ -96,26 +97,26 @@ class _GlyphDevice(PDFTextDevice):
         self.points: list[tuple[float, float, int, int, bool]] = []
         self._fonts: dict[PDFFont, int] = {}
         self._space = 0
-        self._outer: list[Matrix] = []
+        self._matrix_stack: list[Matrix] = []
 
     def paint_path(self, graphicstate: Any, stroke: bool, fill: bool, evenodd: bool, path: Sequence[Any]) -> None:
-        paint, colour = STROKED * stroke | FILLED * fill, _colour(graphicstate.ncolor)
+        paint, colour = (STROKED if stroke else 0) | (FILLED if fill else 0), _to_rgb(graphicstate.ncolor)
         corners: list[tuple[float, float, bool]] = []
         start = (0.0, 0.0)
-        for step, *numbers in path:
+        for operator, *numbers in path:
             x, y = apply_matrix_pt(self.ctm, numbers[-2:]) if numbers else start
-            start = (x, y) if step == "m" else start
-            corners.append((x, y, step == "m"))
-        if any(step in "cvy" for step, *_ in path):
+            start = (x, y) if operator == "m" else start
+            corners.append((x, y, operator == "m"))
+        if any(operator in "cvy" for operator, *_ in path):
             left, top, right, bottom = get_bound(corner[:2] for corner in corners)
             paint, corners = paint | CURVED, [(left, top, True), (right, bottom, False)]
         self.points += [(x, y, colour, paint, starts) for x, y, starts in corners]
 
     def begin_figure(self, name: str, bbox: Any, matrix: Matrix) -> None:
-        self._outer.append(self.ctm)
+        self._matrix_stack.append(self.ctm)
 
     def end_figure(self, name: str) -> None:
-        self.ctm = self._outer.pop()  # the interpreter of a form leaves its own matrix here
+        self.ctm = self._matrix_stack.pop()  # The interpreter of a form XObject leaves its own matrix in `ctm`.
 
     def render_image(self, name: str, stream: Any) -> None:
         left, top, right, bottom = apply_matrix_rect(self.ctm, (0, 0, 1, 1))
@@ -135,26 +136,40 @@ class _GlyphDevice(PDFTextDevice):
             self._space = PRINTED_SPACE
             return advance
         if font.is_vertical():
-            own_box = (-fontsize / 2, rise + advance, fontsize / 2, rise)
-            origin = own_box[0], own_box[1] + 0.12 * fontsize
+            glyph_box = (-fontsize / 2, rise + advance, fontsize / 2, rise)
+            origin = glyph_box[0], glyph_box[1] + 0.12 * fontsize
         else:
-            own_box, origin = (0, rise - 0.2 * fontsize, advance, rise + 0.8 * fontsize), (0, rise)
+            glyph_box, origin = (0, rise - 0.2 * fontsize, advance, rise + 0.8 * fontsize), (0, rise)
         dx, dy = fontsize * matrix[0], fontsize * matrix[1]
         size = abs(fontsize * (dx * matrix[3] - dy * matrix[2])) / max(math.hypot(dx, dy), 1e-9)
-        place = (*apply_matrix_rect(matrix, own_box), *apply_matrix_pt(matrix, origin), size)
-        number, style = (self._fonts.setdefault(font, len(self._fonts)), font_style(str(font.fontname), font.flags))
-        font_hash = font_look(str(font.fontname)) ^ _colour(graphicstate.ncolor)
+        geometry = (*apply_matrix_rect(matrix, glyph_box), *apply_matrix_pt(matrix, origin), size)
+        font_index, style = (
+            self._fonts.setdefault(font, len(self._fonts)),
+            detect_font_style(str(font.fontname), font.flags),
+        )
+        font_hash = hash_font_name(str(font.fontname)) ^ _to_rgb(graphicstate.ncolor)
         right_to_left = "\u0590" <= text[:1] < "\u0900"
-        for character in reversed(text) if right_to_left else text:  # a ligature's letters, from the left
+        # The letters of a ligature are stored from left to right.
+        for character in reversed(text) if right_to_left else text:
             self.glyphs.append(
-                (ord(character), *place, font_hash, number, style, turn_of(dx, dy), self._space, 0, unmapped)
+                (
+                    ord(character),
+                    *geometry,
+                    font_hash,
+                    font_index,
+                    style,
+                    direction_to_rotation(dx, dy),
+                    self._space,
+                    0,
+                    unmapped,
+                )
             )
             self._space = 0
         return advance
 
 
-def _colour(value: Any) -> int:
-    """Grey, RGB or CMYK as 0xRRGGBB. A pattern counts as black."""
+def _to_rgb(value: Any) -> int:
+    """Convert a grey, RGB or CMYK colour to 0xRRGGBB. A pattern counts as black."""
     parts = value if isinstance(value, tuple | list) else [value] * 3
     if len(parts) < 3 or not all(isinstance(part, int | float) for part in parts):
         return 0
@@ -163,13 +178,13 @@ def _colour(value: Any) -> int:
     return int.from_bytes(min(max(round(255 * part), 0), 255) for part in parts[:3])
 
 
-def _fields(page: PDFPage) -> Iterator[Field]:
+def _iter_form_fields(page: PDFPage) -> Iterator[FormField]:
     for widget in map(resolve1, resolve1(page.annots) or []):
         if not isinstance(widget, dict) or "Rect" not in widget:
             continue
-        own = {key: resolve1(value) for key, value in ((resolve1(widget.get("Parent")) or {}) | widget).items()}
-        box, flags = [resolve1(number) for number in own["Rect"]], own.get("F", 0)
-        if own.get("FT") is LIT("Btn") and not own.get("Ff", 0) & _PUSH_BUTTON:
-            yield Field(box, own.get("AS", LIT("Off")) is not LIT("Off"), flags)
-        elif isinstance(own.get("V"), bytes):
-            yield Field(box, decode_text(own["V"]), flags)
+        entries = {key: resolve1(value) for key, value in ((resolve1(widget.get("Parent")) or {}) | widget).items()}
+        box, flags = [resolve1(number) for number in entries["Rect"]], entries.get("F", 0)
+        if entries.get("FT") is LIT("Btn") and not entries.get("Ff", 0) & _PUSH_BUTTON_FLAG:
+            yield FormField(box, entries.get("AS", LIT("Off")) is not LIT("Off"), flags)
+        elif isinstance(entries.get("V"), bytes):
+            yield FormField(box, decode_text(entries["V"]), flags)

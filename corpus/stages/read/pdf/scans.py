@@ -1,4 +1,4 @@
-"""Which pages of a PDF need OCR, and their pictures."""
+"""Detects which pages of a PDF need OCR, and renders pages as images."""
 
 from contextlib import closing
 from typing import Any
@@ -12,14 +12,19 @@ from PIL import Image
 from corpus.model.glyphs import CURVED, FILLED, IMAGE, Page, text_of
 from corpus.model.text import normalise
 
-FULL_PAGE = 0.7  # of its area, under images
-STRAY_GLYPHS = 150  # on a scan: a page number, a stamp, or a line that a registry added
-MANY_CURVES, CAPTION_GLYPHS = 300, 40  # on a page whose text is drawn as curves
-MUCH_LOST = 0.3  # of a page's glyphs; less is a formula or a row of symbols
-LEAST_WORDS = 40  # before a text layer can be called garbage
+MIN_SCAN_IMAGE_SHARE = 0.7  # share of the page's area; a page with more than this under images may be a scan
+# A scan with fewer glyphs has only a page number, a stamp, or a line that a registry added.
+MIN_TEXT_LAYER_GLYPHS = 150
+# A page whose text is drawn as curves has many filled curves and few glyphs.
+MIN_DRAWN_TEXT_CURVES, MAX_DRAWN_TEXT_GLYPHS = 300, 40
+# A smaller loss of glyphs is only a formula or a row of symbols, and needs no OCR.
+MAX_LOST_GLYPH_SHARE = 0.3
+MIN_GARBAGE_WORDS = 40  # A text layer with fewer words is too short to be judged as garbage.
+POINTS_PER_INCH = 72
 
 
-def image_share(page: Page) -> float:
+def compute_image_share(page: Page) -> float:
+    """Return the total area of the page's images as a share of the page's area."""
     corners = page.points[page.points["paint"] & IMAGE > 0]
     if not len(corners):
         return 0.0
@@ -27,22 +32,23 @@ def image_share(page: Page) -> float:
     return float(np.abs((xs[1::2] - xs[::2]) * (ys[1::2] - ys[::2])).sum() / max(page.width * page.height, 1))
 
 
-def is_drawn_text(page: Page) -> bool:
+def has_text_drawn_as_curves(page: Page) -> bool:
+    """Return whether the page's text seems to be drawn as curves instead of glyphs."""
     paint = page.points["paint"]
     curves = np.count_nonzero(paint & (CURVED | FILLED) == CURVED | FILLED) // 2
-    return bool(len(page.glyphs) < CAPTION_GLYPHS and curves > MANY_CURVES)
+    return bool(len(page.glyphs) < MAX_DRAWN_TEXT_GLYPHS and curves > MIN_DRAWN_TEXT_CURVES)
 
 
-def is_garbage(page: Page) -> bool:
-    """Whether a text layer has many words of letters, and is in no language."""
+def has_garbage_text(page: Page) -> bool:
+    """Return whether the text layer has many words with letters but no detectable language."""
     text = normalise(text_of(page.glyphs))
-    if sum(any(map(str.isalpha, word)) for word in text.split()) < LEAST_WORDS:
+    if sum(any(map(str.isalpha, word)) for word in text.split()) < MIN_GARBAGE_WORDS:
         return False
     return not pycld2.detect(text, isPlainText=True)[0]
 
 
 def unlocked(data: bytes, password: str | None) -> Any:
-    """The password is tried only where it is needed, since it may be another file's."""
+    """Open a PDF with PDFium. The password is tried only if it is needed, because it may belong to another file."""
     try:
         return pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError:
@@ -50,37 +56,40 @@ def unlocked(data: bytes, password: str | None) -> Any:
 
 
 class Pictures:
-    """PDFium draws the pages, whichever engine reads their text."""
+    """Renders and inspects pages with PDFium, whichever engine reads their text."""
 
     def __init__(self, data: bytes, password: str | None) -> None:
         self._pdf = unlocked(data, password)
 
     def has_hidden_text(self, number: int) -> bool:
-        """As a scanner leaves it: invisible, or under the image."""
+        """Return whether most of the page's text is invisible or under an image, as a scanner's OCR text is."""
         with closing(self._pdf[number - 1]) as page:
-            texts = hidden = 0
-            for part in page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE]):
-                if part.type == raw.FPDF_PAGEOBJ_TEXT:
-                    texts += 1
-                    hidden += raw.FPDFTextObj_GetTextRenderMode(part.raw) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-                elif _area(part.get_bounds()) > FULL_PAGE * _area(page.get_bbox()):
-                    hidden = texts
-            return 2 * hidden > texts
+            text_count = hidden_count = 0
+            for page_object in page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE]):
+                if page_object.type == raw.FPDF_PAGEOBJ_TEXT:
+                    text_count += 1
+                    hidden_count += (
+                        raw.FPDFTextObj_GetTextRenderMode(page_object.raw) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+                    )
+                elif _area(page_object.get_bounds()) > MIN_SCAN_IMAGE_SHARE * _area(page.get_bbox()):
+                    hidden_count = text_count
+            return 2 * hidden_count > text_count
 
     def measure(self, number: int) -> tuple[float | None, float, float]:
-        """The resolution of the page's largest image, and the page's size in points."""
+        """Return the DPI of the page's largest image (None unless it is a scan), and the page's size in points."""
         with closing(self._pdf[number - 1]) as page:
             images = [
-                (_area(part.get_bounds()), part.get_px_size()) for part in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+                (_area(page_object.get_bounds()), page_object.get_px_size())
+                for page_object in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
             ]
-            area, (across, down) = max(images, default=(0, (0, 0)))
-            is_scan = area > FULL_PAGE * _area(page.get_bbox())
+            area, (pixel_width, pixel_height) = max(images, default=(0, (0, 0)))
+            is_scan = area > MIN_SCAN_IMAGE_SHARE * _area(page.get_bbox())
             width, height = page.get_size()
-            return 72 * (across * down / area) ** 0.5 if is_scan else None, width, height
+            return POINTS_PER_INCH * (pixel_width * pixel_height / area) ** 0.5 if is_scan else None, width, height
 
     def draw(self, number: int, dpi: float) -> Image.Image:
         with closing(self._pdf[number - 1]) as page:
-            image: Image.Image = page.render(dpi / 72, rev_byteorder=True).to_pil()
+            image: Image.Image = page.render(dpi / POINTS_PER_INCH, rev_byteorder=True).to_pil()
             return image
 
     def close(self) -> None:
