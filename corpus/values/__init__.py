@@ -1,7 +1,16 @@
-"""Finds the amounts, dates and times of a document's prose, and reads its tables as numbers.
+"""A library that parses amounts, dates and times in text.
 
-tokens, lexicon, conventions   the text, the words of its language, and the habits of the document
-numbers, amounts, units, durations, dates, times   each reads one kind of value at one place
-labels, scan   which numbers are no amounts, and the pass over a text
-tables   scale, currency, row and period for each cell
+text          the entry points, which return the values of a text or a block
+scan          the single pass over a text that calls the parsers
+numbers, amounts, units, durations, dates, times
+              the parsers; each parses one kind of value at a given token
+identifiers   the rules for numbers that are not amounts, such as section numbers and telephone numbers
+base          the types that all parsers share
+tokens        the tokenizer and phrase lookup
+lexicon       the words of one language
+conventions   how one document writes numbers, dates and currencies
+nested        the conversion of a table to nested JSON
+
+Positions are token indices. `i` is the token at which a parser starts, and an `end` is exclusive. The tokens before
+`min_start` belong to an earlier value, so a parser must not include them.
 """

@@ -1,258 +1,305 @@
-"""Reads a number with what stands around it: a sign, a currency, a unit."""
+"""Parses a number together with its minus sign, currency or unit."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 
 from corpus.model.document import ValueKind
-from corpus.values.durations import read_duration
-from corpus.values.lexicon import FAMILIES, HUNDREDTH, ONE, Currency
-from corpus.values.numbers import Number, read_integer, read_number
-from corpus.values.reading import Context, Reading, exact
+from corpus.values.base import ParseContext, ParsedValue, to_decimal_string
+from corpus.values.durations import parse_duration
+from corpus.values.lexicon import CURRENCY_FAMILIES, HUNDREDTH, ONE, Currency
+from corpus.values.numbers import ParsedNumber, parse_integer, parse_number
 from corpus.values.tokens import DASHES
-from corpus.values.units import read_quantity
+from corpus.values.units import parse_quantity
+from corpus.words import multilingual
 
-YEARS = range(1900, 2100)  # of a figure that stands alone
-RANGE_RATIO = 100  # between the ends of a range that share a scale
+YEARS = range(1900, 2100)  # A number that stands alone counts as a year only in this range.
+MAX_RANGE_RATIO = 100  # The ends of a range share a scale only if the high end is at most this many times the low end.
+_STERLING_CUES = ("£", "gbp", *multilingual("values", "sterling_names"))
 
 
 @dataclass(slots=True)
-class Amount:
-    reading: Reading
-    number: Number
-    factor: Decimal = ONE  # that its unit puts on the number, as % and cents do
+class ParsedAmount:
+    parsed: ParsedValue
+    number: ParsedNumber
+    factor: Decimal = ONE  # The unit multiplies the number by this. It is 0.01 for % and for cents.
 
 
-def read_amount(context: Context, i: int, floor: int) -> Amount | None:
-    """The amount whose number starts at `i`. Tokens before `floor` belong to an earlier value."""
-    if not (number := read_number(context, i)):
+def parse_amount(context: ParseContext, i: int, min_start: int) -> ParsedAmount | None:
+    """Parse the amount whose number starts at `i`. The tokens before `min_start` belong to an earlier value."""
+    if not (number := parse_number(context, i)):
         return None
-    if number.needs_unit and 0 < floor == i:  # "20 cents a mile"
+    if number.needs_unit and 0 < min_start == i:  # In "20 cents a mile", the article is not a number.
         return None
     tokens = context.tokens
-    first, negative = _signed(context, i, floor)
-    in_brackets = tokens.words[i - 1] == "(" and tokens.words[number.end] == ")" and i > floor
-    currency = None if number.needs_unit else _currency_before(context, first - in_brackets, floor, number, i)
-    if in_brackets and (currency or context.lexicon.amounts.percent.at(tokens, number.end + 1)):  # $(5), (5)%
-        first, negative, number.end = i - 1, True, number.end + 1
+    start, negative = _parse_sign(context, i, min_start)
+    in_brackets = tokens.words[i - 1] == "(" and tokens.words[number.end] == ")" and i > min_start
+    currency_end = start - 1 if in_brackets else start
+    currency = None if number.needs_unit else _find_currency_before(context, currency_end, min_start, number, i)
+    if in_brackets and (
+        currency or context.lexicon.amounts.percent.match(tokens, number.end + 1)
+    ):  # as in $(5) or (5)%
+        start, negative, number.end = i - 1, True, number.end + 1
         _add_scale(context, number, context.lexicon.numbers.scales)
     if currency:
-        first, also_negative = _signed(context, currency[1], floor)
+        start, also_negative = _parse_sign(context, currency[1], min_start)
         negative |= also_negative
     if negative:
         number.value = -number.value
     if currency:
-        return _money(context, first, number, currency[0])
-    if not tokens.is_figure(i) and not _repeat_in_figures(context, number):
+        return _finish_money(context, start, number, currency[0])
+    if not tokens.is_numeric(i) and not _consume_repeated_digits(context, number):
         number.ambiguous = True
-    return _with_unit(context, first, i, number)
+    return _finish_with_unit(context, start, i, number)
 
 
-def share_range(context: Context, low: Amount, high: Amount) -> None:
-    """In "$2.1 to $2.3 billion" and "5-10 km", each end takes from the other what it leaves out."""
-    a, b = low.reading, high.reading
-    if a.kind not in ("number", b.kind) and (b.kind, a.kind) != ("number", "money"):
+def share_scale_and_unit(context: ParseContext, low: ParsedAmount, high: ParsedAmount) -> None:
+    """Give each end of a range the scale and unit that only the other end states: "$2.1 to $2.3 billion", "5-10 km"."""
+    low_value, high_value = low.parsed, high.parsed
+    if low_value.kind not in ("number", high_value.kind) and (high_value.kind, low_value.kind) != ("number", "money"):
         return
-    if a.kind == "number" and b.kind != "number" and is_year(context.tokens.words[a.first]):
+    if low_value.kind == "number" and high_value.kind != "number" and is_year(context.tokens.words[low_value.start]):
         return
     scale = high.number.scale
     if (
         low.number.scale == 1 < scale
-        and 1 / RANGE_RATIO <= abs(low.number.value * scale / (high.number.value or 1)) < 2
+        and 1 / MAX_RANGE_RATIO <= abs(low.number.value * scale / (high.number.value or 1)) < 2
     ):
         low.number.value *= scale
-        a.value = exact(low.number.value * low.factor)
-    elif low.number.scale != scale and a.kind != b.kind:
+        low_value.value = to_decimal_string(low.number.value * low.factor)
+    elif low.number.scale != scale and low_value.kind != high_value.kind:
         return
-    if a.kind == "number" and b.kind == "duration":
-        a.kind, a.unit, a.value = b.kind, b.unit, b.value.replace(exact(high.number.value), a.value, 1)
-    elif a.kind == "number":
-        a.kind, a.unit, a.value = b.kind, b.unit, exact(low.number.value * high.factor)
-    elif b.kind == "number" and not is_year(context.tokens.words[b.first]):
-        b.kind, b.unit = a.kind, a.unit
+    if low_value.kind == "number" and high_value.kind == "duration":
+        low_value.kind, low_value.unit, low_value.value = (
+            high_value.kind,
+            high_value.unit,
+            high_value.value.replace(to_decimal_string(high.number.value), low_value.value, 1),
+        )
+    elif low_value.kind == "number":
+        low_value.kind, low_value.unit, low_value.value = (
+            high_value.kind,
+            high_value.unit,
+            to_decimal_string(low.number.value * high.factor),
+        )
+    elif high_value.kind == "number" and not is_year(context.tokens.words[high_value.start]):
+        high_value.kind, high_value.unit = low_value.kind, low_value.unit
 
 
 def is_year(word: str) -> bool:
     return len(word) == 4 and word.isascii() and word.isdigit() and int(word) in YEARS
 
 
-def _signed(context: Context, i: int, floor: int) -> tuple[int, bool]:
-    """Where the value starts, with its sign if it has one, and whether that is a minus."""
+def _parse_sign(context: ParseContext, i: int, min_start: int) -> tuple[int, bool]:
+    """Return where the value starts, including any minus sign, and whether it is negative."""
     tokens, words = context.tokens, context.lexicon.numbers
     sign, before = tokens.words[i - 1], tokens.words[i - 2]
-    if i <= floor or (i - 1 == floor > 0):  # after another value, a dash makes a range
+    if i <= min_start or (i - 1 == min_start > 0):  # A dash directly after another value makes a range.
         return i, False
-    if sign in DASHES and (tokens.is_glued(i) or sign == "−"):
-        stands_free = not tokens.is_glued(i - 1) or not (before.isalnum() or before in ")%/" or before in DASHES)
-        return (i - 1, True) if stands_free and not tokens.is_figure(i - 2) else (i, False)
-    if sign in words.minus and before not in words.not_after and not tokens.is_figure(i - 2):
+    if sign in DASHES and (tokens.is_attached(i) or sign == "−"):
+        is_detached = not tokens.is_attached(i - 1) or not (before.isalnum() or before in ")%/" or before in DASHES)
+        return (i - 1, True) if is_detached and not tokens.is_numeric(i - 2) else (i, False)
+    if sign in words.minus and before not in words.not_after and not tokens.is_numeric(i - 2):
         return i - 1, True
     return i, False
 
 
-def _currency_before(context: Context, i: int, floor: int, number: Number, at: int) -> tuple[Currency, int] | None:
+def _find_currency_before(
+    context: ParseContext, i: int, min_start: int, number: ParsedNumber, number_start: int
+) -> tuple[Currency, int] | None:
+    """Return the currency that ends just before token `i`, and its start."""
     tokens, words = context.tokens, context.lexicon.amounts
-    if not tokens.is_figure(at):
+    if not tokens.is_numeric(number_start):
         return None
-    is_plain = tokens.words[at].isdigit() and number.scale == 1
-    if found := words.currencies.before(tokens, i, floor):
-        currency, first = found
-        if tokens.is_word(first) and not currency.is_sign:  # "euro 1.000,00", but not "Euro 2020"
-            is_name = is_plain and (is_year(tokens.words[at]) or (tokens.raw[first][0].isupper() and number.value < 10))
-            return None if is_name or currency.factor < 1 or tokens.words[first] in words.ordinary else found
-        if tokens.is_word(first) and (tokens.is_glued(first) and tokens.words[first - 1] in ("'", ".")):
-            return words.currencies.before(tokens, i, first + 1)  # "the country's $5"
-        if i - first > 1 and tokens.words[first] in ("a", "s") and not tokens.is_glued(first + 1):
-            return words.currencies.before(tokens, i, first + 1)  # "a $5 fee"
-        if tokens.words[first] == "s" and (is_plain or tokens.raw[first] == "s"):
-            return None  # "s/n 5"
-        return None if is_plain and is_year(tokens.words[at]) and tokens.is_word(i - 1) else found
-    if tokens.raw[i - 1] in words.rare_codes and i > floor and _is_sum(context, at, number):
+    is_plain = tokens.words[number_start].isdigit() and number.scale == 1
+    if found := words.currencies.match_before(tokens, i, min_start):
+        currency, start = found
+        if tokens.is_word(start) and not currency.is_symbol:  # "Euro 1.000,00" is money, but "Euro 2020" is a name.
+            is_name = is_plain and (
+                is_year(tokens.words[number_start]) or (tokens.raw[start][0].isupper() and number.value < 10)
+            )
+            return None if is_name or currency.factor < 1 or tokens.words[start] in words.common_words else found
+        if tokens.is_word(start) and (tokens.is_attached(start) and tokens.words[start - 1] in ("'", ".")):
+            return words.currencies.match_before(tokens, i, start + 1)  # "The country's $5" does not contain S$.
+        if i - start > 1 and tokens.words[start] in ("a", "s") and not tokens.is_attached(start + 1):
+            return words.currencies.match_before(tokens, i, start + 1)  # "A $5 fee" does not contain A$.
+        if tokens.words[start] == "s" and (is_plain or tokens.raw[start] == "s"):
+            return None  # "s/n 5" does not contain the symbol S/.
+        return None if is_plain and is_year(tokens.words[number_start]) and tokens.is_word(i - 1) else found
+    if tokens.raw[i - 1] in words.rare_codes and i > min_start and _looks_like_money(context, number_start, number):
         return Currency(tokens.raw[i - 1]), i - 1
     return None
 
 
-def _is_sum(context: Context, at: int, number: Number) -> bool:
-    return number.scale > 1 or (len(context.tokens.words[at]) > 4 and not context.tokens.words[at].isdigit())
+def _looks_like_money(context: ParseContext, number_start: int, number: ParsedNumber) -> bool:
+    """Return whether the number has a scale or separators, which a rare currency code needs as evidence."""
+    return number.scale > 1 or (
+        len(context.tokens.words[number_start]) > 4 and not context.tokens.words[number_start].isdigit()
+    )
 
 
-def _repeat_in_figures(context: Context, number: Number) -> bool:
-    """Takes the figure of "thirty (30) days" into the number. False where the two differ."""
+def _consume_repeated_digits(context: ParseContext, number: ParsedNumber) -> bool:
+    """Extend the number over its repetition in digits, as in "thirty (30) days". Return False if the two differ."""
     tokens = context.tokens
     i = number.end + 1
-    if tokens.words[i - 1] == "(" and tokens.is_figure(i) and tokens.words[i + 1] == ")" and not number.needs_unit:
-        repeated = read_number(context, i)
+    if tokens.words[i - 1] == "(" and tokens.is_numeric(i) and tokens.words[i + 1] == ")" and not number.needs_unit:
+        repeated = parse_number(context, i)
         number.end = i + 2
         return repeated is not None and repeated.value == abs(number.value)
     return True
 
 
-def _add_scale(context: Context, number: Number, scales: dict[str, int]) -> bool:
-    times = scales.get(context.tokens.words[number.end])
-    if times and number.scale == 1:
-        number.value, number.scale, number.end = number.value * times, times, number.end + 1
+def _add_scale(context: ParseContext, number: ParsedNumber, scales: dict[str, int]) -> bool:
+    """Multiply the number by the scale that follows it. Return whether a scale was applied."""
+    multiplier = scales.get(context.tokens.words[number.end])
+    if multiplier and number.scale == 1:
+        number.value, number.scale, number.end = number.value * multiplier, multiplier, number.end + 1
         return True
     return False
 
 
-def _money(context: Context, first: int, number: Number, currency: Currency) -> Amount:
-    """After its currency, a sum may have a letter for its scale, and the currency once more: $5m USD."""
+def _finish_money(context: ParseContext, start: int, number: ParsedNumber, currency: Currency) -> ParsedAmount:
+    """Finish an amount that follows its currency. A scale letter and the currency may come next, as in "$5m USD"."""
     tokens = context.tokens
     word = tokens.words[number.end]
-    if tokens.is_glued(number.end) or len(word) > 1 or tokens.raw[number.end] in ("M", "B", "K", "m"):
+    if tokens.is_attached(number.end) or len(word) > 1 or tokens.raw[number.end] in ("M", "B", "K", "m"):
         _add_scale(context, number, context.lexicon.numbers.scale_letters)
-    again = context.lexicon.amounts.currencies.at(tokens, context.lexicon.amounts.of.skip(tokens, number.end))
-    if again and not tokens.is_figure(again[1]) and again[0].factor == 1 and tokens.is_word(again[1] - 1):
-        members = FAMILIES[currency.name]["members"] if currency.name in FAMILIES else ()
-        if again[0].name in (currency.name, *members) or again[0].name == "peso":
-            currency, number.end = again
-    return _priced(context, first, number, currency)
+    repeated = context.lexicon.amounts.currencies.match(tokens, context.lexicon.amounts.of.skip(tokens, number.end))
+    if repeated and not tokens.is_numeric(repeated[1]) and repeated[0].factor == 1 and tokens.is_word(repeated[1] - 1):
+        members = CURRENCY_FAMILIES[currency.name]["members"] if currency.name in CURRENCY_FAMILIES else ()
+        if repeated[0].name in (currency.name, *members) or repeated[0].name == "peso":
+            currency, number.end = repeated
+    return _make_money(context, start, number, currency)
 
 
-def _priced(context: Context, first: int, number: Number, currency: Currency) -> Amount:
-    code, doubtful = context.conventions.currency(currency.name)
-    return _amount(first, number, "money", currency.factor, code, doubtful)
+def _make_money(context: ParseContext, start: int, number: ParsedNumber, currency: Currency) -> ParsedAmount:
+    code, ambiguous = context.conventions.resolve_currency(currency.name)
+    return _make_amount(start, number, "money", currency.factor, code, ambiguous)
 
 
-def _amount(
-    first: int, number: Number, kind: ValueKind, factor: Decimal = ONE, unit: str | None = None, doubtful: bool = False
-) -> Amount:
-    reading = Reading(first, number.end, kind, exact(number.value * factor), unit, number.ambiguous or doubtful)
-    return Amount(reading, number, factor)
+def _make_amount(
+    start: int,
+    number: ParsedNumber,
+    kind: ValueKind,
+    factor: Decimal = ONE,
+    unit: str | None = None,
+    ambiguous: bool = False,
+) -> ParsedAmount:
+    parsed = ParsedValue(
+        start, number.end, kind, to_decimal_string(number.value * factor), unit, number.ambiguous or ambiguous
+    )
+    return ParsedAmount(parsed, number, factor)
 
 
-def _with_unit(context: Context, first: int, at: int, number: Number) -> Amount | None:
+def _finish_with_unit(
+    context: ParseContext, start: int, number_start: int, number: ParsedNumber
+) -> ParsedAmount | None:
+    """Finish an amount that has no currency before it, using the unit that follows it, if there is one."""
     tokens, words = context.tokens, context.lexicon.amounts
-    i = tokens.after_hyphen(number.end)
+    i = tokens.skip_hyphen(number.end)
     if number.scale > 1 or number.has_decimals:
         i = words.of.skip(tokens, i)
-    if number.needs_unit and tokens.words[i] in words.ordinary:
+    if number.needs_unit and tokens.words[i] in words.common_words:
         return None
-    if percent := words.percent.at(tokens, i):
+    if percent := words.percent.match(tokens, i):
         factor, number.end = percent
-        return _amount(first, number, "percent", factor)
-    if duration := read_duration(context, first, number, i):
-        return Amount(duration, number)
-    if number.needs_unit and tokens.words[at] not in context.lexicon.numbers.articles and number.value == 1:
-        return None  # "all", "otro": one of a unit of time alone
-    if money := _money_after(context, first, at, number, i):
+        return _make_amount(start, number, "percent", factor)
+    if duration := parse_duration(context, start, number, i):
+        return ParsedAmount(duration, number)
+    if number.needs_unit and tokens.words[number_start] not in context.lexicon.numbers.articles and number.value == 1:
+        return None  # Words such as "all" and "otro" mean one only before a unit of time.
+    if money := _parse_currency_after(context, start, number_start, number, i):
         return money
-    if quantity := read_quantity(context, first, number, i):
-        return Amount(quantity, number)
+    if quantity := parse_quantity(context, start, number, i):
+        return ParsedAmount(quantity, number)
     if number.needs_unit:
         return None
-    letter = tokens.raw[number.end]  # 10k and 1.5M, but not 3M or rule 10b
-    if tokens.is_figure(at) and (
-        letter == "k" or (number.has_decimals and (tokens.is_glued(number.end) or letter == "M"))
+    letter = tokens.raw[number.end]  # The letter is a scale in 10k and 1.5M, but not in 3M or "rule 10b".
+    if tokens.is_numeric(number_start) and (
+        letter == "k" or (number.has_decimals and (tokens.is_attached(number.end) or letter == "M"))
     ):
         _add_scale(context, number, context.lexicon.numbers.scale_letters)
-    return _amount(first, number, "number")
+    return _make_amount(start, number, "number")
 
 
-def _money_after(context: Context, first: int, at: int, number: Number, i: int) -> Amount | None:
+def _parse_currency_after(
+    context: ParseContext, start: int, number_start: int, number: ParsedNumber, i: int
+) -> ParsedAmount | None:
+    """Parse an amount of money whose currency follows the number, at token `i`."""
     tokens, words = context.tokens, context.lexicon.amounts
-    times = context.lexicon.numbers.scale_letters.get(tokens.words[i]) if number.scale == 1 else None
-    found = words.currencies.at(tokens, i)
-    if times and not found and (found := words.currencies.at(tokens, words.of.skip(tokens, i + 1))):  # 5 M€
-        if found[0].factor != 1 or tokens.is_figure(found[1]):
+    multiplier = context.lexicon.numbers.scale_letters.get(tokens.words[i]) if number.scale == 1 else None
+    found = words.currencies.match(tokens, i)
+    if (
+        multiplier and not found and (found := words.currencies.match(tokens, words.of.skip(tokens, i + 1)))
+    ):  # as in 5 M€
+        if found[0].factor != 1 or tokens.is_numeric(found[1]):
             return None
-        number.value, number.scale = number.value * times, times
-    if not found and tokens.raw[i] in words.rare_codes and _is_sum(context, at, number):
+        number.value, number.scale = number.value * multiplier, multiplier
+    if not found and tokens.raw[i] in words.rare_codes and _looks_like_money(context, number_start, number):
         found = Currency(tokens.raw[i]), i + 1
-    if not found or not _is_currency_of(context, at, number, i, *found):
+    if not found or not _is_currency_of(context, number_start, number, i, *found):
         return None
     currency, number.end = found
     if currency.factor == 1 and not _add_scale(context, number, context.lexicon.numbers.scales):
         _add_hundredths(context, number)
-    return _priced(context, first, number, currency)
+    return _make_money(context, start, number, currency)
 
 
-def _is_currency_of(context: Context, at: int, number: Number, i: int, currency: Currency, end: int) -> bool:
+def _is_currency_of(
+    context: ParseContext, number_start: int, number: ParsedNumber, i: int, currency: Currency, end: int
+) -> bool:
+    """Return whether the tokens from `i` to `end` really are the currency of the number before them."""
     tokens, conventions = context.tokens, context.conventions
-    figure = tokens.words[at]
-    if tokens.words[i] == "p":  # 6.3p, but not 1080p or a book of 245p.
+    number_text = tokens.words[number_start]
+    if tokens.words[i] == "p":  # It means pence in 6.3p, but not in 1080p or in "a book of 245p."
         return (
             tokens.raw[i] == "p"
             and i == number.end
-            and tokens.is_glued(i)
+            and tokens.is_attached(i)
             and (number.value < 100 or number.has_decimals or conventions.mentions("£"))
         )
     if currency.name == "pound":
-        return number.scale > 1000 or conventions.mentions("£", "sterling", "esterlina", "gbp")
-    if number.needs_unit and currency.is_sign:
+        return number.scale > 1000 or conventions.mentions(*_STERLING_CUES)
+    if number.needs_unit and currency.is_symbol:
         return False
-    if is_year(figure) and number.scale == 1 and (tokens.words[i] in context.lexicon.amounts.ordinary):
-        return False  # "in 2019 won"
-    if currency.is_sign and (tokens.is_figure(end) or tokens.words[end] == "("):  # whose is it in "2019 $5"?
-        if not tokens.is_glued(end) and (tokens.is_glued(i) or tokens.words[end + 1] == tokens.words[i]):
-            return not tokens.is_glued(end + 2) or not tokens.is_figure(end + 2)
+    if is_year(number_text) and number.scale == 1 and (tokens.words[i] in context.lexicon.amounts.common_words):
+        return False  # In "in 2019 won", the word "won" is a verb.
+    # A symbol between two numbers may belong to the second one, as in "2019 $5".
+    if currency.is_symbol and (tokens.is_numeric(end) or tokens.words[end] == "("):
+        if not tokens.is_attached(end) and (tokens.is_attached(i) or tokens.words[end + 1] == tokens.words[i]):
+            return not tokens.is_attached(end + 2) or not tokens.is_numeric(end + 2)
         if tokens.words[end] == "(":
-            return not tokens.is_glued(end)
-        return tokens.is_word(i) and not is_year(figure) and not tokens.is_glued(end)
-    return not (tokens.words[i] == "s" or (tokens.words[i] == "a" and not tokens.is_glued(i + 1)))
+            return not tokens.is_attached(end)
+        return tokens.is_word(i) and not is_year(number_text) and not tokens.is_attached(end)
+    return not (tokens.words[i] == "s" or (tokens.words[i] == "a" and not tokens.is_attached(i + 1)))
 
 
-def _add_hundredths(context: Context, number: Number) -> None:
-    """As in "12 euros con 30 céntimos" and "thirteen dollars forty-five"."""
+def _add_hundredths(context: ParseContext, number: ParsedNumber) -> None:
+    """Add the cents that follow the currency, as in "12 euros con 30 céntimos" or "thirteen dollars forty-five"."""
     tokens, lexicon = context.tokens, context.lexicon
     joiner = tokens.words[number.end]
-    is_point = joiner in lexicon.numbers.points
-    i = number.end + (is_point or joiner in lexicon.numbers.joiners or joiner == ",")
-    if number.has_decimals or not (part := read_integer(context, i, 1, 99)):
+    is_point = joiner in lexicon.numbers.decimal_points
+    i = number.end
+    if is_point or joiner in lexicon.numbers.joiners or joiner == ",":
+        i += 1
+    if number.has_decimals or not (part := parse_integer(context, i, 1, 99)):
         return
-    count, end = part
-    named = lexicon.amounts.currencies.at(tokens, end)
-    if named and named[0].factor == HUNDREDTH:
-        end = named[1]
-    elif (i > number.end and not is_point) or count < 10 or number.value >= 1000 or not _stands_alone(context, end):
+    cents, end = part
+    subunit = lexicon.amounts.currencies.match(tokens, end)
+    if subunit and subunit[0].factor == HUNDREDTH:
+        end = subunit[1]
+    elif (i > number.end and not is_point) or cents < 10 or number.value >= 1000 or not _stands_alone(context, end):
         return
-    number.value, number.end = number.value + (count * HUNDREDTH).copy_sign(number.value), end
+    number.value, number.end = number.value + (cents * HUNDREDTH).copy_sign(number.value), end
 
 
-def _stands_alone(context: Context, end: int) -> bool:
-    """Whether the number before `end` has no scale, unit or month of its own."""
+def _stands_alone(context: ParseContext, end: int) -> bool:
+    """Return whether the number that ends at `end` has no scale, unit or month after it."""
     tokens, lexicon, words = context.tokens, context.lexicon, context.lexicon.amounts
     word = tokens.words[words.of.skip(tokens, end)]
-    lists = (words.currencies, words.percent, words.unit_names, words.unit_symbols, words.duration_names)
-    if (tokens.is_glued(end) and word not in ".,;)") or word in lexicon.numbers.scales or word in lexicon.dates.months:
+    unit_lookups = (words.currencies, words.percent, words.unit_names, words.unit_symbols, words.duration_names)
+    if (
+        (tokens.is_attached(end) and word not in ".,;)")
+        or word in lexicon.numbers.scales
+        or word in lexicon.dates.months
+    ):
         return False
-    return not any(names.at(tokens, end) for names in lists)
+    return not any(lookup.match(tokens, end) for lookup in unit_lookups)

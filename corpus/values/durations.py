@@ -1,63 +1,80 @@
-"""Reads a length of time as ISO 8601: `thirty business days`, `dos horas y media`, `1 h 30 min`."""
+"""Parses a duration into ISO 8601: `thirty business days`, `dos horas y media`, `1 h 30 min`."""
 
 from decimal import Decimal
 
-from corpus.values.numbers import Number, read_fraction, read_number
-from corpus.values.reading import Context, Reading, exact
+from corpus.values.base import ParseContext, ParsedValue, to_decimal_string
+from corpus.values.numbers import ParsedNumber, parse_fraction, parse_number
 
-_ORDER = ("Y", "M", "D", "TH", "TM", "TS")  # weeks mix with nothing
-_YEAR_FIGURES = range(1900, 2100)
+# These are the ISO 8601 designators from large to small. Weeks are missing because they combine with no other unit.
+_UNIT_ORDER = ("Y", "M", "D", "TH", "TM", "TS")
+_YEARS = range(1900, 2100)
 
 
-def read_duration(context: Context, first: int, number: Number, i: int) -> Reading | None:
-    """`i` is where the unit would start."""
+def parse_duration(context: ParseContext, start: int, number: ParsedNumber, i: int) -> ParsedValue | None:
+    """Parse the duration that `number` begins. `i` is the token at which its unit would start."""
     tokens, lexicon = context.tokens, context.lexicon
-    if not (found := _unit(context, i, number)) or number.value < 0:
+    if not (found := _parse_time_unit(context, i, number)) or number.value < 0:
         return None
     count, designator, end = found
-    if tokens.words[i] in lexicon.numbers.ordinals and tokens.is_word(first) and number.value % 10 == 0:
-        return None  # "the fifty-second session"
-    if tokens.words[i - 1].isdigit() and number.value in _YEAR_FIGURES and designator[0] != "T":
-        return None  # "the 2020 year"
-    part = read_fraction(context, end + 1) if tokens.words[end] in lexicon.numbers.joiners else None
-    if part and part.value < 1 and not part.is_inexact and not _unit(context, part.end, part):
-        count, end = count + part.value * count / (number.value or 1), part.end
+    if tokens.words[i] in lexicon.numbers.ordinals and tokens.is_word(start) and number.value % 10 == 0:
+        return None  # In "the fifty-second session", the word "second" is an ordinal.
+    if tokens.words[i - 1].isdigit() and number.value in _YEARS and designator[0] != "T":
+        return None  # In "the 2020 year", the number is a year and not a count.
+    fraction = parse_fraction(context, end + 1) if tokens.words[end] in lexicon.numbers.joiners else None
+    if (
+        fraction
+        and fraction.value < 1
+        and not fraction.is_inexact
+        and not _parse_time_unit(context, fraction.end, fraction)
+    ):
+        count, end = count + fraction.value * count / (number.value or 1), fraction.end
     parts = {designator: count}
-    while designator in _ORDER:
-        at = end + (tokens.words[end] == ",")
-        at += tokens.words[at] in lexicon.numbers.joiners
-        more = read_number(context, at)
-        found = _unit(context, more.end, more) if more else None
-        if not found or found[1] not in _ORDER[_ORDER.index(designator) + 1 :] or not _carries(*found[:2]):
+    while designator in _UNIT_ORDER:
+        next_start = end + 1 if tokens.words[end] == "," else end
+        if tokens.words[next_start] in lexicon.numbers.joiners:
+            next_start += 1
+        next_number = parse_number(context, next_start)
+        found = _parse_time_unit(context, next_number.end, next_number) if next_number else None
+        if (
+            not found
+            or found[1] not in _UNIT_ORDER[_UNIT_ORDER.index(designator) + 1 :]
+            or not _is_below_next_unit(*found[:2])
+        ):
             break
         count, designator, end = found
         parts[designator] = count
-    end += lexicon.amounts.kinds_follow and tokens.words[end] in lexicon.amounts.day_kinds
+    if lexicon.amounts.adjectives_follow and tokens.words[end] in lexicon.amounts.day_adjectives:
+        end += 1
     is_working = not lexicon.amounts.working.isdisjoint(tokens.words[i:end])
-    days, time = ("".join(exact(n) + key[-1] for key, n in parts.items() if len(key) == size) for size in (1, 2))
+    days, time = (
+        "".join(to_decimal_string(n) + key[-1] for key, n in parts.items() if len(key) == size) for size in (1, 2)
+    )
     value = f"P{days}T{time}" if time else f"P{days}"
-    return Reading(first, end, "duration", value, "working" if is_working else None, number.ambiguous)
+    return ParsedValue(start, end, "duration", value, "working" if is_working else None, number.ambiguous)
 
 
-def _carries(count: Decimal, designator: str) -> bool:
-    """Whether this is the small change of a larger unit, and no duration of its own."""
+def _is_below_next_unit(count: Decimal, designator: str) -> bool:
+    """Return whether the count is less than one of the next larger unit, and so continues the same duration."""
     return count < {"M": 12, "D": 31, "TH": 24}.get(designator, 60)
 
 
-def _unit(context: Context, i: int, number: Number) -> tuple[Decimal, str, int] | None:
-    """How many of which designator, and the end."""
+def _parse_time_unit(context: ParseContext, i: int, number: ParsedNumber) -> tuple[Decimal, str, int] | None:
+    """Parse a unit of time. Return the count in that unit, its ISO 8601 designator, and the end."""
     tokens, words = context.tokens, context.lexicon.amounts
-    at = tokens.after_hyphen(i + 1) if tokens.words[i] in words.day_kinds else i
-    if named := words.duration_names.at(tokens, at):
-        (factor, designator), end = named
-        if number.needs_unit and (tokens.words[at] in words.ordinary or tokens.words[at] in words.plural_times):
-            return None  # "a second look", "all years"
+    name_start = tokens.skip_hyphen(i + 1) if tokens.words[i] in words.day_adjectives else i
+    if unit_name := words.duration_names.match(tokens, name_start):
+        (factor, designator), end = unit_name
+        if number.needs_unit and (
+            tokens.words[name_start] in words.common_words or tokens.words[name_start] in words.plural_durations
+        ):
+            return None  # "A second look" and "all years" are not durations.
         return number.value * factor, designator, end
     symbol = words.duration_symbols.get(tokens.raw[i])
+    # The letter in "the 1990s" does not mean seconds.
     if (
         symbol
-        and tokens.is_figure(i - 1)
-        and not (tokens.raw[i] == "s" and tokens.is_glued(i) and number.value % 10 == 0)
+        and tokens.is_numeric(i - 1)
+        and not (tokens.raw[i] == "s" and tokens.is_attached(i) and number.value % 10 == 0)
     ):
-        return number.value * symbol[0], symbol[1], i + 1  # but not the 1990s
+        return number.value * symbol[0], symbol[1], i + 1
     return None

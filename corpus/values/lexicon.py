@@ -1,4 +1,4 @@
-"""A language's data file and the CLDR's names, made ready for looking up."""
+"""Builds lookup tables from a language's data file and from the names in the Unicode CLDR."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,29 +10,32 @@ from babel import Locale
 from babel.numbers import get_currency_name
 from babel.units import format_unit
 
-from corpus.values.tokens import Phrases, phrases, spellings, word_set
+from corpus.values.tokens import PhraseLookup, phrase_set, spellings, word_set
 from corpus.words import words_of
 
 ONE, HUNDREDTH = Decimal(1), Decimal("0.01")
-VULGAR = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75"), "⅛": Decimal("0.125")}
+UNICODE_FRACTIONS = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75"), "⅛": Decimal("0.125")}
 _COMMON = words_of("common")
-FAMILIES: Mapping[str, Mapping[str, list[str]]] = _COMMON["currencies"]["families"]
-_NOT_MONEY = re.compile("XA[GU]|XP[DT]|XXX|XTS|XB.")  # metals, and codes for tests
+CURRENCY_FAMILIES: Mapping[str, Mapping[str, list[str]]] = _COMMON["currencies"]["families"]
+_NOT_MONEY = re.compile("XA[GU]|XP[DT]|XXX|XTS|XB.")  # These ISO 4217 codes are metals and test codes.
 _DURATION = re.compile(r"([\d.]*)(\w+)")
-_TWO = 2  # of which the CLDR gives the plural
+_SINGULAR_AND_PLURAL = (1, 2)  # These counts make the CLDR give both forms of a name.
+# Writers often put a scale letter before these codes, as in "MEUR" and "TSEK".
+_CODES_WITH_SCALE_PREFIX = ("EUR", "USD", "GBP", "SEK", "NOK", "DKK", "CHF", "AUD", "CAD", "JPY")
+_SCALE_PREFIXES = (("k", "3"), ("t", "3"), ("m", "6"))  # Each letter comes with its power of ten.
 
 
 class Currency(NamedTuple):
-    name: str  # an ISO 4217 code, or a family of currencies
+    name: str  # This is an ISO 4217 code, or a currency family such as "dollar".
     factor: Decimal = ONE
-    is_sign: bool = False  # not a word, and so usual before its figure
+    is_symbol: bool = False  # A symbol or a code, unlike a word, usually comes before its number.
 
 
 class Numeral(NamedTuple):
-    """A number word, or part of one. `cento` adds at the start of a number, and multiplies after `due`."""
+    """A number word, or a part of one. `cento` is added at the start of a number, but multiplies after `due`."""
 
-    adds: int | None
-    times: int | None
+    addend: int | None
+    multiplier: int | None
 
 
 class NumberWords:
@@ -42,7 +45,7 @@ class NumberWords:
         self.articles = word_set(words["articles"])
         self.joiners = word_set(words["joiners"])
         self.alternatives = word_set(words["alternatives"])
-        self.points = word_set(words["points"])
+        self.decimal_points = word_set(words["points"])
         self.whole_parts = word_set(words.get("whole_parts", ()))
         self.over = word_set(words["over"])
         self.minus = word_set(words["minus"])
@@ -52,104 +55,120 @@ class NumberWords:
         self.ranges = word_set(words["ranges"])
         self.between = word_set(words["between"])
         self.ordinals = {word: n for n, name in enumerate(words["ordinals"], 1) for word in spellings(name)}
-        self.ordinal_endings = phrases(words["ordinal_endings"])
-        self.halves = phrases(words["halves"])
-        self.ones = phrases(words["articles"], words["wholes"])
-        self.fractions = Phrases(
+        self.ordinal_endings = phrase_set(words["ordinal_endings"])
+        self.halves = phrase_set(words["halves"])
+        self.words_for_one = phrase_set(words["articles"], words["wholes"])
+        self.fractions = PhraseLookup(
             (name, (int(denominator), bool(plural)))
             for denominator, names in words["fractions"].items()
             for plural, name in enumerate(names)
         )
-        self.scales = by_word(words["scales"], int)
-        self.scale_letters = by_word(_COMMON["scale_letters"], lambda power: 10 ** int(power))
-        cardinals = by_word(words["cardinals"], int)
+        self.scales = index_by_word(words["scales"], int)
+        self.scale_letters = index_by_word(_COMMON["scale_letters"], lambda power: 10 ** int(power))
+        cardinals = index_by_word(words["cardinals"], int)
         self._numerals = {word: Numeral(cardinals.get(word), self.scales.get(word)) for word in cardinals | self.scales}
         self._elisions = {short: full for short, (full,) in words.get("elisions", {}).items()}
         longest_first = sorted(self._numerals, key=len, reverse=True)
-        self._part = re.compile("|".join(longest_first)) if words.get("compounds") else None
-        self.numerals = lru_cache(maxsize=50_000)(self._numerals_in)
+        self._compound_part = re.compile("|".join(longest_first)) if words.get("compounds") else None
+        self.numerals = lru_cache(maxsize=50_000)(self._split_numerals)
 
-    def _numerals_in(self, word: str) -> tuple[Numeral, ...]:
+    def _split_numerals(self, word: str) -> tuple[Numeral, ...]:
+        """Split a word into numerals. The result is empty if the word is not a number word."""
         if word in self._numerals:
             return (self._numerals[word],)
-        if self._part is None or not self._part.match(word):
+        if self._compound_part is None or not self._compound_part.match(word):
             return ()
         for short, full in self._elisions.items():
             word = word.replace(short, full)
-        parts = self._part.findall(word)
+        parts = self._compound_part.findall(word)
         return tuple(self._numerals[part] for part in parts) if "".join(parts) == word else ()
 
 
 class AmountWords:
     def __init__(self, words: Mapping[str, Any], locale: Locale) -> None:
-        self.of = phrases(words["of"])
-        self.per = phrases(words["per"], ["/"])
-        self.powers = Phrases([(name, "2") for name in words["squared"]] + [(name, "3") for name in words["cubed"]])
-        self.ordinary = word_set(words["ordinary"])
-        self.declarations: list[str] = words["declarations"]
-        self.working = word_set(words["working"])
-        self.day_kinds = self.working | word_set(words["plain_days"])
-        self.kinds_follow: bool = words["adjectives_follow"]
-        percent = {"-2": ["%", "％"], "-3": ["‰"]}
-        self.percent = Phrases([*_entries(percent, _power), *_entries(words["percent"], _power)])
-        self.currency_names = list(_currency_names(words, locale))
-        self.currencies = Phrases([*_currency_signs(), *self.currency_names])
-        self.rare_codes = frozenset(code for code in map(str, locale.currencies) if not _NOT_MONEY.match(code))
-        self.unit_names = Phrases([*_names(_COMMON["units"], locale), *_entries(words["units"], str)])
-        unread = _COMMON["symbols"]["not_read"]
-        self.unit_symbols = Phrases(
-            (
-                (sign, unit)
-                for unit, (_, *signs) in _COMMON["units"].items()
-                for sign in (unit, *signs)
-                if sign not in unread
-            ),
-            exact=True,
+        self.of = phrase_set(words["of"])
+        self.per = phrase_set(words["per"], ["/"])
+        self.powers = PhraseLookup(
+            [(name, "2") for name in words["squared"]] + [(name, "3") for name in words["cubed"]]
         )
-        self.doubtful_symbols = frozenset(_COMMON["symbols"]["doubtful"])
-        durations = [*_names(_COMMON["durations"], locale), *_entries(words["durations"], str)]
-        self.duration_names = Phrases((name, _duration(key)) for name, key in durations)
-        self.plural_times = word_set(name for name, _ in list(_names(_COMMON["durations"], locale))[1::2])
+        self.common_words = word_set(words["ordinary"])
+        self.declarations: list[str] = words["declarations"]
+        self.peso_cues: list[str] = words.get("peso_cues", [])
+        self.working = word_set(words["working"])
+        self.day_adjectives = self.working | word_set(words["plain_days"])
+        self.adjectives_follow: bool = words["adjectives_follow"]
+        percent = {"-2": ["%", "％"], "-3": ["‰"]}
+        self.percent = PhraseLookup(
+            [*_invert_table(percent, _power_of_ten), *_invert_table(words["percent"], _power_of_ten)]
+        )
+        self.currency_names = list(_currency_names(words, locale))
+        self.currencies = PhraseLookup([*_currency_symbols(), *self.currency_names])
+        self.rare_codes = frozenset(code for code in map(str, locale.currencies) if not _NOT_MONEY.match(code))
+        self.unit_names = PhraseLookup(
+            [*_cldr_unit_names(_COMMON["units"], locale), *_invert_table(words["units"], str)]
+        )
+        ignored_symbols = _COMMON["symbols"]["not_read"]
+        self.unit_symbols = PhraseLookup(
+            (
+                (symbol, unit)
+                for unit, (_, *symbols) in _COMMON["units"].items()
+                for symbol in (unit, *symbols)
+                if symbol not in ignored_symbols
+            ),
+            case_sensitive=True,
+        )
+        self.ambiguous_symbols = frozenset(_COMMON["symbols"]["doubtful"])
+        durations = [*_cldr_unit_names(_COMMON["durations"], locale), *_invert_table(words["durations"], str)]
+        self.duration_names = PhraseLookup((name, _parse_duration_key(key)) for name, key in durations)
+        self.plural_durations = word_set(name for name, _ in list(_cldr_unit_names(_COMMON["durations"], locale))[1::2])
         self.duration_symbols = {
-            sign: _duration(key) for key, (_, *signs) in _COMMON["durations"].items() for sign in signs
+            symbol: _parse_duration_key(key)
+            for key, (_, *symbols) in _COMMON["durations"].items()
+            for symbol in symbols
         }
 
 
 class DateWords:
     def __init__(self, words: Mapping[str, Any], locale: Locale, numbers: NumberWords) -> None:
         self.day_first: bool = words["day_first"]
-        self.of = phrases(words["of"])
+        self.of = phrase_set(words["of"])
         self.year_cues = word_set(words["year_cues"])
-        self.ordinary = word_set(words["ordinary"])
-        self.ordinals = numbers.ordinals | by_word(words["ordinals"], int)
+        self.common_words = word_set(words["ordinary"])
+        self.ordinals = numbers.ordinals | index_by_word(words["ordinals"], int)
         self.months = {
             word: number
             for width in ("abbreviated", "wide")
             for number, name in locale.months["format"][width].items()
             for word in spellings(name.rstrip("."))
         }
-        self.months |= by_word(words["months"], int)
-        self.feasts = Phrases(_entries(words["feasts"], str))
+        self.months |= index_by_word(words["months"], int)
+        self.holidays = PhraseLookup(_invert_table(words["feasts"], str))
         self.weekdays = word_set(locale.days["format"]["wide"].values())
 
 
 class TimeWords:
     def __init__(self, words: Mapping[str, Any]) -> None:
-        self.at = phrases(words["at"])
-        self.oclock = phrases(words["oclock"])
-        self.past = phrases(words["past"])
-        self.to = phrases(words["to"])
-        self.less = phrases(words.get("less", ()))
-        self.quarter = phrases(words["quarter"])
-        self.named = by_word({"12": words["noon"], "0": words["midnight"]}, int)
-        self.meridiems = Phrases(_entries({"morning": _COMMON["time"]["am"], "evening": _COMMON["time"]["pm"]}, str))
-        self.day_parts = Phrases(_entries({part: words[part] for part in ("morning", "evening", "night")}, str))
-        cues = (self.oclock, self.past, self.to, self.less, self.meridiems, self.day_parts)
-        self.after_figure = {":", *self.named, *(word for names in cues for word in names.firsts)}
+        self.hour_cues = phrase_set(words["at"])
+        self.oclock = phrase_set(words["oclock"])
+        self.past = phrase_set(words["past"])
+        self.to = phrase_set(words["to"])
+        self.minus = phrase_set(words.get("less", ()))
+        self.quarter = phrase_set(words["quarter"])
+        self.named_hours = index_by_word({"12": words["noon"], "0": words["midnight"]}, int)
+        self.meridiems = PhraseLookup(
+            _invert_table({"morning": _COMMON["time"]["am"], "evening": _COMMON["time"]["pm"]}, str)
+        )
+        self.day_parts = PhraseLookup(
+            _invert_table({part: words[part] for part in ("morning", "evening", "night")}, str)
+        )
+        cues = (self.oclock, self.past, self.to, self.minus, self.meridiems, self.day_parts)
+        self.after_number = {":", *self.named_hours, *(word for names in cues for word in names.by_first_word)}
         self.zones = frozenset(_COMMON["time"]["zones"])
 
 
-class Lexicon:
+class ValueLexicon:
+    """All the words that the parsers need for one language. Use `load_lexicon`, which caches it."""
+
     def __init__(self, language: str) -> None:
         words, locale = words_of(language), Locale(language)
         self.language = language
@@ -157,71 +176,86 @@ class Lexicon:
         self.amounts = AmountWords(words["amounts"], locale)
         self.dates = DateWords(words["dates"], locale, self.numbers)
         self.times = TimeWords(words["times"])
-        self.labels = word_set(words["labels"]["names"], ["§", "#", "№", "¶"])
+        self.identifier_cues = word_set(words["labels"]["names"], ["§", "#", "№", "¶"])
         self.streets = word_set(words["labels"]["streets"])
         self.bibliography = word_set(words["sections"]["references"])
         numbers, amounts, dates, times = self.numbers, self.amounts, self.dates, self.times
-        openers = (dates.feasts, numbers.halves, numbers.ones, times.quarter)
-        # Words that start a value only before one of `second_words`. Articles make these most of the places tried.
-        self.weak_words = {*dates.ordinals, *(word for names in openers for word in names.firsts)} - numbers.pronouns
+        opening_phrases = (dates.holidays, numbers.halves, numbers.words_for_one, times.quarter)
+        # A weak word starts a value only if one of `second_words` follows it. This test saves much time, because
+        # articles are weak words, and they are most of the tokens at which a value could start.
+        self.weak_words = {
+            *dates.ordinals,
+            *(word for names in opening_phrases for word in names.by_first_word),
+        } - numbers.pronouns
         units = (amounts.currencies, amounts.unit_names, amounts.duration_names, amounts.percent, numbers.fractions)
-        self.second_words = {word for names in (*units, dates.of, times.past, times.to) for word in names.firsts}
+        self.second_words = {word for names in (*units, dates.of, times.past, times.to) for word in names.by_first_word}
         self.second_words |= {
-            words[1] for names in openers for own in names.firsts.values() for words, _ in own if words[1:]
+            phrase[1]
+            for names in opening_phrases
+            for entries in names.by_first_word.values()
+            for phrase, _ in entries
+            if phrase[1:]
         }
-        self.second_words |= numbers.whole_parts | amounts.day_kinds | {"-", ","}
-        self._first_words = {*dates.months, *times.named, *VULGAR, *self.weak_words}
+        self.second_words |= numbers.whole_parts | amounts.day_adjectives | {"-", ","}
+        self._first_words = {*dates.months, *times.named_hours, *UNICODE_FRACTIONS, *self.weak_words}
         self.may_start = lru_cache(maxsize=50_000)(self._may_start)
 
     def _may_start(self, word: str) -> bool:
-        """Whether a value may be found at this token. Signs and cues before it are found by looking back."""
+        """Return whether a value may start at this token. Parsers look back for the symbols and cues before it."""
         return "0" <= word[-1:] <= "9" or word in self._first_words or bool(self.numbers.numerals(word))
 
 
-lexicon_of = cache(Lexicon)
+load_lexicon = cache(ValueLexicon)
 
 
-def by_word(table: Mapping[str, list[str]], meaning: Callable[[str], Any]) -> dict[str, Any]:
-    return {word: value for name, value in _entries(table, meaning) for word in spellings(name)}
+def index_by_word(table: Mapping[str, list[str]], convert_key: Callable[[str], Any]) -> dict[str, Any]:
+    """Invert a table of word lists, so that each spelling of a word maps to the converted key of its list."""
+    return {word: value for name, value in _invert_table(table, convert_key) for word in spellings(name)}
 
 
-def _entries(table: Mapping[str, list[str]], meaning: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
-    return ((name, meaning(key)) for key, names in table.items() for name in names)
+def _invert_table(table: Mapping[str, list[str]], convert_key: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
+    return ((name, convert_key(key)) for key, names in table.items() for name in names)
 
 
-def _power(exponent: str) -> Decimal:
+def _power_of_ten(exponent: str) -> Decimal:
     return ONE.scaleb(int(exponent))
 
 
-def _duration(key: str) -> tuple[Decimal, str]:
+def _parse_duration_key(key: str) -> tuple[Decimal, str]:
+    """Split a key such as "10Y" into its factor and its ISO 8601 designator."""
     ((factor, designator),) = _DURATION.findall(key)
     return Decimal(factor or 1), designator
 
 
-def _names(table: Mapping[str, list[str]], locale: Locale) -> Iterator[tuple[str, str]]:
+def _cldr_unit_names(table: Mapping[str, list[str]], locale: Locale) -> Iterator[tuple[str, str]]:
+    """Yield the singular and then the plural CLDR name of each unit, each with the unit's key."""
     for key, (name, *_) in table.items():
-        for count in (1, _TWO) if name != "-" else ():
+        if name == "-":  # The CLDR has no name for this unit.
+            continue
+        for count in _SINGULAR_AND_PLURAL:
             yield format_unit(count, name, "long", locale=locale).removeprefix(str(count)).strip(), key
 
 
-def _currency_signs() -> Iterator[tuple[str, Currency]]:
+def _currency_symbols() -> Iterator[tuple[str, Currency]]:
     currencies = _COMMON["currencies"]
     for code in currencies["codes"]:
-        yield code, Currency(code.upper(), is_sign=True)
-    for code in ("EUR", "USD", "GBP", "SEK", "NOK", "DKK", "CHF", "AUD", "CAD", "JPY"):  # in which "MEUR" is a custom
-        for letter, power in (("k", "3"), ("t", "3"), ("m", "6")):
-            yield letter + code, Currency(code, _power(power), is_sign=True)
-    yield from _entries(currencies["signs"], lambda code: Currency(code, is_sign=True))
-    for family, traits in FAMILIES.items():
-        for sign in traits.get("signs", ()):
-            yield sign, Currency(family, HUNDREDTH if family == "cent" else ONE, is_sign=family != "cent")
+        yield code, Currency(code.upper(), is_symbol=True)
+    for code in _CODES_WITH_SCALE_PREFIX:
+        for letter, power in _SCALE_PREFIXES:
+            yield letter + code, Currency(code, _power_of_ten(power), is_symbol=True)
+    yield from _invert_table(currencies["signs"], lambda code: Currency(code, is_symbol=True))
+    for family, definition in CURRENCY_FAMILIES.items():
+        for symbol in definition.get("signs", ()):
+            yield symbol, Currency(family, HUNDREDTH if family == "cent" else ONE, is_symbol=family != "cent")
 
 
 def _currency_names(words: Mapping[str, Any], locale: Locale) -> Iterator[tuple[str, Currency]]:
     for code in sorted(map(str, locale.currencies), reverse=True):
-        for count in (1, _TWO) if not _NOT_MONEY.match(code) else ():
+        if _NOT_MONEY.match(code):
+            continue
+        for count in _SINGULAR_AND_PLURAL:
             name = get_currency_name(code, count, locale)
             if "(" not in name and name != code and (" " in name or code == "EUR"):
                 yield name, Currency(code)
-    yield from _entries(words["currencies"], Currency)
-    yield from _entries(words["hundredths"], lambda name: Currency(name, HUNDREDTH))
+    yield from _invert_table(words["currencies"], Currency)
+    yield from _invert_table(words["hundredths"], lambda name: Currency(name, HUNDREDTH))

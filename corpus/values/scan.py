@@ -1,170 +1,187 @@
-"""Goes through a text once, and reads the value at each place where one may start.
+"""Makes one pass over a text, and parses the value at each token where one may start.
 
-Every reader looks a bounded way ahead and back, so time is linear in the text.
+Every parser looks only a bounded distance ahead and back, so the time is linear in the length of the text.
 """
 
 import re
 from collections.abc import Iterator
 from itertools import compress, count
 
-from corpus.values import labels
-from corpus.values.amounts import Amount, is_year, read_amount, share_range
-from corpus.values.dates import FIRST_YEAR, LAST_YEAR, read_date
-from corpus.values.lexicon import Lexicon
-from corpus.values.reading import Context, Reading
-from corpus.values.times import read_time
+from corpus.values import identifiers
+from corpus.values.amounts import ParsedAmount, is_year, parse_amount, share_scale_and_unit
+from corpus.values.base import ParseContext, ParsedValue
+from corpus.values.dates import MAX_YEAR, MIN_YEAR, parse_date
+from corpus.values.lexicon import ValueLexicon
+from corpus.values.times import parse_time
 from corpus.values.tokens import DASHES
 
-_MISREAD_SUM = re.compile(r"[$€£] ?(?=[.,\d]{0,20}[lIOo])(?=[.,lIOo]{0,20}\d)[\dlIOo](?:[.,]?[\dlIOo]){1,20}\b")
-_DIGITS = str.maketrans("lIOo", "1100")
+_MISREAD_AMOUNT = re.compile(r"[$€£] ?(?=[.,\d]{0,20}[lIOo])(?=[.,lIOo]{0,20}\d)[\dlIOo](?:[.,]?[\dlIOo]){1,20}\b")
+_LETTERS_TO_DIGITS = str.maketrans("lIOo", "1100")
 
 
-def mend_sums(text: str) -> str:
-    """The text with digits for the letters that a scanner took them for: $l8,3O0.OO."""
-    return _MISREAD_SUM.sub(lambda found: found[0].translate(_DIGITS), text)
+def fix_ocr_digits(text: str) -> str:
+    """Replace the letters that OCR mistook for digits in amounts of money, as in $l8,3O0.OO."""
+    return _MISREAD_AMOUNT.sub(lambda found: found[0].translate(_LETTERS_TO_DIGITS), text)
 
 
-def scan(context: Context) -> Iterator[Reading]:
-    """The values of a text, in order. None overlaps another."""
+def scan(context: ParseContext) -> Iterator[ParsedValue]:
+    """Yield the values of a text in order. They never overlap."""
     tokens, lexicon = context.tokens, context.lexicon
-    done = floor = 0  # the next token to look at; the end of the last value
-    label_end = -1
+    next_token = 0  # The scan skips the tokens before this one.
+    min_start = 0  # This is the end of the last value.
+    identifier_end = -1  # This is the end of the last identifier, which a list such as "Articles 5, 6" may continue.
     for i in compress(count(), map(context.lexicon.may_start, tokens.words)):
-        if i < done:
+        if i < next_token:
             continue
-        if tokens.words[i] in lexicon.weak_words and not _may_follow(tokens.words[i + 1], lexicon):
+        if tokens.words[i] in lexicon.weak_words and not _may_follow_weak_word(tokens.words[i + 1], lexicon):
             continue
-        reading = read_date(context, i, floor) or read_time(context, i, floor)
-        if reading and not _is_in_figures(context, reading):
-            yield reading
-            done = floor = reading.end
+        parsed = parse_date(context, i, min_start) or parse_time(context, i, min_start)
+        if parsed and not _is_inside_code(context, parsed):
+            yield parsed
+            next_token = min_start = parsed.end
             continue
-        amounts = _amounts(context, i, floor)
-        is_label = tokens.is_figure(i) and (labels.follows_label(context, i) or _goes_on_list(context, label_end, i))
-        readings = [amount.reading for amount in amounts]
+        amounts = _parse_amount_or_range(context, i, min_start)
+        is_identifier = tokens.is_numeric(i) and (
+            identifiers.follows_identifier_cue(context, i) or _continues_identifier_list(context, identifier_end, i)
+        )
+        parsed_values = [amount.parsed for amount in amounts]
         if (
             not amounts
-            or labels.is_part_of_name(context, readings[0].first)
-            or labels.runs_on(context, readings[-1].end)
+            or identifiers.has_attached_prefix(context, parsed_values[0].start)
+            or identifiers.has_attached_suffix(context, parsed_values[-1].end)
         ):
-            if tokens.is_figure(i):
-                yield from () if is_label else _year_of_span(context, i)
-                done = labels.end_of_name(context, i)
-                label_end = done if is_label or tokens.words[i - 1] in "+(" else label_end
+            if tokens.is_numeric(i):
+                if not is_identifier:
+                    yield from _parse_year_span(context, i)
+                next_token = identifiers.find_identifier_end(context, i)
+                if is_identifier or tokens.words[i - 1] in "+(":
+                    identifier_end = next_token
             continue
-        done = readings[-1].end
-        if is_label and not _outweighs_label(context, i, amounts[-1]):
-            label_end = done
+        next_token = parsed_values[-1].end
+        if is_identifier and not _is_amount_despite_cue(context, i, amounts[-1]):
+            identifier_end = next_token
             continue
         for amount in amounts:
-            if amount.number.is_inexact or not _settle(context, amount.reading):
-                label_end = done if tokens.is_figure(i) and i else label_end
+            if amount.number.is_inexact or not _resolve_bare_number(context, amount.parsed):
+                if tokens.is_numeric(i) and i:
+                    identifier_end = next_token
                 break
-            yield amount.reading
-            floor = done
+            yield amount.parsed
+            min_start = next_token
 
 
-def _may_follow(word: str, lexicon: Lexicon) -> bool:
+def _may_follow_weak_word(word: str, lexicon: ValueLexicon) -> bool:
     return word in lexicon.second_words or lexicon.may_start(word)
 
 
-def _is_in_figures(context: Context, reading: Reading) -> bool:
-    """Whether what looks like a date or a time is part of a longer code: 978-3-12-2020."""
-    tokens, first = context.tokens, reading.first
-    if tokens.words[first - 1] == "t" and reading.kind == "time":  # 2019-03-04T10:00
+def _is_inside_code(context: ParseContext, parsed: ParsedValue) -> bool:
+    """Return whether an apparent date or time is part of a longer code, such as 978-3-12-2020."""
+    tokens, start = context.tokens, parsed.start
+    if tokens.words[start - 1] == "t" and parsed.kind == "time":  # as in 2019-03-04T10:00
         return False
-    if not tokens.is_glued(first):
-        return tokens.is_figure(first) and reading.end == first + 1 and labels.follows_label(context, first)
-    if tokens.words[first - 1][-1].isalnum():
+    if not tokens.is_attached(start):
+        return (
+            tokens.is_numeric(start) and parsed.end == start + 1 and identifiers.follows_identifier_cue(context, start)
+        )
+    if tokens.words[start - 1][-1].isalnum():
         return True
-    is_range = tokens.words[first - 1] in DASHES and tokens.words[first + 1] not in DASHES  # 3-5 May
-    return tokens.is_glued(first - 1) and tokens.is_figure(first - 2) and not is_range
+    is_range = tokens.words[start - 1] in DASHES and tokens.words[start + 1] not in DASHES  # as in "3-5 May"
+    return tokens.is_attached(start - 1) and tokens.is_numeric(start - 2) and not is_range
 
 
-def _amounts(context: Context, i: int, floor: int) -> list[Amount]:
-    """One amount, or the two ends of a range."""
+def _parse_amount_or_range(context: ParseContext, i: int, min_start: int) -> list[ParsedAmount]:
+    """Parse one amount, or the two ends of a range."""
     tokens, words = context.tokens, context.lexicon.numbers
-    if not (low := read_amount(context, i, floor)):
+    if not (low := parse_amount(context, i, min_start)):
         return []
-    end = low.reading.end
+    end = low.parsed.end
     link = tokens.words[end]
-    is_between = link in words.joiners and tokens.words[low.reading.first - 1] in words.between
-    is_pair = not is_between and low.reading.kind == "number" and (link in words.joiners or link in words.alternatives)
+    is_between = link in words.joiners and tokens.words[low.parsed.start - 1] in words.between
+    is_pair = not is_between and low.parsed.kind == "number" and (link in words.joiners or link in words.alternatives)
     if not (link in DASHES or link in words.ranges or is_between or is_pair):
         return [low]
-    at = context.lexicon.amounts.currencies.skip(tokens, end + 1)
-    if not context.lexicon.may_start(tokens.words[at]) or read_date(context, at, at) or read_time(context, at, at):
+    high_start = context.lexicon.amounts.currencies.skip(tokens, end + 1)
+    if (
+        not context.lexicon.may_start(tokens.words[high_start])
+        or parse_date(context, high_start, high_start)
+        or parse_time(context, high_start, high_start)
+    ):
         return [low]
-    high = read_amount(context, at, end + 1)
+    high = parse_amount(context, high_start, end + 1)
     if high is None or high.number.needs_unit:
         return [low]
-    if is_pair and (
-        high.reading.kind in ("number", "money") or low.number.value > high.number.value
-    ):  # "3 or 6 months"
+    # A pair such as "3 or 6 months" shares its unit, but only if it rises and is not money.
+    if is_pair and (high.parsed.kind in ("number", "money") or low.number.value > high.number.value):
         return [low]
-    if link in DASHES and low.reading.kind == high.reading.kind == "number" and not _is_rising(context, low, high):
-        return [] if tokens.is_glued(end) else [low]
-    share_range(context, low, high)
+    if link in DASHES and low.parsed.kind == high.parsed.kind == "number" and not _is_numeric_range(context, low, high):
+        return [] if tokens.is_attached(end) else [low]
+    share_scale_and_unit(context, low, high)
     return [low, high]
 
 
-def _is_rising(context: Context, low: Amount, high: Amount) -> bool:
-    """Whether two bare numbers with a dash are a range, and not a telephone number or a code."""
-    a, b = (context.tokens.words[amount.reading.first] for amount in (low, high))
-    if b[0] == "0" and b[1:2].isdigit():
+def _is_numeric_range(context: ParseContext, low: ParsedAmount, high: ParsedAmount) -> bool:
+    """Return whether two bare numbers with a dash between them are a range, and not a telephone number or a code."""
+    low_text, high_text = (context.tokens.words[amount.parsed.start] for amount in (low, high))
+    if high_text[0] == "0" and high_text[1:2].isdigit():
         return False
-    before, after = context.tokens.words[low.reading.first - 1], context.tokens.words[high.reading.end]
-    if (a + b).isdigit() and not is_year(a) and before in (",", ":") and after in ".);,":
-        return False  # the pages of a reference
-    return low.number.value < high.number.value and not (len(a) >= 3 and len(b) > len(a) and (a + b).isdigit())
+    before, after = context.tokens.words[low.parsed.start - 1], context.tokens.words[high.parsed.end]
+    if (low_text + high_text).isdigit() and not is_year(low_text) and before in (",", ":") and after in ".);,":
+        return False  # These are the pages of a reference.
+    return low.number.value < high.number.value and not (
+        len(low_text) >= 3 and len(high_text) > len(low_text) and (low_text + high_text).isdigit()
+    )
 
 
-def _year_of_span(context: Context, i: int) -> Iterator[Reading]:
-    """The first year of 2019-20 or 2019/2020."""
+def _parse_year_span(context: ParseContext, i: int) -> Iterator[ParsedValue]:
+    """Yield the first year of a span such as 2019-20 or 2019/2020."""
     tokens = context.tokens
-    year, mark, rest = tokens.words[i : i + 3]
-    if is_year(year) and not labels.is_part_of_name(context, i) and labels.end_of_name(context, i) <= i + 4:
-        following = str(int(year) + 1)
-        if mark in (*DASHES, "/") and rest in (following, following[2:]):
-            yield Reading(i, i + 1, "date", year)
+    year, separator, rest = tokens.words[i : i + 3]
+    if (
+        is_year(year)
+        and not identifiers.has_attached_prefix(context, i)
+        and identifiers.find_identifier_end(context, i) <= i + 4
+    ):
+        next_year = str(int(year) + 1)
+        if separator in (*DASHES, "/") and rest in (next_year, next_year[2:]):
+            yield ParsedValue(i, i + 1, "date", year)
 
 
-def _goes_on_list(context: Context, label_end: int, i: int) -> bool:
-    """As in "Articles 5, 6 and 7"."""
-    if label_end < 0 or not 0 <= i - label_end <= 2 or is_year(context.tokens.words[i]):
+def _continues_identifier_list(context: ParseContext, identifier_end: int, i: int) -> bool:
+    """Return whether the number at `i` continues a list of identifiers, as in "Articles 5, 6 and 7"."""
+    if identifier_end < 0 or not 0 <= i - identifier_end <= 2 or is_year(context.tokens.words[i]):
         return False
     words = context.lexicon.numbers
     return all(
         word in ",;)" or word in words.joiners or word in words.ranges or word in words.alternatives
-        for word in context.tokens.words[label_end:i]
+        for word in context.tokens.words[identifier_end:i]
     )
 
 
-def _outweighs_label(context: Context, i: int, amount: Amount) -> bool:
-    """Whether this is an amount even after a word such as "note" or "volume"."""
-    tokens, reading = context.tokens, amount.reading
-    if reading.kind == "number":
+def _is_amount_despite_cue(context: ParseContext, i: int, amount: ParsedAmount) -> bool:
+    """Return whether this is an amount although it follows a word such as "note" or "volume"."""
+    tokens, parsed = context.tokens, amount.parsed
+    if parsed.kind == "number":
         return amount.number.scale > 1
-    return reading.kind in ("money", "percent") or len(tokens.words[reading.end - 1]) > 1
+    return parsed.kind in ("money", "percent") or len(tokens.words[parsed.end - 1]) > 1
 
 
-def _settle(context: Context, reading: Reading) -> bool:
-    """A number with no unit may be a year, which it then becomes, or no value at all."""
-    if reading.kind != "number":
+def _resolve_bare_number(context: ParseContext, parsed: ParsedValue) -> bool:
+    """Return whether to keep a value. If it is a number without a unit that means a year, change its kind to date."""
+    if parsed.kind != "number":
         return True
-    tokens, first, cues = context.tokens, reading.first, context.lexicon.dates.year_cues
-    word, before, after = tokens.words[first], tokens.words[first - 1], tokens.words[reading.end]
-    if reading.end == first + 1 and is_year(word):
-        reading.kind = "date"
-        is_name = tokens.raw[first - 1].isupper() and len(before) > 2 and not tokens.raw[first - 2].isupper()
-        return not is_name or before in cues  # ISO 2022
-    if len(reading.value) == 4 and reading.value.isdigit() and FIRST_YEAR < int(reading.value) <= LAST_YEAR:
-        in_span = (after in DASHES and len(tokens.words[first + 2]) == 4) or (
-            before in DASHES and len(tokens.words[first - 2]) == 4
+    tokens, start, cues = context.tokens, parsed.start, context.lexicon.dates.year_cues
+    word, before, after = tokens.words[start], tokens.words[start - 1], tokens.words[parsed.end]
+    if parsed.end == start + 1 and is_year(word):
+        parsed.kind = "date"
+        is_name = tokens.raw[start - 1].isupper() and len(before) > 2 and not tokens.raw[start - 2].isupper()
+        return not is_name or before in cues  # "ISO 2022" is a name.
+    if len(parsed.value) == 4 and parsed.value.isdigit() and MIN_YEAR < int(parsed.value) <= MAX_YEAR:
+        in_span = (after in DASHES and len(tokens.words[start + 2]) == 4) or (
+            before in DASHES and len(tokens.words[start - 2]) == 4
         )
-        is_round = int(reading.value) % 50 == 0
-        if word == reading.value and (before in cues or ((in_span or before + after == "()") and not is_round)):
-            reading.kind, reading.ambiguous = "date", is_round and after.isalpha()
-        elif tokens.is_word(first) and before in cues and len(before) > 2:
-            reading.kind = "date"
-    return reading.kind == "date" or not labels.is_label(context, reading)
+        is_round = int(parsed.value) % 50 == 0
+        if word == parsed.value and (before in cues or ((in_span or before + after == "()") and not is_round)):
+            parsed.kind, parsed.ambiguous = "date", is_round and after.isalpha()
+        elif tokens.is_word(start) and before in cues and len(before) > 2:
+            parsed.kind = "date"
+    return parsed.kind == "date" or not identifiers.is_identifier(context, parsed)

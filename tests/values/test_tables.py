@@ -23,9 +23,11 @@ Basic | 848 | 843 | 846 | 843
 """
 
 
-def column(table, number):
+def column_values(table, column_index):
     return {
-        (*(c.row_path or ()), c.row_label): (c.value, c.unit) for c in table.cells if c.column == number and c.value
+        (*(cell.row_path or ()), cell.row_label): (cell.value, cell.unit)
+        for cell in table.cells
+        if cell.column == column_index and cell.value
     }
 
 
@@ -44,16 +46,18 @@ def test_periods_that_end_together_have_their_length_in_the_key():
 
 def test_each_row_takes_its_own_scale_and_unit():
     table = table_from(STATEMENT, above="(In millions, except per share data)")
-    assert column(table, 1) == {
+    assert column_values(table, 1) == {
         ("Net sales",): ("3243000000", "USD"),
         ("Other income",): ("0", "USD"),
         ("Gross margin",): ("0.417", None),
         ("Earnings per share:", "Basic"): ("0.33", "USD"),
         ("Weighted-average shares:", "Basic"): ("848000000", "shares"),
     }
-    assert ("Other income",) not in column(table, 2)
-    assert column(table, 4)["Other income",] == ("-5000000", "USD")
-    assert {(c.period_end, c.period_months) for c in table.cells if c.column == 4 and c.value} == {("2022-06-30", 6)}
+    assert ("Other income",) not in column_values(table, 2)
+    assert column_values(table, 4)["Other income",] == ("-5000000", "USD")
+    assert {(cell.period_end, cell.period_months) for cell in table.cells if cell.column == 4 and cell.value} == {
+        ("2022-06-30", 6)
+    }
 
 
 @pytest.mark.parametrize(
@@ -65,11 +69,11 @@ def test_each_row_takes_its_own_scale_and_unit():
     ],
 )
 def test_shares_may_have_a_scale_of_their_own(note, shares):
-    assert column(table_from(STATEMENT, above=note), 1)["Weighted-average shares:", "Basic"][0] == shares
+    assert column_values(table_from(STATEMENT, above=note), 1)["Weighted-average shares:", "Basic"][0] == shares
 
 
 @pytest.mark.parametrize(
-    ("language", "header", "figure", "expected"),
+    ("language", "header", "cell_text", "expected"),
     [
         ("en", "£ million", "(8)", ("-8000000", "GBP")),
         ("en", "€m", "–8.5", ("-8500000", "EUR")),
@@ -80,39 +84,39 @@ def test_shares_may_have_a_scale_of_their_own(note, shares):
         ("it", "(Euro/000)", "-1.250", ("-1250000", "EUR")),
     ],
 )
-def test_scale_and_currency_come_from_the_header(language, header, figure, expected):
-    assert column(table_from(f"| {header}\nA | {figure}\nB | 7", language), 1)["A",] == expected
+def test_scale_and_currency_come_from_the_header(language, header, cell_text, expected):
+    assert column_values(table_from(f"| {header}\nA | {cell_text}\nB | 7", language), 1)["A",] == expected
 
 
-def test_a_sum_in_the_line_above_is_no_scale():
+def test_an_amount_in_the_line_above_does_not_set_the_scale():
     table = table_from("| 2023\nFees | 12\nRent | 7", above="We paid $75 million to millions of users, among others:")
-    assert column(table, 1)["Fees",] == ("12", None)
+    assert column_values(table, 1)["Fees",] == ("12", None)
 
 
-def test_a_percent_sign_on_the_first_row_holds_for_its_column():
+def test_a_percent_sign_in_the_first_row_applies_to_its_column():
     table = table_from("$ million | 2023 | Change\nSales | 50 | 14 %\nProfit | 8 | (3)")
-    assert column(table, 2)["Profit",] == ("-0.03", None)
+    assert column_values(table, 2)["Profit",] == ("-0.03", None)
     assert {cell.period_end for cell in table.cells if cell.column == 2} == {None}
 
 
-def test_references_to_notes_are_no_values():
+def test_a_column_of_note_numbers_gets_no_values():
     table = table_from("£m | Note | FY23\nRevenue | 4 | 120\nTax | 9 | (7)")
     assert nested(table.cells) == {"revenue": {"2023": 120000000}, "tax": {"2023": -7000000}}
 
 
-def test_a_quarter_does_not_end_with_its_year():
+def test_a_quarter_does_not_take_the_end_date_of_its_year():
     table = table_from("| Year ended December 31, 2019 <\n| First Quarter | Second Quarter\nSales | 5 | 6")
     assert {(cell.period_end, cell.period_months) for cell in table.cells if cell.value} == {("2019", 3)}
     assert sorted(nested(table.cells)["sales"].values()) == [5, 6]
 
 
-def test_a_printed_statement_comes_out_of_the_command_as_json(tmp_path):
+def test_the_tables_command_prints_a_pdf_statement_as_json(tmp_path):
     sheet = Sheet().text(72, 90, "The results of the group were as follows (in thousands of euros):")
     rows = [(0, "", "2023", "2022"), (0, "Current assets", "", ""), (12, "Cash", "1,200", "900")]
     rows += [(12, "Inventories", "300", "250"), (0, "Goodwill", "5,000", "5,000")]
-    for number, (indent, *cells) in enumerate(rows):
+    for row_index, (indent, *cells) in enumerate(rows):
         for x, text in zip((72 + indent, 300, 400), cells, strict=True):
-            sheet.text(x, 120 + 14 * number, text)
+            sheet.text(x, 120 + 14 * row_index, text)
     (tmp_path / "report.pdf").write_bytes(sheet.pdf())
     corpus("run", tmp_path / "report.pdf", "-o", tmp_path / "out", "--config=financial", "--set=annotate.enabled=false")
     line = json.loads(corpus("tables", tmp_path / "out").stdout)
@@ -125,8 +129,8 @@ def test_a_printed_statement_comes_out_of_the_command_as_json(tmp_path):
 
 
 def test_the_day_of_an_event_above_a_table_is_not_its_period():
-    def ends(above):
+    def period_ends(above):
         return [cell.period_end for cell in table_from("|2023|2022\nSales|5|6", above=above).cells if cell.value]
 
-    assert ends("The factory was sold on 12 March 2023.") == ["2023", "2022"]
-    assert ends("These are the figures as of 31 March 2023.") == ["2023-03-31", "2022-03-31"]
+    assert period_ends("The factory was sold on 12 March 2023.") == ["2023", "2022"]
+    assert period_ends("These are the figures as of 31 March 2023.") == ["2023-03-31", "2022-03-31"]

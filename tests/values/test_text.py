@@ -10,14 +10,18 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from num2words import num2words
 
-from corpus.stages.check.types import parses
+from corpus.stages.check.values import is_valid_value
 from tests.support import values_in
 
 LANGUAGES = st.sampled_from(["en", "es", "it"])
 
 
-def read(text, language="en"):
-    return [" ".join(filter(None, (v.kind, v.value, v.unit, "?" * v.ambiguous))) for v in values_in(text, language)]
+def describe_values(text, language="en"):
+    """Return each value as "KIND VALUE UNIT", followed by "?" if it is ambiguous."""
+    return [
+        " ".join(filter(None, (value.kind, value.value, value.unit, "?" if value.ambiguous else None)))
+        for value in values_in(text, language)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +70,7 @@ def read(text, language="en"):
     ],
 )
 def test_a_value_has_its_span_its_number_and_its_unit(language, text, expected):
-    assert read(f"xx {text}, yy", language) == [expected]
+    assert describe_values(f"xx {text}, yy", language) == [expected]
     assert values_in(f"xx {text}, yy", language)[0].text == text
 
 
@@ -83,39 +87,42 @@ def test_a_value_has_its_span_its_number_and_its_unit(language, text, expected):
         "Introduction .......... 14",
     ],
 )
-def test_names_and_codes_are_no_amounts(text):
-    assert read(text) == []
+def test_names_and_codes_are_not_amounts(text):
+    assert describe_values(text) == []
 
 
-def test_a_language_without_words_gets_no_amounts():
-    assert read("Der Umsatz betrug 5 Millionen Euro.", "de") == []
+def test_a_language_without_a_data_file_gets_no_amounts():
+    assert describe_values("Der Umsatz betrug 5 Millionen Euro.", "de") == []
 
 
 def test_the_ends_of_a_range_share_scale_and_unit():
-    assert read("of $2.1 to $2.3 billion") == ["money 2100000000 USD", "money 2300000000 USD"]
-    assert read("by 5-10 km") == ["quantity 5 km", "quantity 10 km"]
-    assert read("from $900 to $1.2 billion") == ["money 900 USD", "money 1200000000 USD"]
-    assert read("in 2019 $5 was paid") == ["date 2019", "money 5 USD"]
+    assert describe_values("of $2.1 to $2.3 billion") == ["money 2100000000 USD", "money 2300000000 USD"]
+    assert describe_values("by 5-10 km") == ["quantity 5 km", "quantity 10 km"]
+    assert describe_values("from $900 to $1.2 billion") == ["money 900 USD", "money 1200000000 USD"]
+    assert describe_values("in 2019 $5 was paid") == ["date 2019", "money 5 USD"]
 
 
 def test_separators_follow_the_language_and_then_the_document():
-    assert read("it is 1,250") == read("son 1.250", "es") == ["number 1250"]
-    assert read("it is 1.250") == read("son 1,250", "es") == ["number 1.25"]
-    assert read("son 1,250 de 3,400,000.50", "es")[0] == "number 1250"
-    assert read("son 1,250 de 3,400,000 o 2.500.000", "es")[0] == "number 1.25 ?"
+    assert describe_values("it is 1,250") == describe_values("son 1.250", "es") == ["number 1250"]
+    assert describe_values("it is 1.250") == describe_values("son 1,250", "es") == ["number 1.25"]
+    assert describe_values("son 1,250 de 3,400,000.50", "es")[0] == "number 1250"
+    assert describe_values("son 1,250 de 3,400,000 o 2.500.000", "es")[0] == "number 1.25 ?"
 
 
 def test_day_and_month_follow_the_language_and_then_the_document():
-    assert read("el 03/04/2021", "es") == ["date 2021-04-03"]
-    assert read("on 03/04/2021") == ["date 2021-03-04 ?"]
-    assert read("on 03/04/2021 and 25/04/2021")[0] == "date 2021-04-03"
-    assert read("on 03/04/2021 and 9 May 2021")[0] == "date 2021-04-03"
-    assert read("on 31/02/2021") == []
+    assert describe_values("el 03/04/2021", "es") == ["date 2021-04-03"]
+    assert describe_values("on 03/04/2021") == ["date 2021-03-04 ?"]
+    assert describe_values("on 03/04/2021 and 25/04/2021")[0] == "date 2021-04-03"
+    assert describe_values("on 03/04/2021 and 9 May 2021")[0] == "date 2021-04-03"
+    assert describe_values("on 31/02/2021") == []
 
 
 def test_a_dollar_is_the_one_that_the_document_declares():
-    assert read("All amounts are in Canadian dollars. It cost $5, or US$4.") == ["money 5 CAD", "money 4 USD"]
-    assert read("It cost $5. We also hold Canadian dollars and US dollars.") == ["money 5 USD"]
+    assert describe_values("All amounts are in Canadian dollars. It cost $5, or US$4.") == [
+        "money 5 CAD",
+        "money 4 USD",
+    ]
+    assert describe_values("It cost $5. We also hold Canadian dollars and US dollars.") == ["money 5 USD"]
 
 
 @pytest.mark.parametrize(
@@ -127,19 +134,20 @@ def test_a_dollar_is_the_one_that_the_document_declares():
         ("two million, three million", "en", ["number 2000000", "number 3000000"]),
     ],
 )
-def test_number_words_go_on_after_a_scale(text, language, values):
-    assert [own.removesuffix(" ambiguous") for own in read(text, language)] == values
+def test_a_number_continues_after_a_scale_word_only_with_a_smaller_term(text, language, values):
+    assert [description.removesuffix(" ambiguous") for description in describe_values(text, language)] == values
 
 
 @given(LANGUAGES, st.integers(2, 10**13))
-def test_number_words_are_read_back(language, number):
-    assume(language != "it" or number % 10**6 != 1)  # the last word of "un milione e uno" may be an article
-    words = num2words(number, lang=language).replace(",", "").replace("dicotto", "diciotto")  # its own misspelling
-    assert read(f"{words} kg", language) == [f"quantity {number} kg"]
+def test_number_words_round_trip(language, number):
+    assume(language != "it" or number % 10**6 != 1)  # The last word of "un milione e uno" may be an article.
+    # num2words misspells "diciotto".
+    words = num2words(number, lang=language).replace(",", "").replace("dicotto", "diciotto")
+    assert describe_values(f"{words} kg", language) == [f"quantity {number} kg"]
 
 
 @given(LANGUAGES, st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["EUR", "GBP", "CHF"]))
-def test_formatted_amounts_are_read_back(language, number, code):
+def test_formatted_amounts_round_trip(language, number, code):
     for text, kind, unit in (
         (format_currency(number, code, locale=language), "money", code),
         (format_percent(number, locale=language), "percent", None),
@@ -150,30 +158,32 @@ def test_formatted_amounts_are_read_back(language, number, code):
 
 
 @given(LANGUAGES, st.dates(date(1700, 1, 1), date(2150, 1, 1)), st.sampled_from(["medium", "long", "full"]))
-def test_formatted_dates_are_read_back(language, day, style):
-    assert read(f"xx {format_date(day, style, locale=language)} yy", language) == [f"date {day}"]
+def test_formatted_dates_round_trip(language, day, style):
+    assert describe_values(f"xx {format_date(day, style, locale=language)} yy", language) == [f"date {day}"]
 
 
-_BITS = "$ € ( ) - – / : . , % 0 1 12 31 2020 1,250 1.5 ½ ² ٣ 999999999999999999999999"
-_BITS += " a one half and y un mil million to per may de las alle m p h pm day cento"
+_FRAGMENTS = "$ € ( ) - – / : . , % 0 1 12 31 2020 1,250 1.5 ½ ² ٣ 999999999999999999999999"
+_FRAGMENTS += " a one half and y un mil million to per may de las alle m p h pm day cento"
 
 
-@given(LANGUAGES, st.lists(st.tuples(st.sampled_from(_BITS.split()), st.sampled_from(["", " ", " "])), max_size=120))
-def test_any_text_gives_sound_values_in_order(language, parts):
-    values = values_in("".join(bit + gap for bit, gap in parts), language)
-    assert all(parses(value.kind, value.value, value.unit) for value in values)
+@given(
+    LANGUAGES, st.lists(st.tuples(st.sampled_from(_FRAGMENTS.split()), st.sampled_from(["", " ", " "])), max_size=120)
+)
+def test_any_text_gives_valid_values_in_order(language, parts):
+    values = values_in("".join(fragment + gap for fragment, gap in parts), language)
+    assert all(is_valid_value(value.kind, value.value, value.unit) for value in values)
     assert all(a.end <= b.start for a, b in pairwise(values))
 
 
 @pytest.mark.parametrize(
-    "bit", ["1", "1,", "1-", "1 ", "$", "$l", "one ", "mil y ", "[1, ", "1 to ", "(", "cento", "1:", "a "]
+    "fragment", ["1", "1,", "1-", "1 ", "$", "$l", "one ", "mil y ", "[1, ", "1 to ", "(", "cento", "1:", "a "]
 )
-def test_no_text_makes_matching_superlinear(bit):
-    def seconds(count):
-        began = time.process_time()
+def test_no_text_makes_matching_superlinear(fragment):
+    def measure_seconds(count):
+        start = time.process_time()
         for language in ("en", "es", "it"):
-            values_in(bit * count, language)
-        return time.process_time() - began
+            values_in(fragment * count, language)
+        return time.process_time() - start
 
-    seconds(1)
-    assert seconds(3200) < 24 * seconds(400) + 0.2  # quadratic would be 64 times
+    measure_seconds(1)
+    assert measure_seconds(3200) < 24 * measure_seconds(400) + 0.2  # Quadratic time would make it 64 times as slow.

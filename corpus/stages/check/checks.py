@@ -1,22 +1,22 @@
-"""The last stage: verifies what the others made, mends what is certain, and records the rest as warnings."""
+"""Runs all checks on a document. It repairs what has only one possible fix, and records problems as warnings."""
 
 from corpus.model.document import Document
-from corpus.stages.check.content import content_of
+from corpus.stages.check.content import measure_content
+from corpus.stages.check.formats import check_format
 from corpus.stages.check.grids import check_grid
-from corpus.stages.check.names import check_name
-from corpus.stages.check.offsets import check_annotation, check_blocks, check_links
+from corpus.stages.check.offsets import check_annotation, check_blocks, check_citations
 from corpus.stages.check.totals import check_totals
-from corpus.stages.check.types import check_cell_values, check_values
+from corpus.stages.check.values import check_cell_values, check_values
 
 KINDS = ("format_mismatch", "bad_index", "bad_offset", "bad_value", "bad_grid", "total_mismatch")
-MAX_WARNINGS = 100  # of this stage, in one document
+MAX_WARNINGS = 100  # This stage adds at most this many warnings to one document.
 
 
 def check(document: Document) -> None:
-    found = [*check_name(document), *check_blocks(document), *check_annotation(document), *check_values(document)]
-    found += check_links(document)
-    for number, block in enumerate(document.blocks):
+    problems = [*check_format(document), *check_blocks(document), *check_annotation(document), *check_values(document)]
+    problems += check_citations(document)
+    for block_index, block in enumerate(document.blocks):
         if block.cells:
-            found += [*check_grid(number, block), *check_cell_values(number, block), *check_totals(block)]
-    document.warnings += found[:MAX_WARNINGS]
-    document.content = content_of(document.blocks)
+            problems += [*check_grid(block_index, block), *check_cell_values(block_index, block), *check_totals(block)]
+    document.warnings += problems[:MAX_WARNINGS]
+    document.content = measure_content(document.blocks)

@@ -1,4 +1,4 @@
-"""How much of a document is prose, how much is tables, and how much lies between."""
+"""Measures the shares of a document that are prose, tables, loosely structured text and other content."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from corpus.model.document import Block, Content
 
 
-def content_of(blocks: Sequence[Block]) -> Content:
+def measure_content(blocks: Sequence[Block]) -> Content:
     tokens: Counter[str] = Counter()
     for block in blocks:
         text = block.text

@@ -1,4 +1,4 @@
-"""Every index points at something, and every span at the text that it claims."""
+"""Checks that every index refers to something that exists, and that every span matches its text."""
 
 from collections.abc import Iterator
 
@@ -11,31 +11,38 @@ from corpus.model.document import Document, Problem
 
 
 def check_blocks(document: Document) -> Iterator[Problem]:
-    """A box or a link that points nowhere is dropped."""
+    """Drop and report each box or caption link whose target does not exist."""
     pages = document.pages or 0
-    for number, block in enumerate(document.blocks):
+    for block_index, block in enumerate(document.blocks):
         if block.caption_of is not None and not 0 <= block.caption_of < len(document.blocks):
             block.caption_of = None
-            yield Problem("bad_index", f"Block {number} was the caption of no block.", block.page)
+            yield Problem(
+                "bad_index",
+                f"Block {block_index} was the caption of a block that does not exist, so the link is dropped.",
+                block.page,
+            )
         length = len(block.text)
-        sound = [box for box in block.boxes if 0 <= box.start <= box.end <= length and 0 < box.page <= pages]
-        if len(sound) < len(block.boxes):
-            block.boxes = sound
-            yield Problem("bad_offset", f"Block {number} had a box outside its text or the pages.", block.page)
+        valid_boxes = [box for box in block.boxes if 0 <= box.start <= box.end <= length and 0 < box.page <= pages]
+        if len(valid_boxes) < len(block.boxes):
+            block.boxes = valid_boxes
+            yield Problem("bad_offset", f"Block {block_index} had a box outside its text or the pages.", block.page)
 
 
-def check_links(document: Document) -> Iterator[Problem]:
-    """A citation that is not at its place, or of no reference, is dropped."""
+def check_citations(document: Document) -> Iterator[Problem]:
+    """Drop and report the citations that do not match the text at their offsets, or whose reference does not exist."""
     blocks, count = document.blocks, len(document.citations)
     document.citations = [
-        own
-        for own in document.citations
-        if 0 <= own.block < len(blocks)
-        and blocks[own.block].text[own.start : own.end] == own.text
-        and 0 <= own.reference < len(document.references)
+        citation
+        for citation in document.citations
+        if 0 <= citation.block < len(blocks)
+        and blocks[citation.block].text[citation.start : citation.end] == citation.text
+        and 0 <= citation.reference < len(document.references)
     ]
     if len(document.citations) < count:
-        yield Problem("bad_index", f"{count - len(document.citations)} citations pointed nowhere, and are dropped.")
+        yield Problem(
+            "bad_index",
+            f"{count - len(document.citations)} citations had wrong offsets or no reference, and are dropped.",
+        )
 
 
 def check_annotation(document: Document) -> Iterator[Problem]:
@@ -44,8 +51,11 @@ def check_annotation(document: Document) -> Iterator[Problem]:
     lengths = np.array([len(block.text) for block in document.blocks] + [-1])
     tokens = annotation.tokens
     for name, table in (("token", tokens), ("sentence", annotation.sentences), ("entity", annotation.entities)):
-        if len(wrong := np.flatnonzero(_is_misplaced(table, lengths))):
-            yield Problem("bad_offset", f"{len(wrong)} {name} spans do not fit their text, first that at {wrong[0]}.")
+        if len(misplaced := np.flatnonzero(_is_misplaced(table, lengths))):
+            yield Problem(
+                "bad_offset",
+                f"{len(misplaced)} {name} spans do not fit their text. The first has index {misplaced[0]}.",
+            )
     sentence = tokens["sentence"].to_numpy()
     head = tokens["head"].fill_null(-1).to_numpy()
     has_head = head >= 0
@@ -56,10 +66,13 @@ def check_annotation(document: Document) -> Iterator[Problem]:
 
 
 def _is_misplaced(table: pa.Table, lengths: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Outside its block, out of order, or not as long as its text. The last of `lengths` is for no block."""
+    """Return a mask of the spans that are outside their block, out of order, or not as long as their text.
+
+    The last entry of `lengths` is a sentinel for block indices that do not exist.
+    """
     block, start, end = (table[name].to_numpy() for name in ("block", "start", "end"))
-    wrong: NDArray[np.bool_] = (start < 0) | (end <= start) | (end > lengths[np.clip(block, -1, len(lengths) - 1)])
-    wrong[1:] |= (block[1:] < block[:-1]) | ((block[1:] == block[:-1]) & (start[1:] < end[:-1]))
+    misplaced: NDArray[np.bool_] = (start < 0) | (end <= start) | (end > lengths[np.clip(block, -1, len(lengths) - 1)])
+    misplaced[1:] |= (block[1:] < block[:-1]) | ((block[1:] == block[:-1]) & (start[1:] < end[:-1]))
     if "text" in table.column_names:
-        wrong |= pc.utf8_length(table["text"]).to_numpy() != end - start
-    return wrong
+        misplaced |= pc.utf8_length(table["text"]).to_numpy() != end - start
+    return misplaced

@@ -1,28 +1,40 @@
-"""Gives each figure of a table its value, unit, row and period. Works on blocks, and so for every format.
+"""Gives each number in a table its value, unit, row and period. It works on blocks, and therefore for every format.
 
-grid, printed   the parts of a table, and what each cell says by itself
-notes, periods   what a text says of scale and currency, and of time
-surroundings, headers, outline   where such texts stand: around the table, over a column, in a parent row
-measures, table   which of them holds for one figure, and the pass over the rows
+table          the pass over the rows of one table
+grid           the division of a table into header, row labels and values
+cells          the parser for the text of one cell
+hints          the scale, currency and unit that a text states
+periods        the period that a text states
+text_parser    a cache around `hints` and `periods`
+surroundings   the hints and the period in the text around a table
+headers        the hints and the period of each column
+outline        the parent rows of each row
+measures       the choice of the hints that apply to one number
+words          the words that tables use, for one language
 """
 
 from collections.abc import Sequence
 
 from corpus.model.document import Block
-from corpus.stages.values.tables.grid import Grid
-from corpus.stages.values.tables.table import Table
-from corpus.stages.values.tables.texts import Texts
+from corpus.stages.values.tables.grid import TableGrid
+from corpus.stages.values.tables.table import TableParser
+from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.timing import StageTimer
-from corpus.values.conventions import Conventions
+from corpus.values.conventions import DocumentConventions
 
 
-def read_tables(blocks: Sequence[Block], conventions: Conventions, statements: bool, timer: StageTimer) -> None:
-    """With `statements`, a table that names no currency is taken to be in the document's."""
-    texts = Texts(conventions)
-    earlier: Table | None = None
-    for number, block in enumerate(blocks):
+def parse_tables(
+    blocks: Sequence[Block], conventions: DocumentConventions, statements: bool, timer: StageTimer
+) -> None:
+    """Set the value, unit, row and period of the cells in every table.
+
+    If `statements` is true, a table of periods that names no currency gets the document's main currency.
+    """
+    text_parser = TableTextParser(conventions)
+    previous: TableParser | None = None
+    for block_index, block in enumerate(blocks):
         if block.cells:
-            grid = Grid(block.cells, conventions)
-            if any(grid.printed.values()):
-                earlier = Table(grid, texts, blocks, number, earlier, statements)
-                earlier.fill(timer)
+            grid = TableGrid(block.cells, conventions)
+            if any(grid.parsed_by_text.values()):
+                previous = TableParser(grid, text_parser, blocks, block_index, previous, statements)
+                previous.fill(timer)

@@ -1,40 +1,43 @@
-"""What the header of a table says of each column."""
+"""Finds the unit hints and the period that a table's header gives to each column."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from corpus.model.document import Cell
-from corpus.stages.values.tables.grid import Grid
-from corpus.stages.values.tables.notes import Note
+from corpus.stages.values.tables.grid import TableGrid
+from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.periods import Period
-from corpus.stages.values.tables.texts import Texts
+from corpus.stages.values.tables.text_parser import TableTextParser
 
 
 @dataclass(slots=True)
-class Column:
-    note: Note
+class ColumnHeader:
+    hints: UnitHints
     period: Period
-    is_reference: bool = False  # it holds the numbers of notes, or codes
+    is_reference: bool = False  # The column holds note numbers or codes, and no amounts.
 
 
-def read_columns(grid: Grid, header: Sequence[Sequence[Cell]], texts: Texts) -> list[Column]:
-    stub = texts.period(" ".join(cell.text for row in header for cell in grid.label_cells(row)))
+def parse_column_headers(
+    grid: TableGrid, header: Sequence[Sequence[Cell]], text_parser: TableTextParser
+) -> list[ColumnHeader]:
+    label_period = text_parser.period(" ".join(cell.text for row in header for cell in grid.label_cells(row)))
     columns = []
-    for k in range(grid.width):
-        above = [cell.text for row in header for cell in grid.value_cells(row) if _covers(cell, k)]
-        text = " ".join(above)
-        period = texts.period(text)
+    for column_index in range(grid.width):
+        header_texts = [cell.text for row in header for cell in grid.value_cells(row) if _covers(cell, column_index)]
+        text = " ".join(header_texts)
+        period = text_parser.period(text)
         if period.year:
             for row in header:
-                period = period.filled_from(_nearest_span(grid.value_cells(row), k, texts))
-            period = period.filled_from(Period(months=stub.months) if stub.year else stub)
-        elif stub.year and not (period.day or period.months):
-            period = stub
-        note = texts.note(text)
-        if above and (nature := texts.note(above[-1]).nature):  # the lowest header has the last word
-            note = replace(note, nature=nature)
-        is_reference = bool(above) and above[-1].lower().strip(".: ") in texts.words.references
-        columns.append(Column(note, period, is_reference))
+                period = period.with_defaults(_find_nearest_period(grid.value_cells(row), column_index, text_parser))
+            period = period.with_defaults(Period(months=label_period.months) if label_period.year else label_period)
+        elif label_period.year and not (period.day or period.months):
+            period = label_period
+        hints = text_parser.hints(text)
+        # The category of the lowest header takes precedence.
+        if header_texts and (category := text_parser.hints(header_texts[-1]).category):
+            hints = replace(hints, category=category)
+        is_reference = bool(header_texts) and header_texts[-1].lower().strip(".: ") in text_parser.words.references
+        columns.append(ColumnHeader(hints, period, is_reference))
     return columns
 
 
@@ -42,10 +45,13 @@ def _covers(cell: Cell, column: int) -> bool:
     return cell.column <= column < cell.column + cell.column_span
 
 
-def _nearest_span(row: Sequence[Cell], column: int, texts: Texts) -> Period:
-    """A header such as "Three months ended" is for the years around it, however few columns it was seen to span."""
-    spans = [(cell, period) for cell in row if not (period := texts.period(cell.text)).year and any(period)]
-    if not spans or any(_covers(cell, column) for cell in row):
+def _find_nearest_period(row: Sequence[Cell], column: int, text_parser: TableTextParser) -> Period:
+    """Return the period of the nearest header in this row that has no year, if no cell covers the column.
+
+    A header such as "Three months ended" applies to the years around it, even if its detected span is too narrow.
+    """
+    candidates = [(cell, period) for cell in row if not (period := text_parser.period(cell.text)).year and any(period)]
+    if not candidates or any(_covers(cell, column) for cell in row):
         return Period()
-    distances = [max(cell.column - column, column - cell.column - cell.column_span + 1) for cell, _ in spans]
-    return spans[distances.index(min(distances))][1]
+    distances = [max(cell.column - column, column - cell.column - cell.column_span + 1) for cell, _ in candidates]
+    return candidates[distances.index(min(distances))][1]

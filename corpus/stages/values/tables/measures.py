@@ -1,81 +1,103 @@
-"""Decides what one figure measures, from what its cell, row, column and table each say."""
+"""Decides what one number measures, from the hints in its cell, its row, its column and its table."""
 
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 from corpus.model.document import ValueKind
-from corpus.stages.values.tables.notes import Note
-from corpus.stages.values.tables.printed import Printed
+from corpus.stages.values.tables.cells import ParsedCell
+from corpus.stages.values.tables.hints import UnitHints
 
 PERCENT = Decimal("0.01")
-MAX_UNSCALED = 10_000  # no sum per share is larger
+MAX_UNSCALED = 10_000  # Amounts per share and percentages, which take no scale, are smaller than this.
 _ONE = Decimal(1)
 
 
-class Setting(NamedTuple):
-    """What holds for a whole table."""
+class TableDefaults(NamedTuple):
+    """The hints that apply to a whole table."""
 
-    note: Note
-    currency: str | None  # a code or a family
-    decimals: int  # of most of its figures
+    hints: UnitHints
+    currency: str | None  # This is a code or a currency family.
+    decimals: int  # Most numbers in the table have this many decimal places.
 
 
-class Measure(NamedTuple):
+class CellMeasure(NamedTuple):
     kind: ValueKind
     factor: Decimal | int
-    unit: str | None = None  # for money, a code or a family
+    unit: str | None = None  # For money, this is a code or a currency family.
     ambiguous: bool = False
 
 
-def measure(
-    printed: Printed, row: Note, column: Note, parents: Sequence[Note], table: Setting, under_percent: bool
-) -> Measure:
-    """`under_percent`: the column's last sign was %, as statements print it on the first row alone."""
-    if printed.kind == "percent":
-        return Measure("percent", 1 if printed.is_complete else PERCENT)
-    if printed.is_complete:
-        return Measure(printed.kind, 1, printed.unit)
-    notes = (row, column, *parents, table.note)
-    is_money = printed.kind == "money"
-    is_small = abs(Decimal(printed.value)) < MAX_UNSCALED
+def infer_measure(
+    parsed: ParsedCell,
+    row: UnitHints,
+    column: UnitHints,
+    parents: Sequence[UnitHints],
+    table: TableDefaults,
+    under_percent: bool,
+) -> CellMeasure:
+    """Return the kind, the unit and the factor of the number in one cell.
+
+    `under_percent` is true if the last symbol above the cell in its column was %. Financial statements print the symbol
+    only in the first row.
+    """
+    if parsed.kind == "percent":
+        return CellMeasure("percent", 1 if parsed.is_complete else PERCENT)
+    if parsed.is_complete:
+        return CellMeasure(parsed.kind, 1, parsed.unit)
+    all_hints = (row, column, *parents, table.hints)
+    is_money = parsed.kind == "money"
+    is_small = abs(Decimal(parsed.value)) < MAX_UNSCALED
     if not is_money and _is_percent(row, column, parents, table, under_percent) and is_small:
-        return Measure(
-            "percent", 1 if printed.is_typed and abs(Decimal(printed.value)) <= 1 else PERCENT, None, printed.is_typed
+        return CellMeasure(
+            "percent", 1 if parsed.is_typed and abs(Decimal(parsed.value)) <= 1 else PERCENT, None, parsed.is_typed
         )
-    scale = next((note.scale for note in notes if note.scale), 1)
-    currency = printed.unit or next((note.currency for note in notes if note.currency), table.currency)
-    nature = column.nature if column.nature in ("per_share", "shares") else row.nature or column.nature
-    if nature == "other":
-        nature, currency = column.nature, printed.unit or row.currency or column.currency
-    inherited = None if nature else next((note.nature for note in parents if note.nature), None)
-    is_fine = printed.decimals >= 2 > table.decimals or printed.is_dash
-    if (nature == "per_share" and is_small) or (
-        inherited == "per_share" and is_small and (is_fine or table.decimals >= 2)
+    scale = next((hints.scale for hints in all_hints if hints.scale), 1)
+    currency = parsed.unit or next((hints.currency for hints in all_hints if hints.currency), table.currency)
+    category = column.category if column.category in ("per_share", "shares") else row.category or column.category
+    if category == "other":
+        category, currency = column.category, parsed.unit or row.currency or column.currency
+    parent_category = None if category else next((hints.category for hints in parents if hints.category), None)
+    has_extra_decimals = parsed.decimals >= 2 > table.decimals or parsed.is_dash
+    if (category == "per_share" and is_small) or (
+        parent_category == "per_share" and is_small and (has_extra_decimals or table.decimals >= 2)
     ):
-        factor = next((note.factor for note in (row, column, *parents) if note.factor > 1), 1)
-        return Measure("money" if currency else "number", _ONE / factor, currency)
-    if "shares" in (nature, inherited) and not is_money and not (inherited and is_fine and not printed.is_dash):
-        shares = next((own for note in notes if (own := note.share_scale or note.scale)), 1)
-        return Measure("number", shares, "shares")
-    own_scale = row.scale or column.scale
-    if (unit := row.unit or column.unit or (table.note.unit if not currency else None)) and not is_money:
-        return Measure("quantity", own_scale or (scale if unit == table.note.unit else 1), unit)
+        factor = next((hints.factor for hints in (row, column, *parents) if hints.factor > 1), 1)
+        return CellMeasure("money" if currency else "number", _ONE / factor, currency)
     if (
-        nature in ("count", "multitude") and not is_money
-    ):  # subscribers are in the table's thousands, and stores are not
-        return Measure("number", scale if nature == "multitude" else own_scale or 1, None, scale > 1 and not own_scale)
-    if scale > 1 and not own_scale and is_small and not printed.is_dash and (is_fine or nature == "per_unit"):
-        return Measure("money" if is_money else "number", 1, currency if is_money else None, ambiguous=not nature)
+        "shares" in (category, parent_category)
+        and not is_money
+        and not (parent_category and has_extra_decimals and not parsed.is_dash)
+    ):
+        share_scale = next((stated for hints in all_hints if (stated := hints.share_scale or hints.scale)), 1)
+        return CellMeasure("number", share_scale, "shares")
+    local_scale = row.scale or column.scale
+    if (unit := row.unit or column.unit or (table.hints.unit if not currency else None)) and not is_money:
+        return CellMeasure("quantity", local_scale or (scale if unit == table.hints.unit else 1), unit)
+    # The table's scale applies to a count of subscribers, but not to a count of stores.
+    if category in ("count", "scaled_count") and not is_money:
+        return CellMeasure(
+            "number", scale if category == "scaled_count" else local_scale or 1, None, scale > 1 and not local_scale
+        )
+    if (
+        scale > 1
+        and not local_scale
+        and is_small
+        and not parsed.is_dash
+        and (has_extra_decimals or category == "per_unit")
+    ):
+        return CellMeasure("money" if is_money else "number", 1, currency if is_money else None, ambiguous=not category)
     if row.factor > 1 or column.factor > 1:
-        return Measure("money", PERCENT, currency)
-    return Measure("money" if currency else "number", scale, currency)
+        return CellMeasure("money", PERCENT, currency)
+    return CellMeasure("money" if currency else "number", scale, currency)
 
 
-def _is_percent(row: Note, column: Note, parents: Sequence[Note], table: Setting, under_percent: bool) -> bool:
-    if under_percent or "percent" in (row.nature, column.nature):
+def _is_percent(
+    row: UnitHints, column: UnitHints, parents: Sequence[UnitHints], table: TableDefaults, under_percent: bool
+) -> bool:
+    if under_percent or "percent" in (row.category, column.category):
         return True
-    return row.nature in (None, "other") and "percent" in (
-        *(parent.nature for parent in parents[:1]),
-        table.note.nature,
+    return row.category in (None, "other") and "percent" in (
+        *(parent.category for parent in parents[:1]),
+        table.hints.category,
     )

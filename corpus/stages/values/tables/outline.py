@@ -1,17 +1,22 @@
-"""Which rows of a table stand under which: by indentation where it is known, and else by order."""
+"""Finds the parent rows of each table row, by indentation where that is known, and otherwise by order."""
 
 import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-SAME_INDENT = 2.0  # points
-_MARKERS = [
-    re.compile(pattern) for pattern in (r"[A-H][).] ", r"[IVX]+ ?[).-] ", r"\d\d?(?:[- ]?bis)?[).] ", r"[a-z][).] ")
+from corpus.words import multilingual
+
+INDENT_TOLERANCE = 2.0  # points; indents that differ by no more than this are equal.
+_NUMBER_SUFFIX = "|".join(map(re.escape, multilingual("values", "item_number_suffixes")))
+# These are the styles of row numbering, from the outermost level to the innermost.
+_NUMBERING_STYLES = [
+    re.compile(pattern)
+    for pattern in (r"[A-H][).] ", r"[IVX]+ ?[).-] ", rf"\d\d?(?:[- ]?(?:{_NUMBER_SUFFIX}))?[).] ", r"[a-z][).] ")
 ]
 
 
-class Row(NamedTuple):
+class OutlineRow(NamedTuple):
     label: str
     indent: float | None
     has_values: bool
@@ -19,65 +24,75 @@ class Row(NamedTuple):
 
 
 class _Parent(NamedTuple):
-    number: int
+    row_index: int
     depth: float
     has_values: bool
 
 
-def parents_of(rows: Sequence[Row]) -> list[list[int]]:
-    """For each row, the rows above it in the outline, outermost first."""
-    depths = _depths(rows)
+def find_parents(rows: Sequence[OutlineRow]) -> list[list[int]]:
+    """Return the indices of each row's parent rows, outermost first."""
+    depths = _compute_depths(rows)
     stack: list[_Parent] = []
-    indents_children: set[int] = set()
-    found = []
-    for number, (row, depth) in enumerate(zip(rows, depths, strict=True)):
-        above = stack[-1] if stack and stack[-1].number == number - 1 and not stack[-1].has_values else None
-        is_blank = False  # one of several rows that are merely left empty
-        while row.label and stack and _closes(row, depth, stack[-1], stack[-1].number in indents_children):
-            if stack[-1] is above and _leads(rows[above.number], row):
+    with_indented_children: set[int] = set()
+    parents = []
+    for row_index, (row, depth) in enumerate(zip(rows, depths, strict=True)):
+        heading_above = (
+            stack[-1] if stack and stack[-1].row_index == row_index - 1 and not stack[-1].has_values else None
+        )
+        is_blank = False  # The row may be one of several that were left empty, and not a heading.
+        while row.label and stack and _ends_group(row, depth, stack[-1], stack[-1].row_index in with_indented_children):
+            if stack[-1] is heading_above and _introduces(rows[heading_above.row_index], row):
                 break
-            is_blank |= stack.pop() is above
-        if stack and depth > stack[-1].depth + SAME_INDENT and not row.is_total:
-            indents_children.add(stack[-1].number)
-        found.append([parent.number for parent in stack])
+            is_blank |= stack.pop() is heading_above
+        if stack and depth > stack[-1].depth + INDENT_TOLERANCE and not row.is_total:
+            with_indented_children.add(stack[-1].row_index)
+        parents.append([parent.row_index for parent in stack])
         if row.is_total and row.has_values:
             if stack and stack[-1].depth > -math.inf:
                 stack.pop()
-        elif row.label and (not row.has_values or _heads_others(rows, depths, number)):
-            stack.append(_Parent(number, depth, row.has_values))
+        elif row.label and (not row.has_values or _has_indented_children(rows, depths, row_index)):
+            stack.append(_Parent(row_index, depth, row.has_values))
             if is_blank and not row.label.endswith(":"):
-                indents_children.add(number)
-    return found
+                with_indented_children.add(row_index)
+    return parents
 
 
-def _closes(row: Row, depth: float, parent: _Parent, indents: bool) -> bool:
-    if abs(depth - parent.depth) > SAME_INDENT:
+def _ends_group(row: OutlineRow, depth: float, parent: _Parent, has_indented_children: bool) -> bool:
+    """Return whether this row ends the group of rows under `parent`."""
+    if abs(depth - parent.depth) > INDENT_TOLERANCE:
         return depth < parent.depth
-    return not row.has_values or parent.has_values or (indents and not row.is_total)
+    return not row.has_values or parent.has_values or (has_indented_children and not row.is_total)
 
 
-def _leads(heading: Row, row: Row) -> bool:
-    """Whether a heading is over the very next row, though that is not indented under it."""
+def _introduces(heading: OutlineRow, row: OutlineRow) -> bool:
+    """Return whether a heading is the parent of the next row, although that row is not indented."""
     return heading.label.endswith(":") or (heading.label.isupper() and not row.label.isupper())
 
 
-def _depths(rows: Sequence[Row]) -> list[float]:
-    """Numbering such as A) 1) a) counts as indentation. A heading that is centred is outermost."""
-    ranks = [next((k for k, marker in enumerate(_MARKERS) if marker.match(row.label)), None) for row in rows]
+def _compute_depths(rows: Sequence[OutlineRow]) -> list[float]:
+    """Return the depth of each row.
+
+    Numbering such as A) 1) a) counts as indentation. A centred heading is outermost.
+    """
+    ranks = [next((k for k, marker in enumerate(_NUMBERING_STYLES) if marker.match(row.label)), None) for row in rows]
     indents = [row.indent or 0.0 for row in rows]
-    if len(set(ranks) - {None}) > 1 and max(indents) - min(indents) <= SAME_INDENT:
-        return [10.0 * (rank or 0) for rank in ranks]  # a row without a number may be a result, so it goes under none
+    if len(set(ranks) - {None}) > 1 and max(indents) - min(indents) <= INDENT_TOLERANCE:
+        # A row without a number may be a computed result, so it gets no parent.
+        return [10.0 * (rank or 0) for rank in ranks]
     return [
-        -math.inf if not row.has_values and indent > following + 10 * SAME_INDENT else indent
+        -math.inf if not row.has_values and indent > following + 10 * INDENT_TOLERANCE else indent
         for row, indent, following in zip(rows, indents, [*indents[1:], math.inf], strict=True)
     ]
 
 
-def _heads_others(rows: Sequence[Row], depths: Sequence[float], number: int) -> bool:
-    """A row with figures of its own heads the rows indented under it. One such row alone may be a result."""
-    below = range(number + 1, min(number + 3, len(rows)))
+def _has_indented_children(rows: Sequence[OutlineRow], depths: Sequence[float], row_index: int) -> bool:
+    """Return whether a row with values is the parent of the rows that are indented below it.
+
+    This needs two indented rows, because a single one may be a computed result.
+    """
+    below = range(row_index + 1, min(row_index + 3, len(rows)))
     return (
         len(below) == 2
-        and all(depths[k] > depths[number] + SAME_INDENT and not rows[k].is_total for k in below)
-        and depths[number + 2] >= depths[number + 1] - SAME_INDENT
+        and all(depths[k] > depths[row_index] + INDENT_TOLERANCE and not rows[k].is_total for k in below)
+        and depths[row_index + 2] >= depths[row_index + 1] - INDENT_TOLERANCE
     )

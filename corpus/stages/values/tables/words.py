@@ -1,35 +1,39 @@
-"""The words with which tables state their scale, their periods and the nature of their rows."""
+"""The words that tables use to state their scale, their periods and the category of their rows."""
 
 from functools import cache
 
-from corpus.values.lexicon import lexicon_of
-from corpus.values.tokens import Phrases, phrases, word_set
+from corpus.values.lexicon import load_lexicon
+from corpus.values.tokens import PhraseLookup, phrase_set, word_set
 from corpus.words import words_of
 
 
 class TableWords:
     def __init__(self, language: str) -> None:
         words = words_of(language)["tables"]
-        scales = [(word, times) for word, times in lexicon_of(language).numbers.scales.items() if times >= 1000]
-        self.scales = Phrases(
-            scales + [(name, int(times)) for times, names in words["scales"].items() for name in names]
+        scales = [
+            (word, multiplier)
+            for word, multiplier in load_lexicon(language).numbers.scales.items()
+            if multiplier >= 1000
+        ]
+        self.scales = PhraseLookup(
+            scales + [(name, int(multiplier)) for multiplier, names in words["scales"].items() for name in names]
         )
-        self.periods = Phrases((name, int(months)) for months, names in words["periods"].items() for name in names)
-        self.ins = word_set(words["in"])
-        self.ons = word_set(words["on"])
-        self.excepts = phrases(words["except"])
+        self.periods = PhraseLookup((name, int(months)) for months, names in words["periods"].items() for name in names)
+        self.in_words = word_set(words["in"])
+        self.on_words = word_set(words["on"])
+        self.except_words = phrase_set(words["except"])
         self.per = word_set(words["per"])
-        self.per_share = phrases(words["per_share"])
+        self.per_share = phrase_set(words["per_share"])
         self.shares = word_set(words["shares"])
-        self.share_counts = phrases(words["share_counts"])
-        self.share_capital = phrases(words["share_capital"])
-        self.counts = phrases(words["counts"])
-        self.multitudes = phrases(words["multitudes"])
-        self.sums = word_set(words["sums"])
-        self.percent = phrases(words["percent"], ["%"])
-        self.rates = phrases(words["rates"])
+        self.share_counts = phrase_set(words["share_counts"])
+        self.share_capital = phrase_set(words["share_capital"])
+        self.counts = phrase_set(words["counts"])
+        self.scaled_counts = phrase_set(words["multitudes"])
+        self.money_words = word_set(words["sums"])
+        self.percent = phrase_set(words["percent"], ["%"])
+        self.rates = phrase_set(words["rates"])
         self.totals = word_set(words["totals"])
         self.references = word_set(words["references"])
 
 
-table_words = cache(TableWords)
+load_table_words = cache(TableWords)

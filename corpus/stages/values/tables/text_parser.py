@@ -1,0 +1,30 @@
+"""Parses the unit hints and periods in labels and headers. These texts repeat across tables, so results are cached."""
+
+from functools import cache
+
+from corpus.stages.values.tables.hints import UnitHints, parse_hints
+from corpus.stages.values.tables.periods import Period, parse_period
+from corpus.stages.values.tables.words import load_table_words
+from corpus.values.base import ParseContext
+from corpus.values.conventions import DocumentConventions
+from corpus.values.tokens import Tokens
+
+MAX_TEXT_LENGTH = 600  # characters; only the end of a longer text is parsed, because it is nearest to the numbers.
+
+
+class TableTextParser:
+    def __init__(self, conventions: DocumentConventions) -> None:
+        self.conventions = conventions
+        self.words = load_table_words(conventions.lexicon.language)
+        self.context = cache(self._make_context)
+        self.hints = cache(self._parse_hints)
+        self.period = cache(self._parse_period)
+
+    def _make_context(self, text: str) -> ParseContext:
+        return ParseContext(Tokens(text[-MAX_TEXT_LENGTH:]), self.conventions.lexicon, self.conventions)
+
+    def _parse_hints(self, text: str) -> UnitHints:
+        return parse_hints(self.context(text))
+
+    def _parse_period(self, text: str) -> Period:
+        return parse_period(self.context(text))
