@@ -1,4 +1,4 @@
-"""Whether a language has a word, by the lists of pyspellchecker."""
+"""Tells whether a word exists in a language, using the word lists of pyspellchecker."""
 
 import functools
 import gzip
@@ -10,43 +10,51 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from spellchecker import SpellChecker
 
 from corpus.errors import RunError
 from corpus.resources.storage import ensure_cached
 from corpus.util.cache import cache_folder
 
-LONGEST = 32  # bytes; a longer word is known by its start
+MAX_WORD_BYTES = 32  # A longer word is compared by this many bytes from its start.
 
 
-class _Sorted:
+class _SortedWords:
     def __init__(self, words: Any) -> None:
         self._words = words
 
     def __contains__(self, word: object) -> bool:
-        key = str(word).encode(errors="replace")[:LONGEST]
-        at = self._words.searchsorted(key)
-        return bool(at < len(self._words) and self._words[at] == key)
+        key = str(word).encode(errors="replace")[:MAX_WORD_BYTES]
+        index = self._words.searchsorted(key)
+        return bool(index < len(self._words) and self._words[index] == key)
 
 
 @functools.cache
 def spellings(language: str) -> Container[str]:
-    """A list takes a third of a second and 50 MB to load. Sorted into the cache, it takes neither."""
-    if not (file := files("spellchecker") / "resources" / f"{language}.json.gz").is_file():
-        return ()
+    """Return the words of a language. The result is empty if pyspellchecker has no list for that language.
 
-    def words() -> Any:
+    Loading one of its lists takes a third of a second and 50 MB. So the list is stored in the cache as a sorted array
+    and mapped into memory, which avoids both costs.
+    """
+    if language not in SpellChecker.languages():
+        return ()
+    file = files("spellchecker") / "resources" / f"{language}.json.gz"
+    if not file.is_file():
+        raise RunError(f"The word list {file} is missing. Reinstall the package pyspellchecker.")
+
+    def read_sorted_words() -> Any:
         return np.sort(
-            np.array([word.encode() for word in json.loads(gzip.decompress(file.read_bytes()))], f"S{LONGEST}")
+            np.array([word.encode() for word in json.loads(gzip.decompress(file.read_bytes()))], f"S{MAX_WORD_BYTES}")
         )
 
     def make(scratch: Path) -> Path:
         (made := scratch / "made").mkdir()
-        np.save(made / "words.npy", words())
+        np.save(made / "words.npy", read_sorted_words())
         return made
 
     version = importlib.metadata.version("pyspellchecker").replace(".", "-")
     try:
         ensure_cached(folder := cache_folder() / "spellings" / f"{language}-{version}", make)
-    except RunError:  # the cache is read-only
-        return _Sorted(words())
-    return _Sorted(np.load(folder / "words.npy", mmap_mode="r"))
+    except RunError:  # The cache is read-only.
+        return _SortedWords(read_sorted_words())
+    return _SortedWords(np.load(folder / "words.npy", mmap_mode="r"))

@@ -17,82 +17,87 @@ PROSE = {
 }
 
 
-def picture(language="en"):
+def render_page(language="en"):
     sheet = Sheet().text(72, 200, *textwrap.wrap(PROSE[language], 75), size=12)
     return pypdfium2.PdfDocument(sheet.pdf())[0].render(200 / 72).to_pil().convert("RGB")
 
 
-def saved(image, kind="PNG", **options):
-    image.save(file := io.BytesIO(), kind, dpi=(200, 200), **options)
+def encode_image(image, image_format="PNG", **options):
+    image.save(file := io.BytesIO(), image_format, dpi=(200, 200), **options)
     return file.getvalue()
 
 
-def with_picture(sheet, image):
+def draw_image(sheet, image):
     sheet.canvas.drawImage(ImageReader(image), 0, 0, WIDTH, HEIGHT)
     return sheet
 
 
-def body(document):
+def body_blocks(document):
     return [block for block in document.blocks if block.zone != "furniture"]
 
 
 @pytest.mark.parametrize(("language", "angle"), [("en", 0), ("es", 3), ("en", 90), ("es", 180), ("en", 270)])
-def test_a_crooked_or_turned_image_is_read_in_its_language_and_traced_to_its_place(language, angle):
-    image = picture(language).rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor="white")
-    (block,) = body(structure_of(saved(image, "JPEG", quality=90)))
+def test_a_skewed_or_rotated_image_is_read_in_its_language_with_correct_boxes(language, angle):
+    image = render_page(language).rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor="white")
+    (block,) = body_blocks(structure_of(encode_image(image, "JPEG", quality=90)))
     assert (block.text, block.language, block.ocr) == (PROSE[language], language, True)
     assert block.confidence > 0.9
     ink = [side * 72 / 200 for side in image.convert("L").point(lambda level: 255 * (level < 128)).getbbox()]
     sides = zip(*(box[1:5] for box in block.boxes), strict=True)
-    assert [pick(own) for pick, own in zip((min, min, max, max), sides, strict=True)] == pytest.approx(ink, abs=8)
+    assert [pick(coordinates) for pick, coordinates in zip((min, min, max, max), sides, strict=True)] == pytest.approx(
+        ink, abs=8
+    )
 
 
 def test_only_the_pages_without_text_are_read():
-    sheet = with_picture(Sheet().text(72, 300, "Typed on the first page.").page(), picture())
+    sheet = draw_image(Sheet().text(72, 300, "Typed on the first page.").page(), render_page())
     data = sheet.text(72, 600, "Entry 0O1l of the registry.").pdf()
-    found = [(block.page, block.ocr, block.text) for block in body(structure_of(data))]
+    found = [(block.page, block.ocr, block.text) for block in body_blocks(structure_of(data))]
     assert found[:2] == [(1, False, "Typed on the first page."), (2, True, PROSE["en"])]
     assert found[2][2] == "Entry 0O1l of the registry."
-    assert len(body(structure_of(data, ocr__enabled=False))) == 2
+    assert len(body_blocks(structure_of(data, ocr__enabled=False))) == 2
 
 
-def test_a_scanners_layer_is_corrected_and_a_garbage_one_is_read_anew():
-    def layered(text):
-        return with_picture(Sheet(), picture()).text(72, 200, *textwrap.wrap(text, 75), size=12, mode=3).pdf()
+def test_a_scanners_text_layer_is_corrected_and_a_garbage_layer_is_replaced_by_ocr():
+    def scan_with_text_layer(text):
+        return draw_image(Sheet(), render_page()).text(72, 200, *textwrap.wrap(text, 75), size=12, mode=3).pdf()
 
-    kept = structure_of(layered(PROSE["en"].replace("publish", "publisli", 1)))
+    kept = structure_of(scan_with_text_layer(PROSE["en"].replace("publish", "publisli", 1)))
     assert (kept.blocks[0].text, kept.blocks[0].confidence) == (PROSE["en"], None)
     assert [change.original for change in kept.corrections] == ["publisli"]
     garbage = " ".join(f"{chr(97 + k % 26)}q{chr(97 + k * 7 % 26)}x{chr(97 + k * 5 % 23)}" for k in range(50))
-    assert [block.text for block in body(structure_of(layered(garbage)))] == [PROSE["en"]]
+    assert [block.text for block in body_blocks(structure_of(scan_with_text_layer(garbage)))] == [PROSE["en"]]
 
 
 def test_a_coloured_stamp_stays_out_of_the_sentence():
-    image = picture()
+    image = render_page()
     stamp = Image.new("RGB", image.size, "white")
     ImageDraw.Draw(stamp).text((500, 540), "RECEIVED", (60, 80, 230), ImageFont.load_default(70))
     stamped = Image.fromarray(np.minimum(image, stamp))
-    assert [block.text for block in body(structure_of(saved(stamped)))] == [PROSE["en"]]
+    assert [block.text for block in body_blocks(structure_of(encode_image(stamped)))] == [PROSE["en"]]
 
 
 def test_an_image_without_text_is_skipped_and_a_broken_one_fails():
-    for data, status in ((saved(Image.new("L", (300, 300), 255)), "skipped"), (saved(picture())[:900], "failed")):
+    for data, status in (
+        (encode_image(Image.new("L", (300, 300), 255)), "skipped"),
+        (encode_image(render_page())[:900], "failed"),
+    ):
         with pytest.raises(DocumentError) as raised:
             structure_of(data)
         assert raised.value.status == status
 
 
-def test_the_pages_of_a_scan_are_shared_out_and_give_the_same_row(tmp_path):
-    pages = [picture(language).convert("L") for language in ("en", "es", "en")]
-    (tmp_path / "a.tiff").write_bytes(saved(pages[0], "TIFF", save_all=True, append_images=pages[1:]))
+def test_a_scan_split_across_workers_gives_the_same_row_as_a_sequential_run(tmp_path):
+    pages = [render_page(language).convert("L") for language in ("en", "es", "en")]
+    (tmp_path / "a.tiff").write_bytes(encode_image(pages[0], "TIFF", save_all=True, append_images=pages[1:]))
     corpus("run", tmp_path / "a.tiff", "-o", tmp_path / "shared", *STRUCTURE)
     corpus("run", tmp_path / "a.tiff", "-o", tmp_path / "alone", *STRUCTURE, "--sequential")
     assert table_of(tmp_path / "shared") == table_of(tmp_path / "alone")
     assert [block["page"] for block in rows_of(tmp_path / "alone")["a.tiff"]["blocks"]][-1] == 3
 
 
-def test_without_data_the_row_names_the_command_and_is_redone_once_that_is_there(tmp_path):
-    (tmp_path / "a.png").write_bytes(saved(picture()))
+def test_missing_ocr_data_names_the_install_command_and_the_next_run_retries(tmp_path):
+    (tmp_path / "a.png").write_bytes(encode_image(render_page()))
     run = "run", tmp_path / "a.png", "-o", tmp_path / "out", *STRUCTURE
     output = corpus(*run, env=os.environ | {"TESSDATA_PREFIX": str(tmp_path)}, expect=3).stdout
     assert "corpus models add ocr" in output

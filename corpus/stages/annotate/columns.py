@@ -1,4 +1,4 @@
-"""What either engine answers for a batch of texts."""
+"""The interface of an annotation engine, and the columns that it returns for a batch of texts."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -12,12 +12,12 @@ CHUNK_TAGS = ("O", "B-NP", "I-NP")
 
 
 class Columns(NamedTuple):
-    """The tokens of all texts, end to end. A label that the pipeline does not give is null."""
+    """The tokens of all texts, concatenated. A label that the pipeline does not give is null."""
 
-    counts: NDArray[Any]  # of tokens, for each text
-    start: NDArray[Any]  # in the token's own text
+    counts: NDArray[Any]  # the number of tokens in each text
+    start: NDArray[Any]  # the character offset in the text that the token belongs to
     end: NDArray[Any]
-    head: NDArray[Any]  # relative to the token
+    head: NDArray[Any]  # the head's index minus the token's index
     starts_sentence: NDArray[np.bool_]
     chunk: NDArray[np.int32] | None
     text: pa.Array
@@ -34,14 +34,14 @@ class Engine(Protocol):
 
     @property
     def remembered(self) -> int:
-        """How many distinct strings it has met, and so keeps in memory."""
+        """Return the number of distinct strings that the engine has seen and keeps in memory."""
 
     def annotate(self, texts: Sequence[str]) -> Columns:
-        """Annotate texts, none of which is empty."""
+        """Annotate the texts. No text may be empty."""
 
 
-def chunk_marks(doc: Any) -> NDArray[np.int32]:
-    """OUTSIDE, BEGIN or INSIDE for each token of a spaCy Doc."""
+def read_chunk_marks(doc: Any) -> NDArray[np.int32]:
+    """Return OUTSIDE, BEGIN or INSIDE for each token of a spaCy Doc, according to its noun chunks."""
     marks = np.full(len(doc), OUTSIDE, np.int32)
     for chunk in doc.noun_chunks:
         marks[chunk.start : chunk.end] = INSIDE

@@ -1,4 +1,4 @@
-"""Entities as spans of tokens, and one source of them laid over another."""
+"""Represents entities as spans of tokens, and merges the entities from different sources."""
 
 from typing import Any, NamedTuple
 
@@ -9,42 +9,49 @@ from numpy.typing import NDArray
 
 
 class Spans(NamedTuple):
-    """In order, and not overlapping."""
+    """Entity spans, which are sorted and do not overlap."""
 
-    firsts: NDArray[Any]
-    ends: NDArray[Any]
+    firsts: NDArray[Any]  # the index of each span's first token
+    ends: NDArray[Any]  # the index after its last token
     labels: pa.Array
     ids: pa.Array
     origins: pa.Array | str  # "model", "gazetteer" or "domain"
 
-    def under(self, upper: "Spans") -> "Spans":
-        """Those that `upper` touches give way to it. One with the same tokens and label hands on its id."""
-        if not len(upper.firsts):
+    def under(self, preferred: "Spans") -> "Spans":
+        """Merge these spans with `preferred`, and drop those that overlap a preferred span.
+
+        If a dropped span has the same tokens and label as a preferred span without an id, that span inherits its id.
+        """
+        if not len(preferred.firsts):
             return self
-        nearest = np.minimum(np.searchsorted(upper.ends, self.firsts, "right"), len(upper.ends) - 1)
-        kept = np.flatnonzero((upper.firsts[nearest] >= self.ends) | (upper.ends[nearest] <= self.firsts))
+        nearest = np.minimum(np.searchsorted(preferred.ends, self.firsts, "right"), len(preferred.ends) - 1)
+        kept = np.flatnonzero((preferred.firsts[nearest] >= self.ends) | (preferred.ends[nearest] <= self.firsts))
         if self.ids.null_count < len(self.ids):
-            same = np.minimum(np.searchsorted(self.firsts, upper.firsts), len(self.firsts) - 1)
-            is_same = pa.array((self.firsts[same] == upper.firsts) & (self.ends[same] == upper.ends))
-            handed = pc.if_else(
-                pc.and_(is_same, pc.equal(self.labels.take(same), upper.labels)), self.ids.take(same), None
+            match_indices = np.minimum(np.searchsorted(self.firsts, preferred.firsts), len(self.firsts) - 1)
+            is_same = pa.array(
+                (self.firsts[match_indices] == preferred.firsts) & (self.ends[match_indices] == preferred.ends)
             )
-            upper = upper._replace(ids=pc.coalesce(upper.ids, handed))
-        firsts, ends = np.append(self.firsts[kept], upper.firsts), np.append(self.ends[kept], upper.ends)
+            inherited_ids = pc.if_else(
+                pc.and_(is_same, pc.equal(self.labels.take(match_indices), preferred.labels)),
+                self.ids.take(match_indices),
+                None,
+            )
+            preferred = preferred._replace(ids=pc.coalesce(preferred.ids, inherited_ids))
+        firsts, ends = np.append(self.firsts[kept], preferred.firsts), np.append(self.ends[kept], preferred.ends)
         order = np.argsort(firsts)
-        pairs = zip(self.columns(), upper.columns(), strict=True)
+        pairs = zip(self.columns(), preferred.columns(), strict=True)
         return Spans(firsts[order], ends[order], *(pa.concat_arrays([a.take(kept), b]).take(order) for a, b in pairs))
 
     def columns(self) -> tuple[pa.Array, pa.Array, pa.Array]:
         origins = pa.repeat(self.origins, len(self.firsts)) if isinstance(self.origins, str) else self.origins
         return self.labels, self.ids, origins
 
-    def tags(self, count: int) -> pa.Array:
-        """IOB, for that many tokens."""
+    def tags(self, token_count: int) -> pa.Array:
+        """Return the IOB tag of each of `token_count` tokens."""
         names = pa.concat_arrays(
             [*(pc.binary_join_element_wise(part, self.labels, "") for part in ("B-", "I-")), pa.array(["O"])]
         )
-        codes = np.full(count, len(names) - 1)
+        codes = np.full(token_count, len(names) - 1)
         lengths = self.ends - self.firsts
         inside = np.arange(lengths.sum()) + np.repeat(self.firsts - (np.cumsum(lengths) - lengths), lengths)
         codes[inside] = len(self.firsts) + np.repeat(np.arange(len(self.firsts)), lengths)
@@ -53,6 +60,7 @@ class Spans(NamedTuple):
 
 
 def spans_of(tags: pa.Array, origin: str) -> Spans:
+    """Convert IOB tags to spans. An I- tag that does not continue an entity starts one."""
     begins, inside = (
         pc.starts_with(tags, prefix).fill_null(False).to_numpy(zero_copy_only=False) for prefix in ("B-", "I-")
     )

@@ -1,7 +1,7 @@
-"""Finds the entries of a user's lists among tokens: the longest at each place.
+"""Finds the entries of a user's gazetteers among the tokens, taking the longest match at each position.
 
-A gazetteer is compiled once into sorted hashes, which every worker maps into memory. Entries need no tokeniser:
-they match any run of whole tokens that has their characters.
+A gazetteer is compiled once into sorted hashes, which every worker maps into memory. Entries are not tokenised: an
+entry matches any sequence of whole tokens that has the same characters.
 """
 
 import json
@@ -18,24 +18,26 @@ from corpus.stages.annotate.entities import Spans
 from corpus.util.jit import inline, kernel
 
 Hashes = NDArray[np.uint64]
-Numbers = NDArray[Any]
-PREFIX_BITS = 27  # of the filter that says whether any entry starts like this; 16 MB
-_BASIS, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a
+IntArray = NDArray[Any]
+# A bit filter tells whether any entry starts with a given prefix. It has 2**27 bits, which is 16 MB.
+PREFIX_BITS = 27
+_SPACE = ord(" ")
+_FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a
 _IS_PUNCTUATION = np.array([32 < code < 128 and not chr(code).isalnum() for code in range(256)])
 
 
 class Matching(NamedTuple):
-    lemma: bool = False  # by lemma as well as by the word as it stands
-    fold: bool = False  # without case and accents
+    lemma: bool = False  # whether to match lemmas as well as the tokens' text
+    fold: bool = False  # whether to ignore case and accents
 
 
 def compile_entries(
     texts: Sequence[str], labels: Sequence[str], ids: Sequence[str | None], matching: Matching, folder: Path
 ) -> None:
-    """Of two entries with one text, the first counts."""
-    keys = _normalised(pa.array(texts, pa.string()), matching.fold)
+    """Write the compiled gazetteer to `folder`. If two entries have the same text, the first one is kept."""
+    keys = _normalise(pa.array(texts, pa.string()), matching.fold)
     prefixes = np.zeros(1 << PREFIX_BITS >> 3, np.uint8)
-    hashes, rows = np.unique(_hash_entries(*_bytes_of(keys), prefixes), return_index=True)
+    hashes, rows = np.unique(_hash_entries(*_get_buffers(keys), prefixes), return_index=True)
     table = pa.table({"label": pa.array(labels, pa.string()), "id": pa.array(ids, pa.string())}).take(rows)
     folder.mkdir(parents=True)
     np.save(folder / "hashes.npy", hashes)
@@ -55,90 +57,102 @@ class Gazetteer:
 
     def find(self, tokens: pa.Table) -> Spans:
         block, start, end = (tokens[name].to_numpy() for name in ("block", "start", "end"))
-        is_spaced = np.append(False, start[1:] > end[:-1])
-        opens_block = np.append(True, block[1:] != block[:-1])
+        space_before = np.append(False, start[1:] > end[:-1])
+        starts_block = np.append(True, block[1:] != block[:-1])
         lengths, rows = np.zeros(len(tokens), np.int32), np.zeros(len(tokens), np.int32)
-        for words in self._forms(tokens):
+        for words in self._iter_word_forms(tokens):
             encoded = words.dictionary_encode()
-            data, offsets = _bytes_of(_normalised(encoded.dictionary, self._matching.fold))
-            _longest(
+            data, offsets = _get_buffers(_normalise(encoded.dictionary, self._matching.fold))
+            _find_longest_matches(
                 data,
                 offsets,
                 encoded.indices.to_numpy(),
-                is_spaced,
-                opens_block,
+                space_before,
+                starts_block,
                 self._hashes,
                 self._prefixes,
                 lengths,
                 rows,
             )
-        firsts = _leftmost(lengths)
-        found = self._entries.take(rows[firsts])
+        firsts = _select_leftmost(lengths)
+        entries = self._entries.take(rows[firsts])
         return Spans(
-            firsts, firsts + lengths[firsts], found["label"].combine_chunks(), found["id"].combine_chunks(), "gazetteer"
+            firsts,
+            firsts + lengths[firsts],
+            entries["label"].combine_chunks(),
+            entries["id"].combine_chunks(),
+            "gazetteer",
         )
 
-    def _forms(self, tokens: pa.Table) -> Iterator[pa.Array]:
+    def _iter_word_forms(self, tokens: pa.Table) -> Iterator[pa.Array]:
         yield tokens["text"].combine_chunks()
         if self._matching.lemma:
             yield pc.coalesce(tokens["lemma"], tokens["text"]).combine_chunks()
 
 
-def _normalised(texts: pa.Array, fold: bool) -> pa.Array:
-    """With single spaces and plain apostrophes."""
+def _normalise(texts: pa.Array, fold: bool) -> pa.Array:
+    """Normalise spaces and apostrophes. With `fold`, also convert to lower case and remove accents."""
     if fold:
         texts = pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(texts), "NFD"), r"\p{Mn}", "")
     texts = pc.replace_substring(pc.utf8_trim_whitespace(texts), "’", "'")
     return pc.replace_substring_regex(texts, r"[\s\p{Z}]+", " ")
 
 
-def _bytes_of(texts: pa.Array) -> tuple[Numbers, Numbers]:
+def _get_buffers(texts: pa.Array) -> tuple[IntArray, IntArray]:
+    """Return the UTF-8 bytes and the offsets of an Arrow string array, without copying."""
     _, offsets, data = texts.buffers()
     return np.frombuffer(data or b"", np.uint8), np.frombuffer(offsets, np.int32, len(texts) + 1)
 
 
 @inline
-def _step(state: np.uint64, byte: int) -> np.uint64:
-    return (state ^ np.uint64(byte)) * _PRIME
+def _hash_byte(state: np.uint64, byte: int) -> np.uint64:
+    return (state ^ np.uint64(byte)) * _FNV_PRIME
 
 
 @inline
-def _bit_of(state: np.uint64) -> int:
-    return int((state * _PRIME) >> np.uint64(64 - PREFIX_BITS))
+def _prefix_bit(state: np.uint64) -> int:
+    """Return the position of a hash state in the prefix filter."""
+    return int((state * _FNV_PRIME) >> np.uint64(64 - PREFIX_BITS))
 
 
 @kernel
-def _hash_entries(data: Numbers, offsets: Numbers, prefixes: Numbers) -> Hashes:
-    """A space beside punctuation does not count. Sets the bit of every prefix."""
+def _hash_entries(data: IntArray, offsets: IntArray, prefixes: IntArray) -> Hashes:
+    """Return each entry's hash, and set the bit of each of its prefixes. A space next to punctuation is ignored."""
     hashes = np.empty(len(offsets) - 1, np.uint64)
     for entry in range(len(hashes)):
-        state = _BASIS
-        for at in range(offsets[entry], offsets[entry + 1]):
-            if data[at] != 32 or not (_IS_PUNCTUATION[data[at - 1]] or _IS_PUNCTUATION[data[at + 1]]):
-                state = _step(state, data[at])
-                bit = _bit_of(state)
+        state = _FNV_BASIS
+        for position in range(offsets[entry], offsets[entry + 1]):
+            if data[position] != _SPACE or not (
+                _IS_PUNCTUATION[data[position - 1]] or _IS_PUNCTUATION[data[position + 1]]
+            ):
+                state = _hash_byte(state, data[position])
+                bit = _prefix_bit(state)
                 prefixes[bit >> 3] |= 1 << (bit & 7)
         hashes[entry] = state
     return hashes
 
 
 @kernel
-def _longest(
-    data: Numbers, offsets: Numbers, words: Numbers, is_spaced: Numbers, opens_block: Numbers,
-    hashes: Hashes, prefixes: Numbers, lengths: Numbers, rows: Numbers,
+def _find_longest_matches(
+    data: IntArray, offsets: IntArray, words: IntArray, space_before: IntArray, starts_block: IntArray,
+    hashes: Hashes, prefixes: IntArray, lengths: IntArray, rows: IntArray,
 ) -> None:  # fmt: skip
-    """For each token, the longest entry that starts with it, if that is longer than `lengths` says."""
+    """Record in `lengths` and `rows` the longest entry that starts at each token, unless a longer one is there."""
     for first in range(len(words)):
-        state, last_byte = _BASIS, 0
+        state, last_byte = _FNV_BASIS, 0
         for token in range(first, len(words)):
             start, end = offsets[words[token]], offsets[words[token] + 1]
-            if start == end or (token > first and opens_block[token]):
+            if start == end or (token > first and starts_block[token]):
                 break
-            if token > first and is_spaced[token] and not (_IS_PUNCTUATION[last_byte] or _IS_PUNCTUATION[data[start]]):
-                state = _step(state, 32)
-            for at in range(start, end):
-                state = _step(state, data[at])
-            last_byte, bit = data[end - 1], _bit_of(state)
+            if (
+                token > first
+                and space_before[token]
+                and not (_IS_PUNCTUATION[last_byte] or _IS_PUNCTUATION[data[start]])
+            ):
+                state = _hash_byte(state, _SPACE)
+            for position in range(start, end):
+                state = _hash_byte(state, data[position])
+            last_byte, bit = data[end - 1], _prefix_bit(state)
             if not prefixes[bit >> 3] & 1 << (bit & 7):
                 break
             row = np.searchsorted(hashes, state)
@@ -147,7 +161,8 @@ def _longest(
 
 
 @kernel
-def _leftmost(lengths: Numbers) -> Numbers:
+def _select_leftmost(lengths: IntArray) -> IntArray:
+    """Return the first tokens of matches that do not overlap, chosen from left to right."""
     is_kept, token = np.zeros(len(lengths), np.bool_), 0
     while token < len(lengths):
         is_kept[token] = lengths[token] > 0

@@ -1,4 +1,4 @@
-"""Loads a pipeline, on the array engine where that can run it."""
+"""Loads a spaCy pipeline into the array engine, or into spaCy itself if the array engine cannot run it."""
 
 import importlib
 import importlib.util
@@ -13,63 +13,70 @@ from spacy.strings import hash_string
 from corpus.errors import RunError
 from corpus.resources.storage import Resource, ensure_cached
 from corpus.stages.annotate.columns import Engine
-from corpus.stages.annotate.engine.batch import UnsupportedError
+from corpus.stages.annotate.engine.batch import UnsupportedPipelineError
 from corpus.stages.annotate.engine.engine import ArrayEngine
-from corpus.stages.annotate.engine.trial import int8_trouble
+from corpus.stages.annotate.engine.int8_selftest import find_int8_problem
 from corpus.stages.annotate.reference import SpacyEngine
 from corpus.util.cache import cache_folder
 
-# spaCy's French rules take two seconds to compile, which one quotation would cost every worker. The Italian
-# ones split elisions alike.
-_QUICKER_RULES = {"fr": "it"}
+# spaCy's French rules take two seconds to compile, and a single French quotation would cost every worker that time.
+# The Italian rules split elisions in the same way.
+_SUBSTITUTE_RULES = {"fr": "it"}
 _UNSPACED_LANGUAGES = ("ja", "th")
 
 
 def load_engine(model: Resource, engine: str, needs_sentences: bool = True) -> Engine:
-    """A recogniser alone, as `corpus train` makes it, needs no sentences."""
+    """Load a pipeline. Pass `needs_sentences=False` for a lone entity recogniser, such as `corpus train` makes."""
     try:
         if model.package and importlib.util.find_spec(model.package):
             importlib.import_module(model.package)
         if engine == "spacy":
             return SpacyEngine(spacy.load(model.folder), "spacy", needs_sentences)
         try:
-            trouble = int8_trouble() if engine == "int8" else None
-            loaded = ArrayEngine(_without_strings(model), needs_sentences, engine == "int8" and not trouble)
-            loaded.name += f", as {trouble}" if trouble else ""
-            return loaded
-        except UnsupportedError as part:
-            return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {part}", needs_sentences)
+            int8_problem = find_int8_problem() if engine == "int8" else None
+            array_engine = ArrayEngine(
+                _load_without_strings(model), needs_sentences, engine == "int8" and not int8_problem
+            )
+            if int8_problem:
+                array_engine.name += f", as {int8_problem}"
+            return array_engine
+        except UnsupportedPipelineError as unsupported_part:
+            return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {unsupported_part}", needs_sentences)
     except MemoryError:
         raise
-    except Exception as error:  # whatever its components raise
+    except Exception as error:  # A pipeline's components can raise any exception.
         raise RunError(f"Cannot load the pipeline {model.name} from {model.folder}: {error}") from None
 
 
 def load_tokeniser(language: str | None) -> Engine:
-    """Tokens and sentences alone, by the language's own rules where spaCy has them."""
+    """Load an engine that gives only tokens and sentences. It uses spaCy's rules for the language, if any exist."""
     try:
-        nlp = spacy.blank(_QUICKER_RULES.get(language, language) if language else "xx")
-    except ImportError:  # an unknown language, or its segmenter is not installed: "zh" goes by character
+        nlp = spacy.blank(_SUBSTITUTE_RULES.get(language, language) if language else "xx")
+    except ImportError:
+        # The language is unknown, or its segmenter is not installed. The rules of "zh" split a text into characters.
         nlp = spacy.blank("zh" if language in _UNSPACED_LANGUAGES else "xx")
     return SpacyEngine(nlp, "tokeniser")
 
 
-def _without_strings(model: Resource) -> Any:
-    """The string table is two thirds of the loading time, and only the lemmatiser's edits need it."""
+def _load_without_strings(model: Resource) -> Any:
+    """Load a pipeline with only the strings that the lemmatiser's edit trees need.
+
+    The full string table takes two thirds of the loading time, and nothing else reads it.
+    """
     nlp = spacy.load(model.folder, exclude=["strings"])
     edits = [edit for file in model.folder.glob("*/trees") for edit in srsly.read_msgpack(file)["trees"]]
-    if needed := {edit[side] for edit in edits for side in ("orig", "subst") if side in edit}:
+    if needed_hashes := {edit[side] for edit in edits for side in ("orig", "subst") if side in edit}:
 
         def make(scratch: Path) -> Path:
             texts = srsly.read_json(model.folder / "vocab" / "strings.json")
             (made := scratch / "made").mkdir()
-            srsly.write_json(made / "strings.json", [text for text in texts if hash_string(text) in needed])
+            srsly.write_json(made / "strings.json", [text for text in texts if hash_string(text) in needed_hashes])
             return made
 
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 ensure_cached(folder := cache_folder() / "edits" / model.digest, make)
-            except RunError:  # the cache is read-only
+            except RunError:  # The cache is read-only.
                 folder = make(Path(scratch))
             for text in srsly.read_json(folder / "strings.json"):
                 nlp.vocab.strings.add(text)

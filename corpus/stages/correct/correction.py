@@ -1,7 +1,8 @@
-"""Mends the words that OCR misread, and records each change.
+"""Corrects the words that OCR misread, and records each change in the document.
 
-lexicon   how likely a word is: in the language, in this document, and beside its neighbours
-confusions, search   what OCR takes for what, and the words that a token may have been
+lexicon      how likely a word is in the language, in this document, and next to its neighbours
+confusions   the characters that OCR confuses
+search       finds the words that a token may have been
 """
 
 import re
@@ -12,18 +13,22 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from corpus.model.document import Block, Correction, Document
-from corpus.stages.correct.lexicon import Lexicon, language_model
+from corpus.stages.correct.lexicon import SpellingLexicon, load_language_model
 from corpus.stages.correct.search import Speller
 from corpus.util.timing import StageTimer
 from corpus.words import LANGUAGES
 
-# Gains are in powers of ten: how much likelier a word is than the token as it stands.
-SURE = 2.0
-NOISY = 0.003  # share of a text's words with a sure correction, from which on doubtful ones are made too
-MARGIN_IF_NOISY, MARGIN_IF_OCR, MARGIN_IF_CLEAN = -0.8, 0.5, 2.5
-# A token is what stands between spaces, dashes and hyphens. Some hyphens are pieces of a broken letter: j-ear.
+# A gain says how much more likely a replacement is than the unchanged token, as a base-10 logarithm.
+CONFIDENT_GAIN = 2.0
+# A text is noisy if at least this share of its words, and at least this many, have a confident correction.
+# In a noisy text, doubtful corrections are made too.
+MIN_NOISY_SHARE, MIN_NOISY_COUNT = 0.003, 2
+MIN_GAIN_IF_NOISY, MIN_GAIN_IF_OCR, MIN_GAIN_IF_CLEAN = -0.8, 0.5, 2.5
+MAX_TOKEN_LENGTH = 60  # characters; a token this long is skipped unless it has only letters
+TOKENS_PER_HEARTBEAT = 1000
+# Spaces, dashes and hyphens separate tokens. The exception is a hyphen that is part of a broken letter, as in "j-ear".
 _TOKEN = re.compile(r"(?:[^\s\-–—]|(?<=[j}3\\])-)++")
-_EDGES = re.compile(r"""[("'“‘«¿¡*\[]*(.*?)(?:[.,;:!?)"”»*’⁰¹²³⁴-⁹]|(?<![j}3\\])'|(?<=\w\w)\])*""", re.DOTALL)
+_TOKEN_CORE = re.compile(r"""[("'“‘«¿¡*\[]*(.*?)(?:[.,;:!?)"”»*’⁰¹²³⁴-⁹]|(?<![j}3\\])'|(?<=\w\w)\])*""", re.DOTALL)
 
 
 class _Token(NamedTuple):
@@ -38,68 +43,80 @@ class _Change(NamedTuple):
     gain: float
 
 
-def correct(document: Document, everything: bool, timer: StageTimer) -> None:
-    """The prose that is OCR, or else all of it."""
+def correct(document: Document, all_prose: bool, timer: StageTimer) -> None:
+    """Correct the prose that comes from OCR. With `all_prose`, correct born-digital prose too."""
     by_language: defaultdict[str, list[int]] = defaultdict(list)
-    for number, block in enumerate(document.blocks):
-        if block.is_prose and (everything or block.ocr) and block.language in LANGUAGES:
-            by_language[block.language or ""].append(number)
+    for block_index, block in enumerate(document.blocks):
+        if block.is_prose and (all_prose or block.ocr) and block.language in LANGUAGES:
+            by_language[block.language or ""].append(block_index)
     changes: defaultdict[int, list[_Change]] = defaultdict(list)
-    for language, numbers in by_language.items():
+    for language, block_indices in by_language.items():
         with timer.loading():
-            model = language_model(language)
-        tokens = {number: list(_tokens(document.blocks[number].text)) for number in numbers}
-        speller = Speller(Lexicon(model, [[token.text for token in own] for own in tokens.values()]))
-        found: list[_Change] = []
-        for number, own in tokens.items():
-            found += _changes(number, own, document.blocks[number].text, speller, timer)
-        is_noisy = sum(change.gain >= SURE for change in found) >= max(NOISY * sum(map(len, tokens.values())), 2)
-        for change in found:
-            is_ocr = document.blocks[change.block].ocr
-            if change.gain > (MARGIN_IF_NOISY if is_noisy else MARGIN_IF_OCR if is_ocr else MARGIN_IF_CLEAN):
+            model = load_language_model(language)
+        tokens = {block_index: list(_tokenise(document.blocks[block_index].text)) for block_index in block_indices}
+        speller = Speller(
+            SpellingLexicon(model, [[token.text for token in block_tokens] for block_tokens in tokens.values()])
+        )
+        proposed: list[_Change] = []
+        for block_index, block_tokens in tokens.items():
+            proposed += _propose_changes(block_index, block_tokens, document.blocks[block_index].text, speller, timer)
+        confident_count = sum(change.gain >= CONFIDENT_GAIN for change in proposed)
+        is_noisy = confident_count >= max(MIN_NOISY_SHARE * sum(map(len, tokens.values())), MIN_NOISY_COUNT)
+        for change in proposed:
+            if is_noisy:
+                min_gain = MIN_GAIN_IF_NOISY
+            elif document.blocks[change.block].ocr:
+                min_gain = MIN_GAIN_IF_OCR
+            else:
+                min_gain = MIN_GAIN_IF_CLEAN
+            if change.gain > min_gain:
                 changes[change.block].append(change)
-    headings = {}
-    for number in sorted(changes):
-        block, before = document.blocks[number], document.blocks[number].text
-        document.corrections += _apply(block, changes[number])
+    corrected_headings = {}
+    for block_index in sorted(changes):
+        block, old_text = document.blocks[block_index], document.blocks[block_index].text
+        document.corrections += _apply_changes(block, changes[block_index])
         if block.kind == "heading":
-            headings[before] = block.text
-    for block in document.blocks if headings else ():
-        block.section = [headings.get(heading, heading) for heading in block.section]
+            corrected_headings[old_text] = block.text
+    if corrected_headings:
+        for block in document.blocks:
+            block.section = [corrected_headings.get(heading, heading) for heading in block.section]
 
 
-def _tokens(text: str) -> Iterator[_Token]:
-    for found in _TOKEN.finditer(text):
-        if found[0].isalpha():
-            yield _Token(found.start(), found[0])
-        elif len(found[0]) < 60 and (core := _EDGES.fullmatch(found[0])) and core[1]:
-            yield _Token(found.start() + core.start(1), core[1])
+def _tokenise(text: str) -> Iterator[_Token]:
+    """Yield the tokens of a text, without the punctuation around them."""
+    for match in _TOKEN.finditer(text):
+        if match[0].isalpha():
+            yield _Token(match.start(), match[0])
+        elif len(match[0]) < MAX_TOKEN_LENGTH and (core := _TOKEN_CORE.fullmatch(match[0])) and core[1]:
+            yield _Token(match.start() + core.start(1), core[1])
 
 
-def _changes(
-    number: int, tokens: Sequence[_Token], text: str, speller: Speller, timer: StageTimer
+def _propose_changes(
+    block_index: int, tokens: Sequence[_Token], text: str, speller: Speller, timer: StageTimer
 ) -> Iterator[_Change]:
+    """Yield the best replacement for each token that has one, however small its gain is."""
     words = ["", *(token.text.lower() for token in tokens), ""]
-    for k, token in enumerate(tokens):
-        opens_sentence = not k or any(mark in text[max(token.start - 4, 0) : token.start] for mark in ".!?:")
-        if best := speller.best(token.text, words[k], words[k + 2], opens_sentence):
-            yield _Change(number, token, *best)
-        if not k % 1000:
+    for index, token in enumerate(tokens):
+        starts_sentence = not index or any(mark in text[max(token.start - 4, 0) : token.start] for mark in ".!?:")
+        if suggestion := speller.suggest(token.text, words[index], words[index + 2], starts_sentence):
+            yield _Change(block_index, token, *suggestion)
+        if not index % TOKENS_PER_HEARTBEAT:
             timer.heartbeat()
 
 
-def _apply(block: Block, changes: Sequence[_Change]) -> Iterator[Correction]:
+def _apply_changes(block: Block, changes: Sequence[_Change]) -> Iterator[Correction]:
+    """Apply the changes to the text and the boxes of a block, and yield a record of each change."""
     ends = [change.token.start + len(change.token.text) for change in changes]
     shifts = [0, *accumulate(len(change.word) - len(change.token.text) for change in changes)]
     parts: list[str] = []
-    for change, done, shift in zip(changes, [0, *ends], shifts, strict=False):
-        parts += block.text[done : change.token.start], change.word
+    for change, previous_end, shift in zip(changes, [0, *ends], shifts, strict=False):
+        parts += block.text[previous_end : change.token.start], change.word
         start = change.token.start + shift
         yield Correction(change.block, start, start + len(change.word), change.word, change.token.text)
     block.text = "".join([*parts, block.text[ends[-1] :]])
 
-    def moved(offset: int) -> int:
+    def shift_offset(offset: int) -> int:
         k = bisect_right(ends, offset)
         return min(offset + shifts[k], ends[k] + shifts[k + 1]) if k < len(ends) else offset + shifts[k]
 
-    block.boxes = [box._replace(start=moved(box.start), end=moved(box.end)) for box in block.boxes]
+    block.boxes = [box._replace(start=shift_offset(box.start), end=shift_offset(box.end)) for box in block.boxes]

@@ -1,4 +1,4 @@
-"""Tesseract: the lines and rules of a picture, and which way up it is."""
+"""Calls Tesseract to find the text lines, the ruling lines and the orientation of an image."""
 
 import os
 from functools import lru_cache
@@ -9,23 +9,23 @@ from PIL import Image
 
 from corpus.errors import RunError
 from corpus.resources.ocr_data import ORIENTATION
-from corpus.stages.ocr.scan import Edges, Line, Word, confidence_of
+from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, mean_confidence
 
-os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # read when the library loads; workers fill the cores
+os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # Tesseract reads this on import. The workers already use all cores.
 import tesserocr
 from tesserocr import PSM, PT, RIL
 
-_SCRIPTS = {
+_LANGUAGE_BY_SCRIPT = {
     "Han": "zh", "Japanese": "ja", "Hiragana": "ja", "Katakana": "ja", "Korean": "ko", "Hangul": "ko",
     "Cyrillic": "ru", "Arabic": "ar", "Hebrew": "he", "Greek": "el", "Devanagari": "hi",
 }  # fmt: skip
 
 
-class Reading(NamedTuple):
-    """In pixels."""
+class TesseractResult(NamedTuple):
+    """The text lines and ruling lines that Tesseract found in an image. Coordinates are in pixels."""
 
-    lines: list[Line]
-    rules: list[Edges]
+    lines: list[OcrLine]
+    rules: list[BoundingBox]
 
     @property
     def text(self) -> str:
@@ -33,47 +33,54 @@ class Reading(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        return confidence_of([word for line in self.lines for word in line.words])
+        return mean_confidence([word for line in self.lines for word in line.words])
 
 
 @lru_cache(maxsize=4)
-def _api(folder: Path, name: str) -> Any:
+def _load_api(folder: Path, data_name: str) -> Any:
     try:
-        api = tesserocr.PyTessBaseAPI(str(folder), name, PSM.OSD_ONLY if name == ORIENTATION else PSM.AUTO)
+        api = tesserocr.PyTessBaseAPI(str(folder), data_name, PSM.OSD_ONLY if data_name == ORIENTATION else PSM.AUTO)
     except RuntimeError:
-        raise RunError(f"Tesseract cannot load {folder / name}.traineddata. Replace it, or use --no-ocr.") from None
+        raise RunError(
+            f"Tesseract cannot load {folder / data_name}.traineddata. Replace it, or use --no-ocr."
+        ) from None
     api.SetVariable("debug_file", os.devnull)
     return api
 
 
-def _given(image: Image.Image, dpi: float, folder: Path, name: str) -> Any:
-    api = _api(folder, name)
+def _set_image(image: Image.Image, dpi: float, folder: Path, data_name: str) -> Any:
+    """Return the Tesseract API for the data file `data_name`, with the image loaded into it."""
+    api = _load_api(folder, data_name)
     api.SetImageBytes(image.tobytes(), image.width, image.height, 1, image.width)
     api.SetSourceResolution(round(dpi))
     return api
 
 
-def orientation(image: Image.Image, dpi: float, folder: Path) -> tuple[int, str | None]:
-    """The degrees anticlockwise that turn it upright, and a language for its script if that is not Latin."""
-    found = _given(image, dpi, folder, ORIENTATION).DetectOrientationScript()
-    return (found["orient_deg"], _SCRIPTS.get(found["script_name"])) if found else (0, None)
+def detect_orientation(image: Image.Image, dpi: float, folder: Path) -> tuple[int, str | None]:
+    """Return the anticlockwise rotation in degrees that makes the image upright, and a language for its script.
+
+    The language is None for Latin script.
+    """
+    detected = _set_image(image, dpi, folder, ORIENTATION).DetectOrientationScript()
+    return (detected["orient_deg"], _LANGUAGE_BY_SCRIPT.get(detected["script_name"])) if detected else (0, None)
 
 
-def recognise(image: Image.Image, dpi: float, folder: Path, name: str, is_sparse: bool = False) -> Reading:
-    api = _given(image, dpi, folder, name)
+def recognise(image: Image.Image, dpi: float, folder: Path, data_name: str, is_sparse: bool = False) -> TesseractResult:
+    api = _set_image(image, dpi, folder, data_name)
     api.SetPageSegMode(PSM.SPARSE_TEXT if is_sparse else PSM.AUTO)
     api.Recognize()
-    reading, place = Reading([], []), api.GetIterator()
-    for word in tesserocr.iterate_level(place, RIL.WORD) if place else ():
+    result, iterator = TesseractResult([], []), api.GetIterator()
+    words = tesserocr.iterate_level(iterator, RIL.WORD) if iterator else ()
+    for word in words:
         if (box := word.BoundingBox(RIL.WORD)) is None:
             continue
         if word.BlockType() in (PT.HORZ_LINE, PT.VERT_LINE):
-            reading.rules.append(box)
+            result.rules.append(box)
             continue
-        if word.IsAtBeginningOf(RIL.TEXTLINE) or not reading.lines:
+        if word.IsAtBeginningOf(RIL.TEXTLINE) or not result.lines:
             (_, start), (_, end) = word.Baseline(RIL.TEXTLINE) or ((0, box[3]), (0, box[3]))
-            reading.lines.append(Line([], (start + end) / 2, word.RowAttributes()["row_height"]))
+            result.lines.append(OcrLine([], (start + end) / 2, word.RowAttributes()["row_height"]))
         if not word.Empty(RIL.WORD) and (text := word.GetUTF8Text(RIL.WORD).strip()):
-            reading.lines[-1].words.append(Word(text, box, word.Confidence(RIL.WORD) / 100))
+            result.lines[-1].words.append(OcrWord(text, box, word.Confidence(RIL.WORD) / 100))
     api.Clear()
-    return reading._replace(lines=[line for line in reading.lines if line.words])
+    return result._replace(lines=[line for line in result.lines if line.words])

@@ -1,4 +1,4 @@
-"""Reads one page: finds which way up it is and in which language, and tells stamps from print."""
+"""Runs OCR on one page: finds its orientation and its language, and separates stamps from printed text."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,116 +8,152 @@ from PIL import Image
 
 from corpus.resources.ocr_data import LANGUAGES, ORIENTATION
 from corpus.stages.ocr import engine
-from corpus.stages.ocr.engine import Reading
-from corpus.stages.ocr.filler import without_filler
-from corpus.stages.ocr.pictures import Picture, prepared, straightened
-from corpus.stages.ocr.scan import Edges, Line, Scan, confidence_of
+from corpus.stages.ocr.engine import TesseractResult
+from corpus.stages.ocr.filler import remove_filler
+from corpus.stages.ocr.pictures import OcrImage, deskew, separate_colours
+from corpus.stages.ocr.scan import BoundingBox, OcrLine, Scan, mean_confidence
 
-DOUBTFUL = 0.7  # mean confidence under which another direction or script is tried
-LEGIBLE, LEGIBLE_IN_COLOUR = 0.4, 0.8  # of a line; less is a signature, a stamp or a picture
-PROBE_INCHES = 1.1  # some six lines
-SAME_CONFIDENCE = 0.02
-# Read without their accents, these languages pass for each other, or for none. So the likelier ones are tried.
-_UNSURE = {None: ("es", "it"), "pt": ("es", "pt"), "gl": ("es",), "ca": ("es", "ca"), "la": ("it",), "co": ("it",)}
-Detector = Callable[[str], str | None]  # the language of a text, where that is clear
+MIN_PAGE_CONFIDENCE = 0.7  # Below this mean confidence, another orientation or script is tried.
+# A line with a lower confidence is a signature, a stamp or part of an image.
+MIN_LINE_CONFIDENCE, MIN_COLOURED_LINE_CONFIDENCE = 0.4, 0.8
+PROBE_INCHES = 1.1  # about six lines
+CONFIDENCE_TOLERANCE = 0.02  # Confidences that differ by less than this count as equal.
+MIN_RETRY_GAIN = 0.1  # Another orientation or script must raise the confidence by this much.
+# When OCR drops their accents, these languages are mistaken for each other, or no language is detected.
+# So for each detected language, the more likely alternatives are tried.
+_CONFUSABLE_LANGUAGES = {
+    None: ("es", "it"),
+    "pt": ("es", "pt"),
+    "gl": ("es",),
+    "ca": ("es", "ca"),
+    "la": ("it",),
+    "co": ("it",),
+}
+LanguageDetector = Callable[[str], str | None]  # It returns the language of a text, or None if that is unclear.
 
 
 class PageReader:
-    def __init__(self, folder: Path, detect: Detector, forced: str | None) -> None:
-        self._folder, self._detect, self._forced = folder, detect, forced
+    def __init__(self, folder: Path, detect: LanguageDetector, forced_language: str | None) -> None:
+        self._folder, self._detect, self._forced_language = folder, detect, forced_language
 
     def language_of(self, image: Image.Image, dpi: float) -> str | None:
-        picture = straightened(prepared(image, dpi))
-        return self._probe(picture, None)[1] if picture and not self._forced else self._forced
+        """Return the language of a page, detected from a few of its lines unless a language is forced."""
+        page_image = deskew(separate_colours(image, dpi))
+        return self._probe(page_image, None)[1] if page_image and not self._forced_language else self._forced_language
 
     def read(self, number: int, image: Image.Image, dpi: float, language: str | None) -> Scan:
-        """`language` is the document's, if that is known. The result depends on no other page."""
+        """Run OCR on a page. `language` is the document's language, if known. No other page affects the result."""
         size = image.width * 72 / dpi, image.height * 72 / dpi
-        if (picture := straightened(prepared(image, dpi))) is None:
+        if (page_image := deskew(separate_colours(image, dpi))) is None:
             return Scan(number, size, size, 0.0, [], [], None)
-        picture = picture._replace(image=without_filler(picture.image, dpi))
-        language = self._forced or language
-        reading = self._read(picture, language) if language else None
-        if reading is None or reading.confidence < DOUBTFUL:
-            probed = self._probe(picture, language)
-            if reading is None or probed[0] is not picture or probed[1] != language:
-                picture, language = probed
-                reading = self._read(picture, language)
-        found = self._forced or self._detect(reading.text) or language
-        if self._name(found) != self._name(language):
-            again = self._read(picture, found)
-            if again.confidence > reading.confidence + (SAME_CONFIDENCE if found in _UNSURE else -SAME_CONFIDENCE):
-                reading = again
-        lines = [line._replace(is_stamp=confidence_of(line.words) < LEGIBLE) for line in reading.lines]
-        if picture.coloured is not None:
-            coloured = engine.recognise(picture.coloured, dpi, self._folder, self._name(found), is_sparse=True)
-            lines += [line._replace(is_stamp=_is_stamp(line, reading.lines)) for line in coloured.lines]
-        upright = picture.image.width * 72 / dpi, picture.image.height * 72 / dpi
-        missing_language = found if found in LANGUAGES and not self._has(LANGUAGES[found]) else None
-        return Scan(number, size, upright, picture.angle, *_in_points(lines, reading, 72 / dpi), missing_language)
-
-    def _probe(self, picture: Picture, language: str | None) -> tuple[Picture, str | None]:
-        """From a few lines: the picture upright, and its language."""
-        band = self._read(picture, language, _densest_band(picture))
-        if band.confidence < DOUBTFUL:
-            picture, language, band = self._second_look(picture, language, band)
-        found = self._forced or self._detect(band.text) or language
-        if band.lines and not self._forced and found in _UNSURE:
-            tries = {own: self._read(picture, own, _densest_band(picture)) for own in _UNSURE[found]}
-            own, best = max([(found, band), *tries.items()], key=lambda pair: pair[1].confidence)
-            found = own if (detected := self._detect(best.text)) in _UNSURE else detected
-        return picture, found
-
-    def _second_look(
-        self, picture: Picture, language: str | None, band: Reading
-    ) -> tuple[Picture, str | None, Reading]:
-        """Tesseract's guess at direction and script needs a full page, so upside down is tried too."""
-        angle, script = (
-            engine.orientation(picture.image, picture.dpi, self._folder) if self._has(ORIENTATION) else (0, None)
+        page_image = page_image._replace(image=remove_filler(page_image.image, dpi))
+        language = self._forced_language or language
+        result = self._recognise(page_image, language) if language else None
+        if result is None or result.confidence < MIN_PAGE_CONFIDENCE:
+            probed = self._probe(page_image, language)
+            if result is None or probed[0] is not page_image or probed[1] != language:
+                page_image, language = probed
+                result = self._recognise(page_image, language)
+        page_language = self._forced_language or self._detect(result.text) or language
+        if self._choose_data_name(page_language) != self._choose_data_name(language):
+            retry = self._recognise(page_image, page_language)
+            margin = CONFIDENCE_TOLERANCE if page_language in _CONFUSABLE_LANGUAGES else -CONFIDENCE_TOLERANCE
+            if retry.confidence > result.confidence + margin:
+                result = retry
+        lines = [line._replace(is_stamp=mean_confidence(line.words) < MIN_LINE_CONFIDENCE) for line in result.lines]
+        if page_image.coloured is not None:
+            coloured = engine.recognise(
+                page_image.coloured, dpi, self._folder, self._choose_data_name(page_language), is_sparse=True
+            )
+            lines += [line._replace(is_stamp=_is_stamp(line, result.lines)) for line in coloured.lines]
+        upright_size = page_image.image.width * 72 / dpi, page_image.image.height * 72 / dpi
+        missing_language = (
+            page_language if page_language in LANGUAGES and not self._has_data(LANGUAGES[page_language]) else None
         )
-        tries = dict.fromkeys([(angle, self._forced or script or language), (180, language)])
-        best = picture, language, band
-        for turn, own in tries:
-            if (turn, own) != (0, language) and best[2].confidence < DOUBTFUL:
-                turned = picture.turned(turn) if turn else picture
-                reading = self._read(turned, own, _densest_band(turned))
-                if reading.confidence > best[2].confidence + 0.1:
-                    best = turned, own, reading
+        return Scan(
+            number, size, upright_size, page_image.angle, *_to_points(lines, result, 72 / dpi), missing_language
+        )
+
+    def _probe(self, page_image: OcrImage, language: str | None) -> tuple[OcrImage, str | None]:
+        """Read a few lines, and return the upright page and its language."""
+        band_result = self._recognise(page_image, language, _crop_densest_band(page_image))
+        if band_result.confidence < MIN_PAGE_CONFIDENCE:
+            page_image, language, band_result = self._retry_orientation(page_image, language, band_result)
+        page_language = self._forced_language or self._detect(band_result.text) or language
+        if band_result.lines and not self._forced_language and page_language in _CONFUSABLE_LANGUAGES:
+            attempts = {
+                code: self._recognise(page_image, code, _crop_densest_band(page_image))
+                for code in _CONFUSABLE_LANGUAGES[page_language]
+            }
+            best_language, best = max(
+                [(page_language, band_result), *attempts.items()], key=lambda pair: pair[1].confidence
+            )
+            detected = self._detect(best.text)
+            page_language = best_language if detected in _CONFUSABLE_LANGUAGES else detected
+        return page_image, page_language
+
+    def _retry_orientation(
+        self, page_image: OcrImage, language: str | None, band_result: TesseractResult
+    ) -> tuple[OcrImage, str | None, TesseractResult]:
+        """Try other orientations and scripts, and return the best page, language and result.
+
+        Tesseract needs a full page to detect orientation and script, so a rotation by 180 degrees is also tried.
+        """
+        angle, script_language = 0, None
+        if self._has_data(ORIENTATION):
+            angle, script_language = engine.detect_orientation(page_image.image, page_image.dpi, self._folder)
+        attempts = dict.fromkeys([(angle, self._forced_language or script_language or language), (180, language)])
+        best = page_image, language, band_result
+        for rotation, candidate_language in attempts:
+            if (rotation, candidate_language) != (0, language) and best[2].confidence < MIN_PAGE_CONFIDENCE:
+                rotated = page_image.rotate(rotation) if rotation else page_image
+                result = self._recognise(rotated, candidate_language, _crop_densest_band(rotated))
+                if result.confidence > best[2].confidence + MIN_RETRY_GAIN:
+                    best = rotated, candidate_language, result
         return best
 
-    def _read(self, picture: Picture, language: str | None, part: Image.Image | None = None) -> Reading:
-        return engine.recognise(part or picture.image, picture.dpi, self._folder, self._name(language))
+    def _recognise(
+        self, page_image: OcrImage, language: str | None, crop: Image.Image | None = None
+    ) -> TesseractResult:
+        return engine.recognise(
+            crop or page_image.image, page_image.dpi, self._folder, self._choose_data_name(language)
+        )
 
-    def _name(self, language: str | None) -> str:
-        wanted = (LANGUAGES.get(language or "", language or ""), *LANGUAGES.values())
-        return next(filter(self._has, wanted), None) or min(self._folder.glob("*.traineddata")).stem
+    def _choose_data_name(self, language: str | None) -> str:
+        """Return the name of Tesseract's data file for a language, or of an installed one if that is missing."""
+        preferred_names = (LANGUAGES.get(language or "", language or ""), *LANGUAGES.values())
+        return next(filter(self._has_data, preferred_names), None) or min(self._folder.glob("*.traineddata")).stem
 
-    def _has(self, name: str) -> bool:
+    def _has_data(self, name: str) -> bool:
         return (self._folder / f"{name}.traineddata").is_file()
 
 
-def _densest_band(picture: Picture) -> Image.Image:
-    """Where light and dark change most often, as they do in print."""
-    image, height = picture.image, min(round(PROBE_INCHES * picture.dpi), picture.image.height)
+def _crop_densest_band(page_image: OcrImage) -> Image.Image:
+    """Return the horizontal band in which light and dark alternate most often, as they do in printed text."""
+    image, height = page_image.image, min(round(PROBE_INCHES * page_image.dpi), page_image.image.height)
     is_dark = np.asarray(image)[:, ::2] < 128
     changes = np.cumsum(np.count_nonzero(is_dark[:, 1:] != is_dark[:, :-1], axis=1))
     top = int(np.argmax(changes[height - 1 :] - changes[: len(changes) - height + 1]))
     return image.crop((0, top, image.width, top + height))
 
 
-def _is_stamp(line: Line, printed: list[Line]) -> bool:
-    """Coloured text is a heading or a link if it reads well and lies over no other."""
-    boxes = (word.box for other in printed if abs(other.base - line.base) < 2 * line.height for word in other.words)
-    left, right, middle = line.words[0].box[0], line.words[-1].box[2], line.base - 0.3 * line.height
+def _is_stamp(line: OcrLine, printed: list[OcrLine]) -> bool:
+    """Return whether a coloured line is a stamp. If it is legible and covers no text, it is a heading or a link."""
+    boxes = (
+        word.box for other in printed if abs(other.baseline - line.baseline) < 2 * line.height for word in other.words
+    )
+    left, right, middle = line.words[0].box[0], line.words[-1].box[2], line.baseline - 0.3 * line.height
     covers = any(box[1] < middle < box[3] and left < (box[0] + box[2]) / 2 < right for box in boxes)
-    return covers or confidence_of(line.words) < LEGIBLE_IN_COLOUR
+    return covers or mean_confidence(line.words) < MIN_COLOURED_LINE_CONFIDENCE
 
 
-def _in_points(lines: list[Line], reading: Reading, scale: float) -> tuple[list[Line], list[Edges]]:
-    def scaled(box: Edges) -> Edges:
+def _to_points(lines: list[OcrLine], result: TesseractResult, scale: float) -> tuple[list[OcrLine], list[BoundingBox]]:
+    """Return the text lines and the ruling lines, converted from pixels to points."""
+
+    def scale_box(box: BoundingBox) -> BoundingBox:
         return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
 
     return [
-        Line([word._replace(box=scaled(word.box)) for word in words], base * scale, height * scale, is_stamp)
-        for words, base, height, is_stamp in lines
-    ], list(map(scaled, reading.rules))
+        OcrLine([word._replace(box=scale_box(word.box)) for word in words], baseline * scale, height * scale, is_stamp)
+        for words, baseline, height, is_stamp in lines
+    ], list(map(scale_box, result.rules))

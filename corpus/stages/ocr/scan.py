@@ -1,4 +1,7 @@
-"""What OCR read on one page. Layout gets it upright, and its boxes are then turned back to the page as shown."""
+"""The OCR result for one page.
+
+Layout analysis works on the upright page. Afterwards its boxes are rotated back to the page as it is displayed.
+"""
 
 import math
 from collections import Counter
@@ -10,83 +13,98 @@ import numpy as np
 from corpus.model.document import Block, Box, Cell
 from corpus.model.glyphs import GLYPH, OBLIQUE, POINT, PRINTED_SPACE, STROKED, Page, StructArray
 
-Edges = tuple[float, float, float, float]  # left, top, right, bottom
-SIZE_A_HEIGHT = 1.07  # a font's size, to its height from ascenders to descenders
-SAME_SIZE = 0.17  # measured heights of one font differ by this share
-STAMP_SIZE = 20.0  # points; layout takes slanted text of such a size for a stamp
-_FIRST_UNSPACED = "\u2e80"
+BoundingBox = tuple[float, float, float, float]  # left, top, right, bottom
+SIZE_PER_HEIGHT = 1.07  # a font's size divided by its height from ascenders to descenders
+HEIGHT_TOLERANCE = 0.17  # The measured heights of one font differ by up to this share.
+STAMP_SIZE = 20.0  # points; layout analysis treats slanted text of this size as a stamp
+MAX_UNROTATED_ANGLE = 1  # degrees
+_FIRST_UNSPACED = "\u2e80"  # The CJK scripts start here. They have no spaces between words, except for Hangul.
+_FIRST_HANGUL = "가"
 
 
-class Word(NamedTuple):
+class OcrWord(NamedTuple):
     text: str
-    box: Edges
+    box: BoundingBox
     confidence: float  # from 0 to 1
 
 
-class Line(NamedTuple):
-    words: list[Word]
-    base: float
+class OcrLine(NamedTuple):
+    words: list[OcrWord]
+    baseline: float
     height: float  # from ascenders to descenders
     is_stamp: bool = False
 
 
-def confidence_of(words: list[Word]) -> float:
+def mean_confidence(words: list[OcrWord]) -> float:
+    """Return the mean confidence of the words, weighted by their length."""
     return sum(word.confidence * len(word.text) for word in words) / max(sum(len(word.text) for word in words), 1)
 
 
 class Scan(NamedTuple):
-    """In points, on the upright page."""
+    """The text lines and ruling lines that OCR found on a page. Coordinates are in points, on the upright page."""
 
     number: int
-    shown: tuple[float, float]  # width and height
-    upright: tuple[float, float]
-    angle: float  # degrees anticlockwise, from shown to upright
-    lines: list[Line]
-    rules: list[Edges]
-    missing_language: str | None  # its language, if there is no data for that
+    display_size: tuple[float, float]  # width and height
+    upright_size: tuple[float, float]
+    angle: float  # degrees anticlockwise, from the displayed page to the upright page
+    lines: list[OcrLine]
+    rules: list[BoundingBox]
+    missing_language: str | None  # the page's language, if Tesseract's data for it is not installed
 
     @classmethod
     def from_json(cls, values: list[Any]) -> Self:
-        number, shown, upright, angle, lines, rules, missing_language = values
-        lines = [Line([Word(*word) for word in words], *rest) for words, *rest in lines]
-        return cls(number, shown, upright, angle, lines, rules, missing_language)
+        number, display_size, upright_size, angle, lines, rules, missing_language = values
+        lines = [OcrLine([OcrWord(*word) for word in words], *rest) for words, *rest in lines]
+        return cls(number, display_size, upright_size, angle, lines, rules, missing_language)
 
     @property
     def has_text(self) -> bool:
         return any(not line.is_stamp and any(word.text.isalnum() for word in line.words) for line in self.lines)
 
     def page(self, original: Page) -> Page:
-        """Text that the page has of its own is kept, being exact, unless the page had to be turned."""
-        own = original.glyphs[: 0 if abs(self.angle) > 1 else None]
-        lines = [line._replace(words=[word for word in line.words if not _is_among(word, own)]) for line in self.lines]
-        glyphs = np.concatenate([own, _glyphs([line for line in lines if line.words])]).astype(GLYPH)
-        points = np.array([point for rule in self.rules for point in _ends(rule)], POINT)
-        return Page(self.number, *self.upright, glyphs, points, original.bookmarks)
+        """Return the OCR result as a page of glyphs for layout analysis.
 
-    def as_shown(self, box: Box) -> Box:
+        The original page's text is exact, so it is kept, unless the page had to be rotated.
+        """
+        kept_glyphs = original.glyphs[:0] if abs(self.angle) > MAX_UNROTATED_ANGLE else original.glyphs
+        lines = [
+            line._replace(words=[word for word in line.words if not _is_covered(word, kept_glyphs)])
+            for line in self.lines
+        ]
+        glyphs = np.concatenate([kept_glyphs, _to_glyphs([line for line in lines if line.words])]).astype(GLYPH)
+        points = np.array([point for rule in self.rules for point in _to_end_points(rule)], POINT)
+        return Page(self.number, *self.upright_size, glyphs, points, original.bookmarks)
+
+    def to_display_box(self, box: Box) -> Box:
+        """Convert a box from the upright page to the page as it is displayed."""
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        corners = [(x - self.upright[0] / 2, y - self.upright[1] / 2) for x in box[1:5:2] for y in box[2:5:2]]
-        xs = [x * cos - y * sin + self.shown[0] / 2 for x, y in corners]
-        ys = [x * sin + y * cos + self.shown[1] / 2 for x, y in corners]
+        corners = [(x - self.upright_size[0] / 2, y - self.upright_size[1] / 2) for x in box[1:5:2] for y in box[2:5:2]]
+        xs = [x * cos - y * sin + self.display_size[0] / 2 for x, y in corners]
+        ys = [x * sin + y * cos + self.display_size[1] / 2 for x, y in corners]
         return box._replace(left=min(xs), top=min(ys), right=max(xs), bottom=max(ys))
 
-    def words_in(self, box: Box) -> Iterable[Word]:
-        lines = (line for line in self.lines if box.top < line.base < box.bottom + 1)
+    def find_words_in(self, box: Box) -> Iterable[OcrWord]:
+        lines = (line for line in self.lines if box.top < line.baseline < box.bottom + 1)
         return (word for line in lines for word in line.words if box.left < (word.box[0] + word.box[2]) / 2 < box.right)
 
 
-def mark_scanned(blocks: Sequence[Block], scans: Mapping[int, Scan], layers: set[int]) -> None:
-    """Say of each block whether it is OCR, ours or that of a scanner's text layer, and put its boxes in place."""
+def mark_scanned(blocks: Sequence[Block], scans: Mapping[int, Scan], text_layer_pages: set[int]) -> None:
+    """Set each block's `ocr` and `confidence`, and rotate its boxes back to the page as it is displayed.
+
+    A block counts as OCR if Tesseract read it, or if it is on one of `text_layer_pages`, whose text layer comes from
+    a scanner.
+    """
     for block in blocks:
-        words = [word for box in block.boxes if box.page in scans for word in scans[box.page].words_in(box)]
-        block.ocr = bool(words) or any(box.page in layers for box in block.boxes)
-        block.confidence = round(confidence_of(words), 3) if words else None
-        holders: list[Block | Cell] = [block, *block.cells]
-        for holder in holders:
-            holder.boxes = [scans[box.page].as_shown(box) if box.page in scans else box for box in holder.boxes]
+        words = [word for box in block.boxes if box.page in scans for word in scans[box.page].find_words_in(box)]
+        block.ocr = bool(words) or any(box.page in text_layer_pages for box in block.boxes)
+        block.confidence = round(mean_confidence(words), 3) if words else None
+        elements: list[Block | Cell] = [block, *block.cells]
+        for element in elements:
+            element.boxes = [scans[box.page].to_display_box(box) if box.page in scans else box for box in element.boxes]
 
 
-def _is_among(word: Word, glyphs: StructArray) -> bool:
+def _is_covered(word: OcrWord, glyphs: StructArray) -> bool:
+    """Return whether the word's box already contains glyphs for at least half of its characters."""
     if not len(glyphs):
         return False
     left, top, right, bottom = word.box
@@ -94,48 +112,57 @@ def _is_among(word: Word, glyphs: StructArray) -> bool:
     return bool(np.count_nonzero((left < x) & (x < right) & (top - 2 < y) & (y < bottom + 2)) >= len(word.text) / 2)
 
 
-def _glyphs(lines: Sequence[Line]) -> StructArray:
-    """The letters of a word share its width evenly. Lines of nearly one height get one size, as layout expects."""
-    weights: Counter[float] = Counter()
+def _to_glyphs(lines: Sequence[OcrLine]) -> StructArray:
+    """Convert lines to glyphs.
+
+    The letters of a word share its width evenly. Lines of nearly the same height get the same font size, as layout
+    analysis expects.
+    """
+    letters_by_height: Counter[float] = Counter()
     for line in lines:
-        weights[round(line.height, 1)] += sum(len(word.text) for word in line.words)
-    usual: list[float] = []
-    for height, _ in weights.most_common():
-        usual += [height] * all(abs(height - other) > SAME_SIZE * other for other in usual)
+        letters_by_height[round(line.height, 1)] += sum(len(word.text) for word in line.words)
+    common_heights: list[float] = []
+    for height, _ in letters_by_height.most_common():
+        if all(abs(height - other) > HEIGHT_TOLERANCE * other for other in common_heights):
+            common_heights.append(height)
     rows = []
     for line in lines:
-        size = SIZE_A_HEIGHT * next(other for other in usual if abs(round(line.height, 1) - other) <= SAME_SIZE * other)
+        size = SIZE_PER_HEIGHT * next(
+            other for other in common_heights if abs(round(line.height, 1) - other) <= HEIGHT_TOLERANCE * other
+        )
         size, rotation = (STAMP_SIZE, OBLIQUE) if line.is_stamp else (size, 0)
-        top, bottom, last = line.base - 0.8 * size, line.base + 0.2 * size, " "
+        top, bottom, previous_letter = line.baseline - 0.8 * size, line.baseline + 0.2 * size, " "
         for text, (left, _, right, _), _ in line.words:
-            step = (right - left) / len(text)
-            space = PRINTED_SPACE * (min(last, text[0]) < _FIRST_UNSPACED or text[0] >= "가")
+            letter_width = (right - left) / len(text)
+            has_space = min(previous_letter, text[0]) < _FIRST_UNSPACED or text[0] >= _FIRST_HANGUL
             for k, letter in enumerate(text):
-                x = left + k * step
+                x = left + k * letter_width
+                space = PRINTED_SPACE if has_space and k == 0 else 0
                 rows.append(
                     (
                         ord(letter),
                         x,
                         top,
-                        x + step,
+                        x + letter_width,
                         bottom,
                         x,
-                        line.base,
+                        line.baseline,
                         size,
                         0,
                         0,
                         0,
                         rotation,
-                        space * (not k),
+                        space,
                         0,
                         0,
                     )
                 )
-            last = text[-1]
+            previous_letter = text[-1]
     return np.array(rows, GLYPH)
 
 
-def _ends(rule: Edges) -> list[tuple[float, float, int, int, bool]]:
+def _to_end_points(rule: BoundingBox) -> list[tuple[float, float, int, int, bool]]:
+    """Return the two end points of a ruling line, as POINT records."""
     left, top, right, bottom = rule
     x, y = (left + right) / 2, (top + bottom) / 2
     ends = ((left, y), (right, y)) if right - left > bottom - top else ((x, top), (x, bottom))

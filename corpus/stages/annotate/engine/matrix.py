@@ -1,45 +1,45 @@
-"""The matrix product that all layers share, and the layout of its weights."""
+"""The matrix multiplication that all layers share, and the memory layout of its weights."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.stages.annotate.engine.lanes import LANES, fma, load, splat, store
+from corpus.stages.annotate.engine.simd import LANES, fma, load, splat, store
 from corpus.util.jit import kernel
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
-Flags = NDArray[np.bool_]
+Bools = NDArray[np.bool_]
 
 TILE_ROWS = 6  # 6 x 16 sums fill the registers of both NEON and AVX2
 
 
 class Affine(NamedTuple):
-    """x @ W + b, with W cut into column panels that `multiply` reads straight through."""
+    """The parameters of x @ W + b. W is cut into panels of columns, which `matmul` reads sequentially."""
 
     panels: Floats  # [outputs / LANES, inputs, LANES]
     bias: Floats  # [outputs], rounded up to whole panels
 
 
-def affine(weights: Floats, bias: Floats | None = None) -> Affine:
-    """Lay out `weights` [inputs, outputs]. Columns added to fill a panel never win an argmax."""
+def pack_affine(weights: Floats, bias: Floats | None = None) -> Affine:
+    """Pack `weights` [inputs, outputs] into panels. The columns that pad the last panel never win an argmax."""
     inputs, outputs = weights.shape
-    extra = -outputs % LANES
-    panels = np.pad(weights, ((0, 0), (0, extra))).reshape(inputs, -1, LANES).transpose(1, 0, 2)
-    bias = np.pad(np.zeros(outputs) if bias is None else bias, (0, extra), constant_values=-1e30)
+    padding = -outputs % LANES
+    panels = np.pad(weights, ((0, 0), (0, padding))).reshape(inputs, -1, LANES).transpose(1, 0, 2)
+    bias = np.pad(np.zeros(outputs) if bias is None else bias, (0, padding), constant_values=-1e30)
     return Affine(np.ascontiguousarray(panels, np.float32), bias.astype(np.float32))
 
 
 @kernel
-def multiply(rows: Floats, panels: Floats, bias: Floats, out: Floats) -> None:
-    """out[i] = rows[i] @ W + bias. A row's result does not depend on the other rows."""
+def matmul(rows: Floats, panels: Floats, bias: Floats, out: Floats) -> None:
+    """Compute out[i] = rows[i] @ W + bias. A row's result does not depend on the other rows."""
     last = len(rows) - 1
-    block = 8 * TILE_ROWS  # rows that stay in the first-level cache while the panels go by
-    for first in range(0, len(rows), block):
+    block_rows = 8 * TILE_ROWS  # This many rows stay in the L1 cache during the loop over the panels.
+    for first in range(0, len(rows), block_rows):
         for panel in range(len(panels)):
             column = panel * LANES
-            for r0 in range(first, min(first + block, len(rows)), TILE_ROWS):
+            for r0 in range(first, min(first + block_rows, len(rows)), TILE_ROWS):
                 # A short last tile repeats its last row.
                 r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
                 r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
@@ -61,7 +61,7 @@ def multiply(rows: Floats, panels: Floats, bias: Floats, out: Floats) -> None:
 
 
 @kernel
-def apply(layer: Affine, rows: Floats) -> Floats:
+def apply_affine(layer: Affine, rows: Floats) -> Floats:
     out = np.empty((len(rows), len(layer.bias)), np.float32)
-    multiply(rows, layer.panels, layer.bias, out)
+    matmul(rows, layer.panels, layer.bias, out)
     return out

@@ -1,20 +1,30 @@
-"""Dependencies and sentence starts: greedy arc-eager parsing, under spaCy's rules for valid moves."""
+"""Finds dependencies and sentence starts by greedy arc-eager parsing, with spaCy's rules for valid moves."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpus.stages.annotate.engine.batch import DEP, Batch, Step, Strings, require
-from corpus.stages.annotate.engine.matrix import Flags, Floats, Ints
-from corpus.stages.annotate.engine.transitions import Scorer, moves, score_state, scorer, token_shares
+from corpus.stages.annotate.engine.batch import DEP, EngineStep, StringTable, TokenBatch, require
+from corpus.stages.annotate.engine.matrix import Bools, Floats, Ints
+from corpus.stages.annotate.engine.transitions import (
+    TransitionScorer,
+    build_scorer,
+    list_moves,
+    project_tokens,
+    score_state,
+)
 from corpus.util.jit import kernel
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
-_LETTERS = "SDLRB"
+_MOVE_LETTERS = "SDLRB"
 
 
-class Moves(NamedTuple):
-    """A crossing arc is parsed as an arc to an ancestor of its head, labelled `own||head's`."""
+class ParserMoves(NamedTuple):
+    """The parser's moves, as one array entry for each move.
+
+    Parsing is pseudo-projective: a crossing arc is parsed as an arc to an ancestor of its real head, and is labelled
+    `label||head_label`.
+    """
 
     kind: Ints
     label: Ints
@@ -22,91 +32,92 @@ class Moves(NamedTuple):
     root: int
 
 
-def parser_step(component: Any, config: dict[str, Any], strings: Strings) -> Step:
-    network, known = scorer(component, config), moves(component)
-    require(all(label != "subtok" for _, label in known), "a parser that joins tokens")
-    table = Moves(
-        kind=np.array([_LETTERS.index(letter) for letter, _ in known], np.int32),
-        label=strings.numbers(label.partition("||")[0] for _, label in known),
-        head_label=strings.numbers(label.partition("||")[2] for _, label in known),
+def build_parser_step(component: Any, config: dict[str, Any], strings: StringTable) -> EngineStep:
+    network, move_names = build_scorer(component, config), list_moves(component)
+    require(all(label != "subtok" for _, label in move_names), "a parser that joins tokens")
+    move_table = ParserMoves(
+        kind=np.array([_MOVE_LETTERS.index(letter) for letter, _ in move_names], np.int32),
+        label=strings.to_ids(label.partition("||")[0] for _, label in move_names),
+        head_label=strings.to_ids(label.partition("||")[2] for _, label in move_names),
         root=strings["ROOT"],
     )
 
-    def step(batch: Batch) -> None:
+    def step(batch: TokenBatch) -> None:
         out = (batch.heads, batch.labels[DEP], batch.sentence_starts)
-        parse(network, table, batch.vectors, batch.bounds, batch.is_space, *out)
+        parse(network, move_table, batch.vectors, batch.bounds, batch.is_space, *out)
 
     return step
 
 
 @kernel
 def parse(
-    network: Scorer, table: Moves, vectors: Floats, bounds: Ints, is_space: Flags,
-    heads: Ints, deps: Ints, sentence_starts: Flags,
+    network: TransitionScorer, move_table: ParserMoves, vectors: Floats, bounds: Ints, is_space: Bools,
+    heads: Ints, deps: Ints, sentence_starts: Bools,
 ) -> None:  # fmt: skip
-    """Fill `heads`, `deps` and `sentence_starts`, all [tokens]."""
+    """Fill `heads`, `deps` and `sentence_starts`, each of which has one entry for each token."""
     for text in range(len(bounds) - 1):
         first, end = bounds[text], bounds[text + 1]
-        local, arcs = _best_arcs(network, table.kind, token_shares(network, vectors[first:end]))
-        wanted = np.zeros(end - first, np.int32)
+        text_heads, arcs = _predict_arcs(network, move_table.kind, project_tokens(network, vectors[first:end]))
+        head_labels = np.zeros(end - first, np.int32)
         for i in range(end - first):
-            deps[first + i] = table.root if local[i] == i else table.label[arcs[i]]
-            wanted[i] = 0 if local[i] == i else table.head_label[arcs[i]]
-        _uncross(local, deps[first:end], wanted, is_space[first:end])
-        left_edges = subtree_edges(local)[0]
+            deps[first + i] = move_table.root if text_heads[i] == i else move_table.label[arcs[i]]
+            head_labels[i] = 0 if text_heads[i] == i else move_table.head_label[arcs[i]]
+        _deprojectivise(text_heads, deps[first:end], head_labels, is_space[first:end])
+        left_edges = find_subtree_edges(text_heads)[0]
         for i in range(end - first):
-            heads[first + i] = first + local[i]
-            if local[i] == i:
+            heads[first + i] = first + text_heads[i]
+            if text_heads[i] == i:
                 sentence_starts[first + left_edges[i]] = True
 
 
 @kernel
-def _best_arcs(network: Scorer, kinds: Ints, shares: Floats) -> tuple[Ints, Ints]:
-    """Each token's head (itself for a root) and the move that attached it."""
-    n = len(shares) - 1
+def _predict_arcs(network: TransitionScorer, kinds: Ints, projections: Floats) -> tuple[Ints, Ints]:
+    """Return each token's head (a root is its own head) and the move that attached it."""
+    n = len(projections) - 1
     heads, arcs = np.arange(n).astype(np.int32), np.zeros(n, np.int32)
-    # All of these have a last entry for token -1, which stays empty.
+    # The following arrays have an extra last entry for token -1 (no token), which stays empty.
     left_child, right_child = np.full(n + 1, -1, np.int32), np.full(n + 1, -1, np.int32)
-    earlier_right = np.full(n + 1, -1, np.int32)  # the right child before this one
+    previous_right = np.full(n + 1, -1, np.int32)  # the previous right child of the same head
     starts_sentence, unshifted = np.zeros(n + 1, np.bool_), np.zeros(n + 1, np.bool_)
+    # The buffer is stored as a stack too. In both, an index below the bottom reads -1.
     stack, depth = np.full(n + 3, -1, np.int32), 0
-    buffer, waiting = np.full(n + 2, -1, np.int32), n  # a stack too; both have -1 below their bottom
+    buffer, buffer_size = np.full(n + 2, -1, np.int32), n
     for i in range(n):
         buffer[i] = n - 1 - i
     slots, valid = np.empty(8, np.int32), np.empty(5, np.bool_)
     hidden, scores = np.empty(len(network.bias) // 2, np.float32), np.empty_like(network.output.bias)
 
-    while depth or waiting:
-        b0, b1, s0 = buffer[waiting - 1], buffer[waiting - 2], stack[depth - 1]
-        valid[SHIFT] = depth == 0 or (waiting >= 2 and not starts_sentence[b0] and not unshifted[b0])
+    while depth or buffer_size:
+        b0, b1, s0 = buffer[buffer_size - 1], buffer[buffer_size - 2], stack[depth - 1]
+        valid[SHIFT] = depth == 0 or (buffer_size >= 2 and not starts_sentence[b0] and not unshifted[b0])
         valid[REDUCE] = depth > 0
-        valid[LEFT] = valid[RIGHT] = depth > 0 and waiting > 0 and not starts_sentence[b0]
-        valid[BREAK] = waiting >= 2 and b1 == b0 + 1 and not starts_sentence[b1]
+        valid[LEFT] = valid[RIGHT] = depth > 0 and buffer_size > 0 and not starts_sentence[b0]
+        valid[BREAK] = buffer_size >= 2 and b1 == b0 + 1 and not starts_sentence[b1]
         best, kind = -1, REDUCE
-        if waiting:
+        if buffer_size:
             slots[0], slots[1], slots[2], slots[3], slots[4] = b0, b1, s0, stack[depth - 2], stack[depth - 3]
             slots[5], slots[6], slots[7] = left_child[b0], left_child[s0], right_child[s0]
-            score_state(network, shares, slots, hidden, scores)
-            top = np.float32(-np.inf)
+            score_state(network, projections, slots, hidden, scores)
+            best_score = np.float32(-np.inf)
             for move in range(len(kinds)):
-                if scores[move] > top and valid[kinds[move]]:
-                    best, top = move, scores[move]
+                if scores[move] > best_score and valid[kinds[move]]:
+                    best, best_score = move, scores[move]
             kind = kinds[best]
 
         if kind == RIGHT:
             heads[b0], arcs[b0] = s0, best
-            earlier_right[b0], right_child[s0] = right_child[s0], b0
+            previous_right[b0], right_child[s0] = right_child[s0], b0
         if kind in (SHIFT, RIGHT):
             stack[depth] = b0
-            depth, waiting = depth + 1, waiting - 1
+            depth, buffer_size = depth + 1, buffer_size - 1
         elif kind == REDUCE:
-            if heads[s0] == s0 and depth > 1:  # still without a head: back to the buffer
-                unshifted[s0], buffer[waiting] = True, s0
-                waiting += 1
+            if heads[s0] == s0 and depth > 1:  # The token has no head yet, so it goes back to the buffer.
+                unshifted[s0], buffer[buffer_size] = True, s0
+                buffer_size += 1
             depth -= 1
         elif kind == LEFT:
             if right_child[heads[s0]] == s0:
-                right_child[heads[s0]] = earlier_right[s0]
+                right_child[heads[s0]] = previous_right[s0]
             heads[s0], arcs[s0], left_child[b0], unshifted[b0] = b0, best, s0, False
             depth -= 1
         else:
@@ -115,41 +126,45 @@ def _best_arcs(network: Scorer, kinds: Ints, shares: Floats) -> tuple[Ints, Ints
 
 
 @kernel
-def _uncross(heads: Ints, deps: Ints, wanted: Ints, is_space: Flags) -> None:
-    """Give each token with a `wanted` head label the nearest such descendant of its head, if any."""
-    if not wanted.any():
+def _deprojectivise(heads: Ints, deps: Ints, head_labels: Ints, is_space: Bools) -> None:
+    """Restore the crossing arcs.
+
+    Each token that has an entry in `head_labels` is attached to the nearest descendant of its head that has this
+    label, if there is one.
+    """
+    if not head_labels.any():
         return
-    left, right = subtree_edges(heads)
+    left, right = find_subtree_edges(heads)
     queue = np.empty(len(heads), np.int32)
     for token in range(len(heads)):
-        queue[0], taken, queued = heads[token], 0, 1
-        while wanted[token] and taken < queued:
-            parent = np.int64(queue[taken])
-            taken += 1
+        queue[0], queue_start, queue_end = heads[token], 0, 1
+        while head_labels[token] and queue_start < queue_end:
+            parent = np.int64(queue[queue_start])
+            queue_start += 1
             for child in range(left[parent], right[parent] + 1):
                 if heads[child] != parent or child in (parent, token) or is_space[child]:
                     continue
-                if deps[child] == wanted[token] and not wanted[child]:
-                    heads[token], queued = child, 0
+                if deps[child] == head_labels[token] and not head_labels[child]:
+                    heads[token], queue_end = child, 0
                     break
-                queue[queued] = child
-                queued += 1
-        wanted[token] = 0
+                queue[queue_end] = child
+                queue_end += 1
+        head_labels[token] = 0
 
 
 @kernel
-def subtree_edges(heads: Ints) -> tuple[Ints, Ints]:
-    """The first and the last token under each token, itself included."""
+def find_subtree_edges(heads: Ints) -> tuple[Ints, Ints]:
+    """Return the first and the last token of each token's subtree, which includes the token itself."""
     left = np.arange(len(heads)).astype(np.int32)
     right = left.copy()
     for token in range(len(heads)):
-        at = token
-        while token < left[heads[at]]:
-            at = heads[at]
-            left[at] = token
+        ancestor = token
+        while token < left[heads[ancestor]]:
+            ancestor = heads[ancestor]
+            left[ancestor] = token
     for token in range(len(heads) - 1, -1, -1):
-        at = token
-        while token > right[heads[at]]:
-            at = heads[at]
-            right[at] = token
+        ancestor = token
+        while token > right[heads[ancestor]]:
+            ancestor = heads[ancestor]
+            right[ancestor] = token
     return left, right
