@@ -1,1 +1,9 @@
-"""Trains the models that config can name. Each reports its score on data that it did not see."""
+"""Trains the models that a configuration can name. Each trainer reports a score on held-out data.
+
+entities     trains an entity recogniser with spaCy
+references   trains the CRF that parses references
+roles        trains the CRF that predicts the zone and kind of an article's blocks
+tagged       reads and writes tagged references
+styles       generates synthetic references in more citation styles
+common       splits the data, trains a CRF and computes scores
+"""

@@ -1,4 +1,4 @@
-"""What the trainers share."""
+"""Code that the trainers share: reading and splitting the data, training a CRF, and scoring."""
 
 import random
 from collections import Counter
@@ -12,36 +12,40 @@ from corpus.errors import UsageError
 from corpus.stages.read.formats import recognise
 
 T = TypeVar("T")
-HELD_BACK = 0.2
-LEAST = 5  # examples
+HELD_OUT_FRACTION = 0.2
+MIN_EXAMPLES = 5
 
 
 class Score(NamedTuple):
     precision: float
     recall: float
-    trained_on: int
-    held_back: int
+    trained_on: int  # the number of training examples
+    held_back: int  # the number of held-out examples
 
     @classmethod
-    def of(cls, wanted: Counter[T], found: Counter[T], trained_on: int, held_back: int) -> "Score":
-        right = (wanted & found).total()
-        return cls(right / max(found.total(), 1), right / max(wanted.total(), 1), trained_on, held_back)
+    def of(cls, gold: Counter[T], predicted: Counter[T], trained_on: int, held_back: int) -> "Score":
+        correct = (gold & predicted).total()
+        return cls(correct / max(predicted.total(), 1), correct / max(gold.total(), 1), trained_on, held_back)
 
     @property
     def f1(self) -> float:
         return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
 
 
-def parted(examples: Sequence[T], what: str) -> tuple[list[T], list[T]]:
-    """Those to train on, and those to hold back: the same for the same examples."""
-    if len(examples) < LEAST:
-        raise UsageError(f"There are {len(examples)} {what}; training needs at least {LEAST}.")
+def split_examples(examples: Sequence[T], noun: str) -> tuple[list[T], list[T]]:
+    """Return the training set and the held-out set. The same examples always give the same split.
+
+    `noun` names the examples in an error message, in the plural.
+    """
+    if len(examples) < MIN_EXAMPLES:
+        raise UsageError(f"There are {len(examples)} {noun}; training needs at least {MIN_EXAMPLES}.")
     shuffled = random.Random(0).sample(list(examples), len(examples))
-    cut = max(round(HELD_BACK * len(shuffled)), 1)
-    return shuffled[cut:], shuffled[:cut]
+    held_out_count = max(round(HELD_OUT_FRACTION * len(shuffled)), 1)
+    return shuffled[held_out_count:], shuffled[:held_out_count]
 
 
-def text_in(file: Path) -> str:
+def read_text_file(file: Path) -> str:
+    """Return the text of a file, detecting its encoding."""
     try:
         return recognise(file.read_bytes(), file.name).text
     except OSError as error:
@@ -49,12 +53,14 @@ def text_in(file: Path) -> str:
 
 
 def train_crf(
-    sequences: Iterable[tuple[list[list[str]], list[str]]], file: Path, sparseness: float, rounds: int
+    sequences: Iterable[tuple[list[list[str]], list[str]]], file: Path, l1_penalty: float, max_iterations: int
 ) -> None:
-    """`sparseness` is the weight of the L1 penalty, which keeps the file small."""
+    """Train a CRF on pairs of features and labels, and save it. A higher `l1_penalty` gives a smaller file."""
     trainer = pycrfsuite.Trainer(verbose=False)
     for features, labels in sequences:
         trainer.append(features, labels)
-    trainer.set_params({"c1": sparseness, "c2": 0.05, "max_iterations": rounds, "feature.possible_transitions": True})
+    trainer.set_params(
+        {"c1": l1_penalty, "c2": 0.05, "max_iterations": max_iterations, "feature.possible_transitions": True}
+    )
     file.parent.mkdir(parents=True, exist_ok=True)
     trainer.train(str(file))

@@ -1,50 +1,51 @@
-"""Trains the parser of references."""
+"""Trains the CRF that parses references."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-from corpus.stages.scholarly.references.features import features_of
-from corpus.stages.scholarly.references.parser import FILE, ReferenceParser, without_marker
-from corpus.stages.scholarly.words import folded
-from corpus.train.common import Score, parted, train_crf
-from corpus.train.styles import restyled
-from corpus.train.tagged import OTHER, Tagged, as_xml, labelled
+from corpus.stages.scholarly.references.features import extract_word_features
+from corpus.stages.scholarly.references.parser import MODEL_FILE, ReferenceParser, merge_into_spans, strip_entry_marker
+from corpus.stages.scholarly.words import fold_text
+from corpus.train.common import Score, split_examples, train_crf
+from corpus.train.styles import generate_references
+from corpus.train.tagged import OTHER, TaggedReference, label_words, to_anystyle_xml
 
-RESTYLED = 0.45  # as a share of the references
+SYNTHETIC_RATIO = 0.45  # synthetic references that are added for each real one in the training set
 
 
 def key_of(text: str) -> str:
-    """The same for one reference, however it is spaced."""
-    return re.sub(r"[\W_]+", "", folded(text))
+    """Return a key for finding duplicate references. It ignores case, accents, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", fold_text(text))
 
 
-def train_references(references: Sequence[Tagged], out: Path, without: Collection[str] = ()) -> Score:
-    """Scores whole fields on the references held back. Those whose key is in `without` are not used."""
-    distinct = {key_of("".join(text for _, text in own)): own for own in references}
-    training, held = parted([own for key, own in distinct.items() if key and key not in without], "references")
-    examples = map(labelled, [*training, *restyled(training, round(RESTYLED * len(training)))])
-    train_crf(((features_of(text, words), labels) for text, words, labels in examples), out / FILE, 0.25, rounds=110)
-    parser, wanted, found = (
-        ReferenceParser(out),
-        Counter[tuple[str, str, int, int]](),
-        Counter[tuple[str, str, int, int]](),
-    )
-    for text, words, labels in map(labelled, held):
-        found.update((text, *field) for field in parser.fields(text) if field[0] != OTHER)
-        for label, own in groupby(zip(labels, words, strict=True), lambda pair: pair[0]):
-            run = [word for _, word in own]
-            wanted[text, label, run[0].start(), run[-1].end()] += label != OTHER
-    return Score.of(wanted, found, len(training), len(held))
+def train_references(references: Sequence[TaggedReference], out: Path, excluded_keys: Collection[str] = ()) -> Score:
+    """Train the parser, and score whole fields on the held-out references.
+
+    References whose key is in `excluded_keys` are not used at all.
+    """
+    by_key = {key_of("".join(text for _, text in reference)): reference for reference in references}
+    usable = [reference for key, reference in by_key.items() if key and key not in excluded_keys]
+    training, held_out = split_examples(usable, "references")
+    synthetic = generate_references(training, round(SYNTHETIC_RATIO * len(training)))
+    examples = map(label_words, [*training, *synthetic])
+    sequences = ((extract_word_features(text, words), labels) for text, words, labels in examples)
+    train_crf(sequences, out / MODEL_FILE, l1_penalty=0.25, max_iterations=110)
+    parser = ReferenceParser(out)
+    gold: Counter[tuple[str, str, int, int]] = Counter()
+    predicted: Counter[tuple[str, str, int, int]] = Counter()
+    for text, words, labels in map(label_words, held_out):
+        gold.update((text, *span) for span in merge_into_spans(words, labels) if span[0] != OTHER)
+        predicted.update((text, *span) for span in parser.predict_spans(text) if span[0] != OTHER)
+    return Score.of(gold, predicted, len(training), len(held_out))
 
 
 def write_references(texts: Iterable[str], model: str | None, file: TextIO) -> None:
-    """As the parser labels them."""
+    """Write references as AnyStyle XML with the parser's labels, for a user to correct."""
     parser = ReferenceParser(Path(model) if model else None)
     print('<?xml version="1.0" encoding="UTF-8"?>', "<dataset>", sep="\n", file=file)
-    for text in map(without_marker, texts):
-        print(as_xml(text, list(parser.fields(text))), file=file)
+    for text in map(strip_entry_marker, texts):
+        print(to_anystyle_xml(text, list(parser.predict_spans(text))), file=file)
     print("</dataset>", file=file)

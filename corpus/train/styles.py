@@ -1,15 +1,16 @@
-"""Sets tagged references anew in the styles of the humanities, which the public training data mostly lacks."""
+"""Generates synthetic references in the citation styles of the humanities, which public training data mostly lacks."""
 
 import random
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
-from corpus.stages.scholarly.names import reference_names, surname_of
-from corpus.train.tagged import OTHER, Tagged, labelled
+from corpus.stages.scholarly.names import split_reference_names, surname_of
+from corpus.stages.scholarly.references.parser import merge_into_spans
+from corpus.train.tagged import OTHER, TaggedReference, label_words
 from corpus.words import LANGUAGES, words_of
 
-# Each style has its forms for an article, a chapter and a book. [a|b] is either.
+# Each style has formats for an article, a chapter and a book. In a format, {name} is a field, [a|b] is a random choice,
+# and <text> may be put in quotation marks.
 _STYLES = (
     (  # notes and bibliographies in Italian and Spanish
         "{author}, <{title}>, [in |en ||]<{journal}>[,|] {volume}[ ({date})|, {date}], [pp. |p. |págs. |]{pages}.",
@@ -26,7 +27,7 @@ _STYLES = (
         "([a cura di|eds.|ed.|Hrsg.]), {book}, {where} pp. {pages}.",
         "{author}[ ({date}), | ({date}). | {date}, |, {date}, | ({date}): ]{title}[,|.] {place}[:|,] {publisher}.",
     ),
-    (  # APA and Harvard, with what is online
+    (  # APA and Harvard, including online sources
         "{author} ({date}). {title}. {publisher}.[| {url}]",
         "{author} ({date}). {title}. {journal}, {volume}, [{pages}|{number}].[| {url}]",
         "{author} ({date}). {title}. In {book}[ (pp. {pages})|, {pages}]. [{publisher}. |]{url}",
@@ -39,92 +40,93 @@ _STYLES = (
         "{author}. {title}. {journal}, v. {volume}, p. {pages}, {date}.",
     ),
 )
-_LABELS = {"url": OTHER, "number": "pages"}
-_NOTES = ("trad. it. Torino 1974", "rist. 1980", "ed. or. Paris 1965", "2a ed.", "repr. London 1971")
+_STYLE_WEIGHTS = (5, 3, 3, 2)  # how often each style is chosen
+_WHERE_FORMAT = "[{place}|{place}|{place}, {publisher},|{publisher}, {place}|{place}: {publisher},]"  # for {where}
+_VOLUME_FORMATS = ("{}", "{}", "{}, {}", "{}/{}", "vol. {}, n. {}", "XXIV", "LXI, {1}")
+_QUOTE_FORMATS = ("{}", "{}", "«{}»", "“{}”", "‘{}’")
+_FIELD_LABELS = {"url": OTHER, "number": "pages"}  # any other field has its name as its label
+_EDITION_NOTES = ("trad. it. Torino 1974", "rist. 1980", "ed. or. Paris 1965", "2a ed.", "repr. London 1971")
 
 
-def restyled(references: Sequence[Tagged], count: int) -> Iterator[Tagged]:
-    chance = random.Random(0)
-    records = list(map(_fields, references))
+def generate_references(references: Sequence[TaggedReference], count: int) -> Iterator[TaggedReference]:
+    """Yield `count` references that combine the fields of real ones. Yield none if a needed field never occurs."""
+    rng = random.Random(0)
+    records = list(map(_extract_fields, references))
     pools = {
-        label: [own[label] for own in records if label in own]
+        label: [record[label] for record in records if label in record]
         for label in ("author", "title", "journal", "book", "publisher", "place")
     }
-    cues = [words_of(language)["articles"] for language in (*LANGUAGES, "common")]
+    word_tables = [words_of(language)["articles"] for language in (*LANGUAGES, "common")]
     for label in ("publisher", "place"):
-        pools[label] += [word.title() for own in cues for word in own[f"{label}s"] if len(word) > 3] * 8
-    phrases = {language: _phrases(language, chance) for language in ("it", "es")}
-    for _ in range(count if all(pools.values()) else 0):
-        values = {label: chance.choice(pool) for label, pool in pools.items()}
-        if (language := chance.choice(["it", "it", "es", None, None])) is not None:
-            values |= {"title": next(phrases[language]), "book": next(phrases[language])}
-            values["journal"] = chance.choice(
-                [values["journal"], " ".join(next(phrases[language]).split()[:3]).title()]
-            )
-        form, page, year = chance.randrange(5), chance.randint(1, 600), chance.randint(1860, 2024)
-        values["author"], values["editor"] = (_names(chance.choice(pools["author"]), form, chance) for _ in range(2))
-        values |= {"date": str(year), "pages": f"{page}-{page + chance.randint(1, 40)}", "note": chance.choice(_NOTES)}
-        values["volume"] = chance.choice(["{}", "{}", "{}, {}", "{}/{}", "vol. {}, n. {}", "XXIV", "LXI, {1}"]).format(
-            chance.randint(1, 99), chance.randint(1, 4)
-        )
+        pools[label] += [word.title() for table in word_tables for word in table[f"{label}s"] if len(word) > 3] * 8
+    if not all(pools.values()):
+        return
+    titles = {language: _generate_titles(language, rng) for language in ("it", "es")}
+    for _ in range(count):
+        values = {label: rng.choice(pool) for label, pool in pools.items()}
+        if (language := rng.choice(["it", "it", "es", None, None])) is not None:
+            values |= {"title": next(titles[language]), "book": next(titles[language])}
+            values["journal"] = rng.choice([values["journal"], " ".join(next(titles[language]).split()[:3]).title()])
+        name_format, page, year = rng.randrange(5), rng.randint(1, 600), rng.randint(1860, 2024)
+        for label in ("author", "editor"):
+            values[label] = _format_names(rng.choice(pools["author"]), name_format, rng)
         values |= {
-            "url": chance.choice(["https://doi.org/10.1000/x1", "https://example.org/a"]),
-            "number": str(97 * page),
+            "date": str(year),
+            "pages": f"{page}-{page + rng.randint(1, 40)}",
+            "note": rng.choice(_EDITION_NOTES),
+            "volume": rng.choice(_VOLUME_FORMATS).format(rng.randint(1, 99), rng.randint(1, 4)),
+            "url": rng.choice(["https://doi.org/10.1000/x1", "https://example.org/a"]),
+            "number": str(97 * page),  # an article number, which some journals have in place of pages
         }
-        yield _set(chance.choice(chance.choices(_STYLES, (5, 3, 3, 2))[0]), values, chance)
+        (style,) = rng.choices(_STYLES, _STYLE_WEIGHTS)
+        yield _render_reference(rng.choice(style), values, rng)
 
 
-def _fields(tagged: Tagged) -> dict[str, str]:
-    text, words, labels = labelled(tagged)
-    runs = (
-        (label, [word for _, word in own])
-        for label, own in groupby(zip(labels, words, strict=True), lambda pair: pair[0])
-    )
-    return {label: text[run[0].start() : run[-1].end()] for label, run in runs}
+def _extract_fields(reference: TaggedReference) -> dict[str, str]:
+    text, words, labels = label_words(reference)
+    return {label: text[start:end] for label, start, end in merge_into_spans(words, labels)}
 
 
-def _phrases(language: str, chance: random.Random) -> Iterator[str]:
-    """Runs of words as frequent as the language has them. They mean nothing, and are shaped like titles."""
+def _generate_titles(language: str, rng: random.Random) -> Iterator[str]:
+    """Yield meaningless phrases that look like titles. Words are drawn about as often as the language uses them."""
     from wordfreq import top_n_list
 
-    words = [word for word in top_n_list(language, 8000) if word.isalpha()]
-    weights = [1 / (rank + 8) for rank in range(len(words))]
+    vocabulary = [word for word in top_n_list(language, 8000) if word.isalpha()]
+    weights = [1 / (rank + 8) for rank in range(len(vocabulary))]
     while True:
-        picked = chance.choices(words, weights, k=chance.randint(3, 12))
-        picked = [word.title() if len(word) > 4 and chance.random() < 0.15 else word for word in picked]
-        if len(picked) > 6 and chance.random() < 0.5:
-            picked[3:5] = picked[3] + chance.choice(".:,"), picked[4].title()
-        yield " ".join([picked[0].title(), *picked[1:]])
+        words = rng.choices(vocabulary, weights, k=rng.randint(3, 12))
+        words = [word.title() if len(word) > 4 and rng.random() < 0.15 else word for word in words]
+        if len(words) > 6 and rng.random() < 0.5:  # add a subtitle
+            words[3:5] = words[3] + rng.choice(".:,"), words[4].title()
+        yield " ".join([words[0].title(), *words[1:]])
 
 
-def _names(text: str, form: int, chance: random.Random) -> str:
+def _format_names(text: str, name_format: int, rng: random.Random) -> str:
+    """Rewrite up to three of the names in `text`, in one of five formats."""
     names = []
-    for name in reference_names(text)[: chance.choice((1, 1, 2, 3))] or ["M. Rossi"]:
+    for name in split_reference_names(text)[: rng.choice((1, 1, 2, 3))] or ["M. Rossi"]:
         surname = surname_of(name)
-        given = re.findall(r"[^\W\d_]+", name.replace(surname, "")) or ["A"]
-        initials = "".join(f"{word[0]}." for word in given[:2])
-        full = given[0] if len(given[0]) > 2 else initials
-        names.append(
-            (
-                f"{initials} {surname}",
-                f"{initials} {surname}",
-                f"{full} {surname}",
-                f"{surname} {initials}",
-                f"{surname.upper()}, {full}",
-            )[form]
+        given_names = re.findall(r"[^\W\d_]+", name.replace(surname, "")) or ["A"]
+        initials = "".join(f"{word[0]}." for word in given_names[:2])
+        first_name = given_names[0] if len(given_names[0]) > 2 else initials
+        variants = (
+            f"{initials} {surname}",
+            f"{initials} {surname}",
+            f"{first_name} {surname}",
+            f"{surname} {initials}",
+            f"{surname.upper()}, {first_name}",
         )
-    return chance.choice([", ", " - ", " – ", " e ", "; " if form > 2 else " and "]).join(names)
+        names.append(variants[name_format])
+    return rng.choice([", ", " - ", " – ", " e ", "; " if name_format > 2 else " and "]).join(names)
 
 
-def _set(style: str, values: dict[str, str], chance: random.Random) -> Tagged:
-    style = style.replace(
-        "{where}", "[{place}|{place}|{place}, {publisher},|{publisher}, {place}|{place}: {publisher},]"
-    )
-    style = re.sub(r"\[([^\]]*)\]", lambda options: chance.choice(options[1].split("|")), style)
-    style = re.sub(
-        r"<([^>]*)>", lambda inner: chance.choice(["{}", "{}", "«{}»", "“{}”", "‘{}’"]).format(inner[1]), style
-    )
+def _render_reference(template: str, values: dict[str, str], rng: random.Random) -> TaggedReference:
+    """Make the random choices in one format of a style, and fill in its fields."""
+    template = template.replace("{where}", _WHERE_FORMAT)
+    template = re.sub(r"\[([^\]]*)\]", lambda match: rng.choice(match[1].split("|")), template)
+    template = re.sub(r"<([^>]*)>", lambda match: rng.choice(_QUOTE_FORMATS).format(match[1]), template)
+    # Literal text and field names alternate.
     return [
-        (_LABELS.get(part, part), values[part]) if k % 2 else (OTHER, part)
-        for k, part in enumerate(re.split(r"[{}]", style))
+        (_FIELD_LABELS.get(part, part), values[part]) if index % 2 else (OTHER, part)
+        for index, part in enumerate(re.split(r"[{}]", template))
     ]

@@ -1,4 +1,4 @@
-"""Tagged references: read from AnyStyle's XML or GROBID's TEI, and written as the first for correcting."""
+"""Reads tagged references from AnyStyle XML or GROBID TEI, and writes them as AnyStyle XML for a user to correct."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,17 +9,17 @@ from xml.sax.saxutils import escape
 from corpus.errors import DocumentError, UsageError
 from corpus.stages.read.xml import Element, parse_xml
 from corpus.stages.scholarly.references.features import WORD
-from corpus.stages.scholarly.words import folded, listed
-from corpus.train.common import text_in
+from corpus.stages.scholarly.words import fold_text, word_set
+from corpus.train.common import read_text_file
 
-Tagged = Sequence[tuple[str, str]]  # stretches of text, each with its label
-OTHER = "other"
-_NAMES = {
+TaggedReference = Sequence[tuple[str, str]]  # the label and the text of each segment
+OTHER = "other"  # the label of text that belongs to no field
+_TO_ANYSTYLE = {
     "author": "author", "editor": "editor", "title": "title", "journal": "journal", "book": "container-title",
     "date": "date", "volume": "volume", "pages": "pages", "publisher": "publisher", "place": "location", "note": "note",
     OTHER: OTHER,
 }  # fmt: skip
-_FROM_ANYSTYLE = {name: label for label, name in _NAMES.items()} | {"director": "author", "producer": "author"}
+_FROM_ANYSTYLE = {tag: label for label, tag in _TO_ANYSTYLE.items()} | {"director": "author", "producer": "author"}
 _FROM_ANYSTYLE |= dict.fromkeys(("genre", "edition", "translator", "collection-title", "medium", "source"), "note")
 _FROM_TEI = {
     "author": "author", "editor": "editor", "date": "date", "publisher": "publisher", "pubPlace": "place",
@@ -28,7 +28,8 @@ _FROM_TEI = {
     "biblScope volume": "volume", "biblScope vol": "volume", "biblScope issue": "volume",
     "biblScope page": "pages", "biblScope pp": "pages",
 }  # fmt: skip
-_EDGE_CUES = {
+# For each label, these word lists hold the cues that are excluded from a field when they are its first or last word.
+_BOUNDARY_CUES = {
     "editor": ("in", "editors"),
     "book": ("in",),
     "journal": ("in",),
@@ -37,63 +38,71 @@ _EDGE_CUES = {
 }
 
 
-def read_tagged(file: Path) -> list[Tagged]:
+def read_tagged(file: Path) -> list[TaggedReference]:
+    """Return the references in a file of AnyStyle XML or GROBID TEI."""
     try:
-        root = parse_xml(text_in(file))
+        root = parse_xml(read_text_file(file))
     except DocumentError as error:
         raise UsageError(f"{file} {error.message}") from None
     anystyle = [
-        [(_FROM_ANYSTYLE.get(part.tag, OTHER), f"{part.text or ''} ") for part in own] for own in root.iter("sequence")
+        [(_FROM_ANYSTYLE.get(child.tag, OTHER), f"{child.text or ''} ") for child in sequence]
+        for sequence in root.iter("sequence")
     ]
-    return [*anystyle, *(list(_from_tei(entry)) for entry in root.iter("{*}bibl"))]
+    return [*anystyle, *(list(_parse_tei_entry(entry)) for entry in root.iter("{*}bibl"))]
 
 
-def _from_tei(entry: Element) -> Iterator[tuple[str, str]]:
-    has_title = any(part.get("level") == "a" for part in entry)
+def _parse_tei_entry(entry: Element) -> Iterator[tuple[str, str]]:
+    has_article_title = any(child.get("level") == "a" for child in entry)
     yield OTHER, entry.text or ""
-    for part in entry:
-        name = part.tag.rpartition("}")[2]
-        label = _FROM_TEI.get(f"{name} {part.get('level') or part.get('unit') or part.get('type')}") or _FROM_TEI.get(
-            name, OTHER
-        )
-        yield "title" if label == "book" and not has_title else label, " ".join(part.itertext())
-        yield OTHER, part.tail or ""
+    for child in entry:
+        tag = child.tag.rpartition("}")[2]
+        qualifier = child.get("level") or child.get("unit") or child.get("type")
+        label = _FROM_TEI.get(f"{tag} {qualifier}") or _FROM_TEI.get(tag, OTHER)
+        if label == "book" and not has_article_title:
+            label = "title"
+        yield label, " ".join(child.itertext())
+        yield OTHER, child.tail or ""
 
 
-def labelled(tagged: Tagged) -> tuple[str, list[re.Match[str]], list[str]]:
-    """The text, its words and their labels. Sources differ on cues such as "In" and "pp."; here they are alike."""
+def label_words(reference: TaggedReference) -> tuple[str, list[re.Match[str]], list[str]]:
+    """Return the text of a reference, its words, and the label of each word.
+
+    Data sets disagree on whether cues such as "In" and "pp." belong to a field, so their labels are made consistent.
+    """
     text = ""
-    by_character: list[str] = []
-    for label, part in tagged:
-        part = re.sub(r"\s+", " ", part)
-        part = part.lstrip() if text[-1:] in ("", " ") else part
-        text, by_character = text + part, by_character + [label] * len(part)
+    character_labels: list[str] = []
+    for label, segment in reference:
+        segment = re.sub(r"\s+", " ", segment)
+        if text[-1:] in ("", " "):
+            segment = segment.lstrip()
+        text += segment
+        character_labels += [label] * len(segment)
     words = list(WORD.finditer(text))
-    labels = [by_character[word.start()] for word in words]
-    plain = [folded(word[0]) for word in words]
-    for k, label in enumerate(original := list(labels)):
-        is_edge = original[k - 1 : k] != [label] or original[k + 1 : k + 2] != [label]
-        is_cue = len(plain[k]) > (label != "pages") and any(
-            plain[k] in listed(name) for name in _EDGE_CUES.get(label, ())
-        )
-        if (is_edge and is_cue and (plain[k] != "in" or original[k - 1 : k] != [label])) or not words[k][0].isalnum():
-            labels[k] = OTHER
-        elif (
-            label == OTHER and original[k + 1 : k + 2] == ["volume"] and plain[k] in listed("volume") | listed("issue")
-        ):
-            labels[k] = "volume"
+    original = [character_labels[word.start()] for word in words]
+    labels = list(original)
+    for index, (word, label) in enumerate(zip(words, original, strict=True)):
+        folded = fold_text(word[0])
+        next_label = original[index + 1] if index + 1 < len(original) else None
+        starts_field = index == 0 or original[index - 1] != label
+        ends_field = next_label != label
+        min_cue_length = 1 if label == "pages" else 2  # elsewhere, a single letter may be an initial
+        is_cue = len(folded) >= min_cue_length and any(folded in word_set(key) for key in _BOUNDARY_CUES.get(label, ()))
+        if (is_cue and (starts_field or (ends_field and folded != "in"))) or not word[0].isalnum():
+            labels[index] = OTHER
+        elif label == OTHER and next_label == "volume" and folded in word_set("volume") | word_set("issue"):
+            labels[index] = "volume"
     return text, words, labels
 
 
-def as_xml(text: str, fields: Sequence[tuple[str, int, int]]) -> str:
-    """Each field keeps the punctuation after it, as AnyStyle has it."""
-    cuts = [
-        0,
-        *(max(text.rfind(" ", before[2], field[1]) + 1, 0) or field[1] for before, field in pairwise(fields)),
-        len(text),
-    ]
+def to_anystyle_xml(text: str, spans: Sequence[tuple[str, int, int]]) -> str:
+    """Return one reference as a <sequence>. Each field includes the punctuation after it, as is usual in AnyStyle."""
+    # A field starts after the last space between it and the previous field, if there is such a space.
+    starts = (
+        text.rfind(" ", previous_end, start) + 1 or start for (_, _, previous_end), (_, start, _) in pairwise(spans)
+    )
+    boundaries = [0, *starts, len(text)]
     lines = (
-        f"    <{_NAMES[label]}>{escape(text[start:end].strip())}</{_NAMES[label]}>"
-        for (label, _, _), start, end in zip(fields, cuts, cuts[1:], strict=False)
+        f"    <{_TO_ANYSTYLE[label]}>{escape(text[start:end].strip())}</{_TO_ANYSTYLE[label]}>"
+        for (label, _, _), start, end in zip(spans, boundaries, boundaries[1:], strict=False)
     )
     return "\n".join(["  <sequence>", *lines, "  </sequence>"])

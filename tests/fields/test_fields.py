@@ -13,7 +13,7 @@ from corpus.model.document import Block, Document
 from corpus.pipeline import Pipeline
 from corpus.stages.fields.extraction import fill_fields
 from corpus.stages.fields.template import read_template
-from corpus.stages.fields.text import Text
+from corpus.stages.fields.text import DocumentText
 from corpus.store.record import annotated
 from corpus.util.timing import StageTimer
 from corpus.values.text import values_in_text
@@ -34,61 +34,70 @@ This Agreement is governed by the laws of the State of New York.
 """
 
 
-def read(text, *templates):
+def extract(text, *templates):
     settings = {"values.enabled": True, "fields.templates": list(templates or ("deed-es", "contract-en"))}
-    return structure_of(text.encode(), **{key.replace(".", "__"): own for key, own in settings.items()})
+    return structure_of(text.encode(), **{key.replace(".", "__"): value for key, value in settings.items()})
 
 
-def values(document, prefix=""):
-    found = {}
-    for own in document.fields:
-        if own.name.startswith(prefix):
-            found.setdefault(own.name.removeprefix(prefix), []).append(own.value)
-    return {name: " | ".join(own) for name, own in found.items()}
+def field_values(document, prefix=""):
+    """Return the values of the fields whose names start with the prefix. Those of several items are joined by " | "."""
+    by_name = {}
+    for field in document.fields:
+        if field.name.startswith(prefix):
+            by_name.setdefault(field.name.removeprefix(prefix), []).append(field.value)
+    return {name: " | ".join(values) for name, values in by_name.items()}
 
 
-def reasons(document):
-    return {own.name: own.reason for own in document.fields if own.review}
+def review_reasons(document):
+    return {field.name: field.reason for field in document.fields if field.review}
 
 
-def test_an_attorney_and_a_spouse_are_no_parties_and_roles_come_from_the_terms():
-    document = read(ATTORNEY)
-    assert values(document, "seller.") == {
+def test_an_attorney_and_a_spouse_are_not_parties_and_roles_come_from_the_terms():
+    document = extract(ATTORNEY)
+    assert field_values(document, "seller.") == {
         "kind": "person", "name": "JOHN PETER", "surname": "WHITFIELD", "id": "X1234567L", "marital_status": "widowed",
         "profession": "jubilado", "nationality": "GB", "address": "camino del Faro, 9", "town": "Jávea",
         "province": "Alicante", "representative": "RAMÓN IVARS SELLÉS",
     }  # fmt: skip
-    assert values(document, "buyer.").items() >= {"name": "MARÍA DEL CARMEN", "surname": "DE LA FUENTE ORTS"}.items()
-    assert values(document, "property.").items() >= {
+    assert (
+        field_values(document, "buyer.").items() >= {"name": "MARÍA DEL CARMEN", "surname": "DE LA FUENTE ORTS"}.items()
+    )
+    assert field_values(document, "property.").items() >= {
         "type": "house", "built_area": "182.5", "plot_area": "800", "registry": "Jávea 2", "charges": "mortgage",
     }.items()  # fmt: skip
-    assert values(document, "sale.") == {
+    assert field_values(document, "sale.") == {
         "price": "400000", "deposit": "40000", "paid_at_signing": "360000", "payment_method": "cheque", "tax": "ITP",
         "possession_date": "2024-11-15",
     }  # fmt: skip
 
 
 def test_a_couple_shares_a_description_and_each_field_has_its_evidence():
-    document = read(DEVELOPER)
-    assert values(document, "buyer.").items() >= {
+    document = extract(DEVELOPER)
+    assert field_values(document, "buyer.").items() >= {
         "profession": "marinero | enfermera", "id": "53111222L | 53333444D", "town": "Cangas | Cangas",
     }.items()  # fmt: skip
-    assert values(document, "property.").items() >= {"type": "flat | garage", "registry": "Vigo 3 | Vigo 3"}.items()
-    assert values(document, "seller.").items() >= {"kind": "company", "representative": "XOÁN PAZOS RIAL"}.items()
-    title = next(own for own in document.fields if own.name == "deed.title")
+    assert (
+        field_values(document, "property.").items() >= {"type": "flat | garage", "registry": "Vigo 3 | Vigo 3"}.items()
+    )
+    assert field_values(document, "seller.").items() >= {"kind": "company", "representative": "XOÁN PAZOS RIAL"}.items()
+    title = next(field for field in document.fields if field.name == "deed.title")
     assert (title.value, title.text) == ("COMPRAVENTA", "C O M P R A V E N T A")
-    assert all(document.blocks[own.block].text[own.start : own.end] == own.text for own in document.fields)
+    assert all(document.blocks[field.block].text[field.start : field.end] == field.text for field in document.fields)
 
 
-def test_a_company_that_is_represented_and_a_property_without_a_label():
-    document = read((DEEDS / "plot.txt").read_text())
-    assert values(document, "seller.").items() >= {"kind": "company", "representative": "Airam Cabrera Luis"}.items()
-    assert values(document, "property.").items() >= {"type": "plot", "plot_area": "640", "charges": "none"}.items()
-    assert values(document, "sale.").items() >= {"paid_at_signing": "80000", "deferred": "40000"}.items()
+def test_a_represented_company_and_an_unlabelled_property_are_extracted():
+    document = extract((DEEDS / "plot.txt").read_text())
+    assert (
+        field_values(document, "seller.").items() >= {"kind": "company", "representative": "Airam Cabrera Luis"}.items()
+    )
+    assert (
+        field_values(document, "property.").items() >= {"type": "plot", "plot_area": "640", "charges": "none"}.items()
+    )
+    assert field_values(document, "sale.").items() >= {"paid_at_signing": "80000", "deferred": "40000"}.items()
 
 
-def test_annexes_change_nothing():
-    assert read(ATTORNEY + "\n" + DEVELOPER * 10).fields == read(ATTORNEY).fields
+def test_annexes_do_not_change_the_fields():
+    assert extract(ATTORNEY + "\n" + DEVELOPER * 10).fields == extract(ATTORNEY).fields
 
 
 @pytest.mark.parametrize(
@@ -101,68 +110,70 @@ def test_annexes_change_nothing():
         ("Linda al norte", "Son útiles 140 m2. Linda al norte", "property.usable_area", "also found: 140"),
     ],
 )
-def test_a_slip_is_marked_for_review(right, wrong, field, reason):
-    assert field not in reasons(read(ATTORNEY))
-    assert reason in reasons(read(ATTORNEY.replace(right, wrong)))[field]
+def test_an_inconsistent_value_is_marked_for_review(right, wrong, field, reason):
+    assert field not in review_reasons(extract(ATTORNEY))
+    assert reason in review_reasons(extract(ATTORNEY.replace(right, wrong)))[field]
 
 
-def test_unsure_ocr_is_marked_for_review():
-    document = read(ATTORNEY)
+def test_a_value_with_low_ocr_confidence_is_marked_for_review():
+    document = extract(ATTORNEY)
     document.blocks[1].confidence = 0.5
     (source,) = load_config("legal", {"fields.templates": ["deed-es"]}).fields.templates
     fill_fields(document, [read_template(source.name, source.text)], values_in_text)
-    assert list(reasons(document)) == ["deed.protocol_number"]
+    assert list(review_reasons(document)) == ["deed.protocol_number"]
 
 
-def test_a_missing_field_and_a_document_that_fits_nothing_are_listed():
-    assert [own.message for own in read(ATTORNEY.replace("Nº 2.207.", "")).warnings] == [
+def test_a_missing_field_and_a_document_that_fits_no_template_give_warnings():
+    assert [warning.message for warning in extract(ATTORNEY.replace("Nº 2.207.", "")).warnings] == [
         "deed.protocol_number (item 0) was not found."
     ]
-    other = read("The harbour was quiet all through the winter, and no ship came in before the spring.")
-    assert (other.fields, [own.kind for own in other.warnings]) == ([], ["no_template"])
+    other = extract("The harbour was quiet all through the winter, and no ship came in before the spring.")
+    assert (other.fields, [warning.kind for warning in other.warnings]) == ([], ["no_template"])
 
 
-def test_a_contract():
-    assert values(read(CONTRACT)) == {
+def test_the_fields_of_an_english_contract_are_extracted():
+    assert field_values(extract(CONTRACT)) == {
         "title": "Supply Agreement", "party": "Acme Tools, Inc. | Birch and Oak Ltd.", "agreement_date": "2021-03-03",
         "effective_date": "2021-04-01", "governing_law": "New York", "term": "P3Y", "renewal_term": "P1Y",
         "notice_period": "P90D", "amount": "12500",
     }  # fmt: skip
 
 
-def test_patterns_read_entities_and_dependencies(models, tmp_path):
-    (file := tmp_path / "own.toml").write_text("[fields]\nwho.rules = '{dep:nsubj:sell}'\nwhere.rules = '{entity:GPE}'")
+def test_patterns_match_entities_and_dependencies(models, tmp_path):
+    (file := tmp_path / "custom.toml").write_text(
+        "[fields]\nwho.rules = '{dep:nsubj:sell}'\nwhere.rules = '{entity:GPE}'"
+    )
     config = load_config("default", {"language": "en", "fields.templates": [str(file)]})
     Pipeline(config, models).process(
         document := Document("a"), b"Prices rose. The widow sold a farm in Spain.", StageTimer()
     )
-    assert values(document) == {"who": "widow", "where": "Spain"}
+    assert field_values(document) == {"who": "widow", "where": "Spain"}
 
 
 @pytest.mark.parametrize(
     ("source", "message"),
     [
         ("[fields.a]\nrules = ['x', '(y']", r"fields.a.rules#2.find: missing \)"),
-        ("[fields.a]\nrules = '{mony}'", "fields.a.rules#1.find: {mony} is no pattern"),
+        ("[fields.a]\nrules = '{mony}'", "fields.a.rules#1.find: {mony} is not a pattern"),
         ("[fields.a]\nrules = 'x'\nin = 'top'", "fields.a.in: there is no section 'top'"),
         ("[fields.a]\nrules = 'x'\ntype = 'colour'", "fields.a: 'colour' is neither"),
         ("[fields.a]\nrules = 'x'\ncheck = ['es.nope']", "es.nif"),
         ("[fields.a]\nrules = 'x'\nrequire = true", "fields.a.require: "),
-        ("[patterns]\np = '{p}'\n[fields.a]\nrules = '{p}'", "defined by itself"),
+        ("[patterns]\np = '{p}'\n[fields.a]\nrules = '{p}'", "defined in terms of itself"),
         ("[concepts]\na = 1", "concepts.a: a concept is"),
         ("[fields", "line 1|end of document"),
     ],
 )
-def test_a_mistake_in_a_template_is_named_with_its_place(source, message):
+def test_a_mistake_in_a_template_is_reported_with_its_location(source, message):
     with pytest.raises(UsageError, match=message):
-        read_template("own", source)
+        read_template("custom", source)
 
 
 @given(st.lists(st.text("AB é.-_ª1", min_size=1, max_size=20), min_size=1, max_size=4))
-def test_every_character_of_the_text_leads_back_to_its_block(texts):
-    text = Text(Document("a", blocks=[Block("paragraph", own) for own in texts]))
-    for at, character in enumerate(text.printed):
-        block, start, end = text.place_of(at, at + 1)
+def test_every_character_of_the_text_maps_back_to_its_block(texts):
+    text = DocumentText(Document("a", blocks=[Block("paragraph", block_text) for block_text in texts]))
+    for offset, character in enumerate(text.printed):
+        block, start, end = text.locate(offset, offset + 1)
         assert texts[block][start:end] == character or (start == len(texts[block]) and character.isspace())
 
 
@@ -172,30 +183,52 @@ def test_a_users_template_runs_is_explained_is_scored_and_reruns_when_changed(tm
     run = "run", LEASE / "lease.txt", "-o", out, "--config", "legal", "--template", template
     assert "reads tokens" in corpus(*run, "--set", "annotate.enabled=false", expect=2).stderr
     corpus(*run)
-    assert {own["name"]: own["value"] for own in rows_of(out)["lease.txt"]["fields"] if not own["review"]} == {
+    assert {field["name"]: field["value"] for field in rows_of(out)["lease.txt"]["fields"] if not field["review"]} == {
         "landlord": "Harbour Homes Ltd", "tenant": "Nora Quinn", "premises": "flat", "start": "2026-03-01",
         "term": "P12M", "rent": "950", "account": "GB82WEST12345698765432",
     }  # fmt: skip
-    assert "passed over '£900'" in corpus("fields", "explain", out, "lease.txt", "--template", template).stdout
+    assert "skipped '£900'" in corpus("fields", "explain", out, "lease.txt", "--template", template).stdout
     gold = {"file": "lease.txt", "asked": ["rent", "term"], "fields": [{"name": "rent", "value": 950.0}]}
     (tmp_path / "gold.jsonl").write_text(json.dumps(gold))
     table = corpus("fields", "score", out, tmp_path / "gold.jsonl", "--template", template).stdout
     assert table.splitlines()[-1].split() == ["all", "1", "2", "1", "0.667", "2", "1"]
     template.write_text(source.replace("fields.rent", "fields.monthly_rent"))
     corpus(*run)
-    assert "monthly_rent" in [own["name"] for own in rows_of(out)["lease.txt"]["fields"]]
+    assert "monthly_rent" in [field["name"] for field in rows_of(out)["lease.txt"]["fields"]]
 
 
-_LINES = (LEASE / "lease.toml").read_text().splitlines()
-_SPOILS = ["", "(", ")", "{", "}", "{x}", "\\", "*", "|", "(?P<value>", "{money}", "{lemma:", " = 1", "[", '"', "é"]
+_TEMPLATE_LINES = (LEASE / "lease.toml").read_text().splitlines()
+_CORRUPTIONS = [
+    "",
+    "(",
+    ")",
+    "{",
+    "}",
+    "{x}",
+    "\\",
+    "*",
+    "|",
+    "(?P<value>",
+    "{money}",
+    "{lemma:",
+    " = 1",
+    "[",
+    '"',
+    "é",
+]
 
 
-@given(st.lists(st.tuples(st.integers(0, len(_LINES) - 1), st.integers(0, 90), st.sampled_from(_SPOILS)), max_size=3))
-def test_a_spoilt_template_is_refused_in_words_or_works(changes):
-    lines = list(_LINES)
-    for number, at, text in changes:
-        lines[number] = lines[number][:at] + text + lines[number][at:] if text else ""
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(_TEMPLATE_LINES) - 1), st.integers(0, 90), st.sampled_from(_CORRUPTIONS)),
+        max_size=3,
+    )
+)
+def test_a_corrupted_template_either_works_or_raises_a_usage_error(changes):
+    lines = list(_TEMPLATE_LINES)
+    for number, offset, text in changes:
+        lines[number] = lines[number][:offset] + text + lines[number][offset:] if text else ""
     with contextlib.suppress(UsageError):
         document = api.process(LEASE / "lease.txt", settings={"language": "en"})
-        fill_fields(own := annotated(document), [read_template("lease", "\n".join(lines))], values_in_text)
-        assert all(own.blocks[field.block].text[field.start : field.end] == field.text for field in own.fields)
+        fill_fields(result := annotated(document), [read_template("lease", "\n".join(lines))], values_in_text)
+        assert all(result.blocks[field.block].text[field.start : field.end] == field.text for field in result.fields)

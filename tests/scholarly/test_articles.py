@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.stages.scholarly.names import reference_names
+from corpus.stages.scholarly.names import split_reference_names
 from corpus.stages.scholarly.references.parser import ReferenceParser
-from corpus.stages.scholarly.sections import role_of
+from corpus.stages.scholarly.sections import classify_heading
 from tests.support import ENGLISH, ITALIAN, Sheet, corpus, rows_of, structure_of
 
 BOLD = "Helvetica-Bold"
@@ -18,12 +18,14 @@ ENTRIES = [
 ]
 
 
-def paragraph(sheet, y, text, size=10):
+def add_paragraph(sheet, y, text, size=10):
+    """Draw wrapped text, and return the y coordinate for the next paragraph."""
     sheet.text(72, y, *(lines := textwrap.wrap(text, 950 // size)), size=size)
     return y + 1.2 * size * len(lines) + 10
 
 
-def article(entries=ENTRIES, cites="(Bianchi 2004; Verdi e Neri, 2011)", cover=False, hang=18):
+def make_article(entries=ENTRIES, citations="(Bianchi 2004; Verdi e Neri, 2011)", cover=False, hanging_indent=18):
+    """Return the PDF of an Italian article whose last bibliography entry continues on a new page."""
     sheet = Sheet()
     if cover:
         sheet.text(72, 150, "Open Repository of the Northern Academy", font=BOLD, size=24)
@@ -32,36 +34,36 @@ def article(entries=ENTRIES, cites="(Bianchi 2004; Verdi e Neri, 2011)", cover=F
     sheet.text(72, 140, "Il commercio del sale", "nel Mediterraneo", font=BOLD, size=16)
     sheet.text(72, 190, "Maria De Luca¹ e Paolo Riva²", size=12)
     sheet.text(72, 212, "¹ Università di Pisa, maria@example.org ² Istituto Storico Italiano", size=8)
-    y = paragraph(sheet, 236, "Pubblicato: 4 marzo 2019. DOI: 10.1234/rs.2019.7", size=8)
+    y = add_paragraph(sheet, 236, "Pubblicato: 4 marzo 2019. DOI: 10.1234/rs.2019.7", size=8)
     for text in (
         f"Riassunto. {ITALIAN} {ITALIAN}",
         "Parole chiave: sale; porti",
         f"Abstract: {ENGLISH} {ENGLISH}",
         "Keywords: salt, ports",
     ):
-        y = paragraph(sheet, y, text, size=9)
+        y = add_paragraph(sheet, y, text, size=9)
     for heading in ("1. Introduzione", "2. Conclusioni"):
         sheet.text(72, y + 14, heading, font=BOLD, size=12)
-        y = paragraph(sheet, y + 34, f"{ITALIAN} Lo dicono in molti {cites}. {ITALIAN} {ITALIAN} {ITALIAN}")
+        y = add_paragraph(sheet, y + 34, f"{ITALIAN} Lo dicono in molti {citations}. {ITALIAN} {ITALIAN} {ITALIAN}")
     sheet.text(72, y + 14, "Bibliografia", font=BOLD, size=12)
     y += 34
     for number, entry in enumerate(entries):
-        for k, line in enumerate(textwrap.wrap(entry, 85)):
-            if number == len(entries) - 1 and k == 1:
+        for index, line in enumerate(textwrap.wrap(entry, 85)):
+            if number == len(entries) - 1 and index == 1:
                 sheet.page()
                 y = 100
-            sheet.text(72 + hang * bool(k), y, line)
+            sheet.text(72 + hanging_indent if index else 72, y, line)
             y += 12
     return sheet.pdf()
 
 
-def read(data):
+def process_article(data):
     return structure_of(data, scholarly__enabled=True)
 
 
 @pytest.mark.parametrize("cover", [False, True])
-def test_the_header_is_read_past_a_banner_and_a_cover_sheet(cover):
-    header = read(article(cover=cover)).header
+def test_the_header_is_extracted_despite_a_banner_and_a_cover_sheet(cover):
+    header = process_article(make_article(cover=cover)).header
     assert (header.title, header.authors) == ("Il commercio del sale nel Mediterraneo", ["Maria De Luca", "Paolo Riva"])
     assert header.affiliations == ["Università di Pisa", "Istituto Storico Italiano"]
     assert header.abstracts == [("it", f"{ITALIAN} {ITALIAN}"), ("en", f"{ENGLISH} {ENGLISH}")]
@@ -69,9 +71,9 @@ def test_the_header_is_read_past_a_banner_and_a_cover_sheet(cover):
     assert (header.abstract, header.doi, header.date) == (header.abstracts[0].text, "10.1234/rs.2019.7", "2019-03-04")
 
 
-@pytest.mark.parametrize("hang", [18, 0])
-def test_entries_are_cut_across_pages_and_a_dash_repeats_the_author(hang):
-    document = read(article(hang=hang))
+@pytest.mark.parametrize("hanging_indent", [18, 0])
+def test_entries_are_split_across_pages_and_a_dash_repeats_the_author(hanging_indent):
+    document = process_article(make_article(hanging_indent=hanging_indent))
     assert [reference.text for reference in document.references] == ENTRIES
     second = document.references[1]
     assert (second.authors, second.title, second.container) == (
@@ -86,22 +88,26 @@ def test_entries_are_cut_across_pages_and_a_dash_repeats_the_author(hang):
         "3",
         "411-438",
     )
-    assert [(own.text, own.reference) for own in document.citations[:2]] == [
+    assert [(citation.text, citation.reference) for citation in document.citations[:2]] == [
         ("Bianchi 2004", 1),
         ("Verdi e Neri, 2011", 2),
     ]
 
 
-def test_numbered_citations_lead_to_their_entries():
-    numbered = [f"[{k}] {entry.replace('——', 'Id.')}" for k, entry in enumerate(ENTRIES, 1)]
-    document = read(article(numbered, cites="[1-2], [3] ma non [9]", hang=0))
-    assert [(own.text, own.reference) for own in document.citations[:3]] == [("[1-2]", 0), ("[1-2]", 1), ("[3]", 2)]
+def test_numbered_citations_are_linked_to_their_entries():
+    numbered = [f"[{index}] {entry.replace('——', 'Id.')}" for index, entry in enumerate(ENTRIES, 1)]
+    document = process_article(make_article(numbered, citations="[1-2], [3] ma non [9]", hanging_indent=0))
+    assert [(citation.text, citation.reference) for citation in document.citations[:3]] == [
+        ("[1-2]", 0),
+        ("[1-2]", 1),
+        ("[3]", 2),
+    ]
     assert (len(document.citations), document.references[1].authors) == (6, ["Bianchi, L."])
 
 
 def test_full_citations_in_footnotes_are_references():
     sheet = Sheet()
-    paragraph(sheet, 200, f"{ITALIAN} " * 12)
+    add_paragraph(sheet, 200, f"{ITALIAN} " * 12)
     notes = [
         "¹ Cfr. G. Rossi, Il grano e la fame, Einaudi, Torino 1987, p. 45; "
         "Id., Mercanti di mare, in «Studi Storici», 31 (1990), pp. 5-30.",
@@ -110,22 +116,23 @@ def test_full_citations_in_footnotes_are_references():
     ]
     y = 660
     for note in notes:
-        y = paragraph(sheet, y, note, size=8) - 6
-    document = read(sheet.pdf())
-    assert [(own.authors, own.title, own.year) for own in document.references] == [
+        y = add_paragraph(sheet, y, note, size=8) - 6
+    document = process_article(sheet.pdf())
+    assert [(reference.authors, reference.title, reference.year) for reference in document.references] == [
         (["G. Rossi"], "Il grano e la fame", "1987"),
         (["G. Rossi"], "Mercanti di mare", "1990"),
         (["Anne Marsh"], "Bread and Power", "2001"),
     ]
-    assert {document.blocks[own.block].kind for own in document.references} == {"footnote"}
+    assert {document.blocks[reference.block].kind for reference in document.references} == {"footnote"}
 
 
 def test_only_the_abstracts_and_the_body_are_annotated(tmp_path):
-    (tmp_path / "a.pdf").write_bytes(article())
+    (tmp_path / "a.pdf").write_bytes(make_article())
     corpus("run", tmp_path / "a.pdf", "-o", tmp_path / "out", "--config", "scholarly")
     row = rows_of(tmp_path / "out")["a.pdf"]
     annotated = {
-        (block["zone"], block["kind"], block["role"]) for block in (row["blocks"][k] for k in row["tokens"]["block"])
+        (block["zone"], block["kind"], block["role"])
+        for block in (row["blocks"][index] for index in row["tokens"]["block"])
     }
     body = {("body", kind, role) for kind in ("heading", "paragraph") for role in ("introduction", "conclusion")}
     assert annotated == {("header", "abstract", None), *body}
@@ -142,8 +149,8 @@ def test_only_the_abstracts_and_the_body_are_annotated(tmp_path):
         ("References to the sea in Dante", None),
     ],
 )
-def test_a_heading_has_its_role(heading, role):
-    assert role_of(heading) == role
+def test_headings_are_classified_by_section_role(heading, role):
+    assert classify_heading(heading) == role
 
 
 @pytest.mark.parametrize(
@@ -155,12 +162,12 @@ def test_a_heading_has_its_role(heading, role):
         ["Smith, John", "Anna Dam"],
     ],
 )
-def test_names_are_parted_in_any_style(names):
-    assert reference_names(", ".join(names)) == reference_names(" and ".join(names)) == names
+def test_names_are_split_in_any_citation_style(names):
+    assert split_reference_names(", ".join(names)) == split_reference_names(" and ".join(names)) == names
 
 
 @given(st.text("Ab 1.,;:()[]“”—é\n", max_size=80))
-def test_any_text_is_parsed(text):
+def test_any_text_is_parsed_without_an_error(text):
     reference = PARSER.parse(text)
     assert reference.text == text
     assert set(reference.title or "") <= set(text)

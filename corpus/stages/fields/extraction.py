@@ -1,10 +1,12 @@
-"""Fills the fields of a template, each with its evidence, and says which a person must check.
+"""Fills the fields of a template. Each value comes with its evidence, and is flagged if a person should review it.
 
-template, patterns   what a template may say
-text   the document as patterns read it
-finding, normalise   rules, and the value of what they find
-groups   parties, properties and whatever else repeats
-score   against a user's gold file
+template    defines and validates the template format
+patterns    compiles the patterns of a template to regular expressions
+text        joins the blocks of a document into the one string that patterns search
+matching    applies rules, and chooses among the candidates that they find
+normalise   converts the matched text to a value
+groups      finds repeating items, such as parties and properties
+score       compares the results with a user's gold file
 """
 
 from collections import Counter, defaultdict
@@ -15,103 +17,113 @@ from typing import NamedTuple
 
 from corpus.model.document import Document, ExtractedField, Problem
 from corpus.places import boxes_of
-from corpus.stages.fields.finding import Candidate, Finder
-from corpus.stages.fields.groups import Item, items_of, values_of
-from corpus.stages.fields.normalise import ValueReader
-from corpus.stages.fields.template import Field, Group, Template
-from corpus.stages.fields.text import Text
+from corpus.stages.fields.groups import GroupItem, find_item_values, find_items
+from corpus.stages.fields.matching import FieldCandidate, TemplateMatcher
+from corpus.stages.fields.normalise import ValueParser
+from corpus.stages.fields.template import FieldSpec, GroupSpec, Template
+from corpus.stages.fields.text import DocumentText
 
-OPENING = 4000  # characters, in which a template's `fits` must match
-LEAST_CONFIDENCE = 0.85  # of OCR, in a block
+FITS_SEARCH_LENGTH = 4000  # characters at the start of a document, in which a template's `fits` pattern must match
+MIN_OCR_CONFIDENCE = 0.85  # a value from a block with less confidence is flagged for review
 
 
 class Outcome(NamedTuple):
-    """What became of one field of one item."""
+    """The result of extracting one field of one item."""
 
     name: str
     item: int
-    field: Field | None  # None for an agent's name
-    chosen: list[Candidate]
-    notes: list[str]
+    field: FieldSpec | None  # None for an agent's name
+    chosen: list[FieldCandidate]
+    notes: list[str]  # what each rule did, for `corpus fields explain`
 
 
-def fill_fields(document: Document, templates: Sequence[Template], read: ValueReader) -> list[Outcome]:
-    """With the first template that fits."""
-    text, document.fields = Text(document), []
-    template = next((own for own in templates if _fits(own, text)), None)
+def fill_fields(document: Document, templates: Sequence[Template], parse_values: ValueParser) -> list[Outcome]:
+    """Fill `document.fields` with the first template that fits the document, and return the result for each field."""
+    text, document.fields = DocumentText(document), []
+    template = next((template for template in templates if _template_fits(template, text)), None)
     if template is None:
-        names = ", ".join(own.name for own in templates)
+        names = ", ".join(template.name for template in templates)
         document.warnings.append(Problem("no_template", f"The document fits none of the templates ({names})."))
         return []
-    finder = Finder(template, text, read)
+    matcher = TemplateMatcher(template, text, parse_values)
     outcomes = []
     for name, field in template.fields.items():
-        finder.notes = []
-        outcomes.append(Outcome(name, 0, field, finder.choose(field, finder.candidates(field, {})), finder.notes))
+        matcher.notes = []
+        chosen = matcher.choose(field, matcher.find_candidates(field, {}))
+        outcomes.append(Outcome(name, 0, field, chosen, matcher.notes))
     _check_sums(template, outcomes)
     for name, group in template.groups.items():
-        outcomes += _of_group(name, group, finder)
+        outcomes += _extract_group(name, group, matcher)
     for outcome in outcomes:
-        document.fields += _filled(outcome, template, text)
+        document.fields += _to_extracted_fields(outcome, template, text)
         if outcome.field and outcome.field.required and not outcome.chosen:
             document.warnings.append(Problem("missing_field", f"{outcome.name} (item {outcome.item}) was not found."))
     return outcomes
 
 
-def _fits(template: Template, text: Text) -> bool:
+def _template_fits(template: Template, text: DocumentText) -> bool:
     if template.language and text.document.language not in (template.language, None):
         return False
-    return not template.fits or bool(template.fits.regex.search(text.view(template.fits.layers), 0, OPENING))
+    if not template.fits:
+        return True
+    return bool(template.fits.regex.search(text.mask_layers(template.fits.layers), 0, FITS_SEARCH_LENGTH))
 
 
-def _of_group(name: str, group: Group, finder: Finder) -> Iterator[Outcome]:
-    finder.notes = []
-    items, about_items = items_of(group, finder), finder.notes
-    counts: Counter[str] = Counter()
-    places: dict[Item, tuple[str, int]] = {}
+def _extract_group(name: str, group: GroupSpec, matcher: TemplateMatcher) -> Iterator[Outcome]:
+    matcher.notes = []
+    items = find_items(group, matcher)
+    group_notes = matcher.notes
+    role_counts: Counter[str] = Counter()
+    role_and_index: dict[GroupItem, tuple[str, int]] = {}
     for item in items:
-        if role := item.role if group.roles else name:
-            places[item] = role, counts[role]
-            counts[role] += 1
-    outcomes: defaultdict[Item, list[Outcome]] = defaultdict(list)
+        role = item.role if group.roles else name
+        if role:
+            role_and_index[item] = role, role_counts[role]
+            role_counts[role] += 1
+    outcomes: defaultdict[GroupItem, list[Outcome]] = defaultdict(list)
     for key, field in group.fields.items():
-        finder.notes = []
-        for item, chosen in values_of(field, items, finder):
-            if item in places:
-                chosen = [own.doubted("the role is a guess") if item.is_guessed else own for own in chosen]
-                outcomes[item].append(Outcome(f"{places[item][0]}.{key}", places[item][1], field, chosen, finder.notes))
-            if item is items[-1] or items[items.index(item) + 1].run != item.run:
-                finder.notes = []
-    for item, (role, number) in places.items():
+        matcher.notes = []
+        for item, chosen in find_item_values(field, items, matcher):
+            if item in role_and_index:
+                role, index = role_and_index[item]
+                if item.role_is_guessed:
+                    chosen = [candidate.flag_for_review("the role is a guess") for candidate in chosen]
+                outcomes[item].append(Outcome(f"{role}.{key}", index, field, chosen, matcher.notes))
+            if item is items[-1] or items[items.index(item) + 1].cluster != item.cluster:
+                matcher.notes = []
+    for item, (role, index) in role_and_index.items():
         yield from outcomes[item]
         if group.agents and item.agent:
-            agent = Candidate(*item.agent.anchor, finder.text.printed[slice(*item.agent.anchor)], 1)
-            yield Outcome(f"{role}.{group.agents.field}", number, None, [agent], [])
+            agent = FieldCandidate(*item.agent.anchor, matcher.text.printed[slice(*item.agent.anchor)], 1)
+            yield Outcome(f"{role}.{group.agents.field}", index, None, [agent], [])
     for role in group.roles or [name]:
-        for key, field in group.fields.items() if not counts[role] else ():
-            yield Outcome(f"{role}.{key}", 0, field, [], [f"no {role} was found", *about_items])
+        if not role_counts[role]:
+            for key, field in group.fields.items():
+                yield Outcome(f"{role}.{key}", 0, field, [], [f"no {role} was found", *group_notes])
 
 
 def _check_sums(template: Template, outcomes: Sequence[Outcome]) -> None:
+    """Flag a total and its parts for review if they do not add up."""
     chosen = {outcome.name: outcome.chosen for outcome in outcomes}
-    for own in template.sums:
-        parts = [Decimal(part.value) for name in own.parts for part in chosen[name]]
-        if parts and chosen[own.total] and sum(parts) != Decimal(chosen[own.total][0].value):
-            for name in (own.total, *own.parts):
-                chosen[name][:] = [part.doubted(f"the parts do not add up to {own.total}") for part in chosen[name]]
+    for check in template.sums:
+        parts = [Decimal(part.value) for name in check.parts for part in chosen[name]]
+        if parts and chosen[check.total] and sum(parts) != Decimal(chosen[check.total][0].value):
+            reason = f"the parts do not add up to {check.total}"
+            for name in (check.total, *check.parts):
+                chosen[name][:] = [candidate.flag_for_review(reason) for candidate in chosen[name]]
 
 
-def _filled(outcome: Outcome, template: Template, text: Text) -> Iterator[ExtractedField]:
-    checks = outcome.field.check if outcome.field else []
+def _to_extracted_fields(outcome: Outcome, template: Template, text: DocumentText) -> Iterator[ExtractedField]:
+    validators = outcome.field.check if outcome.field else []
     for position, candidate in enumerate(outcome.chosen):
-        number, start, end = text.place_of(candidate.start, candidate.end)
-        block, doubts = text.document.blocks[number], list(candidate.doubts)
-        if checks and not any(import_module(f"stdnum.{name}").is_valid(candidate.value) for name in checks):
-            doubts.append("its form or its check digits are wrong")
-        if block.confidence is not None and block.confidence < LEAST_CONFIDENCE:
-            doubts.append("OCR is unsure of this paragraph")
+        block_index, start, end = text.locate(candidate.start, candidate.end)
+        block, reasons = text.document.blocks[block_index], list(candidate.review_reasons)
+        if validators and not any(import_module(f"stdnum.{name}").is_valid(candidate.value) for name in validators):
+            reasons.append("its form or its check digits are wrong")
+        if block.confidence is not None and block.confidence < MIN_OCR_CONFIDENCE:
+            reasons.append("OCR is unsure of this paragraph")
         page = next((box.page for box in boxes_of(block.text, block.boxes, start, end)), block.page)
         yield ExtractedField(
-            outcome.name, outcome.item + position, candidate.value, block.text[start:end], number, start, end, page,
-            bool(doubts), "; ".join(doubts) or None, template.name, candidate.rule,
+            outcome.name, outcome.item + position, candidate.value, block.text[start:end], block_index, start, end,
+            page, bool(reasons), "; ".join(reasons) or None, template.name, candidate.rule_number,
         )  # fmt: skip

@@ -1,149 +1,195 @@
-"""The items of a repeating group: where each is described, who acts for whom, and the role of each."""
+"""Finds the items of a repeating group: where each is described, which role it has, and who acts for whom.
+
+An agent is a party who signs for another party, the principal.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from corpus.stages.fields.finding import Candidate, Finder
-from corpus.stages.fields.template import ANCHOR, Agents, Field, Group
+from corpus.stages.fields.matching import FieldCandidate, TemplateMatcher
+from corpus.stages.fields.template import ANCHOR_SECTION, AgentSpec, FieldSpec, GroupSpec
 from corpus.stages.fields.text import Span
 
 
 @dataclass(eq=False)
-class Item:
-    anchor: Span
-    words: list[str]  # of its name
+class GroupItem:
+    """One item of a group, such as one seller or one property."""
+
+    anchor: Span  # the words that introduce the item
+    name_words: list[str]
     description: Span = (0, 0)
-    is_apart: bool = False  # though named together with others, it has a description of its own
-    run: int = 0  # the same for those that are described together
+    has_separate_description: bool = False  # it is named together with other items, but described separately
+    cluster: int = 0  # items that are described together have the same number
     role: str | None = None
-    is_guessed: bool = False  # its role
-    agent: "Item | None" = None
+    role_is_guessed: bool = False
+    agent: "GroupItem | None" = None
 
 
-def items_of(group: Group, finder: Finder) -> list[Item]:
-    if not (section := finder.sections.get(group.section)):
+def find_items(group: GroupSpec, matcher: TemplateMatcher) -> list[GroupItem]:
+    if not (section := matcher.sections.get(group.section)):
         return []
-    anchors = _anchors(group, finder, section, doubtful=False) or _anchors(group, finder, section, doubtful=True)
-    mentions: list[tuple[Span, Item]] = []
-    items: list[Item] = []
+    anchors = _find_anchors(group, matcher, section, doubtful=False)
+    if not anchors:
+        anchors = _find_anchors(group, matcher, section, doubtful=True)
+    mentions: list[tuple[Span, GroupItem]] = []
+    items: list[GroupItem] = []
     for anchor in anchors:
-        if mentions and anchor[0] < mentions[-1][0][1]:
+        if mentions and anchor[0] < mentions[-1][0][1]:  # it overlaps the previous anchor
             continue
-        words = _words(finder, anchor)
-        item = next((own for own in items if group.named and set(words) <= set(own.words)), None)
+        words = _split_words(matcher, anchor)
+        item = next((known for known in items if group.named and set(words) <= set(known.name_words)), None)
         if item is None:
-            items.append(item := Item(anchor, words))
+            items.append(item := GroupItem(anchor, words))
         mentions.append((anchor, item))
-    for item, limit in zip(items, [*(own.anchor[0] for own in items[1:]), section[1]], strict=False):
-        line_end = finder.text.plain.find("\n", item.anchor[1], limit) if group.reach == "paragraph" else -1
+    limits = [*(item.anchor[0] for item in items[1:]), section[1]]
+    for item, limit in zip(items, limits, strict=False):
+        line_end = matcher.text.plain.find("\n", item.anchor[1], limit) if group.reach == "paragraph" else -1
         item.description = item.anchor[0], line_end if line_end >= 0 else limit
     for first, second in pairwise(items):
         between = first.anchor[1], second.anchor[0]
-        second.run = first.run + (finder.search(group.together, between) != between)
-    for _, run in groupby(items, lambda item: item.run):
-        _part_descriptions(list(run), group, finder)
+        are_together = matcher.search(group.together, between) == between
+        second.cluster = first.cluster if are_together else first.cluster + 1
+    for _, cluster in groupby(items, lambda item: item.cluster):
+        _split_description(list(cluster), group, matcher)
     for item in items:
-        _take_heading(item, group, finder, section[0])
-    only_agents = _link_agents(mentions, group.agents, finder) if group.agents else set()
-    items = [item for item in items if item not in only_agents]
+        _assign_role_by_heading(item, group, matcher, section[0])
+    if group.agents:
+        agents_only = _link_agents(mentions, group.agents, matcher)
+        items = [item for item in items if item not in agents_only]
     if group.roles:
-        _assign_roles(items, group, finder)
+        _assign_remaining_roles(items, group, matcher)
     return items
 
 
-def values_of(field: Field, items: Sequence[Item], finder: Finder) -> Iterator[tuple[Item, list[Candidate]]]:
-    """What is said after the last of several items that are described together may be said of all, or of each."""
-    earlier: list[Candidate] = []
-    for _, together in groupby(items, lambda item: item.run):
-        run = list(together)
-        found = [finder.candidates(field, {None: own.description, ANCHOR: own.anchor}) for own in run]
-        last = found[-1]
-        if len(last) == len(run) and field.rules[last[0].rule - 1].respectively and not any(found[:-1]):
-            found = [[own] for own in last]
-        for item, own in zip(run, found, strict=True):
-            is_shared = field.shared and (not item.is_apart or field.section == ANCHOR)
-            chosen = finder.choose(field, own or (last if is_shared else []))
-            earlier = chosen or (earlier if finder.search(field.inherited, item.description) else [])
-            yield item, earlier
+def find_item_values(
+    field: FieldSpec, items: Sequence[GroupItem], matcher: TemplateMatcher
+) -> Iterator[tuple[GroupItem, list[FieldCandidate]]]:
+    """Yield each item with its chosen values for a field.
+
+    When items are described together, the text after the last one may give one value for all of them (`shared`), or
+    one value for each of them (`respectively`).
+    """
+    previous: list[FieldCandidate] = []
+    for _, members in groupby(items, lambda item: item.cluster):
+        cluster = list(members)
+        per_item = [
+            matcher.find_candidates(field, {None: item.description, ANCHOR_SECTION: item.anchor}) for item in cluster
+        ]
+        last = per_item[-1]
+        if len(last) == len(cluster) and field.rules[last[0].rule_number - 1].respectively and not any(per_item[:-1]):
+            per_item = [[candidate] for candidate in last]
+        for item, candidates in zip(cluster, per_item, strict=True):
+            is_shared = field.shared and (not item.has_separate_description or field.section == ANCHOR_SECTION)
+            if not candidates and is_shared:
+                candidates = last
+            chosen = matcher.choose(field, candidates)
+            if not chosen and matcher.search(field.inherited, item.description):
+                chosen = previous
+            yield item, chosen
+            previous = chosen
 
 
-def _anchors(group: Group, finder: Finder, section: Span, doubtful: bool) -> list[Span]:
+def _find_anchors(group: GroupSpec, matcher: TemplateMatcher, section: Span, doubtful: bool) -> list[Span]:
     rules = (rule for rule in group.anchors if rule.doubtful == doubtful)
-    return sorted(span for rule in rules for hit in finder.hits(rule, section) for span in hit.values())
+    return sorted(
+        span for rule in rules for captures in matcher.find_captures(rule, section) for span in captures.values()
+    )
 
 
-def _part_descriptions(run: Sequence[Item], group: Group, finder: Finder) -> None:
-    whole = run[-1].description
-    openings = [found[0] for pattern in group.each[: len(run)] if (found := finder.search(pattern, whole))]
-    if len(openings) == len(run) > 1 and openings == sorted(openings):
-        for item, span in zip(run, pairwise([*openings, whole[1]]), strict=True):
-            item.description, item.is_apart = span, True
+def _split_description(cluster: Sequence[GroupItem], group: GroupSpec, matcher: TemplateMatcher) -> None:
+    """Divide a joint description among its items, if the group's `each` patterns find one part for each, in order."""
+    joint = cluster[-1].description
+    starts = [span[0] for pattern in group.each[: len(cluster)] if (span := matcher.search(pattern, joint))]
+    if len(starts) == len(cluster) > 1 and starts == sorted(starts):
+        for item, description in zip(cluster, pairwise([*starts, joint[1]]), strict=True):
+            item.description, item.has_separate_description = description, True
 
 
-def _words(finder: Finder, span: Span) -> list[str]:
-    return re.findall(r"\w{3,}", finder.text.plain[slice(*span)].lower())
+def _split_words(matcher: TemplateMatcher, span: Span) -> list[str]:
+    """Return the words of three or more characters in a span, in lower case."""
+    return re.findall(r"\w{3,}", matcher.text.plain[slice(*span)].lower())
 
 
-def _mentioned(items: Sequence[Item], words: Sequence[str]) -> list[Item]:
-    """By a word, or two in a row, that no other item's name has. The one mentioned last comes last."""
-    found: dict[Item, None] = {}
+def _find_mentioned_items(items: Sequence[GroupItem], words: Sequence[str]) -> list[GroupItem]:
+    """Return the items that the words mention, in the order of their last mention.
+
+    A mention is one word, or two words in a row, that only one item has in its name.
+    """
+    mentioned: dict[GroupItem, None] = {}
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        owners = [item for item in items if (word, after) in pairwise(item.words)]
-        if not owners and not any((before, word) in pairwise(item.words) for item in items):
-            owners = [item for item in items if word in item.words]
-        if len(owners) == 1:
-            found.pop(owners[0], None)
-            found[owners[0]] = None
-    return list(found)
+        matching = [item for item in items if (word, after) in pairwise(item.name_words)]
+        if not matching and not any((before, word) in pairwise(item.name_words) for item in items):
+            matching = [item for item in items if word in item.name_words]
+        if len(matching) == 1:
+            mentioned.pop(matching[0], None)
+            mentioned[matching[0]] = None
+    return list(mentioned)
 
 
-def _take_heading(item: Item, group: Group, finder: Finder, start: int) -> None:
+def _assign_role_by_heading(item: GroupItem, group: GroupSpec, matcher: TemplateMatcher, section_start: int) -> None:
+    """Give the item the role whose `heading` is the last to match before it."""
     headings = [
-        (found.end(), name)
+        (match.end(), name)
         for name, role in group.roles.items()
-        for found in (finder.matches(role.heading, (start, item.anchor[0])) if role.heading else ())
+        if role.heading
+        for match in matcher.finditer(role.heading, (section_start, item.anchor[0]))
     ]
     item.role = max(headings)[1] if headings else None
 
 
-def _link_agents(mentions: Sequence[tuple[Span, Item]], agents: Agents, finder: Finder) -> set[Item]:
-    """Gives each principal its agent. Returns those who appear only for others."""
-    only_agents = set()
-    for number, ((before, earlier), (anchor, item)) in enumerate(pairwise(mentions), 1):
-        if item is earlier:
+def _link_agents(
+    mentions: Sequence[tuple[Span, GroupItem]], agents: AgentSpec, matcher: TemplateMatcher
+) -> set[GroupItem]:
+    """Give each principal its agent, and return the items that appear only as agents."""
+    agents_only = set()
+    for index, ((previous_anchor, previous), (anchor, item)) in enumerate(pairwise(mentions), 1):
+        if item is previous:
             continue
-        if finder.stands_before(agents.represented_by, anchor[0], before[1]):
-            earlier.agent = item
-            only_agents |= {item} if item.anchor == anchor else set()
-        elif finder.stands_before(agents.acts_for, anchor[0], before[1]):
-            sentence = finder.text.sentence_at(anchor[0])[0], anchor[0]
-            others = [own for own in dict.fromkeys(own for _, own in mentions[:number]) if own is not item]
-            free = [own for own in others if own.agent is None] or others
-            item.agent = (_mentioned(free, _words(finder, sentence)) or free)[-1]
+        is_first_mention = item.anchor == anchor
+        if matcher.matches_before(agents.represented_by, anchor[0], previous_anchor[1]):
+            previous.agent = item
+            if is_first_mention:
+                agents_only.add(item)
+        elif matcher.matches_before(agents.acts_for, anchor[0], previous_anchor[1]):
+            sentence_start = matcher.text.sentence_at(anchor[0])[0]
+            earlier = list(dict.fromkeys(other for _, other in mentions[:index] if other is not item))
+            possible_agents = [other for other in earlier if other.agent is None] or earlier
+            mentioned = _find_mentioned_items(possible_agents, _split_words(matcher, (sentence_start, anchor[0])))
+            item.agent = (mentioned or possible_agents)[-1]
             item.role = item.agent.role
-            if not finder.search(agents.also_for_self, (max(sentence[0], before[1]), anchor[0])):
-                only_agents.add(item.agent)
-        elif earlier.agent and earlier.run == item.run and item.anchor == anchor:
-            item.agent, item.role = earlier.agent, earlier.role
-    return only_agents
+            if not matcher.search(agents.also_for_self, (max(sentence_start, previous_anchor[1]), anchor[0])):
+                agents_only.add(item.agent)
+        elif previous.agent and previous.cluster == item.cluster and is_first_mention:
+            item.agent, item.role = previous.agent, previous.role
+    return agents_only
 
 
-def _assign_roles(items: Sequence[Item], group: Group, finder: Finder) -> None:
-    """Those without a heading: by a mention, by whom they are described with, or as the role that is left."""
+def _assign_remaining_roles(items: Sequence[GroupItem], group: GroupSpec, matcher: TemplateMatcher) -> None:
+    """Give roles to the items that no heading gave one.
+
+    Such an item takes the role whose rules capture a mention of it, or else the role of an item that it is described
+    with, or else the first role that no item has.
+    """
     for name, role in group.roles.items():
-        for rule in role.rules if not all(item.role for item in items) else ():
-            for hit in finder.hits(rule, finder.sections.get(rule.section)):
-                for item in _mentioned(items, _words(finder, min(hit.values()))):
+        if all(item.role for item in items):
+            break
+        for rule in role.rules:
+            for captures in matcher.find_captures(rule, matcher.sections.get(rule.section)):
+                for item in _find_mentioned_items(items, _split_words(matcher, min(captures.values()))):
                     item.role = item.role or name
     for item in items:
-        item.role = item.role or next((own.role for own in items if own.run == item.run and own.role), None)
-    for _, run in groupby(items, lambda item: item.run):
-        left = [name for name in group.roles if all(item.role != name for item in items)]
-        for item in run:
-            if not item.role and left:
-                item.is_guessed = len(left) > 1 or not all(own.role or own.run == item.run for own in items)
-                item.role = left[0]
-            elif not item.role:
-                finder.notes.append(f"{finder.text.printed[slice(*item.anchor)]!r} has no role")
+        if not item.role:
+            item.role = next((other.role for other in items if other.cluster == item.cluster and other.role), None)
+    for _, cluster in groupby(items, lambda item: item.cluster):
+        unused_roles = [name for name in group.roles if all(item.role != name for item in items)]
+        for item in cluster:
+            if item.role:
+                continue
+            if unused_roles:
+                others_have_roles = all(other.role or other.cluster == item.cluster for other in items)
+                item.role_is_guessed = len(unused_roles) > 1 or not others_have_roles
+                item.role = unused_roles[0]
+            else:
+                matcher.notes.append(f"{matcher.text.printed[slice(*item.anchor)]!r} has no role")

@@ -1,70 +1,82 @@
-"""The patterns of a template: regular expressions with {names} in them, and <<captures>>."""
+"""Compiles the patterns of a template, which are regular expressions with {names} and <<captures>> in them."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, get_args
 
 from corpus.model.document import ValueKind
-from corpus.stages.fields.text import MORE, mark_of, without_accents
+from corpus.stages.fields.text import MASK_FILL, layer_marker, strip_accents
 
-Concept = str | list[str] | Mapping[str, "Concept"]  # its words; kinds that are their own words; or named kinds
+# A concept is a pattern, a list of words that are each a subconcept, or a table of named subconcepts.
+Concept = str | list[str] | Mapping[str, "Concept"]
 VALUE_KINDS = get_args(ValueKind)
-_NAME = re.compile(r"\{([^\W\d][^{}]*)\}")
-_ANNOTATION = re.compile(r"(?:entity|lemma|pos):[^:]+|dep:[^:]+(?::[^:]+)?")
+_PLACEHOLDER = re.compile(r"\{([^\W\d][^{}]*)\}")
+_ANNOTATION_LAYER = re.compile(r"(?:entity|lemma|pos):[^:]+|dep:[^:]+(?::[^:]+)?")
 
 
-class Pattern(NamedTuple):
-    regex: re.Pattern[str]
-    layers: tuple[str, ...]  # the values and annotations that it asks for, each a mark in the text that it reads
+class CompiledPattern(NamedTuple):
+    regex: re.Pattern[str]  # it must be run on `DocumentText.mask_layers(layers)`
+    layers: tuple[str, ...]  # the kinds of values and annotations that the pattern names, such as "money"
 
 
-class Vocabulary:
-    """What the names in patterns stand for. Raises ValueError."""
+class PatternCompiler:
+    """Compiles patterns with the named patterns and concepts of one template. A mistake raises ValueError."""
 
     def __init__(self, patterns: Mapping[str, str], concepts: Mapping[str, Concept]) -> None:
-        self._patterns = {"marked": f"[{mark_of(0)}-{mark_of(99)}]", **patterns}
-        self.has_read_annotation = False  # in any pattern so far
-        self._kinds: dict[str, dict[str, str]] = {}
+        self._patterns = {"marked": f"[{layer_marker(0)}-{layer_marker(99)}]", **patterns}
+        self.uses_annotation = False  # whether any pattern compiled so far names tokens or entities
+        self._leaf_concepts: dict[str, dict[str, str]] = {}
         for name, concept in concepts.items():
-            self._add(name, concept)
+            self._add_concept(name, concept)
 
-    def _add(self, name: str, concept: Concept) -> dict[str, str]:
+    def _add_concept(self, name: str, concept: Concept) -> dict[str, str]:
+        """Register a concept and its subconcepts, and return the pattern of each leaf concept under it."""
         if isinstance(concept, str):
-            kinds = {name: concept}
+            leaves = {name: concept}
         elif isinstance(concept, list):
-            kinds = {word: re.escape(word) for word in sorted(concept, key=len, reverse=True)}
+            leaves = {word: re.escape(word) for word in sorted(concept, key=len, reverse=True)}
         else:
-            kinds = {kind: words for own in concept.items() for kind, words in self._add(*own).items()}
-        self._kinds[name] = kinds
-        self._patterns.setdefault(name, rf"\b(?:{'|'.join(kinds.values())})\b")
-        return kinds
+            leaves = {}
+            for child_name, child in concept.items():
+                leaves |= self._add_concept(child_name, child)
+        self._leaf_concepts[name] = leaves
+        self._patterns.setdefault(name, rf"\b(?:{'|'.join(leaves.values())})\b")
+        return leaves
 
-    def kinds_of(self, concept: str) -> Iterator[tuple[str, re.Pattern[str]]]:
-        """The most specific concepts that are a `concept`, with their words."""
-        if concept not in self._kinds:
+    def compile_leaf_concepts(self, concept: str) -> Iterator[tuple[str, re.Pattern[str]]]:
+        """Return the name and regular expression of each of the most specific concepts under `concept`."""
+        if concept not in self._leaf_concepts:
             raise ValueError(f"{concept!r} is neither a type nor a concept")
-        return ((kind, self.compile(words).regex) for kind, words in self._kinds[concept].items())
+        return ((name, self.compile(source).regex) for name, source in self._leaf_concepts[concept].items())
 
-    def compile(self, source: str) -> Pattern:
+    def compile(self, source: str) -> CompiledPattern:
         layers: list[str] = []
-        captures = iter(range(1, 100))
-        expanded = re.sub("<<", lambda _: f"(?P<c{next(captures)}>", self._expand(source, layers, ()))
+        capture_numbers = iter(range(1, 100))
+        expanded = re.sub("<<", lambda _: f"(?P<c{next(capture_numbers)}>", self._expand(source, layers, ()))
         try:
-            return Pattern(re.compile(without_accents(expanded.replace(">>", ")")), re.IGNORECASE), tuple(layers))
+            regex = re.compile(strip_accents(expanded.replace(">>", ")")), re.IGNORECASE)
         except re.error as error:
             raise ValueError(f"{error.msg}, in {source!r}") from None
+        return CompiledPattern(regex, tuple(layers))
 
-    def _expand(self, source: str, layers: list[str], within: tuple[str, ...]) -> str:
-        def meaning(found: re.Match[str]) -> str:
-            name = found[1]
-            if name in within:
-                raise ValueError(f"{{{name}}} is defined by itself")
+    def _expand(self, source: str, layers: list[str], enclosing: tuple[str, ...]) -> str:
+        """Replace each {name} recursively, and add the layers that are named to `layers`.
+
+        `enclosing` holds the names that are being expanded, to detect a circular definition.
+        """
+
+        def expand_placeholder(match: re.Match[str]) -> str:
+            name = match[1]
+            if name in enclosing:
+                raise ValueError(f"{{{name}}} is defined in terms of itself")
             if name in self._patterns:
-                return f"(?:{self._expand(self._patterns[name], layers, (*within, name))})"
-            if name not in VALUE_KINDS and not _ANNOTATION.fullmatch(name):
-                raise ValueError(f"{{{name}}} is no pattern, concept, kind of value or annotation")
-            self.has_read_annotation |= name not in VALUE_KINDS
-            layers.extend([] if name in layers else [name])
-            return f"(?:{mark_of(layers.index(name))}{MORE}*+)"
+                return f"(?:{self._expand(self._patterns[name], layers, (*enclosing, name))})"
+            if name not in VALUE_KINDS:
+                if not _ANNOTATION_LAYER.fullmatch(name):
+                    raise ValueError(f"{{{name}}} is not a pattern, a concept, a kind of value or an annotation")
+                self.uses_annotation = True
+            if name not in layers:
+                layers.append(name)
+            return f"(?:{layer_marker(layers.index(name))}{MASK_FILL}*+)"
 
-        return _NAME.sub(meaning, re.sub(r"\n\s*", "", source))
+        return _PLACEHOLDER.sub(expand_placeholder, re.sub(r"\n\s*", "", source))

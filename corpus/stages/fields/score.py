@@ -1,4 +1,4 @@
-"""Compares the fields of documents with a user's gold file."""
+"""Compares the extracted fields of documents with a user's gold file."""
 
 import json
 from collections import Counter
@@ -10,50 +10,71 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from corpus.errors import UsageError
 from corpus.model.document import ExtractedField
-from corpus.stages.fields.text import without_accents
+from corpus.stages.fields.text import strip_accents
 
 
-class Wanted(BaseModel):
+class GoldField(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
     name: str
     value: str
-    item: int | None = None  # None: any
+    item: int | None = None  # None matches any item
 
 
-class Gold(BaseModel):
+class GoldDocument(BaseModel):
     file: str
-    fields: list[Wanted]
-    asked: list[str] | None = None  # the fields that were labelled, if not all
+    fields: list[GoldField]
+    asked: list[str] | None = None  # the names of the fields that were labelled; None means all fields
 
 
-def read_gold(file: Path) -> list[Gold]:
-    gold = []
+def read_gold(file: Path) -> list[GoldDocument]:
+    documents = []
     for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        if not line.strip():
+            continue
         try:
-            gold += [Gold.model_validate(json.loads(line))] if line.strip() else []
+            documents.append(GoldDocument.model_validate(json.loads(line)))
         except ValidationError as invalid:
             error = invalid.errors()[0]
             raise UsageError(f"{file}, line {number}: {'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
         except ValueError as error:
             raise UsageError(f"{file}, line {number} is not JSON: {error}.") from None
-    return gold
+    return documents
 
 
-def compare(gold: Gold, found: Iterable[ExtractedField]) -> Counter[tuple[str, str]]:
-    """By field: how many are `wanted`, `found`, `right`, `sure` (not for review) and `sure_wrong`."""
-    counts, left = Counter((own.name, "wanted") for own in gold.fields), list(gold.fields)
-    for field in found:
-        if gold.asked is None or field.name in gold.asked:
-            alike = (own for own in left if own.name == field.name and own.item in (None, field.item))
-            if match := next((own for own in alike if _key(own.value) == _key(field.value)), None):
-                left.remove(match)
-            facts = {"found": True, "right": match, "sure": not field.review, "sure_wrong": not (field.review or match)}
-            counts.update((field.name, fact) for fact, holds in facts.items() if holds)
+def compare(gold: GoldDocument, extracted: Iterable[ExtractedField]) -> Counter[tuple[str, str]]:
+    """Return counts by field name and measure.
+
+    The measures are `wanted` (in the gold file), `found` (extracted), `right` (both), `sure` (extracted and not flagged
+    for review) and `sure_wrong` (not flagged, but wrong).
+    """
+    counts = Counter((expected.name, "wanted") for expected in gold.fields)
+    unmatched = list(gold.fields)
+    for field in extracted:
+        if gold.asked is not None and field.name not in gold.asked:
+            continue
+        counts[field.name, "found"] += 1
+        match = next((expected for expected in unmatched if _is_match(expected, field)), None)
+        if match:
+            unmatched.remove(match)
+            counts[field.name, "right"] += 1
+        if not field.review:
+            counts[field.name, "sure"] += 1
+            if not match:
+                counts[field.name, "sure_wrong"] += 1
     return counts
 
 
-def _key(value: str) -> Decimal | str:
+def _is_match(expected: GoldField, field: ExtractedField) -> bool:
+    return (
+        expected.name == field.name
+        and expected.item in (None, field.item)
+        and _to_comparable(expected.value) == _to_comparable(field.value)
+    )
+
+
+def _to_comparable(value: str) -> Decimal | str:
+    """Return a number as a Decimal, and other text without case, accents or punctuation."""
     try:
         return Decimal(value)
     except InvalidOperation:
-        return "".join(filter(str.isalnum, without_accents(value).casefold()))
+        return "".join(filter(str.isalnum, strip_accents(value).casefold()))

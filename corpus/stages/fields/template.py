@@ -1,4 +1,7 @@
-"""What a template may say. Reading one checks it, and compiles its patterns."""
+"""Defines the template format. Parsing a template validates it and compiles its patterns.
+
+The attributes of these models, or their aliases, are the keys that users write. docs/fields.md describes them.
+"""
 
 import re
 import tomllib
@@ -9,176 +12,185 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PlainValidator,
     ValidationError,
     ValidationInfo,
     model_validator,
 )
-from pydantic import Field as Setting
 from stdnum.util import get_number_modules
 
 from corpus.errors import UsageError
-from corpus.stages.fields import patterns
-from corpus.stages.fields.patterns import VALUE_KINDS, Vocabulary
+from corpus.stages.fields.patterns import VALUE_KINDS, CompiledPattern, PatternCompiler
 
-TYPES = ("text", "identifier", "area", *VALUE_KINDS)
-ANCHOR = "anchor"  # in place of a section: the words that open an item of a group
+FIELD_TYPES = ("text", "identifier", "area", *VALUE_KINDS)
+SUMMABLE_TYPES = ("money", "number", "area")
+ANCHOR_SECTION = "anchor"  # a built-in section name for the words that introduce an item of a group
+CAPTURE_REFERENCE = re.compile(r"\{(\d+)(?::(\w+))?\}")  # {1} or {2:number}, in a rule's `value`
 
 
-def _compiled(source: Any, info: ValidationInfo) -> patterns.Pattern:
+def _compile_pattern(source: Any, info: ValidationInfo) -> CompiledPattern:
     if not isinstance(source, str):
-        raise ValueError("a pattern is a string")
-    pattern: patterns.Pattern = (info.context or {})["vocabulary"].compile(source)
+        raise ValueError("a pattern must be a string")
+    pattern: CompiledPattern = (info.context or {})["compiler"].compile(source)
     return pattern
 
 
-def _known_section(name: str | None, info: ValidationInfo) -> str | None:
-    if name not in (known := [ANCHOR, *(info.context or {})["sections"]]):
+def _check_section_name(name: str | None, info: ValidationInfo) -> str | None:
+    if name not in (known := [ANCHOR_SECTION, *(info.context or {})["sections"]]):
         raise ValueError(f"there is no section {name!r}, only {', '.join(known)}")
     return name
 
 
-Pattern = Annotated[patterns.Pattern, PlainValidator(_compiled)]
-SectionName = Annotated[str | None, BeforeValidator(_known_section), Setting(alias="in")]
+TemplatePattern = Annotated[CompiledPattern, PlainValidator(_compile_pattern)]
+SectionName = Annotated[str | None, BeforeValidator(_check_section_name), Field(alias="in")]
 
 
-class Part(BaseModel):
+class _StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
 
 
-class Section(Part):
-    start: Pattern | None = Setting(None, alias="from")
-    end: Pattern | None = Setting(None, alias="to")
-    length: int | None = Setting(None, gt=0)  # the most characters
+class SectionSpec(_StrictModel):
+    start: TemplatePattern | None = Field(None, alias="from")
+    end: TemplatePattern | None = Field(None, alias="to")
+    length: int | None = Field(None, gt=0)  # the maximum length, in characters
 
 
-class Rule(Part):
-    find: Pattern
+class RuleSpec(_StrictModel):
+    find: TemplatePattern
     section: SectionName = None
-    when: Pattern | None = None  # in the same sentence
-    unless: Pattern | None = None
-    not_after: Pattern | None = None
-    value: str | None = None  # in place of the capture's; {1} and {2:number} stand for captures
-    respectively: bool = False
-    doubtful: bool = False
+    when: TemplatePattern | None = None  # must match in the same sentence
+    unless: TemplatePattern | None = None  # must not match in the same sentence
+    not_after: TemplatePattern | None = None  # must not match just before `find`
+    value: str | None = None  # replaces the captured value; {1} and {2:number} refer to captures
+    respectively: bool = False  # the values go one each to the items that are described together
+    doubtful: bool = False  # the values are flagged for review
 
     @model_validator(mode="before")
     @classmethod
-    def _from_pattern(cls, given: Any) -> Any:
+    def _accept_bare_pattern(cls, given: Any) -> Any:
         return {"find": given} if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _check_value(self) -> Self:
-        for number, kind in re.findall(r"\{(\d+)(?::(\w+))?\}", self.value or ""):
-            if f"c{number}" not in self.find.regex.groupindex or kind not in ("", *TYPES):
+        for number, value_type in CAPTURE_REFERENCE.findall(self.value or ""):
+            if f"c{number}" not in self.find.regex.groupindex or value_type not in ("", *FIELD_TYPES):
                 raise ValueError(f"the value {self.value!r} names a capture or a type that does not exist")
         return self
 
 
-Rules = Annotated[list[Rule], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+RuleList = Annotated[list[RuleSpec], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
-class Field(Part):
-    rules: Rules
-    type: str = "text"  # or a concept
+class FieldSpec(_StrictModel):
+    rules: RuleList
+    type: str = "text"  # one of FIELD_TYPES, or the name of a concept
     section: SectionName = None
     pick: Literal["only", "first", "last", "all", "sum", "largest_amount"] = "only"
     required: bool = False
-    check: list[str] = []  # python-stdnum's modules, of which one must accept the value
-    replace: list[tuple[Pattern, str]] = []
-    shared: bool = False  # by the items that are described together
-    inherited: Pattern | None = None  # from the item before, where this is found
-    _kinds: list[tuple[str, re.Pattern[str]]] = []
+    check: list[str] = []  # modules of python-stdnum; at least one must accept the value
+    replace: list[tuple[TemplatePattern, str]] = []
+    shared: bool = False  # items that are described together share the value
+    inherited: TemplatePattern | None = None  # if this matches, an item without a value takes the previous item's
+    _leaf_concepts: list[tuple[str, re.Pattern[str]]] = []
 
     @model_validator(mode="after")
-    def _resolve(self, info: ValidationInfo) -> Self:
-        if self.type not in TYPES:
-            self._kinds = list((info.context or {})["vocabulary"].kinds_of(self.type))
-        if self.pick == "sum" and self.type not in ("money", "number", "area"):
-            raise ValueError("only money, numbers and areas have a sum")
+    def _resolve_type_and_checks(self, info: ValidationInfo) -> Self:
+        if self.type not in FIELD_TYPES:
+            self._leaf_concepts = list((info.context or {})["compiler"].compile_leaf_concepts(self.type))
+        if self.pick == "sum" and self.type not in SUMMABLE_TYPES:
+            raise ValueError('pick = "sum" needs a field of type money, number or area')
         for name in self.check:
             try:
                 import_module(f"stdnum.{name}")
             except ImportError:
                 known = (vars(module)["__name__"].removeprefix("stdnum.") for module in get_number_modules())
-                near = [own for own in known if own[:2] == name[:2]]
-                raise ValueError(f"there is no check {name!r}; near it are {', '.join(near) or 'none'}") from None
+                similar = ", ".join(other for other in known if other[:2] == name[:2])
+                raise ValueError(
+                    f"there is no check {name!r}; checks with similar names: {similar or 'none'}"
+                ) from None
         return self
 
-    def replaced(self, value: str) -> str:
+    def apply_replacements(self, value: str) -> str:
         for pattern, replacement in self.replace:
             value = pattern.regex.sub(replacement.replace("\\", r"\\"), value)
         return value
 
-    def kind_of(self, words: str) -> str | None:
-        return next((kind for kind, pattern in self._kinds if pattern.fullmatch(words)), None)
+    def match_concept(self, text: str) -> str | None:
+        """Return the most specific concept that matches the whole text, if the field's type is a concept."""
+        return next((name for name, pattern in self._leaf_concepts if pattern.fullmatch(text)), None)
 
 
-class Role(Part):
-    heading: Pattern | None = None  # stands before the items that have the role
-    rules: Rules = []  # each captures a stretch that mentions some of them
+class RoleSpec(_StrictModel):
+    heading: TemplatePattern | None = None  # matches before the items that have this role
+    rules: RuleList = []  # each rule captures text that mentions items with this role
 
 
-class Agents(Part):
-    field: str  # of the principal, for the agent's name
-    acts_for: Pattern  # stands before the principal
-    represented_by: Pattern  # stands before the agent
-    also_for_self: Pattern | None = None
+class AgentSpec(_StrictModel):
+    field: str  # the principal's field that receives the agent's name
+    acts_for: TemplatePattern  # matches just before the principal
+    represented_by: TemplatePattern  # matches just before the agent
+    also_for_self: TemplatePattern | None = None  # if this matches, the agent is also an item of the group
 
 
-class Group(Part):
-    anchors: Rules
-    fields: dict[str, Field]
+class GroupSpec(_StrictModel):
+    anchors: RuleList
+    fields: dict[str, FieldSpec]
     section: SectionName = None
     reach: Literal["paragraph", "next"] = "next"
-    named: bool = False  # an anchor is a name, and the same name again is the same item
-    together: Pattern | None = None  # all that is between two items which are described together
-    each: list[Pattern] = []  # what then opens the description of the first, the second and so on
-    roles: dict[str, Role] = {}
-    agents: Agents | None = None
+    named: bool = False  # each anchor is a name, and a repeated name is the same item
+    together: TemplatePattern | None = None  # matches all the text between two items that are described together
+    each: list[TemplatePattern] = []  # these start the descriptions of the first such item, the second, and so on
+    roles: dict[str, RoleSpec] = {}
+    agents: AgentSpec | None = None
 
 
-class Sum(Part):
+class SumCheck(_StrictModel):
     total: str
     parts: list[str]
 
 
-class Template(Part):
+class Template(_StrictModel):
     name: str
     language: str | None = None
-    fits: Pattern | None = None
-    sections: dict[str, Section] = {}
-    fields: dict[str, Field] = {}
-    groups: dict[str, Group] = {}
-    sums: list[Sum] = []
-    _vocabulary: Vocabulary
+    fits: TemplatePattern | None = None
+    sections: dict[str, SectionSpec] = {}
+    fields: dict[str, FieldSpec] = {}
+    groups: dict[str, GroupSpec] = {}
+    sums: list[SumCheck] = []
+    _compiler: PatternCompiler
 
     @property
     def needs_annotation(self) -> bool:
-        return self._vocabulary.has_read_annotation
+        return self._compiler.uses_annotation
 
     @model_validator(mode="after")
     def _check_sums(self, info: ValidationInfo) -> Self:
-        self._vocabulary = (info.context or {})["vocabulary"]
-        for name in (name for own in self.sums for name in (own.total, *own.parts)):
-            if name not in self.fields or self.fields[name].type not in ("money", "number", "area"):
-                raise ValueError(f"sums: {name!r} is no field with a number")
+        self._compiler = (info.context or {})["compiler"]
+        for check in self.sums:
+            for name in (check.total, *check.parts):
+                if name not in self.fields or self.fields[name].type not in SUMMABLE_TYPES:
+                    raise ValueError(f"sums: {name!r} is not a field of type money, number or area")
         return self
 
 
-class _Words(BaseModel):
+class _Definitions(BaseModel):
+    """The tables that the rest of a template refers to by name. They are validated first."""
+
     patterns: dict[str, str] = {}
     concepts: dict[str, Any] = {}
     sections: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _check_concepts(self) -> Self:
-        def check(place: str, concept: Any) -> None:
+        def check(path: str, concept: Any) -> None:
             if isinstance(concept, dict) and concept:
-                for name, kind in concept.items():
-                    check(f"{place}.{name}", kind)
-            elif not concept or not isinstance(concept, str | list) or not all(isinstance(own, str) for own in concept):
-                raise ValueError(f"{place}: a concept is a pattern, a list of words or a table of concepts")
+                for name, child in concept.items():
+                    check(f"{path}.{name}", child)
+            elif (
+                not concept or not isinstance(concept, str | list) or not all(isinstance(word, str) for word in concept)
+            ):
+                raise ValueError(f"{path}: a concept is a pattern, a list of words or a table of concepts")
 
         for name, concept in self.concepts.items():
             check(f"concepts.{name}", concept)
@@ -186,19 +198,25 @@ class _Words(BaseModel):
 
 
 def read_template(name: str, source: str) -> Template:
+    """Parse the TOML text of a template. A mistake raises a UsageError that says where it is."""
     try:
-        values = tomllib.loads(source)
-        words = _Words.model_validate(values)
-        context = {"vocabulary": Vocabulary(words.patterns, words.concepts), "sections": words.sections}
-        rest = {key: value for key, value in values.items() if key not in ("patterns", "concepts")}
+        tables = tomllib.loads(source)
+        definitions = _Definitions.model_validate(tables)
+        compiler = PatternCompiler(definitions.patterns, definitions.concepts)
+        context = {"compiler": compiler, "sections": definitions.sections}
+        rest = {key: value for key, value in tables.items() if key not in ("patterns", "concepts")}
         return Template.model_validate({"name": name} | rest, context=context)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"The template {name} is not TOML: {error}") from None
     except ValidationError as invalid:
-        lines = [f"{_place(error['loc'])}{error['msg'].removeprefix('Value error, ')}" for error in invalid.errors()]
+        lines = [_format_error(error["loc"], error["msg"]) for error in invalid.errors()]
         raise UsageError("\n  ".join([f"Mistakes in the template {name}:", *lines])) from None
 
 
-def _place(path: tuple[int | str, ...]) -> str:
-    """Rules count from 1."""
-    return "".join(f"#{own + 1}" if isinstance(own, int) else f".{own}" for own in path)[1:] + ": " * bool(path)
+def _format_error(location: tuple[int | str, ...], message: str) -> str:
+    """Return a line such as "fields.price.rules#2.find: MESSAGE". Positions in lists count from 1."""
+    message = message.removeprefix("Value error, ")
+    if not location:
+        return message
+    path = "".join(f"#{key + 1}" if isinstance(key, int) else f".{key}" for key in location)
+    return f"{path[1:]}: {message}"

@@ -1,4 +1,4 @@
-"""A document as one string for patterns to read, and the way back from it to the blocks."""
+"""Joins the blocks of a document into one string for patterns to search, and maps offsets back to the blocks."""
 
 import re
 import unicodedata
@@ -13,132 +13,161 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from corpus.model.document import Block, Document, Value
+from corpus.words import multilingual
 
 Span = tuple[int, int]
-MORE = "\uf8ff"  # the rest of a marked span, after its mark
-_PLAIN = np.array([ord(unicodedata.normalize("NFD", chr(code))[0]) for code in range(0x250)] + [*range(0x250, 0x2020)])
-_PLAIN[[*map(ord, "‘’“”«»–—‐‑\t")]] = [*map(ord, '\'\'""""---- ')]
-_FILLER = re.compile(r"[-=_*.](?:(?<=\.)(?: ?\.){3,}|(?<!\.)(?: ?[-=_*]){2,} ?)")
-_SPACED = re.compile(r" (?<!\S\S )(?<=[A-Z] )(?:[A-Z] ){2,}[A-Z]\b")
-_CLOSING = re.compile(r"[^()]{0,10}\)")
-_SENTENCE_END = re.compile(r"\.(?<![\s.]\w\.)(?<!\s[A-Z][a-z]\.)(?<!Inc\.)(?<!Ltd\.)(?<!Sra\.)\"? +(?=[A-Z])|\n")
+MASK_FILL = "\uf8ff"  # fills a masked span after its first character, which is the marker of its layer
+# This maps each code point to the same letter without an accent, or to an ASCII quote, dash or space.
+_PLAIN_CODES = np.array(
+    [ord(unicodedata.normalize("NFD", chr(code))[0]) for code in range(0x250)] + [*range(0x250, 0x2020)]
+)
+_PLAIN_CODES[[*map(ord, "‘’“”«»–—‐‑\t")]] = [*map(ord, '\'\'""""---- ')]
+_FILLER = re.compile(r"[-=_*.](?:(?<=\.)(?: ?\.){3,}|(?<!\.)(?: ?[-=_*]){2,} ?)")  # such as "-----" or ". . . ."
+_LETTER_SPACED = re.compile(r" (?<!\S\S )(?<=[A-Z] )(?:[A-Z] ){2,}[A-Z]\b")
+_CLOSING_PARENTHESIS = re.compile(r"[^()]{0,10}\)")
+_NOT_AFTER_ABBREVIATION = "".join(f"(?<!{re.escape(word)})" for word in multilingual("fields", "abbreviations"))
+_SENTENCE_END = re.compile(rf"\.(?<![\s.]\w\.)(?<!\s[A-Z][a-z]\.){_NOT_AFTER_ABBREVIATION}\"? +(?=[A-Z])|\n")
 
 
-def mark_of(layer: int) -> str:
-    return chr(0xE000 + layer)
+def layer_marker(layer_index: int) -> str:
+    """Return the private-use character that marks the start of each span of a layer."""
+    return chr(0xE000 + layer_index)
 
 
-def _codes(text: str) -> NDArray[np.uint32]:
+def _to_code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
 
 
-def _text(codes: NDArray[Any]) -> str:
+def _from_code_points(codes: NDArray[Any]) -> str:
     return codes.astype(np.uint32).tobytes().decode("utf-32-le")
 
 
-def _plain(codes: NDArray[np.uint32]) -> NDArray[Any]:
-    return np.where(codes < len(_PLAIN), _PLAIN.take(codes, mode="clip"), codes)
+def _to_plain_codes(codes: NDArray[np.uint32]) -> NDArray[Any]:
+    return np.where(codes < len(_PLAIN_CODES), _PLAIN_CODES.take(codes, mode="clip"), codes)
 
 
-def without_accents(text: str) -> str:
-    """Of the same length, and with plain quotes and dashes."""
-    return _text(_plain(_codes(text)))
+def strip_accents(text: str) -> str:
+    """Return the text without accents, and with ASCII quotes and dashes. Its length stays the same."""
+    return _from_code_points(_to_plain_codes(_to_code_points(text)))
 
 
-class Text:
-    """A line for each paragraph, without furniture, filler dashes and letter spacing.
+class DocumentText:
+    """The text of a document, with one line for each paragraph.
 
-    `printed` and `plain`, which is without accents, have the same offsets.
+    Page furniture, filler dashes and letter spacing are removed. `printed` has the original characters, and `plain` is
+    the same text without accents, so both have the same offsets.
+
+    A layer is a set of spans that a pattern can name: one kind of value, such as "money", or an annotation, such as
+    "entity:ORG".
     """
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._numbers = [k for k, block in enumerate(document.blocks) if block.zone != "furniture" and block.text]
-        blocks = [document.blocks[number] for number in self._numbers]
-        self._starts = [0, *accumulate(len(block.text) + 1 for block in blocks)]
-        glues = [*(" " if _runs_on(*pair) else "\n" for pair in pairwise(blocks)), "\n"]
-        codes = _codes("".join(block.text + glue for block, glue in zip(blocks, glues, strict=False)))
-        plain = _plain(codes)
-        is_kept, whole = np.ones(len(codes), np.bool_), _text(plain)
-        for found in _FILLER.finditer(whole):
-            is_kept[found.start() + (found[0][0] == ".") : found.end()] = False
-        for found in _SPACED.finditer(whole):
-            is_kept[found.start() : found.end() : 2] = False
-        self._origins = np.flatnonzero(is_kept)
-        self._codes = plain[is_kept]
-        self.printed, self.plain = _text(codes[is_kept]), _text(self._codes)
-        self._views: dict[tuple[str, ...], str] = {(): self.plain}
+        self._block_indices = [
+            index for index, block in enumerate(document.blocks) if block.zone != "furniture" and block.text
+        ]
+        blocks = [document.blocks[index] for index in self._block_indices]
+        self._block_starts = [0, *accumulate(len(block.text) + 1 for block in blocks)]
+        separators = [*(" " if _continues_sentence(*pair) else "\n" for pair in pairwise(blocks)), "\n"]
+        joined = "".join(block.text + separator for block, separator in zip(blocks, separators, strict=False))
+        codes = _to_code_points(joined)
+        plain_codes = _to_plain_codes(codes)
+        is_kept, unfiltered = np.ones(len(codes), np.bool_), _from_code_points(plain_codes)
+        for match in _FILLER.finditer(unfiltered):
+            start = match.start() + 1 if match[0][0] == "." else match.start()  # the first dot may end a sentence
+            is_kept[start : match.end()] = False
+        for match in _LETTER_SPACED.finditer(unfiltered):
+            is_kept[match.start() : match.end() : 2] = False
+        self._original_offsets = np.flatnonzero(is_kept)  # where each kept character is in `joined`
+        self._plain_codes = plain_codes[is_kept]
+        self.printed, self.plain = _from_code_points(codes[is_kept]), _from_code_points(self._plain_codes)
+        self._masked_texts: dict[tuple[str, ...], str] = {(): self.plain}
 
-    def view(self, layers: tuple[str, ...]) -> str:
-        """`plain`, with the spans of each layer marked. Where two overlap, the first layer has the place."""
-        if layers not in self._views:
-            codes = self._codes.copy()
-            for number, layer in enumerate(layers):
-                for start, end in self._spans(self._layer(layer)):
-                    if end > start and (not number or codes[start:end].max() < ord(mark_of(0))):
-                        codes[start:end] = ord(MORE)
-                        codes[start] = ord(mark_of(number))
-            self._views[layers] = _text(codes)
-        return self._views[layers]
+    def mask_layers(self, layers: tuple[str, ...]) -> str:
+        """Return `plain` with each span of these layers replaced by the layer's marker and then `MASK_FILL`.
+
+        Where the spans of two layers overlap, the earlier layer wins.
+        """
+        if layers not in self._masked_texts:
+            codes = self._plain_codes.copy()
+            for index, layer in enumerate(layers):
+                for start, end in self._to_spans(self._find_layer(layer)):
+                    if end > start and (index == 0 or codes[start:end].max() < ord(layer_marker(0))):
+                        codes[start:end] = ord(MASK_FILL)
+                        codes[start] = ord(layer_marker(index))
+            self._masked_texts[layers] = _from_code_points(codes)
+        return self._masked_texts[layers]
 
     def values_in(self, start: int, end: int) -> list[tuple[Span, Value]]:
-        """Those that start there."""
-        spans, values = self._values
+        """Return the values that start between these offsets, each with its span."""
+        spans, values = self._spans_and_values
         first, last = bisect_right(spans, (start, 0)), bisect_right(spans, (end, 0))
         return list(zip(spans[first:last], values[first:last], strict=True))
 
     def sentence_at(self, offset: int) -> Span:
         ends = self._sentence_ends
-        at = min(bisect_right(ends, offset), len(ends) - 1)
-        return ends[at - 1], ends[at]
+        index = min(bisect_right(ends, offset), len(ends) - 1)
+        return ends[index - 1], ends[index]
 
-    def place_of(self, start: int, end: int) -> tuple[int, int, int]:
-        """Block, start and end. A span that runs into the next block is cut short."""
-        first, last = int(self._origins[start]), int(self._origins[end - 1]) + 1
-        at = bisect_right(self._starts, first) - 1
-        return self._numbers[at], first - self._starts[at], min(last, self._starts[at + 1] - 1) - self._starts[at]
+    def locate(self, start: int, end: int) -> tuple[int, int, int]:
+        """Return a span's block index, and its start and end in that block. The span is cut at the end of the block."""
+        original_start, original_end = int(self._original_offsets[start]), int(self._original_offsets[end - 1]) + 1
+        index = bisect_right(self._block_starts, original_start) - 1
+        block_start, block_end = self._block_starts[index], self._block_starts[index + 1] - 1
+        return self._block_indices[index], original_start - block_start, min(original_end, block_end) - block_start
 
     @cached_property
     def _sentence_ends(self) -> list[int]:
-        return [0, *(found.end() for found in _SENTENCE_END.finditer(self.plain))]
+        return [0, *(match.end() for match in _SENTENCE_END.finditer(self.plain))]
 
     @cached_property
-    def _values(self) -> tuple[list[Span], list[Value]]:
-        """One that is said again in brackets, as "ten euros (10 €)", is one value."""
+    def _spans_and_values(self) -> tuple[list[Span], list[Value]]:
+        """The document's values. A value that is repeated in parentheses, as in "ten euros (10 €)", counts once."""
         values: list[Value] = []
         for value in self.document.values:
             block = self.document.blocks[value.block]
-            first = values[-1] if values and values[-1].block == value.block else None
-            if first and block.text[first.end : value.start].strip() == "(" and value.kind in (first.kind, "number"):
-                closing = _CLOSING.match(block.text, value.end)
-                differs = value.value != first.value and value.unit in (first.unit, None)
-                values[-1] = first._replace(end=closing.end() if closing else value.end, ambiguous=differs)
+            previous = values[-1] if values and values[-1].block == value.block else None
+            if (
+                previous
+                and block.text[previous.end : value.start].strip() == "("
+                and value.kind in (previous.kind, "number")
+            ):
+                closing = _CLOSING_PARENTHESIS.match(block.text, value.end)
+                differs = value.value != previous.value and value.unit in (previous.unit, None)
+                values[-1] = previous._replace(end=closing.end() if closing else value.end, ambiguous=differs)
             elif block.zone != "furniture":
                 values.append(value)
-        return list(self._spans(value[:3] for value in values)), values
+        return list(self._to_spans(value[:3] for value in values)), values
 
-    def _spans(self, places: Iterable[tuple[int, int, int]]) -> Iterator[Span]:
-        block, start, end = np.array([*places], np.int64).reshape(-1, 3).T
-        offsets = np.array(self._starts)[np.searchsorted(self._numbers, block)]
-        return zip(*np.searchsorted(self._origins, [offsets + start, offsets + end]).tolist(), strict=True)
+    def _to_spans(self, locations: Iterable[tuple[int, int, int]]) -> Iterator[Span]:
+        """Convert locations (block index, start, end) to spans of this text. This is the inverse of `locate`."""
+        blocks, starts, ends = np.array([*locations], np.int64).reshape(-1, 3).T
+        block_starts = np.array(self._block_starts)[np.searchsorted(self._block_indices, blocks)]
+        offsets = np.searchsorted(self._original_offsets, [block_starts + starts, block_starts + ends])
+        return zip(*offsets.tolist(), strict=True)
 
-    def _layer(self, layer: str) -> Iterable[tuple[int, int, int]]:
-        name, *wanted = layer.split(":")
-        if not wanted:
-            return (value[:3] for value in self._values[1] if value.kind == name)
+    def _find_layer(self, layer: str) -> Iterable[tuple[int, int, int]]:
+        """Return the block index, start and end of each value, entity or token in a layer."""
+        name, *arguments = layer.split(":")
+        if not arguments:
+            _, values = self._spans_and_values
+            return (value[:3] for value in values if value.kind == name)
         if not (annotation := self.document.annotation):
             return ()
         table, column = (annotation.entities, "label") if name == "entity" else (annotation.tokens, name)
-        fits = pc.equal(pc.utf8_lower(table[column]), wanted[0].lower())
-        if wanted[1:]:
-            fits = pc.and_(fits, pc.equal(pc.utf8_lower(table["lemma"]), wanted[1].lower()).take(table["head"]))
-        found = table.select(["block", "start", "end"]).filter(fits)
-        return zip(*(own.to_pylist() for own in found.columns), strict=True)
+        selected = pc.equal(pc.utf8_lower(table[column]), arguments[0].lower())
+        if len(arguments) > 1:  # "dep:nsubj:sell" also names the lemma of the head
+            has_lemma = pc.equal(pc.utf8_lower(table["lemma"]), arguments[1].lower())
+            selected = pc.and_(selected, has_lemma.take(table["head"]))
+        rows = table.select(["block", "start", "end"]).filter(selected)
+        return zip(*(array.to_pylist() for array in rows.columns), strict=True)
 
 
-def _runs_on(first: Block, second: Block) -> bool:
-    """A stamp or a wide line pitch may have cut a sentence in two."""
-    is_open = first.text[-1].isalnum() or first.text[-1] in ",;"
+def _continues_sentence(first: Block, second: Block) -> bool:
+    """Return whether two blocks are parts of one sentence, which a stamp or wide line spacing may have split."""
+    is_unfinished = first.text[-1].isalnum() or first.text[-1] in ",;"
     return (
-        is_open and first.is_prose and (second.text[0].islower() or (len(first.text) > 45 and first.text[-1].islower()))
+        is_unfinished
+        and first.is_prose
+        and (second.text[0].islower() or (len(first.text) > 45 and first.text[-1].islower()))
     )

@@ -1,23 +1,24 @@
-"""Parts an article into header, body and bibliography, and reads the first and the last.
+"""Splits an article into header, body and bibliography, and extracts its metadata, references and citations.
 
-title, names, header   who wrote what
-sections   the role of each
-references   the list, its entries and their fields, and the citations of them
-roles   a user's own model, over the rules
+title, names, header   find the title, authors, affiliations, abstracts and keywords
+sections               gives each section its role, such as `method`
+references             finds the references, parses their fields, and links citations to them
+roles                  applies a model that the user trained, which overrides the rules
+words                  holds the word lists and the text normalisation that the others share
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from corpus.model.document import Block, Correction, Document, Reference
 from corpus.resources.storage import Resource
-from corpus.stages.scholarly.header import DateFinder, header_of, mark_header
+from corpus.stages.scholarly.header import DateFinder, extract_header, mark_header
+from corpus.stages.scholarly.references.bibliography import split_bibliographies
 from corpus.stages.scholarly.references.citations import find_citations
-from corpus.stages.scholarly.references.listing import with_entries
-from corpus.stages.scholarly.references.notes import cited_in, is_note
+from corpus.stages.scholarly.references.footnotes import find_note_references, is_note
 from corpus.stages.scholarly.references.parser import ReferenceParser
 from corpus.stages.scholarly.roles import RoleModel
-from corpus.stages.scholarly.sections import mark_roles
-from corpus.stages.scholarly.words import folded
+from corpus.stages.scholarly.sections import assign_section_roles
+from corpus.stages.scholarly.words import fold_text
 
 REFERENCES, ROLES = "references", "roles"  # their keys among the models of a run
 
@@ -28,50 +29,66 @@ class Articles:
         self._roles = RoleModel(models[ROLES].folder) if ROLES in models else None
 
     def arrange(self, document: Document) -> None:
-        """Gives blocks their kinds and zones. It may cut and join them, so it runs before anything points at them."""
+        """Set the kind and zone of each block.
+
+        This may split and merge blocks, so it must run before any stage that stores block indices.
+        """
         mark_header(document)
-        before, document.blocks = document.blocks, with_entries(document.blocks)
-        numbers = {id(block): number for number, block in enumerate(document.blocks)}
+        old_blocks, document.blocks = document.blocks, split_bibliographies(document.blocks)
+        new_indices = {id(block): index for index, block in enumerate(document.blocks)}
         for block in document.blocks:
-            block.caption_of = None if block.caption_of is None else numbers.get(id(before[block.caption_of]))
-        document.corrections = [_moved(change, before, document.blocks, numbers) for change in document.corrections]
+            if block.caption_of is not None:
+                block.caption_of = new_indices.get(id(old_blocks[block.caption_of]))
+        document.corrections = [
+            _relocate_correction(correction, old_blocks, document.blocks, new_indices)
+            for correction in document.corrections
+        ]
         if self._roles:
             self._roles.apply(document.blocks)
-        mark_roles(document.blocks)
+        assign_section_roles(document.blocks)
 
     def read(self, document: Document, first_date: DateFinder) -> None:
-        document.header = header_of(document, first_date)
-        document.references = list(self._references(document.blocks))
+        """Fill the document's header, references and citations from blocks whose kinds and zones are set."""
+        document.header = extract_header(document, first_date)
+        document.references = list(self._parse_references(document.blocks))
         document.citations = list(find_citations(document.blocks, document.references))
 
-    def _references(self, blocks: Sequence[Block]) -> Iterator[Reference]:
-        """Those of the lists, and then those that only the notes have."""
-        titles, last = set(), None
-        for number, block in enumerate(blocks):
+    def _parse_references(self, blocks: Sequence[Block]) -> Iterator[Reference]:
+        """Yield the references of the bibliographies, and then those that appear only in notes."""
+        seen_titles, previous = set(), None
+        for index, block in enumerate(blocks):
             if block.kind == "reference":
-                yield (last := self._parser.parse(block.text, number, last))
-                titles.add(folded(last.title or ""))
-        last = None
-        for number, block in enumerate(blocks):
-            for last in cited_in(block.text, number, self._parser, last) if is_note(block) else ():  # noqa: B020
-                if folded(last.title or "") not in titles:
-                    titles.add(folded(last.title or ""))
-                    yield last
+                previous = self._parser.parse(block.text, index, previous)
+                seen_titles.add(fold_text(previous.title or ""))
+                yield previous
+        previous = None
+        for index, block in enumerate(blocks):
+            if not is_note(block):
+                continue
+            for reference in find_note_references(block.text, index, self._parser, previous):
+                previous = reference
+                if (title := fold_text(reference.title or "")) not in seen_titles:
+                    seen_titles.add(title)
+                    yield reference
 
 
-def _moved(
-    change: Correction, before: Sequence[Block], blocks: Sequence[Block], numbers: Mapping[int, int]
+def _relocate_correction(
+    correction: Correction, old_blocks: Sequence[Block], new_blocks: Sequence[Block], new_indices: Mapping[int, int]
 ) -> Correction:
-    """For the blocks of an earlier output. A change in a list of references is found again by the text around it."""
-    if (number := numbers.get(id(before[change.block]))) is not None:
-        return change._replace(block=number)
-    text = before[change.block].text
-    places = (
-        (number, at + min(reach, change.start))
-        for reach in (20, 5, 0)
-        for number, block in enumerate(blocks)
+    """Return the correction with its position in `new_blocks`.
+
+    Corrections exist at this point when the blocks come from an earlier output. The blocks of a bibliography have been
+    replaced, so a correction in one of them is found again by the text around it.
+    """
+    if (index := new_indices.get(id(old_blocks[correction.block]))) is not None:
+        return correction._replace(block=index)
+    text = old_blocks[correction.block].text
+    positions = (
+        (index, offset + min(context, correction.start))
+        for context in (20, 5, 0)  # characters on each side
+        for index, block in enumerate(new_blocks)
         if block.kind == "reference"
-        and (at := block.text.find(text[max(change.start - reach, 0) : change.end + reach])) >= 0
+        and (offset := block.text.find(text[max(correction.start - context, 0) : correction.end + context])) >= 0
     )
-    number, start = next(places)
-    return change._replace(block=number, start=start, end=start + len(change.text))
+    index, start = next(positions)
+    return correction._replace(block=index, start=start, end=start + len(correction.text))

@@ -1,225 +1,273 @@
-"""Marks the blocks of an article's header, and reads the header from blocks that are marked."""
+"""Marks the blocks of an article's header, and extracts the metadata from the marked blocks."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase
 
 from corpus.model.document import Abstract, Block, Document, Header, Keywords
-from corpus.stages.scholarly.names import byline_names
-from corpus.stages.scholarly.sections import role_of
-from corpus.stages.scholarly.title import find_authors, find_title, first_page
-from corpus.stages.scholarly.words import any_of, folded
+from corpus.stages.scholarly.names import parse_byline
+from corpus.stages.scholarly.sections import classify_heading
+from corpus.stages.scholarly.title import MAX_FRONT_BLOCKS, find_authors, find_first_page, find_title
+from corpus.stages.scholarly.words import exact_pattern, exact_words, fold_text, word_pattern
 
-DateFinder = Callable[[str, str | None], str | None]  # of a text in a language
-MAX_ABSTRACT = 4000  # characters
-PROSE = 350  # characters; a longer paragraph after the byline is the abstract or the body
+DateFinder = Callable[[str, str | None], str | None]  # takes a text and its language, and returns the first date in it
+MAX_ABSTRACT_LENGTH = 4000  # characters
+PROSE_LENGTH = 350  # characters; a longer paragraph after the byline belongs to the abstract or the body
+UNPAGED_FRONT_BLOCKS = 40  # blocks that count as the first page, in a document without pages
 DOI = re.compile(r"\b10\.\d{4,9}/ ?(?:[^\s\"]|(?<=[./_-]) (?=[a-z\d]\S*\d))*[^\s\".,;:)\]>]")
 _LABEL_END = r"(?: ?\([^)]{2,12}\))?(?: ?[:.—–-]+ ?| ?$| (?=[A-ZÀ-Þ]))"
-_ABSTRACT = re.compile(rf"\W{{0,2}}(?i:{any_of('abstract')}){_LABEL_END}")
-_KEYWORDS = re.compile(rf"(?:^\W{{0,2}}|(?<=\. ))(?i:{any_of('keywords')})(?:\b ?[:.—–-]+ ?| ?$|\b (?=[A-ZÀ-Þ]))")
-_INSTITUTION = re.compile(rf"\b{any_of('institutions')}\b")
-_INTRODUCTION = re.compile(rf"(?:1|i)[. ]|{any_of('introduction', table='sections')}\b")
-_AFFILIATION_MARK = re.compile(r"(?:^| )(?:[⁰¹²³⁴-⁹ᵃ-ᶻ*†]+,?|\d\.?(?= [A-ZÀ-Þ][a-z]+ (?!Drive|Street|Road|Avenue))) ?")
-_ADDRESS = re.compile(r"[\s,;:–—-]*(?:[Ee]-?mail:? ?)?[{<(]?\S+@\S+|https?:\S+")
-_PUBLISHED = re.compile(rf"{any_of('published')}\W{{0,3}}(?:on |el |il )?(.{{4,30}})")
-_SUBMITTED = re.compile(any_of("submitted"))
-_IMPRINT = re.compile(r"[,(] ?(?:19|20)\d\d[).]|\bPress\b")  # a note that cites a university's book
-_IN_ABSTRACTS = ("method", "results", "conclusion")
-_SAME_LENGTH = str.maketrans("áéíóúàèìòùçãõäöüÁÉÍÓÚÜÖ", "aeiouaeioucaoaouAEIOUUO")  # so that offsets hold
+_ABSTRACT_LABEL = re.compile(rf"\W{{0,2}}(?i:{word_pattern('abstract')}){_LABEL_END}")
+_KEYWORDS_LABEL = re.compile(
+    rf"(?:^\W{{0,2}}|(?<=\. ))(?i:{word_pattern('keywords')})(?:\b ?[:.—–-]+ ?| ?$|\b (?=[A-ZÀ-Þ]))"
+)
+_SUMMARY_LABELS = exact_words("summary_labels")
+_INSTITUTION = re.compile(rf"\b{word_pattern('institutions')}\b")
+_INTRODUCTION = re.compile(rf"(?:1|i)[. ]|{word_pattern('introduction', table='sections')}\b")
+_AFFILIATION_MARKER = re.compile(
+    rf"(?:^| )(?:[⁰¹²³⁴-⁹ᵃ-ᶻ*†]+,?|\d\.?(?= [A-ZÀ-Þ][a-z]+ (?!{exact_pattern('street_types')}))) ?"
+)
+_EMAIL_OR_URL = re.compile(rf"[\s,;:–—-]*(?:{exact_pattern('email_labels')}:? ?)?[{{<(]?\S+@\S+|https?:\S+")
+_PUBLISHED = re.compile(rf"{word_pattern('published')}\W{{0,3}}(?:{exact_pattern('date_prefixes')} )?(.{{4,30}})")
+_SUBMITTED = re.compile(word_pattern("submitted"))
+# A note that cites a book from a university's press is not an affiliation.
+_BOOK_IMPRINT = re.compile(rf"[,(] ?(?:19|20)\d\d[).]|\b{exact_pattern('imprint_words')}\b")
+_STRUCTURED_ABSTRACT_ROLES = ("method", "results", "conclusion")
+# Unlike `fold_text`, this table keeps the length of a text, so offsets stay valid.
+_STRIP_ACCENTS = str.maketrans("áéíóúàèìòùçãõäöüÁÉÍÓÚÜÖ", "aeiouaeioucaoaouAEIOUUO")
 
 
 def mark_header(document: Document) -> None:
-    blocks, start = document.blocks, first_page(document.blocks)
-    page = [block for block in blocks[:200] if block.page == start][: None if start else 40]
-    common = common_words(blocks)
-    title = find_title(document, page, common) if page else []
-    for block in blocks[:200]:
+    """Set the kinds of the title, author, affiliation, abstract and keyword blocks, and the zone of the header."""
+    blocks, first_page = document.blocks, find_first_page(document.blocks)
+    page_blocks = [block for block in blocks[:MAX_FRONT_BLOCKS] if block.page == first_page]
+    if not first_page:
+        page_blocks = page_blocks[:UNPAGED_FRONT_BLOCKS]
+    common_words = _find_common_words(blocks)
+    title_blocks = find_title(document, page_blocks, common_words) if page_blocks else []
+    for block in blocks[:MAX_FRONT_BLOCKS]:
         if block.kind == "title":
             block.kind, block.level = "heading", 1
-    for block in title:
+    for block in title_blocks:
         block.kind, block.level, block.zone = "title", None, "header"
-    for block, _ in find_authors(title, page, common) if title else ():
-        block.kind, block.level, block.zone = "author" if not block.cells else block.kind, None, "header"
-    _mark_abstracts([block for block in blocks if block.zone != "furniture"], start)
-    front = [block for block in page if block.zone != "furniture"]
-    end = max(
-        (k + 1 for k, block in enumerate(front) if block.kind in ("title", "author", "abstract", "keywords")), default=0
+    if title_blocks:
+        for block, _ in find_authors(title_blocks, page_blocks, common_words):
+            block.level, block.zone = None, "header"
+            if not block.cells:
+                block.kind = "author"
+    _mark_abstracts([block for block in blocks if block.zone != "furniture"], first_page)
+    content = [block for block in page_blocks if block.zone != "furniture"]
+    header_end = max(
+        (index + 1 for index, block in enumerate(content) if block.kind in ("title", "author", "abstract", "keywords")),
+        default=0,
     )
-    for number, block in enumerate(front):
-        is_note = block.kind == "footnote" or (number < end + 3 and block.kind in ("paragraph", "list_item", "heading"))
-        if is_note and _is_affiliation(block.text):
+    for index, block in enumerate(content):
+        may_be_affiliation = block.kind == "footnote" or (
+            index < header_end + 3 and block.kind in ("paragraph", "list_item", "heading")
+        )
+        if may_be_affiliation and _is_affiliation(block.text):
             block.kind, block.level, block.zone = "affiliation", None, "header"
-        elif number < end and not _is_running_text(block, front[:number]):
+        elif index < header_end and not _has_body_started(block, content[:index]):
             block.zone = "header"
-    for block in blocks:
-        if start and (block.page or start) < start and block.zone != "furniture":
+    for block in blocks:  # a cover sheet belongs to the header
+        if first_page and (block.page or first_page) < first_page and block.zone != "furniture":
             block.zone = "header"
 
 
-def common_words(blocks: Sequence[Block]) -> set[str]:
+def _find_common_words(blocks: Sequence[Block]) -> set[str]:
+    """Return the words that the article's prose has in lower case. They are unlikely to be names."""
     text = " ".join(block.text for block in blocks[:150] if len(block.text) > 200 and "@" not in block.text)
     return {word for word in set(text.replace(",", " ").split()) if word.islower()}
 
 
-def _is_running_text(block: Block, before: Sequence[Block]) -> bool:
-    """Columns may put the start of the body before the end of the header."""
-    return any(other.kind == "heading" and _INTRODUCTION.match(folded(other.text)) for other in (*before, block))
+def _has_body_started(block: Block, preceding: Sequence[Block]) -> bool:
+    """Return whether the introduction has begun. With columns, it may come before the end of the header."""
+    return any(other.kind == "heading" and _INTRODUCTION.match(fold_text(other.text)) for other in (*preceding, block))
 
 
 def _is_affiliation(text: str) -> bool:
     words = text.split()
-    capitals = sum(not word[0].islower() for word in words)
+    capitalised = sum(not word[0].islower() for word in words)
     return (
-        bool(_INSTITUTION.search(folded(text[:120])))
-        and 2 * capitals > len(words) > 1
+        bool(_INSTITUTION.search(fold_text(text[:120])))
+        and 2 * capitalised > len(words) > 1
         and "©" not in text
         and not DOI.search(text)
-        and not _IMPRINT.search(text)
+        and not _BOOK_IMPRINT.search(text)
     )
 
 
-def _mark_abstracts(blocks: Sequence[Block], start: int | None) -> None:
-    """After a label, up to keywords or a heading. Abstracts in other languages may stand at the end."""
-    room, any_found = 0, False
-    for number, block in enumerate(blocks):
+def _mark_abstracts(blocks: Sequence[Block], first_page: int | None) -> None:
+    """Mark abstracts and keywords.
+
+    An abstract runs from its label to the keywords or the next heading. Abstracts in other languages may be at the end
+    of the article.
+    """
+    remaining = 0  # characters that the current abstract may still take; 0 outside an abstract
+    has_label = False
+    for index, block in enumerate(blocks):
         if block.zone == "header" or block.kind in ("table", "figure", "footnote", "caption"):
             continue
-        is_near = (block.page or 0) - (start or 0) <= 1 if start else number < 30
-        opening = block.text[:80].translate(_SAME_LENGTH)
-        label = _ABSTRACT.match(opening) if is_near or number > len(blocks) - 25 else None
-        # "Summary" at the end of an article, or with no abstract's word before it, is a section.
-        if label and opening.lower().startswith(("summary", "sintesi", "sommario")) and (any_found or not is_near):
+        is_near_start = (block.page or 0) - first_page <= 1 if first_page else index < 30
+        opening = block.text[:80].translate(_STRIP_ACCENTS)
+        label = _ABSTRACT_LABEL.match(opening) if is_near_start or index > len(blocks) - 25 else None
+        # "Summary" is an ordinary section if it is at the end of the article or comes after another abstract.
+        if label and opening.lower().startswith(_SUMMARY_LABELS) and (has_label or not is_near_start):
             label = None
-        if (is_near or room) and _KEYWORDS.match(opening):
-            block.kind, block.level, block.zone, room = "keywords", None, "header", 0
-            for following in blocks[number + 1 : number + 2] if len(block.text) < 20 else ():
+        # While the abstract has little more than its label, the next block is accepted however long it is.
+        needed = len(block.text) if remaining < MAX_ABSTRACT_LENGTH - 100 else 0
+        if (is_near_start or remaining) and _KEYWORDS_LABEL.match(opening):
+            block.kind, block.level, block.zone = "keywords", None, "header"
+            remaining = 0
+            if len(block.text) < 20 and index + 1 < len(blocks):  # the label is alone, and the keywords follow
+                following = blocks[index + 1]
                 following.kind, following.level, following.zone = "keywords", None, "header"
         elif label:
-            is_alone = label.end() >= len(block.text)
-            block.kind, block.zone = "heading" if is_alone else "abstract", "header"
-            room, any_found = MAX_ABSTRACT - len(block.text), True
-        elif room > len(block.text) * (room < MAX_ABSTRACT - 100) and (
-            block.kind != "heading" or _is_of_abstract(block, is_first=blocks[number - 1].kind == "heading")
+            is_bare_label = label.end() >= len(block.text)
+            block.kind, block.zone = "heading" if is_bare_label else "abstract", "header"
+            remaining, has_label = MAX_ABSTRACT_LENGTH - len(block.text), True
+        elif remaining > needed and (
+            block.kind != "heading" or _is_abstract_subheading(block, is_first=blocks[index - 1].kind == "heading")
         ):
-            block.kind, block.level, block.zone, room = "abstract", None, "header", room - len(block.text)
+            block.kind, block.level, block.zone = "abstract", None, "header"
+            remaining -= len(block.text)
         else:
-            room = 0
-    if not any_found:
+            remaining = 0
+    if not has_label:
         _mark_unlabelled_abstract(blocks[:40])
 
 
-def _is_of_abstract(heading: Block, is_first: bool) -> bool:
-    """A structured abstract has headings of its own, such as "Methods"."""
-    return len(heading.text) < 25 and heading.text[0].isalpha() and (is_first or role_of(heading.text) in _IN_ABSTRACTS)
+def _is_abstract_subheading(heading: Block, is_first: bool) -> bool:
+    """Return whether this is one of the headings inside a structured abstract, such as "Methods"."""
+    return (
+        len(heading.text) < 25
+        and heading.text[0].isalpha()
+        and (is_first or classify_heading(heading.text) in _STRUCTURED_ABSTRACT_ROLES)
+    )
 
 
 def _mark_unlabelled_abstract(blocks: Sequence[Block]) -> None:
-    """The prose between the byline and the keywords, or a first section that follows at once."""
-    first = next((k for k, block in enumerate(blocks) if block.kind in ("author", "title")), None)
-    stops = (
-        k
-        for k, b in enumerate(blocks)
-        if b.kind == "keywords" or (b.kind == "heading" and _INTRODUCTION.match(folded(b.text)))
+    """Mark as the abstract up to two paragraphs of prose between the byline and the keywords or the first section."""
+    start = next((index for index, block in enumerate(blocks) if block.kind in ("author", "title")), None)
+    ends = (
+        index
+        for index, block in enumerate(blocks)
+        if block.kind == "keywords" or (block.kind == "heading" and _INTRODUCTION.match(fold_text(block.text)))
     )
-    end = next(stops, None)
-    prose = [block for block in blocks[first:end] if block.kind == "paragraph" and len(block.text) > PROSE]
-    if first is not None and end is not None and len(prose) <= 2:
+    end = next(ends, None)
+    prose = [block for block in blocks[start:end] if block.kind == "paragraph" and len(block.text) > PROSE_LENGTH]
+    if start is not None and end is not None and len(prose) <= 2:
         for block in prose:
             block.kind, block.zone = "abstract", "header"
 
 
-def header_of(document: Document, first_date: DateFinder) -> Header:
-    blocks, start = document.blocks, first_page(document.blocks)
-    page = [block for block in blocks[:200] if block.page == start]
-    titles = [block for block in blocks if block.kind == "title"]
-    title = re.sub(r"(?: ?[*∗†‡]| [¹²³])+$", "", " ".join(block.text for block in titles))
-    common = common_words(blocks)
-    bylines = [block for block in blocks if block.kind == "author"]
-    found = (
-        [pair for pair in find_authors(titles, page[: None if start else 40], common) if pair[0].zone == "header"]
-        if titles
-        else []
-    )
-    if [id(block) for block, _ in found if not block.cells] != list(map(id, bylines)):  # a trained model chose others
-        found = [(block, byline_names(block.text, ())) for block in bylines]
-    affiliations = [part for block in blocks if block.kind == "affiliation" for part in _affiliations(block.text)]
-    authors, affiliations = _without_letters([name for _, names in found for name in names], affiliations)
-    abstracts, keywords = _abstracts(blocks), _keywords(blocks)
-    text = " ".join(
+def extract_header(document: Document, first_date: DateFinder) -> Header:
+    """Return the article's metadata, from blocks that `mark_header` or a trained model has marked."""
+    blocks, first_page = document.blocks, find_first_page(document.blocks)
+    page_blocks = [block for block in blocks[:MAX_FRONT_BLOCKS] if block.page == first_page]
+    title_blocks = [block for block in blocks if block.kind == "title"]
+    title = re.sub(r"(?: ?[*∗†‡]| [¹²³])+$", "", " ".join(block.text for block in title_blocks))
+    common_words = _find_common_words(blocks)
+    author_blocks = [block for block in blocks if block.kind == "author"]
+    bylines = []
+    if title_blocks:
+        searched = page_blocks if first_page else page_blocks[:UNPAGED_FRONT_BLOCKS]
+        found = find_authors(title_blocks, searched, common_words)
+        bylines = [(block, names) for block, names in found if block.zone == "header"]
+    if [id(block) for block, _ in bylines if not block.cells] != list(map(id, author_blocks)):
+        # A trained model has chosen other author blocks than the rules did.
+        bylines = [(block, parse_byline(block.text, ())) for block in author_blocks]
+    affiliations = [part for block in blocks if block.kind == "affiliation" for part in _split_affiliations(block.text)]
+    authors, affiliations = _strip_letter_markers([name for _, names in bylines for name in names], affiliations)
+    abstracts, keyword_lists = _extract_abstracts(blocks), _extract_keywords(blocks)
+    front_matter = " ".join(
         block.text
-        for block in page[:60]
-        if block.zone != "bibliography" and (block.zone != "body" or len(block.text) < PROSE)
+        for block in page_blocks[:60]
+        if block.zone != "bibliography" and (block.zone != "body" or len(block.text) < PROSE_LENGTH)
     )
-    doi = DOI.search(document.metadata.get("doi", "")) or DOI.search(text)
+    doi = DOI.search(document.metadata.get("doi", "")) or DOI.search(front_matter)
+    dates = (first_date(text, document.language) for text in _find_date_candidates(document, page_blocks))
     return Header(
         title=title or None,
         authors=list(dict.fromkeys(authors)),
         affiliations=list(dict.fromkeys(affiliations)),
         abstract=next(
-            (own.text for own in abstracts if own.language == document.language),
+            (abstract.text for abstract in abstracts if abstract.language == document.language),
             abstracts[0].text if abstracts else None,
         ),
-        keywords=list(dict.fromkeys(word for own in keywords for word in own.words)),
+        keywords=list(dict.fromkeys(word for keywords in keyword_lists for word in keywords.words)),
         doi=doi[0].replace(" ", "") if doi else None,
-        date=next(filter(None, (first_date(own, document.language) for own in _dating(document, page))), None),
+        date=next(filter(None, dates), None),
         abstracts=abstracts,
-        keyword_lists=keywords,
+        keyword_lists=keyword_lists,
     )
 
 
-def _dating(document: Document, page: Sequence[Block]) -> Iterator[str]:
-    """What may date the article, the surest first: the words after "published", the file's word, the running heads."""
-    short = [block for block in page[:60] if len(block.text) < PROSE and block.zone != "bibliography"]
+def _find_date_candidates(document: Document, page_blocks: Sequence[Block]) -> Iterator[str]:
+    """Yield the texts that may hold the publication date, the most reliable first.
+
+    These are the words after "published", the file's metadata, and then the running heads and other header text.
+    """
+    short = [block for block in page_blocks[:60] if len(block.text) < PROSE_LENGTH and block.zone != "bibliography"]
     yield from _PUBLISHED.findall(" ".join(block.text for block in short).lower())
     yield document.metadata.get("date", "")
     for block in short:
-        is_about = block.zone == "furniture" or (block.zone == "header" and block.kind in ("paragraph", "heading"))
-        if is_about and not _SUBMITTED.search(folded(block.text)):
+        is_metadata = block.zone == "furniture" or (block.zone == "header" and block.kind in ("paragraph", "heading"))
+        if is_metadata and not _SUBMITTED.search(fold_text(block.text)):
             yield block.text
 
 
-def _affiliations(text: str) -> list[str]:
-    parts = (part.strip(" ,;.–—-") for part in _AFFILIATION_MARK.split(_ADDRESS.sub("", text)))
+def _split_affiliations(text: str) -> list[str]:
+    parts = (part.strip(" ,;.–—-") for part in _AFFILIATION_MARKER.split(_EMAIL_OR_URL.sub("", text)))
     return [part for part in parts if len(part) > 5]
 
 
-def _without_letters(authors: list[str], affiliations: list[str]) -> tuple[list[str], list[str]]:
-    """Raised letters that lead from names to affiliations are read as plain ones: "Rochaa" and "a Faculty"."""
-    letters = {own[0] for own in affiliations if re.match(r"[a-h] [A-ZÀ-Þ]", own)}
+def _strip_letter_markers(authors: list[str], affiliations: list[str]) -> tuple[list[str], list[str]]:
+    """Remove the superscript letters that link authors to affiliations.
+
+    They are extracted as ordinary letters, which gives "Rochaa" and "a Faculty".
+    """
+    letters = {text[0] for text in affiliations if re.match(r"[a-h] [A-ZÀ-Þ]", text)}
     if "a" in letters and authors and all(name[-1] in ascii_lowercase[: len(letters) + 1] for name in authors):
         authors = [name[:-1].rstrip() for name in authors]
-    return authors, [own[2:] if own[0] in letters and own[1] == " " else own for own in affiliations]
+    return authors, [text[2:] if text[0] in letters and text[1] == " " else text for text in affiliations]
 
 
-def _abstracts(blocks: Sequence[Block]) -> list[Abstract]:
+def _extract_abstracts(blocks: Sequence[Block]) -> list[Abstract]:
     groups: list[list[Block]] = []
-    is_open = False
-    for block in (block for block in blocks if block.zone != "furniture" and block.kind != "footnote"):
+    in_abstract = False
+    for block in blocks:
+        if block.zone == "furniture" or block.kind == "footnote":
+            continue
         if block.kind == "abstract":
-            is_new = not is_open or _ABSTRACT.match(block.text[:80].translate(_SAME_LENGTH))
-            groups += [[]] if is_new else []
+            if not in_abstract or _ABSTRACT_LABEL.match(block.text[:80].translate(_STRIP_ACCENTS)):
+                groups.append([])
             groups[-1].append(block)
-        is_open = block.kind == "abstract"
+        in_abstract = block.kind == "abstract"
     abstracts = []
     for group in groups:
         text = " ".join(block.text for block in group)
-        plain = text.translate(_SAME_LENGTH)
-        label, tail = _ABSTRACT.match(plain), _KEYWORDS.search(plain)
+        unaccented = text.translate(_STRIP_ACCENTS)
+        label, keywords_label = _ABSTRACT_LABEL.match(unaccented), _KEYWORDS_LABEL.search(unaccented)
+        start = label.end() if label else 0
+        end = keywords_label.start() if keywords_label else None
         language = max(group, key=lambda block: len(block.text)).language
-        abstracts.append(Abstract(language, text[label.end() if label else 0 : tail.start() if tail else None].strip()))
+        abstracts.append(Abstract(language, text[start:end].strip()))
     return abstracts
 
 
-def _keywords(blocks: Sequence[Block]) -> list[Keywords]:
-    """A list is in the language of the abstract before it."""
-    lists: list[Keywords] = []
+def _extract_keywords(blocks: Sequence[Block]) -> list[Keywords]:
+    """Return the keyword lists. Each is taken to be in the language of the abstract before it."""
+    keyword_lists: list[Keywords] = []
     language = None
     for block in blocks:
-        language = block.language if block.kind == "abstract" and len(block.text) > 150 else language
-        label = _KEYWORDS.search(block.text.translate(_SAME_LENGTH)) if block.kind in ("abstract", "keywords") else None
+        if block.kind not in ("abstract", "keywords"):
+            continue
+        if block.kind == "abstract" and len(block.text) > 150:
+            language = block.language
+        label = _KEYWORDS_LABEL.search(block.text.translate(_STRIP_ACCENTS))
         if label or block.kind == "keywords":
             text = block.text[label.end() if label else 0 :]
             separator = next((mark for mark in (";", "|", "·", "•", ",", " – ", ". ") if mark in text), ";")
             if words := [word for part in text.split(separator) if (word := part.strip(" ."))]:
-                lists.append(Keywords(language or block.language, words))
-    return lists
+                keyword_lists.append(Keywords(language or block.language, words))
+    return keyword_lists

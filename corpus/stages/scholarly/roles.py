@@ -1,4 +1,7 @@
-"""A user's own model of what each block of an article is. It sees what the rules decided, and has the last word."""
+"""Applies a CRF that the user trained to predict the zone and kind of each block of an article.
+
+The model has the result of the rules as one of its features, and its prediction overrides that result.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,54 +11,60 @@ import pycrfsuite
 
 from corpus.errors import RunError
 from corpus.model.document import Block, Kind, Zone
-from corpus.stages.scholarly.title import size_of
-from corpus.stages.scholarly.words import folded
+from corpus.stages.scholarly.title import median_line_height
+from corpus.stages.scholarly.words import fold_text
 
-FILE = "roles.crfsuite"
+MODEL_FILE = "roles.crfsuite"
 LABELS = frozenset(f"{zone}/{kind}" for zone in get_args(Zone) for kind in get_args(Kind))
-SHOWN = 200  # characters of a block that the model, and who corrects its samples, see
+MAX_SAMPLE_LENGTH = 200  # characters of a block that are shown to the model, and to the user who corrects the samples
 
 
-class Sample(NamedTuple):
-    guess: str  # zone/kind, by the rules
+class BlockSample(NamedTuple):
+    """What the model sees of a block. The field names are also column names in the training table."""
+
+    guess: str  # the zone/kind that the rules gave the block
     page: int
-    size: int  # in points
+    size: int  # the line height, in points
     text: str
 
     @classmethod
-    def of(cls, block: Block) -> "Sample":
-        return cls(
-            f"{block.zone}/{block.kind}", block.page or 0, round(size_of(block)), " ".join(block.text[:SHOWN].split())
-        )
+    def from_block(cls, block: Block) -> "BlockSample":
+        text = " ".join(block.text[:MAX_SAMPLE_LENGTH].split())
+        return cls(f"{block.zone}/{block.kind}", block.page or 0, round(median_line_height(block)), text)
 
 
-def features_of(samples: Sequence[Sample]) -> list[list[str]]:
-    rows = []
-    for k, (guess, page, size, text) in enumerate(samples):
-        words, above = folded(text).split() or [""], samples[k - 1] if k else Sample("", 0, 0, "")
-        capitals = 4 * sum(word[0].isupper() for word in text.split()) // len(words)
-        rows.append([
-            f"guess={guess}", f"above={above.guess}", f"page={min(page, 3)}", f"size={size}",
+def extract_block_features(samples: Sequence[BlockSample]) -> list[list[str]]:
+    """Return the CRF features of each block. Trained models store these strings, so their format must not change."""
+    features = []
+    for index, (guess, page, size, text) in enumerate(samples):
+        words = fold_text(text).split() or [""]
+        previous = samples[index - 1] if index else BlockSample("", 0, 0, "")
+        capitals = 4 * sum(word[0].isupper() for word in text.split()) // len(words)  # in quarters of the words
+        features.append([
+            f"guess={guess}", f"above={previous.guess}", f"page={min(page, 3)}", f"size={size}",
             f"both={guess}|{size}|{min(page, 2)}", f"first={words[0]}", f"two={' '.join(words[:2])}",
-            f"last={text[-1:]}", f"length={len(text).bit_length()}", f"capitals={capitals}", f"at={min(k, 10)}",
-            f"after={folded(above.text[:20])}", *(f"has={word}" for word in words[:12]),
+            f"last={text[-1:]}", f"length={len(text).bit_length()}", f"capitals={capitals}", f"at={min(index, 10)}",
+            f"after={fold_text(previous.text[:20])}", *(f"has={word}" for word in words[:12]),
         ])  # fmt: skip
-    return rows
+    return features
 
 
 class RoleModel:
     def __init__(self, folder: Path) -> None:
         self._tagger = pycrfsuite.Tagger()
         try:
-            self._tagger.open(str(folder / FILE))
+            self._tagger.open(str(folder / MODEL_FILE))
         except (OSError, ValueError) as error:
-            raise RunError(f"Cannot load the model {folder / FILE}: {error}") from None
+            raise RunError(f"Cannot load the model {folder / MODEL_FILE}: {error}") from None
 
-    def labels(self, samples: Sequence[Sample]) -> list[str]:
-        return list(self._tagger.tag(features_of(samples)))
+    def predict(self, samples: Sequence[BlockSample]) -> list[str]:
+        """Return a zone/kind label for each sample."""
+        return list(self._tagger.tag(extract_block_features(samples)))
 
     def apply(self, blocks: Sequence[Block]) -> None:
-        own = [block for block in blocks if block.kind not in ("table", "figure")]
-        for block, label in zip(own, self.labels(list(map(Sample.of, own))), strict=True):
+        """Set the predicted zone and kind on every block that is not a table or a figure."""
+        text_blocks = [block for block in blocks if block.kind not in ("table", "figure")]
+        labels = self.predict(list(map(BlockSample.from_block, text_blocks)))
+        for block, label in zip(text_blocks, labels, strict=True):
             block.zone, block.kind = label.split("/")  # type: ignore[assignment]
             block.level = (block.level or 1) if block.kind in ("heading", "list_item") else None

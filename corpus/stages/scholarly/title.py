@@ -1,159 +1,202 @@
-"""Finds an article's title and the names under it, by their size and place on its first page."""
+"""Finds an article's title and authors, by the size and position of the blocks on its first page."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
 from statistics import median
 
 from corpus.model.document import Block, Document
-from corpus.stages.scholarly.names import byline_names
-from corpus.stages.scholarly.words import any_of, folded
+from corpus.stages.scholarly.names import parse_byline
+from corpus.stages.scholarly.words import exact_pattern, fold_text, word_pattern
 
-MAX_TITLE = 400  # characters
-BYLINE_BLOCKS = 14  # under the title
-_COVER = re.compile(any_of("cover_sheets"))
+MAX_FRONT_BLOCKS = 200  # blocks at the start of a document that are searched for its first page
+MAX_TITLE_LENGTH = 400  # characters
+MAX_BYLINE_BLOCKS = 14  # blocks under the title that are searched for authors
+MAX_COVER_LENGTH = 3000  # characters; a page with more text probably belongs to the article
+MIN_TITLE_HEIGHT = 0.45  # as a fraction of the largest line height on the page, which may be that of a banner
+MAX_BYLINE_HEIGHT_DIFFERENCE = 0.6  # points; all author blocks are set in the same size
+MAX_BYLINE_DISTANCE_ABOVE = 70  # points from the top of the title
+_COVER_SHEET_CUE = re.compile(word_pattern("cover_sheets"))
+# A banner is what a journal prints above the title: its name, its web address or the type of the article.
 _BANNER = re.compile(
-    rf"(?:{any_of('banners')}\W*)+$|^{any_of('banners')}(?::| of | de | di |\W+\d)|www\.|https?:|\.(?:org|com)\b"
+    rf"(?:{word_pattern('banners')}\W*)+$"
+    rf"|^{word_pattern('banners')}(?::| {exact_pattern('banner_prepositions')} |\W+\d)"
+    r"|www\.|https?:|\.(?:org|com)\b"
 )
-_FRONT = re.compile(rf"{any_of('abstract', 'keywords')}\b|(?:1\.? )?{any_of('introduction', table='sections')}\b")
+_CONTENT_START = re.compile(
+    rf"{word_pattern('abstract', 'keywords')}\b|(?:1\.? )?{word_pattern('introduction', table='sections')}\b"
+)
 
 
-def first_page(blocks: Sequence[Block]) -> int | None:
-    """The article's own, after a repository's cover sheet."""
-    pages = sorted({block.page for block in blocks[:200] if block.page})
+def find_first_page(blocks: Sequence[Block]) -> int | None:
+    """Return the number of the article's first page, skipping a cover sheet that a repository has added."""
+    pages = sorted({block.page for block in blocks[:MAX_FRONT_BLOCKS] if block.page})
     if len(pages) < 2:
         return pages[0] if pages else None
-    own = [block for block in blocks[:200] if block.page == pages[0]]
-    cues = set(_COVER.findall(folded(" ".join(block.text for block in own))))
-    is_full = sum(len(block.text) for block in own) > 3000 or any(
-        _FRONT.match(folded(block.text[:40])) for block in own
+    page_blocks = [block for block in blocks[:MAX_FRONT_BLOCKS] if block.page == pages[0]]
+    cues = set(_COVER_SHEET_CUE.findall(fold_text(" ".join(block.text for block in page_blocks))))
+    has_content = sum(len(block.text) for block in page_blocks) > MAX_COVER_LENGTH or any(
+        _CONTENT_START.match(fold_text(block.text[:40])) for block in page_blocks
     )
-    return pages[1] if len(cues) >= 2 and (not is_full or len(cues) >= 3) else pages[0]
+    min_cues = 3 if has_content else 2
+    return pages[1] if len(cues) >= min_cues else pages[0]
 
 
-def size_of(block: Block) -> float:
+def median_line_height(block: Block) -> float:
+    """Return the median height of the block's lines in points, which stands in for its font size."""
     return median(box.bottom - box.top for box in block.boxes) if block.boxes else 0.0
 
 
-def find_title(document: Document, page: Sequence[Block], common_words: Container[str]) -> list[Block]:
-    """Its blocks: layout may have parted its lines."""
+def find_title(document: Document, page_blocks: Sequence[Block], common_words: Container[str]) -> list[Block]:
+    """Return the blocks of the title. There may be several, because layout analysis may have separated its lines."""
     candidates = [
-        block for block in page if block.kind not in ("table", "figure", "footnote") and len(block.text) <= MAX_TITLE
+        block
+        for block in page_blocks
+        if block.kind not in ("table", "figure", "footnote") and len(block.text) <= MAX_TITLE_LENGTH
     ]
-    if not any(block.boxes for block in page):
+    if not any(block.boxes for block in page_blocks):
         return [block for block in candidates if block.kind == "title"][:1]
-    largest = max(map(size_of, candidates), default=0.0) or 1.0
-    stated = _letters(document.metadata.get("title", ""))
-    running = {
-        _letters(block.text) for block in document.blocks if block.zone == "furniture" and block.page != page[0].page
+    max_height = max(map(median_line_height, candidates), default=0.0) or 1.0
+    metadata_title = _keep_letters(document.metadata.get("title", ""))
+    running_heads = {
+        _keep_letters(block.text)
+        for block in document.blocks
+        if block.zone == "furniture" and block.page != page_blocks[0].page
     }
     scored = []
     for block in candidates:
-        if size_of(block) < 0.45 * largest or len(_letters(block.text)) < 4 or _is_banner(block):
+        height = median_line_height(block)
+        if height < MIN_TITLE_HEIGHT * max_height or len(_keep_letters(block.text)) < 4 or _is_banner(block):
             continue
-        own = _with_neighbours(block, candidates)
-        letters, words = _letters(" ".join(part.text for part in own)), sum(len(part.text.split()) for part in own)
+        group = _group_adjacent_blocks(block, candidates)
+        letters = _keep_letters(" ".join(part.text for part in group))
+        word_count = sum(len(part.text.split()) for part in group)
+        name_count = len(parse_byline(block.text, common_words))
+        # A title is large, has 6 to 30 words, and is near the top of the page.
         score = (
-            3 * size_of(block) / largest + 0.2 * min(words, 6) - 0.05 * max(words - 30, 0) - own[0].boxes[0].top / 400
+            3 * height / max_height
+            + 0.2 * min(word_count, 6)
+            - 0.05 * max(word_count - 30, 0)
+            - group[0].boxes[0].top / 400
         )
-        score += 1.5 * (len(stated) > 15 and (letters in stated or stated in letters) and len(letters) > 15)
-        score += 1.0 * any(byline_names(other.text, common_words) for other in list(_below(own[-1], page))[:3])
-        score += (
-            0.3 * (block.kind == "title") - 0.7 * (block.zone == "furniture") - 0.5 * (letters in running and words < 5)
-        )
-        score -= 1.5 * (
-            len(byline_names(block.text, common_words)) * 2 >= words - 2 > -1
-            and bool(byline_names(block.text, common_words))
-        )
-        scored.append((score, own))
+        if len(metadata_title) > 15 and len(letters) > 15 and (letters in metadata_title or metadata_title in letters):
+            score += 1.5
+        blocks_below = list(_find_blocks_below(group[-1], page_blocks))[:3]
+        if any(parse_byline(other.text, common_words) for other in blocks_below):
+            score += 1.0
+        is_running_head = letters in running_heads and word_count < 5
+        score += 0.3 * (block.kind == "title") - 0.7 * (block.zone == "furniture") - 0.5 * is_running_head
+        if name_count and 2 <= word_count <= 2 * name_count + 2:  # it consists mostly of names
+            score -= 1.5
+        scored.append((score, group))
     return max(scored, key=lambda pair: pair[0])[1] if scored else []
 
 
 def find_authors(
-    title: Sequence[Block], page: Sequence[Block], common_words: Container[str]
+    title_blocks: Sequence[Block], page_blocks: Sequence[Block], common_words: Container[str]
 ) -> list[tuple[Block, list[str]]]:
-    """Each block of names, with them. They stand under the title, or failing that just over it."""
-    if not title[0].boxes:
-        after = page[page.index(title[0]) + 1 :]
-        marked = [(block, [block.text]) for block in after if block.kind == "author"]
-        return marked or [(block, names) for block in after[:1] if (names := byline_names(block.text, common_words))]
-    found: list[tuple[Block, list[str]]] = []
-    under = list(_below(title[-1], page))[:BYLINE_BLOCKS]
-    taken = 0
-    for number, block in enumerate(under):
-        if _FRONT.match(folded(block.text[:40])) or (
-            len(block.text) > 600 and not byline_names(block.text, common_words)
+    """Return each author block with its names. Look under the title first, and then just above it."""
+    if not title_blocks[0].boxes:
+        following = page_blocks[page_blocks.index(title_blocks[0]) + 1 :]
+        marked = [(block, [block.text]) for block in following if block.kind == "author"]
+        return marked or [
+            (block, names) for block in following[:1] if (names := parse_byline(block.text, common_words))
+        ]
+    bylines: list[tuple[Block, list[str]]] = []
+    below = list(_find_blocks_below(title_blocks[-1], page_blocks))[:MAX_BYLINE_BLOCKS]
+    next_unused = 0
+    for index, block in enumerate(below):
+        if _CONTENT_START.match(fold_text(block.text[:40])) or (
+            len(block.text) > 600 and not parse_byline(block.text, common_words)
         ):
             break
-        if number < taken or (found and abs(size_of(block) - size_of(found[0][0])) > 0.6):
+        if index < next_unused or (
+            bylines
+            and abs(median_line_height(block) - median_line_height(bylines[0][0])) > MAX_BYLINE_HEIGHT_DIFFERENCE
+        ):
             continue
-        own = _with_neighbours(block, under[number:]) if block.text[-1].isalpha() and "," in block.text else [block]
-        if names := _names_in(own, common_words):
-            found += [(own[0], names), *((other, list[str]()) for other in own[1:])]
-            taken = number + len(own)
-    if found:
-        return found
-    over = [block for block in page if block.boxes and 0 < title[0].boxes[0].top - block.boxes[-1].top < 70]
-    return [(block, names) for block in over if not _is_banner(block) and (names := _names_in([block], common_words))]
-
-
-def _names_in(blocks: Sequence[Block], common_words: Container[str]) -> list[str]:
-    """Names may go on from line to line, or have a line each with their institutions between them."""
-    if blocks[0].cells:
-        return [name for cell in blocks[0].cells if cell.row == 0 for name in byline_names(cell.text, common_words)[:1]]
-    lines = [block.text[box.start : box.end] for block in blocks for box in block.boxes]
-    running = byline_names(" ".join(lines), common_words)
-    first = byline_names(lines[0], common_words) if lines else []
-    by_line = byline_names(", ".join(lines), common_words) if "," not in "".join(lines[:1]) else first
-    # A name, and then what its bearer is, on each line.
-    leading = [
-        own[0] for line in lines if (own := byline_names(line, common_words)) and len(", ".join(own)) < 0.7 * len(line)
+        may_continue = block.text[-1].isalpha() and "," in block.text
+        group = _group_adjacent_blocks(block, below[index:]) if may_continue else [block]
+        if names := _extract_names(group, common_words):
+            bylines += [(group[0], names), *((other, list[str]()) for other in group[1:])]
+            next_unused = index + len(group)
+    if bylines:
+        return bylines
+    title_top = title_blocks[0].boxes[0].top
+    above = [
+        block
+        for block in page_blocks
+        if block.boxes and 0 < title_top - block.boxes[-1].top < MAX_BYLINE_DISTANCE_ABOVE
     ]
-    if len(leading) > 1 and sum("@" in line for line in lines) >= len(leading) and "@" in "".join(lines[:2]):
-        return leading
-    return by_line if len(by_line) > len(running) or (len(first) == 1 and first != running[:1]) else running
+    return [
+        (block, names) for block in above if not _is_banner(block) and (names := _extract_names([block], common_words))
+    ]
+
+
+def _extract_names(blocks: Sequence[Block], common_words: Container[str]) -> list[str]:
+    """Return the names in a byline. They may wrap across lines, or have a line each with institutions between them."""
+    if blocks[0].cells:
+        return [name for cell in blocks[0].cells if cell.row == 0 for name in parse_byline(cell.text, common_words)[:1]]
+    lines = [block.text[box.start : box.end] for block in blocks for box in block.boxes]
+    wrapped_names = parse_byline(" ".join(lines), common_words)
+    first_line_names = parse_byline(lines[0], common_words) if lines else []
+    names_by_line = first_line_names if lines and "," in lines[0] else parse_byline(", ".join(lines), common_words)
+    # Each line may start with a name, and go on with that person's position and email address.
+    leading_names = [
+        names[0]
+        for line in lines
+        if (names := parse_byline(line, common_words)) and len(", ".join(names)) < 0.7 * len(line)
+    ]
+    if 1 < len(leading_names) <= sum("@" in line for line in lines) and "@" in "".join(lines[:2]):
+        return leading_names
+    if len(names_by_line) > len(wrapped_names) or (
+        len(first_line_names) == 1 and first_line_names != wrapped_names[:1]
+    ):
+        return names_by_line
+    return wrapped_names
 
 
 def _is_banner(block: Block) -> bool:
-    found = _BANNER.search(folded(block.text)) if len(block.text) < 120 else None
-    return bool(found and (not found.start() or found[0][0] in ".wh"))
+    match = _BANNER.search(fold_text(block.text)) if len(block.text) < 120 else None
+    # A banner word must start the block. A web address (".org", "www.", "http:") may be anywhere in it.
+    return bool(match and (match.start() == 0 or match[0][0] in ".wh"))
 
 
-def _below(block: Block, page: Sequence[Block]) -> Iterator[Block]:
-    """From the top down. A column of notes at the side is left out."""
-    left, bottom = min(box.left for box in block.boxes), block.boxes[-1].top + 2
-    placed = (other for other in page if other.boxes and other.kind != "figure" and other.boxes[0].top > bottom)
-    for other in sorted(placed, key=lambda other: (round(other.boxes[0].top / 4), other.boxes[0].left)):
-        is_aside = max(box.right for box in other.boxes) < left and size_of(other) < 0.55 * size_of(block)
-        if not is_aside:
+def _find_blocks_below(block: Block, page_blocks: Sequence[Block]) -> Iterator[Block]:
+    """Yield the blocks under this one, from the top down. Skip a column of notes in the left margin."""
+    left, min_top = min(box.left for box in block.boxes), block.boxes[-1].top + 2
+    below = (other for other in page_blocks if other.boxes and other.kind != "figure" and other.boxes[0].top > min_top)
+    for other in sorted(below, key=lambda other: (round(other.boxes[0].top / 4), other.boxes[0].left)):
+        is_in_margin = max(box.right for box in other.boxes) < left
+        if not (is_in_margin and median_line_height(other) < 0.55 * median_line_height(block)):
             yield other
 
 
-def _with_neighbours(block: Block, others: Sequence[Block]) -> list[Block]:
-    """With those of its size that follow or precede it as its own lines would."""
-    size = size_of(block)
-    alike = [
+def _group_adjacent_blocks(block: Block, others: Sequence[Block]) -> list[Block]:
+    """Return the block together with those of the same size that precede or follow it like lines of one paragraph."""
+    height = median_line_height(block)
+    same_size = [
         other
         for other in others
-        if other is block or (other.boxes and abs(size_of(other) - size) < 0.3 and not _is_banner(other))
+        if other is block or (other.boxes and abs(median_line_height(other) - height) < 0.3 and not _is_banner(other))
     ]
-    alike.sort(key=lambda other: other.boxes[0].top)
-    first = end = next(number for number, other in enumerate(alike) if other is block)
+    same_size.sort(key=lambda other: other.boxes[0].top)
+    first = last = next(index for index, other in enumerate(same_size) if other is block)
 
-    def touch(upper: Block, lower: Block) -> bool:
-        a, b = upper.boxes[-1], lower.boxes[0]
+    def are_adjacent(upper: Block, lower: Block) -> bool:
+        upper_line, lower_line = upper.boxes[-1], lower.boxes[0]
         return (
-            -2 < b.top - a.bottom < 0.9 * size
-            and a.left < b.right
-            and b.left < a.right
+            -2 < lower_line.top - upper_line.bottom < 0.9 * height
+            and upper_line.left < lower_line.right
+            and lower_line.left < upper_line.right
             and upper.language == lower.language
         )
 
-    while first and touch(alike[first - 1], alike[first]):
+    while first and are_adjacent(same_size[first - 1], same_size[first]):
         first -= 1
-    while end + 1 < len(alike) and touch(alike[end], alike[end + 1]):
-        end += 1
-    return alike[first : end + 1]
+    while last + 1 < len(same_size) and are_adjacent(same_size[last], same_size[last + 1]):
+        last += 1
+    return same_size[first : last + 1]
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, folded(text)))
+def _keep_letters(text: str) -> str:
+    return "".join(filter(str.isalpha, fold_text(text)))

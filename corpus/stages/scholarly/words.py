@@ -1,36 +1,55 @@
-"""The words of articles. All languages count at once, since one article has abstracts and references in several."""
+"""Word lists and text normalisation for scholarly articles.
+
+The words of all languages apply at once, because one article can have abstracts and references in several languages.
+"""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
-from corpus.words import LANGUAGES, words_of
+from corpus.words import LANGUAGES, multilingual, words_of
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_SPACED = re.compile(r"\b(?:[^\W\d] ){3,}\w$")
-_NUMBERING = re.compile(r"^(?:(?:\d+|[IVX]+|[A-H])(?:\.\d+)*[.):|]? *[|–-]? +|\d+(?:\.\d+)*\.?)")
+_LETTER_SPACED = re.compile(r"\b(?:[^\W\d] ){3,}\w$")
+_SECTION_NUMBER = re.compile(r"^(?:(?:\d+|[IVX]+|[A-H])(?:\.\d+)*[.):|]? *[|–-]? +|\d+(?:\.\d+)*\.?)")
 
 
-def folded(text: str) -> str:
-    """Without case or accents."""
+def fold_text(text: str) -> str:
+    """Return the text in lower case and without accents."""
     return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower()))
 
 
 @cache
-def listed(name: str, table: str = "articles") -> frozenset[str]:
+def word_set(key: str, table: str = "articles") -> frozenset[str]:
+    """Return the folded words that the language files list under `key`, for all languages together."""
     return frozenset(
-        folded(word) for language in (*LANGUAGES, "common") for word in words_of(language)[table].get(name, ())
+        fold_text(word) for language in (*LANGUAGES, "common") for word in words_of(language)[table].get(key, ())
     )
 
 
 @cache
-def any_of(*names: str, table: str = "articles") -> str:
-    """A pattern for folded text, longest first."""
-    words = sorted({word for name in names for word in listed(name, table)}, key=lambda word: (-len(word), word))
-    return f"(?:{'|'.join(map(re.escape, words))})"
+def word_pattern(*keys: str, table: str = "articles") -> str:
+    """Return a regular expression that matches any word of these word sets in folded text."""
+    return _to_alternation({word for key in keys for word in word_set(key, table)})
 
 
-def heading_words(text: str) -> str:
-    """Folded, without its number, its letter spacing and its last mark."""
-    text = _SPACED.sub(lambda found: found[0].replace(" ", ""), text[:200])
-    return folded(_NUMBERING.sub("", text)).strip(" .:*¹²³")
+def exact_words(key: str) -> tuple[str, ...]:
+    """Return the words under `key` in `words/multilingual/scholarly.toml`, with their case and accents."""
+    return tuple(multilingual("scholarly", key))
+
+
+def exact_pattern(key: str) -> str:
+    """Return a regular expression that matches any of `exact_words(key)`."""
+    return _to_alternation(exact_words(key))
+
+
+def normalise_heading(text: str) -> str:
+    """Return a heading folded, and without its section number, letter spacing and final punctuation."""
+    text = _LETTER_SPACED.sub(lambda match: match[0].replace(" ", ""), text[:200])
+    return fold_text(_SECTION_NUMBER.sub("", text)).strip(" .:*¹²³")
+
+
+def _to_alternation(words: Iterable[str]) -> str:
+    longest_first = sorted(words, key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(map(re.escape, longest_first))})"

@@ -1,74 +1,104 @@
-"""Links the citations in the text to their entries: by number, or by a name and a year."""
+"""Links the citations in the text to bibliography entries, either by number or by author and year."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from corpus.model.document import Block, Citation, Reference
 from corpus.stages.scholarly.names import surname_of
-from corpus.stages.scholarly.references.listing import NUMBER
-from corpus.stages.scholarly.words import folded
+from corpus.stages.scholarly.references.bibliography import ENTRY_NUMBER
+from corpus.stages.scholarly.words import exact_pattern, fold_text
 
-MAX_RANGE = 30  # entries, in "[3-9]"
-LOOK_BACK = 90  # characters from a year to its first author
-_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_LIST = r"\d{1,3}(?: ?[-–,;] ?\d{1,3})*"
-_BRACKETED, _IN_PARENTHESES = re.compile(rf"\[({_LIST})(?:, pp?\.[^\]]*)?\]"), re.compile(rf"\(({_LIST})\)")
-_RAISED = re.compile(r"(?<![^\W\d_])([⁰¹²³⁴-⁹]+(?:[,⁻–-] ?[⁰¹²³⁴-⁹]+)*)")
+MAX_RANGE = 30  # entries in a range such as "[3-9]"
+MAX_AUTHOR_DISTANCE = 90  # characters from the first author to the year
+_FROM_SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_NUMBER_LIST = r"\d{1,3}(?: ?[-–,;] ?\d{1,3})*"
+_IN_BRACKETS = re.compile(rf"\[({_NUMBER_LIST})(?:, {exact_pattern('page_abbreviations')}[^\]]*)?\]")
+_IN_PARENTHESES = re.compile(rf"\(({_NUMBER_LIST})\)")
+_IN_SUPERSCRIPT = re.compile(r"(?<![^\W\d_])([⁰¹²³⁴-⁹]+(?:[,⁻–-] ?[⁰¹²³⁴-⁹]+)*)")
 _YEAR = re.compile(r"\b((?:1[5-9]|20)\d\d)([a-z]?)\b")
-# All that may stand between a first author and the year: other names, "et al.", and earlier years.
-_BETWEEN = re.compile(
-    r"(?:['’]s)?(?:[ ,&/(\[:.;-]|\b(?:et|al|and|e|y|und|de|van|von|di|colleagues)\b|[A-ZÀ-Ž][\w'’-]*+|\d{4}[a-z]?)*+"
+# Only other names, "et al." and earlier years may stand between the first author and the year.
+_BETWEEN_AUTHOR_AND_YEAR = re.compile(
+    rf"(?:['’]s)?(?:[ ,&/(\[:.;-]|\b{exact_pattern('between_author_and_year')}\b|[A-ZÀ-Ž][\w'’-]*+|\d{{4}}[a-z]?)*+"
 )
 
 
+class _AuthorYearEntry(NamedTuple):
+    reference_index: int
+    surnames: list[str]  # folded
+    year_suffix: str  # the "b" of "2004b"
+
+
 def find_citations(blocks: Sequence[Block], references: Sequence[Reference]) -> Iterator[Citation]:
-    listed = [
-        (k, own) for k, own in enumerate(references) if own.block is not None and blocks[own.block].kind == "reference"
+    entries = [
+        (index, reference)
+        for index, reference in enumerate(references)
+        if reference.block is not None and blocks[reference.block].kind == "reference"
     ]
-    numbers = {int(found[1] or found[2]): k for k, own in listed if (found := NUMBER.match(own.text))}
-    by_year: defaultdict[str, list[tuple[int, list[str], str]]] = defaultdict(list)
-    for k, own in listed:
-        if own.year and (names := own.authors or own.editors):
-            letter = re.search(rf"{own.year}([a-z])\b", own.text)
-            by_year[own.year].append((k, [folded(surname_of(name)) for name in names], letter[1] if letter else ""))
-    prose = [(number, block.text) for number, block in enumerate(blocks) if block.zone == "body" and block.is_prose]
-    has_notes = any(block.kind == "footnote" for block in blocks)
-    styles = [_BRACKETED, _IN_PARENTHESES, _RAISED]
-    counts = [sum(len(style.findall(text)) for _, text in prose) if numbers else 0 for style in styles]
+    by_number = {
+        int(match[1] or match[2]): index
+        for index, reference in entries
+        if (match := ENTRY_NUMBER.match(reference.text))
+    }
+    by_year: defaultdict[str, list[_AuthorYearEntry]] = defaultdict(list)
+    for index, reference in entries:
+        if reference.year and (names := reference.authors or reference.editors):
+            suffix = re.search(rf"{reference.year}([a-z])\b", reference.text)
+            surnames = [fold_text(surname_of(name)) for name in names]
+            by_year[reference.year].append(_AuthorYearEntry(index, surnames, suffix[1] if suffix else ""))
+    prose = [(index, block.text) for index, block in enumerate(blocks) if block.zone == "body" and block.is_prose]
+    has_footnotes = any(block.kind == "footnote" for block in blocks)
+    styles = [_IN_BRACKETS, _IN_PARENTHESES, _IN_SUPERSCRIPT]
+    counts = [sum(len(style.findall(text)) for _, text in prose) if by_number else 0 for style in styles]
     style = styles[counts.index(max(counts))]
-    # Brackets are citations. Other marks are, where there are enough of them for the list, and more than for notes.
-    is_numbered = numbers and (style is _BRACKETED or max(counts) >= len(numbers) / (2 if has_notes else 4))
-    for number, text in prose:
-        numbered = _by_number(number, text, style, numbers) if is_numbered else ()
-        yield from sorted([*numbered, *_by_name(number, text, by_year)])
+    # Numbers in brackets are always citations. Other numbers are citations only if there are enough of them for the
+    # length of the bibliography. More are needed if the article has footnotes, whose markers look the same.
+    min_count = len(by_number) / (2 if has_footnotes else 4)
+    cites_by_number = bool(by_number) and (style is _IN_BRACKETS or max(counts) >= min_count)
+    for block_index, text in prose:
+        citations = list(_find_author_year_citations(block_index, text, by_year))
+        if cites_by_number:
+            citations += _find_numeric_citations(block_index, text, style, by_number)
+        yield from sorted(citations)
 
 
-def _by_number(block: int, text: str, style: re.Pattern[str], numbers: dict[int, int]) -> Iterator[Citation]:
-    for found in style.finditer(text):
+def _find_numeric_citations(
+    block_index: int, text: str, style: re.Pattern[str], by_number: dict[int, int]
+) -> Iterator[Citation]:
+    for match in style.finditer(text):
         ranges = [
             (int(low), int(high or low))
-            for low, high in re.findall(r"(\d+)(?: ?[-–] ?(\d+))?", found[1].translate(_DIGITS))
+            for low, high in re.findall(r"(\d+)(?: ?[-–] ?(\d+))?", match[1].translate(_FROM_SUPERSCRIPT))
         ]
-        cited = [own for low, high in ranges for own in range(low, min(high, low + MAX_RANGE) + 1)]
-        if all(own in numbers for own in cited):
-            yield from (Citation(block, *found.span(), found[0], numbers[own]) for own in cited)
+        cited = [number for low, high in ranges for number in range(low, min(high, low + MAX_RANGE) + 1)]
+        if all(number in by_number for number in cited):
+            yield from (Citation(block_index, *match.span(), match[0], by_number[number]) for number in cited)
 
 
-def _by_name(block: int, text: str, by_year: dict[str, list[tuple[int, list[str], str]]]) -> Iterator[Citation]:
+def _find_author_year_citations(
+    block_index: int, text: str, by_year: dict[str, list[_AuthorYearEntry]]
+) -> Iterator[Citation]:
     for year in _YEAR.finditer(text):
-        left = max(year.start() - LOOK_BACK, 0)
-        before = text[left : year.start()]
-        plain, matches = "".join(folded(letter)[:1] or letter for letter in before) if by_year.get(year[1]) else "", []
-        for number, names, letter in by_year.get(year[1], ()):
-            at = plain.rfind(names[0])
-            is_word = at >= 0 and not plain[at - 1 : at].isalpha()
-            if is_word and year[2] in ("", letter) and _BETWEEN.fullmatch(before, at + len(names[0])):
-                between = plain[at + len(names[0]) :]
-                if not re.search(r"\d[a-z]?[;,)] *[^\W\d]", between):  # else the year is another author's
-                    fits = len(names) > 2 if " al" in between else all(name in between for name in names[1:])
-                    matches.append((fits, -at, number))
-        best = sorted(matches)[-2:]
-        if best and (len(best) == 1 or best[0][:2] != best[1][:2]):  # of two that fit alike, neither is taken
-            start = left - best[-1][1]
-            yield Citation(block, start, year.end(), text[start : year.end()], best[-1][2])
+        if not (entries := by_year.get(year[1])):
+            continue
+        window_start = max(year.start() - MAX_AUTHOR_DISTANCE, 0)
+        window = text[window_start : year.start()]
+        folded = "".join(fold_text(character)[:1] or character for character in window)  # keeps the offsets
+        candidates = []
+        for reference_index, surnames, year_suffix in entries:
+            offset = folded.rfind(surnames[0])
+            surname_end = offset + len(surnames[0])
+            starts_word = offset >= 0 and not folded[offset - 1 : offset].isalpha()
+            if starts_word and year[2] in ("", year_suffix) and _BETWEEN_AUTHOR_AND_YEAR.fullmatch(window, surname_end):
+                between = folded[surname_end:]
+                if re.search(r"\d[a-z]?[;,)] *[^\W\d]", between):  # the year belongs to another author
+                    continue
+                has_et_al = " al" in between
+                coauthors_match = len(surnames) > 2 if has_et_al else all(name in between for name in surnames[1:])
+                candidates.append((coauthors_match, -offset, reference_index))
+        best = sorted(candidates)[-2:]
+        if best and (len(best) == 1 or best[0][:2] != best[1][:2]):  # if two match equally well, neither is linked
+            _, negated_offset, reference_index = best[-1]
+            start = window_start - negated_offset
+            yield Citation(block_index, start, year.end(), text[start : year.end()], reference_index)

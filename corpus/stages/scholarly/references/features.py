@@ -1,106 +1,105 @@
-"""A reference as a sequence for the CRF: its words, each with the punctuation before and after it."""
+"""Computes the CRF features of a reference, which is a sequence of words with punctuation between them.
+
+Trained models store the feature strings, so their format must not change.
+"""
 
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from corpus.stages.scholarly.words import folded, listed
+from corpus.stages.scholarly.words import exact_pattern, fold_text, word_set
 
 WORD = re.compile(r"(?:https?:|www\.|10\.\d{4,9}/)\S*[\w/]|[^\W\d_]+|\d+")
-_CUES = (
-    "editors",
-    "in",
-    "volume",
-    "issue",
-    "pages",
-    "and",
-    "publishers",
-    "meetings",
-    "journals",
-    "theses",
-    "reports",
-    "places",
+# These are keys of the [articles] word lists. A word in one of the lists has that key as its class.
+_CUE_CLASSES = (
+    "editors", "in", "volume", "issue", "pages", "and",
+    "publishers", "meetings", "journals", "theses", "reports", "places",
+)  # fmt: skip
+_NORMALISE_PUNCTUATION = str.maketrans(
+    {**dict.fromkeys("–—‐", "-"), **dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’`", "'"), " ": None}
 )
-_SIGNS = str.maketrans(
-    {
-        "–": "-",
-        "—": "-",
-        "‐": "-",
-        "“": '"',
-        "”": '"',
-        "„": '"',
-        "«": '"',
-        "»": '"',
-        "‘": "'",
-        "’": "'",
-        "`": "'",
-        " ": None,
-    }
-)
-_MONTHS = re.compile(
-    "(?:jan|ene|gen|feb|mar|apr|abr|ma[yg]|jun|giu|jul|lug|aug|ago|sep|set|o[ct]t|nov|de?ic|dec)(?:|[a-z]*(?:ry|ch|il|e|y|st|er|o))"
-)
+_SPACE = "_"  # stands for a gap that has only spaces
+_WEAK_GAPS = (_SPACE, "", "-", "'")  # the gaps that do not separate fields
+_MONTH = re.compile(rf"{exact_pattern('month_prefixes')}(?:|[a-z]*{exact_pattern('month_suffixes')})")
 
 
 @cache
-def _cues() -> dict[str, str]:
-    return {word: name for name in _CUES for word in listed(name)}
+def _load_cue_classes() -> dict[str, str]:
+    return {word: name for name in _CUE_CLASSES for word in word_set(name)}
 
 
 @lru_cache(maxsize=50_000)
-def _traits(word: str) -> tuple[str, str, str, tuple[str, ...]]:
-    """Its plain form, its shape, its class, and what else there is to say of it alone."""
+def _describe_word(word: str) -> tuple[str, str, str, tuple[str, ...]]:
+    """Return a word's normalised form, its shape, its class, and its prefix and suffix features."""
     if word.isdecimal():
         shape = "year" if len(word) == 4 and "15" <= word < "21" else f"d{min(len(word), 5)}"
         return shape, shape, shape, ()
     if not word.isalpha():
-        kind = "doi" if "10." in word else "url"
-        return kind, kind, kind, ()
-    plain = folded(word)
+        word_class = "doi" if "10." in word else "url"
+        return word_class, word_class, word_class, ()
+    folded = fold_text(word)
     case = "A" if word.isupper() else "a" if word.islower() else "Aa" if word.istitle() else "aA"
     shape = f"{case}{min(len(word), 4)}"
-    kind = _cues().get(plain) or (
-        "month" if _MONTHS.fullmatch(plain) else "roman" if re.fullmatch("[ivxlc]{2,}", plain) else shape
-    )
-    return plain, shape, kind, (f"p={plain[:4]}", f"s={plain[-3:]}") if len(plain) > 4 else ()
+    if folded in _load_cue_classes():
+        word_class = _load_cue_classes()[folded]
+    elif _MONTH.fullmatch(folded):
+        word_class = "month"
+    elif re.fullmatch("[ivxlc]{2,}", folded):
+        word_class = "roman"
+    else:
+        word_class = shape
+    affixes = (f"p={folded[:4]}", f"s={folded[-3:]}") if len(folded) > 4 else ()
+    return folded, shape, word_class, affixes
 
 
-def features_of(text: str, words: Sequence[re.Match[str]]) -> list[list[str]]:
-    edges = [0, *(at for word in words for at in word.span()), len(text)]
+def extract_word_features(text: str, words: Sequence[re.Match[str]]) -> list[list[str]]:
+    """Return the features of each word. `words` are the matches of `WORD` in the text."""
+    edges = [0, *(offset for word in words for offset in word.span()), len(text)]
+    # gaps[i] is the punctuation before word i, and gaps[i + 1] is the punctuation after it.
     gaps = [
-        text[edges[k] : edges[k + 1]].translate(_SIGNS)[:4] or "_" * (edges[k] < edges[k + 1])
-        for k in range(0, len(edges), 2)
+        text[start:end].translate(_NORMALISE_PUNCTUATION)[:4] or (_SPACE if start < end else "")
+        for start, end in zip(edges[::2], edges[1::2], strict=True)
     ]
-    nothing = [("", "", "", ())] * 2
-    traits = [*nothing, *(_traits(word[0]) for word in words), *nothing]
-    kinds = [own[2] for own in traits[2:-2]]
-    first_year = kinds.index("year") if "year" in kinds else len(words)
-    last_editor = max((k for k, kind in enumerate(kinds) if kind == "editors"), default=-99)
-    rows, depth, is_quoted, stops, since_in, previous_mark = [], 0, False, 0, "no", "^"
-    for k in range(len(words)):
+    padding = [("", "", "", ())] * 2
+    descriptions = [*padding, *(_describe_word(word[0]) for word in words), *padding]
+    classes = [description[2] for description in descriptions[2:-2]]
+    first_year = classes.index("year") if "year" in classes else len(words)
+    last_editor_cue = max((i for i, word_class in enumerate(classes) if word_class == "editors"), default=-99)
+    features = []
+    bracket_depth, is_quoted, separator_count, after_in, last_separator = 0, False, 0, "no", "^"
+    for i in range(len(words)):
         (
-            (_, shape2, kind2, _),
-            (word1, shape1, kind1, _),
-            (word, shape, kind, own),
-            (next1, next_shape, next_kind, _),
-            (_, _, last, _),
-        ) = traits[k : k + 5]
-        before, after = gaps[k], gaps[k + 1]
-        depth = max(depth + before.count("(") + before.count("[") - before.count(")") - before.count("]"), 0)
-        is_quoted ^= (before.count('"') + before.count("'") * (len(before) > 1)) % 2 == 1
-        if before not in ("_", "", "-", "'"):
-            previous_mark = before[-1] + kind
-            stops += shape1 != "A1"
-        since_in = "yes" if kind1 == "in" and gaps[max(k - 1, 0)] != "_" else since_in
-        ahead = next((j for j in range(k + 1, min(k + 12, len(words))) if gaps[j] not in ("_", "", "-", "'")), None)
-        rows.append([
-            f"w={word}", f"h={shape}", f"k={kind}", *own, f"b={before}", f"a={after}", f"bka={before}|{kind}|{after}",
-            f"w-={word1}", f"w+={next1}", f"k-={kind1}|{before}|{kind}", f"k+={kind}|{after}|{next_kind}",
-            f"k--={kind2}|{gaps[k - 1] if k else '^'}|{kind1}|{before}",
-            f"k++={after}|{next_kind}|{gaps[k + 2] if k + 2 < len(gaps) else '$'}|{last}",
-            f"hh={shape2}|{shape1}|{shape}|{next_shape}", f"at={8 * k // len(words)}", f"end={min(len(words) - k, 6)}",
-            f"n={min(stops, 7)}|{k > first_year}",
-            f"in={since_in}|{min(depth, 1)}|{is_quoted}", f"open={previous_mark}",
-            f"shut={gaps[ahead][0] + kinds[ahead] if ahead else '$'}", f"ed={0 < last_editor - k < 9}|{shape}",
+            (_, prev2_shape, prev2_class, _),
+            (prev_word, prev_shape, prev_class, _),
+            (word, shape, word_class, affixes),
+            (next_word, next_shape, next_class, _),
+            (_, _, next2_class, _),
+        ) = descriptions[i : i + 5]
+        before, after = gaps[i], gaps[i + 1]
+        opened = before.count("(") + before.count("[") - before.count(")") - before.count("]")
+        bracket_depth = max(bracket_depth + opened, 0)
+        quote_count = before.count('"')
+        if len(before) > 1:  # a single quote with no other punctuation counts as an apostrophe
+            quote_count += before.count("'")
+        is_quoted ^= quote_count % 2 == 1
+        if before not in _WEAK_GAPS:
+            last_separator = before[-1] + word_class
+            if prev_shape != "A1":  # punctuation after an initial does not count
+                separator_count += 1
+        if prev_class == "in" and gaps[max(i - 1, 0)] != _SPACE:
+            after_in = "yes"
+        next_separator = next((j for j in range(i + 1, min(i + 12, len(words))) if gaps[j] not in _WEAK_GAPS), None)
+        features.append([
+            f"w={word}", f"h={shape}", f"k={word_class}", *affixes, f"b={before}", f"a={after}",
+            f"bka={before}|{word_class}|{after}", f"w-={prev_word}", f"w+={next_word}",
+            f"k-={prev_class}|{before}|{word_class}", f"k+={word_class}|{after}|{next_class}",
+            f"k--={prev2_class}|{gaps[i - 1] if i else '^'}|{prev_class}|{before}",
+            f"k++={after}|{next_class}|{gaps[i + 2] if i + 2 < len(gaps) else '$'}|{next2_class}",
+            f"hh={prev2_shape}|{prev_shape}|{shape}|{next_shape}",
+            f"at={8 * i // len(words)}", f"end={min(len(words) - i, 6)}",
+            f"n={min(separator_count, 7)}|{i > first_year}",
+            f"in={after_in}|{min(bracket_depth, 1)}|{is_quoted}", f"open={last_separator}",
+            f"shut={gaps[next_separator][0] + classes[next_separator] if next_separator else '$'}",
+            f"ed={0 < last_editor_cue - i < 9}|{shape}",
         ])  # fmt: skip
-    return rows
+    return features
