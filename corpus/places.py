@@ -1,29 +1,39 @@
-"""From a span of a block's text to its place on the page."""
+"""Finds the position on the page of a span of a block's text."""
 
 from collections.abc import Iterable
 
 from corpus.model.document import Box
 
-_NARROW, _WIDE = frozenset(" .,:;'’!|()[]-fijlrtI"), frozenset("mwMW%@—")
+_NARROW_CHARACTERS, _WIDE_CHARACTERS = frozenset(" .,:;'’!|()[]-fijlrtI"), frozenset("mwMW%@—")
+# These are typical character widths in a proportional font, in em. Only their ratios matter.
+_NARROW_WIDTH, _WIDE_WIDTH, _UPPERCASE_WIDTH, _DEFAULT_WIDTH = 0.29, 0.82, 0.68, 0.51
 
 
 def boxes_of(text: str, boxes: Iterable[Box], start: int, end: int) -> list[Box]:
-    """One box for each printed line that `text[start:end]` touches.
+    """Return one box for each printed line that `text[start:end]` touches.
 
-    Page and line are exact. Along an upright line, the place is estimated from the widths of its characters.
+    The page and the line are exact. In a horizontal line, the position is estimated from typical character widths.
     """
-    found = []
+    span_boxes = []
     for box in boxes:
-        first, last = max(start, box.start), min(end, box.end)
-        if first >= last:
+        span_start, span_end = max(start, box.start), min(end, box.end)
+        if span_start >= span_end:
             continue
         if box.right - box.left > box.bottom - box.top:
-            scale = (box.right - box.left) / _width(text[box.start : box.end])
-            left, right = (box.left + scale * _width(text[box.start : at]) for at in (first, last))
+            scale = (box.right - box.left) / _estimate_width(text[box.start : box.end])
+            left, right = (
+                box.left + scale * _estimate_width(text[box.start : offset]) for offset in (span_start, span_end)
+            )
             box = box._replace(left=left, right=right)
-        found.append(box._replace(start=first, end=last))
-    return found
+        span_boxes.append(box._replace(start=span_start, end=span_end))
+    return span_boxes
 
 
-def _width(text: str) -> float:
-    return sum(0.29 if c in _NARROW else 0.82 if c in _WIDE else 0.68 if c.isupper() else 0.51 for c in text)
+def _estimate_width(text: str) -> float:
+    return sum(
+        _NARROW_WIDTH if character in _NARROW_CHARACTERS
+        else _WIDE_WIDTH if character in _WIDE_CHARACTERS
+        else _UPPERCASE_WIDTH if character.isupper()
+        else _DEFAULT_WIDTH
+        for character in text
+    )  # fmt: skip

@@ -15,13 +15,13 @@ from typing import Any, NamedTuple, Self
 
 __all__ = ["Match", "TextPro", "TextProError"]
 
-END, NULL = "<eos>", "__NULL__"
-_HEADER = re.compile(r"#\s*([^\s:][^:]*?)\s*: ?(.*)")
-_BREAK = re.compile("[\t\n\r]")
+SENTENCE_END, NULL = "<eos>", "__NULL__"
+_HEADER_LINE = re.compile(r"#\s*([^\s:][^:]*?)\s*: ?(.*)")
+_TAB_OR_LINE_BREAK = re.compile("[\t\n\r]")
 
 
 class TextProError(ValueError):
-    """The text is not in TextPro's format, or a change would make it so."""
+    """The text is not in TextPro's format, or a change would make the table invalid."""
 
 
 class Match(NamedTuple):
@@ -31,13 +31,16 @@ class Match(NamedTuple):
 
 
 class TextPro:
-    """A header and columns of tokens. `header` is a plain dict, in the file's order; a column is a list, which has
-    None for `__NULL__`. Sentences end at `<eos>` in the column `sentence`, or at an empty line."""
+    """A TextPro file: a header, and a table with one row per token.
+
+    `header` is a plain dict, in the order of the file. A column is a list, in which None stands for `__NULL__`.
+    A sentence ends at `<eos>` in the column `sentence`, or at an empty line.
+    """
 
     def __init__(self, columns: Mapping[str, Iterable[str | None]], header: Mapping[str, str] | None = None) -> None:
         self.header = dict(header or {})
         self._columns: dict[str, list[str | None]] = {}
-        self._blank_after: set[int] = set()
+        self._blank_after: set[int] = set()  # the tokens that are followed by an empty line
         for name, values in columns.items():
             self[name] = values
 
@@ -46,7 +49,9 @@ class TextPro:
         try:
             return cls.parse(Path(path).read_text(encoding))
         except UnicodeError:
-            raise TextProError(f"{path} is not in {encoding.removesuffix('-sig')}; give its `encoding`.") from None
+            raise TextProError(
+                f"{path} is not encoded in {encoding.removesuffix('-sig')}. Pass its `encoding`."
+            ) from None
         except TextProError as error:
             raise TextProError(f"{path}: {error}") from None
 
@@ -55,7 +60,7 @@ class TextPro:
         lines = enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)
         header: dict[str, str] = {}
         for number, line in lines:
-            if entry := _HEADER.fullmatch(line):
+            if entry := _HEADER_LINE.fullmatch(line):
                 if entry[1].upper() == "FIELDS":
                     break
                 header[entry[1]] = entry[2]
@@ -73,20 +78,26 @@ class TextPro:
                 rows.append(row)
             else:
                 raise TextProError(f"line {number} has {len(row)} columns between tabs, not {len(names)}.")
-        made = cls({name: [None if row[n] == NULL else row[n] for row in rows] for n, name in enumerate(names)}, header)
-        made._blank_after = blank_after - {-1, len(rows) - 1}
-        return made
+        table = cls(
+            {name: [None if row[column] == NULL else row[column] for row in rows] for column, name in enumerate(names)},
+            header,
+        )
+        table._blank_after = blank_after - {-1, len(rows) - 1}
+        return table
 
     def write(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_text(str(self), "utf-8")
 
     def __str__(self) -> str:
-        lines = header_lines(self.header, self.fields)
+        if not self._columns:
+            raise TextProError("A table without columns cannot be written. Add a column first.")
+        lines = format_header(self.header, self.fields)
         for number, row in enumerate(zip(*self._columns.values(), strict=True)):
             lines.append("\t".join(NULL if value is None else value for value in row))
-            if not lines[-1].strip() or len(_BREAK.findall(lines[-1])) >= len(row):
+            if not lines[-1].strip() or len(_TAB_OR_LINE_BREAK.findall(lines[-1])) >= len(row):
                 raise TextProError(f"Token {number} is blank, or has a tab or a line break in a value.")
-            lines += [""] * (number in self._blank_after)
+            if number in self._blank_after:
+                lines.append("")
         return "\n".join([*lines, ""])
 
     def __len__(self) -> int:
@@ -102,11 +113,11 @@ class TextPro:
         """Replace a column, or add one at the end."""
         column = [None if value is None else str(value) for value in values]
         if self._columns and len(column) != len(self):
-            raise TextProError(f"The column {name} has {len(column)} values, for {len(self)} tokens.")
-        self._columns[_checked(name)] = column
+            raise TextProError(f"The column {name} has {len(column)} values, but the table has {len(self)} tokens.")
+        self._columns[_validate_column_name(name)] = column
 
     def __delitem__(self, name: str) -> None:
-        if name == "sentence":  # so that the sentences are not lost with it
+        if name == "sentence":  # Keep the sentence boundaries as empty lines.
             self._blank_after = {sentence[-1] for sentence in self.sentences()[:-1]}
         del self._columns[name]
 
@@ -115,79 +126,91 @@ class TextPro:
         return list(self._columns)
 
     def insert(self, position: int, name: str, values: Iterable[object]) -> None:
-        _check_free(name, self._columns)
+        _check_name_unused(name, self._columns)
         self[name] = values
-        self._columns = _inserted(self._columns, position, name, self._columns.pop(name))
+        self._columns = _insert_entry(self._columns, position, name, self._columns.pop(name))
 
     def rename(self, name: str, new: str) -> None:
-        self._columns = _renamed(self._columns, name, _checked(new))
+        self._columns = _rename_entry(self._columns, name, _validate_column_name(new))
 
     def insert_key(self, position: int, key: str, value: str) -> None:
-        _check_free(key, self.header)
-        self.header = _inserted(self.header, position, key, value)
+        _check_name_unused(key, self.header)
+        self.header = _insert_entry(self.header, position, key, value)
 
     def rename_key(self, key: str, new: str) -> None:
-        self.header = _renamed(self.header, key, new)
+        self.header = _rename_entry(self.header, key, new)
 
     def sentences(self) -> list[range]:
-        """The tokens of each."""
-        lasts = self._blank_after | {at for at, mark in enumerate(self._columns.get("sentence", ())) if mark == END}
-        return [range(*ends) for ends in pairwise(sorted({0, len(self), *(last + 1 for last in lasts)}))]
+        """Return the range of token indices of each sentence."""
+        last_tokens = self._blank_after | {
+            index for index, marker in enumerate(self._columns.get("sentence", ())) if marker == SENTENCE_END
+        }
+        return [range(*ends) for ends in pairwise(sorted({0, len(self), *(last + 1 for last in last_tokens)}))]
 
     def matches(
         self, phrases: Mapping[Any, Any] | Iterable[Any], column: str = "token", fold: bool = False
     ) -> list[Match]:
-        """From left to right, the longest phrase that starts at each place, within a sentence.
+        """Find phrases from left to right, taking the longest one at each token. A match stays within one sentence.
 
-        A phrase is a sequence of tokens, or a text with spaces between them. `fold` ignores case.
+        A phrase is a sequence of tokens, or a string with spaces between the tokens. If `fold` is true, case is
+        ignored.
         """
 
-        def words(values: Iterable[str | None]) -> tuple[str | None, ...]:
+        def to_key(values: Iterable[str | None]) -> tuple[str | None, ...]:
             return tuple(value.casefold() if fold and value else value for value in values)
 
-        values = phrases if isinstance(phrases, Mapping) else {own: own for own in map(_hashable, phrases)}
-        known = {words(own.split() if isinstance(own, str) else own): value for own, value in values.items()}
-        lengths, tokens, found = sorted(set(map(len, known)) - {0}, reverse=True), words(self[column]), list[Match]()
+        values = phrases if isinstance(phrases, Mapping) else {phrase: phrase for phrase in map(_to_hashable, phrases)}
+        value_by_key = {
+            to_key(phrase.split() if isinstance(phrase, str) else phrase): value for phrase, value in values.items()
+        }
+        lengths = sorted(set(map(len, value_by_key)) - {0}, reverse=True)
+        tokens, matches = to_key(self[column]), list[Match]()
         for sentence in self.sentences():
             for start in sentence:
-                if not found or start >= found[-1].end:
+                if not matches or start >= matches[-1].end:
                     ends = (start + length for length in lengths if start + length <= sentence.stop)
-                    if end := next((end for end in ends if tokens[start:end] in known), None):
-                        found.append(Match(start, end, known[tokens[start:end]]))
-        return found
+                    if end := next((end for end in ends if tokens[start:end] in value_by_key), None):
+                        matches.append(Match(start, end, value_by_key[tokens[start:end]]))
+        return matches
 
 
-def header_lines(header: Mapping[str, str], fields: Sequence[str] = ()) -> list[str]:
+def format_header(header: Mapping[str, str], fields: Sequence[str] = ()) -> list[str]:
     lines = [f"# {key}: {value}" for key, value in header.items()]
     for line, key in zip(lines, header, strict=True):
-        if not (entry := _HEADER.fullmatch(line)) or entry[1] != key or key.upper() == "FIELDS" or "\r" in line:
-            raise TextProError(f"{line!r} cannot stand in the header.")
-    return lines + ["# FIELDS: " + "\t".join(fields)] * bool(fields)
+        entry = _HEADER_LINE.fullmatch(line)
+        if not entry or entry[1] != key or key.upper() == "FIELDS" or "\n" in line or "\r" in line:
+            raise TextProError(
+                f"{line!r} is not a valid header line. A key cannot be empty or FIELDS, contain a colon, or start or "
+                "end with a space, and neither a key nor a value can contain a line break."
+            )
+    if fields:
+        lines.append("# FIELDS: " + "\t".join(fields))
+    return lines
 
 
-def _hashable(phrase: str | Iterable[str]) -> str | tuple[str, ...]:
+def _to_hashable(phrase: str | Iterable[str]) -> str | tuple[str, ...]:
     return phrase if isinstance(phrase, str) else tuple(phrase)
 
 
-def _checked(name: str) -> str:
+def _validate_column_name(name: str) -> str:
     if name.split() != [name]:
-        raise TextProError(f"A column's name is one word, which {name!r} is not.")
+        raise TextProError(f"{name!r} is not a valid column name. Use one word, without spaces.")
     return name
 
 
-def _check_free(name: str, entries: Mapping[str, Any]) -> None:
+def _check_name_unused(name: str, entries: Mapping[str, Any]) -> None:
     if name in entries:
-        raise TextProError(f"{name} is there already.")
+        raise TextProError(f"The name {name} is already in use. Choose another name.")
 
 
-def _inserted(entries: Mapping[str, Any], position: int, name: str, value: Any) -> dict[str, Any]:
+def _insert_entry(entries: Mapping[str, Any], position: int, name: str, value: Any) -> dict[str, Any]:
     pairs = list(entries.items())
     pairs.insert(position, (name, value))
     return dict(pairs)
 
 
-def _renamed(entries: Mapping[str, Any], name: str, new: str) -> dict[str, Any]:
+def _rename_entry(entries: Mapping[str, Any], name: str, new: str) -> dict[str, Any]:
     if name not in entries:
         raise KeyError(name)
-    _check_free(new, entries)
-    return {new if own == name else own: value for own, value in entries.items()}
+    _check_name_unused(new, entries)
+    return {new if key == name else key: value for key, value in entries.items()}

@@ -1,4 +1,4 @@
-"""`corpus export` and `corpus schema`"""
+"""The commands `corpus export` and `corpus schema`."""
 
 import time
 from pathlib import Path
@@ -14,18 +14,27 @@ from corpus.export.formats import NAMES
 
 def export(
     out: options.Dataset,
-    name: Annotated[str, Option("--format", "-f", metavar="F", help=", ".join(NAMES) + ".")],
-    destination: Annotated[str, Option("-o", "--out", metavar="DEST", help="A folder on this machine.")],
+    format_name: Annotated[str, Option("--format", "-f", metavar="F", help=f"The format: {', '.join(NAMES)}.")],
+    destination: Annotated[str, Option("-o", "--out", metavar="DEST", help="The folder to write to, on this machine.")],
     source: options.SourceFilter = "",
     languages: options.LanguageFilter = None,
     tables: Annotated[
         list[str] | None,
-        Option("--table", metavar="NAME", help="Of parquet, csv and xlsx: only this table, such as cells. Repeatable."),
+        Option(
+            "--table",
+            metavar="NAME",
+            help="Export only this table, such as cells (parquet, csv and xlsx only). Can be repeated.",
+        ),
     ] = None,
     group_by: Annotated[
-        str | None, Option(metavar="folder|KEY", help="Of jsonld: collections, by folder or by a key of the metadata.")
+        str | None,
+        Option(
+            metavar="folder|KEY", help="Group documents into collections, by folder or by a metadata key (jsonld only)."
+        ),
     ] = None,
-    workers: Annotated[int | None, Option(min=1, metavar="N", help="Processes.  [default: by the size]")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Number of processes.  [default: depends on the dataset's size]")
+    ] = None,
 ) -> None:
     """Write a dataset in the format of another tool."""
     if "://" in destination:
@@ -34,18 +43,20 @@ def export(
     from corpus.store.dataset import Dataset
     from corpus.store.selection import Selection
 
-    began, place = time.monotonic(), Path(destination).expanduser()
+    start_time, path = time.monotonic(), Path(destination).expanduser()
     with Dataset.reading(out) as dataset:
-        chosen = Selection(dataset.parts(), source, languages or ())
-        done = folder.export(dataset, chosen, name, place, tables or (), group_by, workers)
-    seconds = time.monotonic() - began
-    print(f"{count(done.documents, 'document')} in {count(done.files, 'file')}, in {seconds:.1f} s: {place}")
-    if done.left_out:
-        print(f"Left out: {done.left_out:,} that failed, were skipped, or have nothing that {name} holds.")
+        selection = Selection(dataset.parts(), source, languages or ())
+        result = folder.export(dataset, selection, format_name, path, tables or (), group_by, workers)
+    seconds = time.monotonic() - start_time
+    print(f"{count(result.documents, 'document')} in {count(result.files, 'file')}, in {seconds:.1f} s: {path}")
+    if result.omitted:
+        print(
+            f"Left out: {result.omitted:,} that failed, were skipped, or have no content for the format {format_name}."
+        )
 
 
 def schema(name: Annotated[Literal["json", "xml"], Argument(metavar="json|xml")]) -> None:
     """Print the JSON Schema of the formats json and jsonl, or the XSD of xml."""
-    from corpus.export.schemas import json_schema, xsd
+    from corpus.export.schemas import build_json_schema, build_xsd
 
-    print(json_schema() if name == "json" else xsd(), end="")
+    print(build_json_schema() if name == "json" else build_xsd(), end="")

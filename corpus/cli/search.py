@@ -1,4 +1,4 @@
-"""`corpus search`"""
+"""The command `corpus search`."""
 
 import shutil
 import sys
@@ -17,23 +17,31 @@ if TYPE_CHECKING:
 
     from corpus.search.concordance import Concordance
 
-LINES = 30
-NAME_WIDTH, CELL_WIDTH = 32, 70  # characters
+DEFAULT_LIMIT = 30
+MAX_NAME_WIDTH, MAX_CELL_WIDTH = 32, 70  # characters
 
 
 def search(
     out: options.Dataset,
     query: Annotated[str, Argument(metavar="QUERY")] = "",
     attribute: Annotated[
-        str | None, Option("--count", metavar="ATTRIBUTE", help="A frequency list: of word, lemma, pos, ... or source.")
+        str | None,
+        Option(
+            "--count",
+            metavar="ATTRIBUTE",
+            help="Print a frequency list of this attribute, such as word, lemma, pos or source.",
+        ),
     ] = None,
-    is_sql: Annotated[bool, Option("--sql", help="QUERY is SQL over the flat tables.")] = False,
+    is_sql: Annotated[bool, Option("--sql", help="Run QUERY as SQL over the flat tables.")] = False,
     source: options.SourceFilter = "",
     languages: options.LanguageFilter = None,
     limit: Annotated[
-        int | None, Option(min=0, metavar="N", help=f"Lines; 0 for all.  [default: {LINES}, and all with --csv]")
+        int | None,
+        Option(
+            min=0, metavar="N", help=f"Print at most N lines; 0 means all.  [default: {DEFAULT_LIMIT}; all with --csv]"
+        ),
     ] = None,
-    as_csv: Annotated[bool, Option("--csv", help="Print CSV, with whole sources and offsets.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV, with full source paths and character offsets.")] = False,
 ) -> None:
     """Show where words, lemmas, tags or entities occur, or how often.
 
@@ -55,67 +63,77 @@ def search(
     from corpus.store.dataset import Dataset
     from corpus.store.selection import Selection
 
-    most = (None if as_csv else LINES) if limit is None else limit or None
+    if limit is None:
+        limit = 0 if as_csv else DEFAULT_LIMIT
+    max_rows = limit or None
     with Dataset.reading(out) as dataset:
-        chosen = Selection(dataset.parts(), source, languages or ())
+        selection = Selection(dataset.parts(), source, languages or ())
         if is_sql:
-            with database.sql(chosen, query) as result:
-                return _show(result, most, as_csv)
+            with database.run_sql(selection, query) as reader:
+                return _print_table(reader, max_rows, as_csv)
         dataset.require("annotate", "A search")
         if attribute:
-            return _show(concordance.frequencies(chosen, query, attribute).to_reader(), most, as_csv)
-        found = concordance.concordance(chosen, query, most)
+            return _print_table(
+                concordance.count_frequencies(selection, query, attribute).to_reader(), max_rows, as_csv
+            )
+        result = concordance.build_concordance(selection, query, max_rows)
     if as_csv:
-        columns = list(zip(*found.hits, strict=True)) or [()] * len(concordance.Hit._fields)
-        return _show(pa.table(list(map(pa.array, columns)), concordance.Hit._fields).to_reader(), None, as_csv)
-    for line in _concordance_lines(found):
+        columns = list(zip(*result.hits, strict=True)) or [()] * len(concordance.Hit._fields)
+        return _print_table(pa.table(list(map(pa.array, columns)), concordance.Hit._fields).to_reader(), None, as_csv)
+    for line in _format_concordance(result):
         echo(line)
-    shown = f"; the first {len(found.hits):,} are shown (--limit)" * (len(found.hits) < found.total)
-    hits = f"{count(found.total, 'hit')} in {count(found.documents, 'document')}"
-    echo(f"{hits}, of {count(found.tokens, 'token')}{shown}.", err=True)
+    limit_note = f"; the first {len(result.hits):,} are shown (--limit)" if len(result.hits) < result.total else ""
+    hits = f"{count(result.total, 'hit')} in {count(result.documents, 'document')}"
+    echo(f"{hits}, of {count(result.tokens, 'token')}{limit_note}.", err=True)
     return None
 
 
-def _concordance_lines(found: "Concordance") -> Iterator[str]:
-    places = [
-        printable(hit.source.rpartition("/")[2])[-NAME_WIDTH:] + (f" p. {hit.page}" if hit.page else "")
-        for hit in found.hits
+def _format_concordance(result: "Concordance") -> Iterator[str]:
+    labels = [
+        printable(hit.source.rpartition("/")[2])[-MAX_NAME_WIDTH:] + (f" p. {hit.page}" if hit.page else "")
+        for hit in result.hits
     ]
-    before = max(map(len, places), default=0)
-    room = max(shutil.get_terminal_size((140, 0)).columns - before - 2, 40)
-    for place, hit in zip(places, found.hits, strict=True):
-        side = min(room * 2 // 5, 60)
-        left, right = hit.left[-side:].rjust(side), hit.right[: max(room - side - len(hit.match), 0)]
-        yield f"{style(place.ljust(before), dim=True)}  {left}{style(hit.match, 'red', bold=True)}{right}"
+    label_width = max(map(len, labels), default=0)
+    text_width = max(shutil.get_terminal_size((140, 0)).columns - label_width - 2, 40)
+    for label, hit in zip(labels, result.hits, strict=True):
+        left_width = min(text_width * 2 // 5, 60)
+        left = hit.left[-left_width:].rjust(left_width)
+        right = hit.right[: max(text_width - left_width - len(hit.match), 0)]
+        yield f"{style(label.ljust(label_width), dim=True)}  {left}{style(hit.match, 'red', bold=True)}{right}"
 
 
-def _show(result: "pa.RecordBatchReader", most: int | None, as_csv: bool) -> None:
+def _print_table(result: "pa.RecordBatchReader", max_rows: int | None, as_csv: bool) -> None:
     import pyarrow as pa
 
-    def pieces() -> Iterator[pa.Table]:
-        left = most
+    def read_batches() -> Iterator[pa.Table]:
+        remaining = max_rows
         for batch in result:
-            yield pa.Table.from_batches([batch[:left]])
-            if left is not None and (left := left - len(batch)) < 0:
-                echo(f"The first {count(most or 0, 'row')} only (--limit).", err=True)
+            yield pa.Table.from_batches([batch[:remaining]])
+            if remaining is not None and (remaining := remaining - len(batch)) < 0:
+                echo(f"The output stops after {count(max_rows or 0, 'row')}. Raise --limit to see more.", err=True)
                 return
 
     if as_csv:
         from corpus.export.tables import write_csv
 
-        write_csv(result.schema.empty_table(), lambda then: map(then, pieces()), sys.stdout.buffer)
+        write_csv(result.schema.empty_table(), lambda function: map(function, read_batches()), sys.stdout.buffer)
         return
-    rows = [row for piece in pieces() for row in zip(*(own.to_pylist() for own in piece.columns), strict=True)]
-    lines = [result.schema.names, *([_cell(value) for value in row] for row in rows)]
+    rows = [
+        row for table in read_batches() for row in zip(*(column.to_pylist() for column in table.columns), strict=True)
+    ]
+    lines = [result.schema.names, *([_format_cell(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    is_text = [not (pa.types.is_primitive(kind) or pa.types.is_decimal(kind)) for kind in result.schema.types]
+    is_text = [
+        not (pa.types.is_primitive(data_type) or pa.types.is_decimal(data_type)) for data_type in result.schema.types
+    ]
     for line in lines:
         cells = zip(line, widths, is_text, strict=True)
-        echo("  ".join(cell.ljust(width) if own else cell.rjust(width) for cell, width, own in cells).rstrip())
+        padded = (cell.ljust(width) if align_left else cell.rjust(width) for cell, width, align_left in cells)
+        echo("  ".join(padded).rstrip())
 
 
-def _cell(value: Any) -> str:
+def _format_cell(value: Any) -> str:
     text = "" if value is None else printable(f"{value:.15g}" if isinstance(value, float) else str(value))
-    if len(text) <= CELL_WIDTH:
+    if len(text) <= MAX_CELL_WIDTH:
         return text
-    return f"…{text[1 - CELL_WIDTH :]}" if text.startswith("/") else f"{text[: CELL_WIDTH - 1]}…"
+    return f"…{text[1 - MAX_CELL_WIDTH :]}" if text.startswith("/") else f"{text[: MAX_CELL_WIDTH - 1]}…"

@@ -1,4 +1,4 @@
-"""`corpus tables`"""
+"""The command `corpus tables`."""
 
 import json
 
@@ -9,7 +9,7 @@ def tables(
     out: options.Dataset,
     source: options.SourceFilter = "",
 ) -> None:
-    """Print each table that has values as nested JSON, a table a line: row, then period, then number."""
+    """Print each table that has values as one line of JSON, with its numbers nested by row and then by period."""
     from corpus.store.dataset import Dataset
     from corpus.store.selection import Selection
     from corpus.values.nested import nested
@@ -19,5 +19,5 @@ def tables(
             for number, block in enumerate(record.blocks):
                 if table := nested(block.cells):
                     units = sorted({cell.unit for cell in block.cells if cell.unit})
-                    place = {"source": record.source, "block": number, "page": block.page, "section": block.section}
-                    print(json.dumps(place | {"units": units, "table": table}, ensure_ascii=False))
+                    position = {"source": record.source, "block": number, "page": block.page, "section": block.section}
+                    print(json.dumps(position | {"units": units, "table": table}, ensure_ascii=False))

@@ -1,4 +1,4 @@
-"""`corpus view`"""
+"""The command `corpus view`."""
 
 import sys
 from contextlib import suppress
@@ -9,17 +9,23 @@ from typer import Option, launch
 from corpus.cli import options
 from corpus.errors import UsageError
 
-PORT = 8765
+DEFAULT_PORT = 8765
 
 
 def view(
     out: options.Dataset,
     port: Annotated[
-        int | None, Option(min=0, max=65535, metavar="N", help=f"[default: {PORT}, or else a free one]")
+        int | None,
+        Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            help=f"The port to listen on.  [default: {DEFAULT_PORT}, or a free port if that is taken]",
+        ),
     ] = None,
     browser: Annotated[bool, Option(help="Open the page in your browser, when run from a terminal.")] = True,
 ) -> None:
-    """Look at a dataset in the browser, on this machine alone. It may still be being written."""
+    """Browse a dataset, even while a run is writing it. Only this machine can open the viewer."""
     from corpus.store.dataset import Dataset
     from corpus.store.selection import Selection
     from corpus.util import web
@@ -32,12 +38,12 @@ def view(
         viewer(lambda: Shelf(dataset.root.name, Selection(dataset.parts())), Pictures(options.password()))
     )
     try:
-        listener = web.listening("127.0.0.1", PORT if port is None else port)
+        listener = web.listening("127.0.0.1", DEFAULT_PORT if port is None else port)
     except UsageError:
         if port is not None:
             raise
         listener = web.listening("127.0.0.1", 0)
-    print(f"{dataset.root} is at {web.address_of(listener)}/ until Ctrl-C.", flush=True)
+    print(f"The viewer for {dataset.root} is at {web.address_of(listener)}/ until you press Ctrl-C.", flush=True)
     if browser and sys.stdout.isatty():
         launch(web.address_of(listener))
     with suppress(KeyboardInterrupt):

@@ -1,4 +1,4 @@
-"""The references of an article as BibTeX."""
+"""Exports the references of an article as BibTeX."""
 
 import re
 import unicodedata
@@ -8,23 +8,25 @@ from corpus.model.document import Reference
 from corpus.stages.scholarly.names import surname_of
 from corpus.store.record import Record
 
-_TYPES = {"thesis": "phdthesis", "report": "techreport", "online": "misc"}
-_PUBLISHERS = {"thesis": "school", "report": "institution"}
-_TEX = str.maketrans(
+_ENTRY_TYPES = {"thesis": "phdthesis", "report": "techreport", "online": "misc"}
+_PUBLISHER_FIELDS = {"thesis": "school", "report": "institution"}
+_TEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_"}
     | {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
     | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 )
-_VERBATIM = str.maketrans({character: f"%{ord(character):X}" for character in "{}\\"})
+_URL_ESCAPES = str.maketrans({character: f"%{ord(character):X}" for character in "{}\\"})
 
 
-def as_bibtex(record: Record) -> str:
-    """Keys differ across documents too, so that the files can be put together."""
-    document = short_hash(record.source)[:6]
-    return "\n".join(_entry(own, f"{document}-{number}") for number, own in enumerate(record.references, 1))
+def to_bibtex(record: Record) -> str:
+    """Return one entry per reference. Keys are unique across documents, so the files can be concatenated."""
+    source_hash = short_hash(record.source)[:6]
+    return "\n".join(
+        _format_entry(reference, f"{source_hash}-{number}") for number, reference in enumerate(record.references, 1)
+    )
 
 
-def _entry(reference: Reference, suffix: str) -> str:
+def _format_entry(reference: Reference, key_suffix: str) -> str:
     kind, people = reference.type, reference.authors or reference.editors
     surname = unicodedata.normalize("NFKD", surname_of(people[0]) if people else "anon")
     key = re.sub("[^a-z0-9]", "", f"{surname}{reference.year or ''}".lower())
@@ -34,26 +36,26 @@ def _entry(reference: Reference, suffix: str) -> str:
         "year": reference.year,
         "volume": reference.volume,
         "number": reference.issue,
-        "pages": reference.pages and re.sub(" ?[-‐–—]+ ?", "--", reference.pages),
-        _PUBLISHERS.get(kind, "publisher"): reference.publisher,
+        "pages": re.sub(" ?[-‐–—]+ ?", "--", reference.pages) if reference.pages else None,
+        _PUBLISHER_FIELDS.get(kind, "publisher"): reference.publisher,
         "address": reference.place,
-        "annote" if reference.title else "note": reference.text,  # styles print a note, and no annote
+        "annote" if reference.title else "note": reference.text,  # BibTeX styles print `note` but not `annote`.
     }
     fields = {
-        "author": " and ".join(map(_name, reference.authors)),
-        "editor": " and ".join(map(_name, reference.editors)),
+        "author": " and ".join(map(_format_name, reference.authors)),
+        "editor": " and ".join(map(_format_name, reference.editors)),
     }
-    fields |= {name: text.translate(_TEX) for name, text in texts.items() if text}
+    fields |= {name: text.translate(_TEX_ESCAPES) for name, text in texts.items() if text}
     fields |= {
-        name: text.translate(_VERBATIM) for name, text in (("doi", reference.doi), ("url", reference.url)) if text
+        name: text.translate(_URL_ESCAPES) for name, text in (("doi", reference.doi), ("url", reference.url)) if text
     }
     lines = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
-    return f"@{_TYPES.get(kind, kind)}{{{key}:{suffix},\n{lines}}}\n"
+    return f"@{_ENTRY_TYPES.get(kind, kind)}{{{key}:{key_suffix},\n{lines}}}\n"
 
 
-def _name(printed: str) -> str:
-    """BibTeX takes the last word for the surname, which in "Smith JK" it is not."""
-    name, surname = printed.translate(_TEX), surname_of(printed).translate(_TEX)
+def _format_name(printed: str) -> str:
+    """Rewrite a name so that BibTeX finds the surname. BibTeX takes the last word, which is wrong for "Smith JK"."""
+    name, surname = printed.translate(_TEX_ESCAPES), surname_of(printed).translate(_TEX_ESCAPES)
     if name.count(",") > 2 or " and " in name.lower():
         return f"{{{name}}}"
     if name.count(",") == 2:

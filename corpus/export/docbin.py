@@ -1,6 +1,6 @@
-"""A document as one spaCy Doc: its annotated blocks in a row, with a space after each.
+"""Exports a document as one spaCy Doc, which holds its annotated blocks in order, with a space after each block.
 
-The DocBin is filled column by column, since making a Doc and adding that costs three times as much.
+The DocBin is filled column by column, because building a Doc and adding it takes three times as long.
 """
 
 import functools
@@ -17,56 +17,59 @@ from spacy.tokens import DocBin
 
 from corpus.store.record import Record
 
-_LABELS = {"ORTH": "text", "LEMMA": "lemma", "POS": "pos", "TAG": "tag", "DEP": "dep"}
-_IOB = ("", "I", "O", "B")  # by spaCy's codes
+_COLUMN_BY_ATTRIBUTE = {"ORTH": "text", "LEMMA": "lemma", "POS": "pos", "TAG": "tag", "DEP": "dep"}
+_IOB_TAGS = ("", "I", "O", "B")  # The index of each tag is spaCy's code for it.
 
 
-def as_docbin(record: Record) -> bytes:
-    return bytes(_docbin(record).to_bytes())
+def to_docbin(record: Record) -> bytes:
+    return bytes(_build_docbin(record).to_bytes())
 
 
 def as_doc(record: Record, vocab: Any = None) -> Any:
-    return next(_docbin(record).get_docs(_vocab(record.language) if vocab is None else vocab))
+    return next(_build_docbin(record).get_docs(_load_vocab(record.language) if vocab is None else vocab))
 
 
-def _docbin(record: Record) -> Any:
+def _build_docbin(record: Record) -> Any:
     column = record.token_column
     block, sentence, start, end = (column(name).to_numpy() for name in ("block", "sentence", "start", "end"))
-    labels = {attribute: column(name) for attribute, name in _LABELS.items()}
+    labels = {attribute: column(name) for attribute, name in _COLUMN_BY_ATTRIBUTE.items()}
     labels["MORPH"] = pc.if_else(pc.equal(column("morph"), ""), "_", column("morph"))
     labels["ENT_TYPE"] = pc.utf8_slice_codeunits(column("entity"), 2)
-    encoded = {attribute: own.fill_null("").dictionary_encode() for attribute, own in labels.items()}
-    strings = {attribute: own.dictionary.to_pylist() for attribute, own in encoded.items()}
+    encoded = {attribute: values.fill_null("").dictionary_encode() for attribute, values in labels.items()}
+    strings = {attribute: values.dictionary.to_pylist() for attribute, values in encoded.items()}
     arrays = {
-        attribute: np.array(list(map(get_string_id, strings[attribute])), np.uint64)[own.indices.to_numpy()]
-        for attribute, own in encoded.items()
+        attribute: np.array(list(map(get_string_id, strings[attribute])), np.uint64)[values.indices.to_numpy()]
+        for attribute, values in encoded.items()
     }
-    arrays["ENT_IOB"] = pc.index_in(pc.utf8_slice_codeunits(column("entity").fill_null(""), 0, 1), pa.array(_IOB))
+    arrays["ENT_IOB"] = pc.index_in(pc.utf8_slice_codeunits(column("entity").fill_null(""), 0, 1), pa.array(_IOB_TAGS))
     arrays["SENT_START"] = np.where(np.diff(sentence, prepend=-1), 1, -1)
-    if column("head").null_count < len(block):  # spaCy takes sentences from the heads, where there are any
-        firsts = sentence.searchsorted(sentence)  # so a sentence that was not parsed hangs from its first token
-        arrays["HEAD"] = pc.coalesce(column("head"), pa.array(firsts, pa.int32())).to_numpy() - np.arange(len(block))
+    if column("head").null_count < len(block):
+        # If there are heads, spaCy derives the sentences from them. So the tokens of a sentence that was not parsed
+        # are attached to its first token.
+        first_tokens = sentence.searchsorted(sentence)
+        heads = pc.coalesce(column("head"), pa.array(first_tokens, pa.int32())).to_numpy()
+        arrays["HEAD"] = heads - np.arange(len(block))
         arrays["DEP"] = np.where(arrays["DEP"], arrays["DEP"], np.uint64(get_string_id("dep")))
         del arrays["SENT_START"]
-    made = DocBin(list(arrays), store_user_data=True)
-    by_number = {IDS[attribute]: np.asarray(own).astype(np.uint64) for attribute, own in arrays.items()}
-    made.tokens.append(np.stack([by_number[number] for number in made.attrs], axis=1))
+    docbin = DocBin(list(arrays), store_user_data=True)
+    by_attribute_id = {IDS[attribute]: np.asarray(values).astype(np.uint64) for attribute, values in arrays.items()}
+    docbin.tokens.append(np.stack([by_attribute_id[attribute_id] for attribute_id in docbin.attrs], axis=1))
     spaces = np.zeros((len(block), 1), bool)
     spaces[:-1, 0] = (block[1:] != block[:-1]) | (start[1:] != end[:-1])
-    made.spaces.append(spaces)
-    made.strings.update(*strings.values())
-    made.flags.append({"has_unknown_spaces": False})
-    made.cats.append({})
-    made.span_groups.append(b"")
-    paragraphs = np.flatnonzero(np.diff(block, prepend=-1)).tolist()
-    about = {"source": record.source, "language": record.language, "paragraph_starts": paragraphs}
-    made.user_data.append(srsly.msgpack_dumps(about))
-    return made
+    docbin.spaces.append(spaces)
+    docbin.strings.update(*strings.values())
+    docbin.flags.append({"has_unknown_spaces": False})
+    docbin.cats.append({})
+    docbin.span_groups.append(b"")
+    paragraph_starts = np.flatnonzero(np.diff(block, prepend=-1)).tolist()
+    user_data = {"source": record.source, "language": record.language, "paragraph_starts": paragraph_starts}
+    docbin.user_data.append(srsly.msgpack_dumps(user_data))
+    return docbin
 
 
 @functools.cache
-def _vocab(language: str | None) -> Any:
-    """With the language's stop words and its rules for noun chunks."""
+def _load_vocab(language: str | None) -> Any:
+    """Return a vocabulary that has the language's stop words and its rules for noun chunks."""
     try:
         return spacy.blank(language or "xx").vocab
     except ImportError:

@@ -1,4 +1,4 @@
-"""Exports the chosen documents of a dataset into a folder."""
+"""Exports the selected documents of a dataset into a folder."""
 
 import functools
 import gc
@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from actors.capacity import affordable_workers
 from corpus.errors import RunError, UsageError
-from corpus.export import linked
-from corpus.export.formats import FLAT_FORMATS, FORMATS, Format, checked_format
-from corpus.export.names import distinct_names, file_names, relative_paths
+from corpus.export import jsonld
+from corpus.export.formats import FLAT_FORMATS, FORMATS, ExportFormat, checked_format
+from corpus.export.names import assign_file_names, name_files_by_label, to_relative_paths
 from corpus.export.tables import write_table
 from corpus.store.dataset import DOCUMENTS, Dataset
 from corpus.store.flat import TABLES
@@ -22,161 +22,177 @@ from corpus.store.record import checked_table
 from corpus.store.selection import Selection, Shard, in_order
 from corpus.util.process_pool import processes
 
-WORKER_BYTES = 1_000_000_000
-POOL_BYTES = 4_000_000  # of Parquet, some 300,000 tokens; for fewer, processes do not repay their start
+BYTES_PER_WORKER = 1_000_000_000  # of memory
+# This much Parquet holds about 300,000 tokens. For less, starting worker processes takes more time than they save.
+MIN_BYTES_FOR_POOL = 4_000_000
 UNGROUPED = "ungrouped"
 
 
-class Exported(NamedTuple):
+class ExportResult(NamedTuple):
     documents: int
     files: int
-    left_out: int = 0  # the format has nothing to say of them: they failed, or have no references, say
+    omitted: int = 0  # documents with no output in this format, for example because they failed or have no references
 
 
 def export(
     dataset: Dataset,
-    chosen: Selection,
-    name: str,
+    selection: Selection,
+    format_name: str,
     folder: Path,
     tables: Sequence[str] = (),
     group_by: str | None = None,
     workers: int | None = None,
-) -> Exported:
-    name = checked_format(name)
-    _check(dataset, chosen, name, folder, tables, group_by)
+) -> ExportResult:
+    format_name = checked_format(format_name)
+    _check_arguments(dataset, selection, format_name, folder, tables, group_by)
     try:
-        if name in FLAT_FORMATS:
-            return _export_tables(chosen, name, folder, tables)
+        if format_name in FLAT_FORMATS:
+            return _export_tables(selection, format_name, folder, tables)
         size = sum(info.size for info in (dataset.root / DOCUMENTS).files())
-        workers = min(workers or (affordable_workers(WORKER_BYTES) if size > POOL_BYTES else 1), len(chosen.shards))
-        kind = FORMATS[name]
+        if not workers:
+            workers = affordable_workers(BYTES_PER_WORKER) if size > MIN_BYTES_FOR_POOL else 1
+        workers = min(workers, len(selection.shards))
+        export_format = FORMATS[format_name]
         if group_by:
-            return _export_collections(chosen, _collections(chosen, group_by), folder, workers)
-        if kind.one_file:
-            with _replacing(folder / kind.one_file) as file:
-                file.write(kind.head)
-                count = sum(bool(file.write(data)) for _, data in _made(chosen, kind, workers))
-            return Exported(count, 1, len(chosen) - count)
-        names = file_names(_all_sources(chosen), kind.ending)
-        tasks = [(shard, [folder / names[source] for source in shard.sources]) for shard in chosen.shards]
-        count = sum(_each(functools.partial(_write_files, kind), tasks, workers))
-        return Exported(count, count, len(chosen) - count)
+            return _export_collections(selection, _assign_collections(selection, group_by), folder, workers)
+        if export_format.combined_file:
+            with _write_atomically(folder / export_format.combined_file) as file:
+                file.write(export_format.head)
+                count = sum(bool(file.write(data)) for _, data in _render_documents(selection, export_format, workers))
+            return ExportResult(count, 1, len(selection) - count)
+        names = assign_file_names(_list_all_sources(selection), export_format.ending)
+        tasks = [(shard, [folder / names[source] for source in shard.sources]) for shard in selection.shards]
+        count = sum(_map_in_processes(functools.partial(_write_files, export_format), tasks, workers))
+        return ExportResult(count, count, len(selection) - count)
     except OSError as error:
         raise RunError(f"Cannot export to {folder}: {error}") from None
 
 
-def _check(
-    dataset: Dataset, chosen: Selection, name: str, folder: Path, tables: Sequence[str], group_by: str | None
+def _check_arguments(
+    dataset: Dataset, selection: Selection, format_name: str, folder: Path, tables: Sequence[str], group_by: str | None
 ) -> None:
-    if name in FORMATS and (stage := FORMATS[name].needs):
-        dataset.require(stage, f"The format {name}")
-    if tables and name not in FLAT_FORMATS:
-        raise UsageError(f"Tables are chosen for {', '.join(FLAT_FORMATS)}; {name} has whole documents.")
-    if group_by and name != "jsonld":
-        raise UsageError("Only jsonld has collections to group documents into.")
+    if format_name in FORMATS and (stage := FORMATS[format_name].needs):
+        dataset.require(stage, f"The format {format_name}")
+    if tables and format_name not in FLAT_FORMATS:
+        raise UsageError(
+            f"The format {format_name} exports whole documents. "
+            f"You can select tables only with {', '.join(FLAT_FORMATS)}."
+        )
+    if group_by and format_name != "jsonld":
+        raise UsageError("Only the format jsonld can group documents into collections.")
     for table in tables:
         checked_table(table)
     if dataset.root.is_local and folder.resolve().is_relative_to(Path(dataset.root.path, DOCUMENTS).resolve()):
         raise UsageError(f"{folder} holds the dataset's own files. Choose another folder.")
     if dataset.root.is_local and folder.resolve() == Path(dataset.root.path).resolve():
-        raise UsageError(f"{folder} is the dataset itself. Choose another folder, such as {folder / name}.")
+        raise UsageError(f"{folder} is the dataset itself. Choose another folder, such as {folder / format_name}.")
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Give a folder to export into.")
-    if not len(chosen):
-        raise UsageError(f"No document of {dataset.root} is chosen, so there is nothing to export.")
+    if not len(selection):
+        raise UsageError(
+            f"There is nothing to export: {dataset.root} is empty, or no document matches the source and language."
+        )
 
 
-def _export_tables(chosen: Selection, kind: str, folder: Path, tables: Sequence[str]) -> Exported:
+def _export_tables(selection: Selection, format_name: str, folder: Path, tables: Sequence[str]) -> ExportResult:
     for name in tables or TABLES:
-        with _replacing(folder / f"{name}.{kind}") as file:
-            write_table(kind, name, chosen.empty_table(name), functools.partial(chosen.tables, name), file)
-    return Exported(len(chosen), len(tables or TABLES))
+        with _write_atomically(folder / f"{name}.{format_name}") as file:
+            write_table(format_name, name, selection.empty_table(name), functools.partial(selection.tables, name), file)
+    return ExportResult(len(selection), len(tables or TABLES))
 
 
-def _all_sources(chosen: Selection) -> list[str]:
-    """Also of the documents that are not chosen, so that a filter does not change the names."""
-    return [source for shard in Selection(chosen.parts).shards for source in shard.sources]
+def _list_all_sources(selection: Selection) -> list[str]:
+    """Return the sources of all documents, selected or not, so that a filter does not change the file names."""
+    return [source for shard in Selection(selection.parts).shards for source in shard.sources]
 
 
-def _collections(chosen: Selection, group_by: str) -> dict[str, str]:
-    """The name of each source's collection."""
+def _assign_collections(selection: Selection, group_by: str) -> dict[str, str]:
+    """Return the name of the collection for each source."""
     if group_by == "folder":
-        sources = _all_sources(chosen)
-        paths = zip(sources, relative_paths(sources), strict=True)
+        sources = _list_all_sources(selection)
+        paths = zip(sources, to_relative_paths(sources), strict=True)
         return {source: path[0] if path[1:] else ["", *source.split("/")][-2] or UNGROUPED for source, path in paths}
-    found: dict[str, str | None] = {}
-    for shard in chosen.shards:
+    by_source: dict[str, str | None] = {}
+    for shard in selection.shards:
         values = pc.map_lookup(shard.read(["metadata"])["metadata"], group_by, "first").to_pylist()
-        found |= dict(zip(shard.sources, values, strict=True))
-    if not any(found.values()):
-        raise UsageError(f"Documents are grouped by `folder` or by a key of their metadata, and none has {group_by!r}.")
-    return {source: value or UNGROUPED for source, value in found.items()}
+        by_source |= dict(zip(shard.sources, values, strict=True))
+    if not any(by_source.values()):
+        raise UsageError(f"No document has the metadata key {group_by!r}. Group by another key, or by `folder`.")
+    return {source: value or UNGROUPED for source, value in by_source.items()}
 
 
-def _export_collections(chosen: Selection, collections: Mapping[str, str], folder: Path, workers: int) -> Exported:
-    names = distinct_names(set(collections.values()), "jsonld")
-    drafts: dict[str, Path] = {}
+def _export_collections(
+    selection: Selection, collections: Mapping[str, str], folder: Path, workers: int
+) -> ExportResult:
+    file_names = name_files_by_label(set(collections.values()), "jsonld")
+    member_format = FORMATS["jsonld"]._replace(writer="jsonld:to_collection_member")
+    temp_paths: dict[str, Path] = {}
     count = 0
     folder.mkdir(parents=True, exist_ok=True)
-    for source, data in _made(chosen, FORMATS["jsonld"]._replace(writer="linked:as_part"), workers):
-        if data:  # there may be more collections than files can be open
+    for source, data in _render_documents(selection, member_format, workers):
+        if data:
             name, count = collections[source], count + 1
-            is_new, draft = name not in drafts, drafts.setdefault(name, _draft(folder / names[name]))
-            with draft.open("wb" if is_new else "ab") as file:
-                file.write((linked.collection_start(name) if is_new else b",\n") + data)
-    for name, draft in drafts.items():
-        with draft.open("ab") as file:
-            file.write(linked.COLLECTION_END)
-        draft.replace(folder / names[name])
-    return Exported(count, len(drafts), len(chosen) - count)
+            is_new = name not in temp_paths
+            temp_path = temp_paths.setdefault(name, _to_temp_path(folder / file_names[name]))
+            # The file is opened again for each document, because the collections may exceed the limit on open files.
+            with temp_path.open("wb" if is_new else "ab") as file:
+                file.write((jsonld.format_collection_start(name) if is_new else b",\n") + data)
+    for name, temp_path in temp_paths.items():
+        with temp_path.open("ab") as file:
+            file.write(jsonld.COLLECTION_END)
+        temp_path.replace(folder / file_names[name])
+    return ExportResult(count, len(temp_paths), len(selection) - count)
 
 
-def _made(chosen: Selection, kind: Format, workers: int) -> Iterator[tuple[str, bytes]]:
-    return (pair for pairs in _each(functools.partial(_make, kind), chosen.shards, workers) for pair in pairs)
+def _render_documents(selection: Selection, export_format: ExportFormat, workers: int) -> Iterator[tuple[str, bytes]]:
+    """Yield the source and the exported bytes of each selected document."""
+    shards = _map_in_processes(functools.partial(_render_shard, export_format), selection.shards, workers)
+    return (document for documents in shards for document in documents)
 
 
-def _each(work: Any, tasks: Sequence[Any], workers: int) -> Iterator[Any]:
+def _map_in_processes(function: Any, tasks: Sequence[Any], workers: int) -> Iterator[Any]:
     if workers == 1:
-        yield from map(work, tasks)
+        yield from map(function, tasks)
         return
     with processes(workers) as pool:
-        yield from in_order(pool, workers, work, tasks)
+        yield from in_order(pool, workers, function, tasks)
 
 
-def _make(kind: Format, shard: Shard) -> list[tuple[str, bytes]]:
-    with _uncollected():
-        return [(record.source, kind.of(record)) for record in shard.records()]
+def _render_shard(export_format: ExportFormat, shard: Shard) -> list[tuple[str, bytes]]:
+    with _pause_gc():
+        return [(record.source, export_format.of(record)) for record in shard.records()]
 
 
-def _write_files(kind: Format, task: tuple[Shard, list[Path]]) -> int:
-    files = [(path, data) for path, (_, data) in zip(task[1], _make(kind, task[0]), strict=True) if data]
+def _write_files(export_format: ExportFormat, task: tuple[Shard, list[Path]]) -> int:
+    shard, paths = task
+    files = [(path, data) for path, (_, data) in zip(paths, _render_shard(export_format, shard), strict=True) if data]
     for path, data in files:
-        with _replacing(path) as file:
+        with _write_atomically(path) as file:
             file.write(data)
     return len(files)
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file has its name only when it is whole."""
+def _write_atomically(path: Path) -> Iterator[IO[bytes]]:
+    """Open a temporary file, and rename it to `path` only when it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _draft(path)
+    temp_path = _to_temp_path(path)
     try:
-        with draft.open("wb") as file:
+        with temp_path.open("wb") as file:
             yield file
-        draft.replace(path)
+        temp_path.replace(path)
     except BaseException:
-        draft.unlink(missing_ok=True)
+        temp_path.unlink(missing_ok=True)
         raise
 
 
-def _draft(path: Path) -> Path:
+def _to_temp_path(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}")
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """A document is a million small objects with no cycles, which the collector would go through again and again."""
+def _pause_gc() -> Iterator[None]:
+    """Pause garbage collection, which would keep scanning a document's million small objects that have no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

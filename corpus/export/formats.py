@@ -1,4 +1,4 @@
-"""The formats that there are. Their code is named and not imported, so that `--help` is quick."""
+"""The table of export formats. Writers are listed by name and imported on first use, so that `--help` is fast."""
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,40 +9,44 @@ if TYPE_CHECKING:
     from corpus.store.record import Record
 
 
-class Format(NamedTuple):
-    writer: str  # MODULE:FUNCTION
-    ending: str
+class ExportFormat(NamedTuple):
+    writer: str  # MODULE:FUNCTION, within this package
+    ending: str  # the file extension, without the dot
     mime: str
-    needs: str | None = None  # the stage without which it would be empty
-    has_failures: bool = False  # it can tell of a document that failed
-    one_file: str | None = None  # for all documents, in place of one each
-    head: bytes = b""  # of that file
+    needs: str | None = None  # the stage that must have run, because the output would be empty without it
+    has_failures: bool = False  # whether the format can represent a document that failed
+    combined_file: str | None = None  # the name of one file for all documents; None means one file each
+    head: bytes = b""  # the header of the combined file
 
     def of(self, record: "Record") -> bytes:
-        """Empty where the format has nothing to say of the document."""
+        """Return the document in this format, or empty bytes if the format has no output for it."""
         if record.status != "ok" and not self.has_failures:
             return b""
-        made: str | bytes = resolve_name(f"{__package__}.{self.writer}")(record)
-        return made.encode() if isinstance(made, str) else made
+        output: str | bytes = resolve_name(f"{__package__}.{self.writer}")(record)
+        return output.encode() if isinstance(output, str) else output
 
 
-_VRT_HEAD = b"<!-- #vrt positional-attributes: word lemma pos tag morph ref head dep chunk entity -->\n"
+_VRT_HEADER = b"<!-- #vrt positional-attributes: word lemma pos tag morph ref head dep chunk entity -->\n"
 FORMATS = {
-    "json": Format("whole:as_json", "json", "application/json", has_failures=True),
-    "jsonl": Format("whole:as_json", "jsonl", "application/jsonl", has_failures=True, one_file="documents.jsonl"),
-    "jsonld": Format("linked:as_jsonld", "jsonld", "application/ld+json"),
-    "xml": Format("xml:as_xml", "xml", "application/xml", has_failures=True),
-    "html": Format("html:as_html", "html", "text/html"),
-    "markdown": Format("markdown:as_markdown", "md", "text/markdown"),
-    "text": Format("columns:as_text", "txt", "text/plain"),
-    "conllu": Format("columns:as_conllu", "conllu", "text/plain", "annotate"),
-    "vrt": Format("columns:as_vrt", "vrt", "text/plain", "annotate", one_file="corpus.vrt", head=_VRT_HEAD),
-    "txp": Format("columns:as_txp", "txp", "text/plain", "annotate"),
-    "pretxp": Format("columns:as_pretxp", "pretxp", "text/plain"),
-    "spacy": Format("docbin:as_docbin", "spacy", "application/octet-stream", "annotate"),
-    "bibtex": Format("bibtex:as_bibtex", "bib", "application/x-bibtex", "scholarly"),
+    "json": ExportFormat("json:to_json", "json", "application/json", has_failures=True),
+    "jsonl": ExportFormat(
+        "json:to_json", "jsonl", "application/jsonl", has_failures=True, combined_file="documents.jsonl"
+    ),
+    "jsonld": ExportFormat("jsonld:to_jsonld", "jsonld", "application/ld+json"),
+    "xml": ExportFormat("xml:to_xml", "xml", "application/xml", has_failures=True),
+    "html": ExportFormat("html:to_html", "html", "text/html"),
+    "markdown": ExportFormat("markdown:to_markdown", "md", "text/markdown"),
+    "text": ExportFormat("line_formats:to_text", "txt", "text/plain"),
+    "conllu": ExportFormat("line_formats:to_conllu", "conllu", "text/plain", "annotate"),
+    "vrt": ExportFormat(
+        "line_formats:to_vrt", "vrt", "text/plain", "annotate", combined_file="corpus.vrt", head=_VRT_HEADER
+    ),
+    "txp": ExportFormat("line_formats:to_txp", "txp", "text/plain", "annotate"),
+    "pretxp": ExportFormat("line_formats:to_pretxp", "pretxp", "text/plain"),
+    "spacy": ExportFormat("docbin:to_docbin", "spacy", "application/octet-stream", "annotate"),
+    "bibtex": ExportFormat("bibtex:to_bibtex", "bib", "application/x-bibtex", "scholarly"),
 }
-# These take the flat tables, and make a file of each.
+# These formats write one file for each flat table. The values are MIME types.
 FLAT_FORMATS = {
     "parquet": "application/vnd.apache.parquet",
     "csv": "text/csv",
@@ -52,6 +56,7 @@ NAMES = (*FORMATS, *FLAT_FORMATS)
 
 
 def checked_format(name: str) -> str:
+    """Return the format's name in lower case, or raise UsageError if there is no such format."""
     if name.lower() not in NAMES:
         raise UsageError(f"There is no format {name!r}. The formats are {', '.join(NAMES)}.")
     return name.lower()

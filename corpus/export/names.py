@@ -1,4 +1,4 @@
-"""The name of each document's file in an export: as its input's, and apart from every other."""
+"""Names the exported files. Each name is based on the input's name, and is unique within the export."""
 
 import hashlib
 import re
@@ -8,53 +8,62 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-LONGEST_NAME = 200  # bytes; file systems allow 255
-DEEPEST = 12  # folders
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')  # on some file system, or hidden
+MAX_NAME_BYTES = 200  # File systems allow 255.
+MAX_FOLDER_DEPTH = 12
+# This matches characters that some file system forbids, and leading dots, which would hide the file.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^\.+')
 
 
-def relative_paths(sources: Sequence[str]) -> list[list[str]]:
-    """The steps to each source from the folder that holds them all. An archive counts as a folder."""
-    paths = [[step for step in source.replace("!/", "/").split("/") if step] for source in sources]
+def to_relative_paths(sources: Sequence[str]) -> list[list[str]]:
+    """Return the path components of each source, relative to their common folder. An archive counts as a folder."""
+    paths = [[component for component in source.replace("!/", "/").split("/") if component] for source in sources]
     levels = zip(*(path[:-1] for path in paths), strict=False)
-    shared = len(list(takewhile(lambda steps: len(set(steps)) == 1, levels)))
-    return [path[shared:] for path in paths]
+    common_depth = len(list(takewhile(lambda components: len(set(components)) == 1, levels)))
+    return [path[common_depth:] for path in paths]
 
 
-def file_names(sources: Sequence[str], ending: str) -> dict[str, str]:
-    """`a/report.pdf` gets `a/report.ENDING`. Beside `a/report.docx` it gets `a/report.pdf.ENDING`, and where even that
-    is taken, some digits as well. Names that differ in case or in the form of an accent are the same to macOS."""
-    paths = [list(map(safe, [*path[:-1][:DEEPEST], path[-1]])) for path in relative_paths(sources)]
-    folders = {_folded("/".join(path[:depth])) for path in paths for depth in range(1, len(path))}
+def assign_file_names(sources: Sequence[str], extension: str) -> dict[str, str]:
+    """Return a unique relative file name for each source.
+
+    `a/report.pdf` becomes `a/report.EXTENSION`. If there is also an `a/report.docx`, it becomes
+    `a/report.pdf.EXTENSION`. If that name is taken too, a hash of the source is added.
+    """
+    paths = [list(map(safe, [*path[:-1][:MAX_FOLDER_DEPTH], path[-1]])) for path in to_relative_paths(sources)]
+    folders = {_fold_name("/".join(path[:depth])) for path in paths for depth in range(1, len(path))}
     names = {
-        source: "/".join([*path[:-1], f"{PurePosixPath(path[-1]).stem}.{ending}"])
+        source: "/".join([*path[:-1], f"{PurePosixPath(path[-1]).stem}.{extension}"])
         for source, path in zip(sources, paths, strict=True)
     }
-    for has_digits in (False, True):
-        counts = Counter(map(_folded, names.values())) + Counter(folders)
+    for add_hash in (False, True):
+        counts = Counter(map(_fold_name, names.values())) + Counter(folders)
         for source, path in zip(sources, paths, strict=True):
-            if counts[_folded(names[source])] > 1:
-                names[source] = f"{'/'.join(path)}{f'-{short_hash(source)}' * has_digits}.{ending}"
+            if counts[_fold_name(names[source])] > 1:
+                suffix = f"-{short_hash(source)}" if add_hash else ""
+                names[source] = f"{'/'.join(path)}{suffix}.{extension}"
     return names
 
 
-def distinct_names(labels: Iterable[str], ending: str) -> dict[str, str]:
-    names = {label: safe(label.replace("/", "_")) or "_" for label in labels}
-    counts = Counter(map(_folded, names.values()))
-    return {
-        label: f"{name}{f'-{short_hash(label)}' * (counts[_folded(name)] > 1)}.{ending}"
-        for label, name in names.items()
-    }
+def name_files_by_label(labels: Iterable[str], extension: str) -> dict[str, str]:
+    """Return a unique file name for each label. Names that would collide get a hash of their label."""
+    stems = {label: safe(label.replace("/", "_")) or "_" for label in labels}
+    counts = Counter(map(_fold_name, stems.values()))
+    names = {}
+    for label, stem in stems.items():
+        suffix = f"-{short_hash(label)}" if counts[_fold_name(stem)] > 1 else ""
+        names[label] = f"{stem}{suffix}.{extension}"
+    return names
 
 
 def safe(name: str) -> str:
-    return _UNSAFE.sub("_", name).encode()[:LONGEST_NAME].decode(errors="ignore")
+    """Return `name` with its unsafe characters replaced, and short enough to be a file name."""
+    return _UNSAFE.sub("_", name).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
 
 
 def short_hash(text: str) -> str:
-    """Stand for a source where only letters and figures may."""
+    """Return a hash that can identify a source where only letters and digits are allowed."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
+    """Return a key for comparing file names. macOS ignores case and the Unicode form of accents."""
     return unicodedata.normalize("NFC", name).casefold()

@@ -1,4 +1,4 @@
-"""A flat table as a file: Parquet, CSV or a workbook."""
+"""Writes a flat table as a Parquet, CSV or Excel file."""
 
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -11,73 +11,84 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from corpus.export import xlsx
-from corpus.export.whole import plain
+from corpus.export.json import to_serializable
 
 R = TypeVar("R")
-ROWS_AT_ONCE = 50_000  # as XML; an array of Arrow holds 2 GB
-LIST_BREAK = "; "
-# A spreadsheet takes these for the start of a formula, but not in a number or alone.
-_FORMULA, _HARMLESS = r"^\s*[-=+@]", r"^(?:[-+]?\d+(?:\.\d+)?|.)$"
+XLSX_BATCH_ROWS = 50_000  # The XML of one batch must fit into an Arrow array, which holds 2 GB.
+LIST_SEPARATOR = "; "
+# A spreadsheet reads these characters as the start of a formula, unless the text is a number or a single character.
+_FORMULA_START, _NOT_A_FORMULA = r"^\s*[-=+@]", r"^(?:[-+]?\d+(?:\.\d+)?|.)$"
 
 
-class Pieces(Protocol):
-    def __call__(self, then: Callable[[pa.Table], R], /) -> Iterator[R]:
-        """A table in pieces, each passed through `then`, perhaps on other threads."""
+class BatchMapper(Protocol):
+    def __call__(self, function: Callable[[pa.Table], R], /) -> Iterator[R]:
+        """Yield `function(batch)` for each batch of a table. The function may run on other threads."""
 
 
-def write_table(kind: str, name: str, empty: pa.Table, pieces: Pieces, file: IO[bytes]) -> None:
-    if kind == "parquet":
-        with pq.ParquetWriter(file, empty.schema, compression="zstd", compression_level=1) as writer:
-            for piece in filter(len, pieces(lambda table: table.cast(empty.schema))):
-                writer.write_table(piece)
-    elif kind == "csv":
-        write_csv(empty, pieces, file)
+def write_table(format_name: str, name: str, empty_table: pa.Table, map_batches: BatchMapper, file: IO[bytes]) -> None:
+    """Write the flat table called `name`. `empty_table` gives its schema, and `map_batches` gives its rows."""
+    if format_name == "parquet":
+        with pq.ParquetWriter(file, empty_table.schema, compression="zstd", compression_level=1) as writer:
+            for batch in filter(len, map_batches(lambda table: table.cast(empty_table.schema))):
+                writer.write_table(batch)
+    elif format_name == "csv":
+        write_csv(empty_table, map_batches, file)
     else:
-        made = pieces(lambda table: [xlsx.rows_of(name, _plain(own)) for own in _slices(table)])
-        xlsx.write_workbook(file, name, _plain(empty), chain.from_iterable(made))
+        xml_batches = map_batches(
+            lambda table: [xlsx.format_rows(name, _simplify_table(batch)) for batch in _split_for_xlsx(table)]
+        )
+        xlsx.write_workbook(file, name, _simplify_table(empty_table), chain.from_iterable(xml_batches))
 
 
-def _slices(table: pa.Table) -> Iterator[pa.Table]:
-    return (table.slice(first, ROWS_AT_ONCE) for first in range(0, len(table), ROWS_AT_ONCE))
+def _split_for_xlsx(table: pa.Table) -> Iterator[pa.Table]:
+    return (table.slice(start, XLSX_BATCH_ROWS) for start in range(0, len(table), XLSX_BATCH_ROWS))
 
 
-def write_csv(empty: pa.Table, pieces: Pieces, file: IO[bytes]) -> None:
-    file.write(_csv(empty.rename_columns(_inert(pa.array(empty.column_names)).to_pylist()), has_header=True))
-    file.writelines(pieces(_csv))
+def write_csv(empty_table: pa.Table, map_batches: BatchMapper, file: IO[bytes]) -> None:
+    column_names = _escape_formulas(pa.array(empty_table.column_names)).to_pylist()
+    file.write(_to_csv(empty_table.rename_columns(column_names), include_header=True))
+    file.writelines(map_batches(_to_csv))
 
 
-def _csv(table: pa.Table, has_header: bool = False) -> Any:
-    columns = [_inert(own) if own.type == pa.string() else own for own in _plain(table).columns]
+def _to_csv(table: pa.Table, include_header: bool = False) -> Any:
+    columns = [
+        _escape_formulas(column) if column.type == pa.string() else column for column in _simplify_table(table).columns
+    ]
     sink = pa.BufferOutputStream()
     pyarrow.csv.write_csv(
-        pa.table(columns, table.column_names), sink, pyarrow.csv.WriteOptions(include_header=has_header)
+        pa.table(columns, table.column_names), sink, pyarrow.csv.WriteOptions(include_header=include_header)
     )
     return sink.getvalue()
 
 
-def _inert(texts: pa.Array) -> pa.Array:
-    """With an apostrophe before each text that a spreadsheet would run."""
+def _escape_formulas(texts: pa.Array) -> pa.Array:
+    """Put an apostrophe before each text that a spreadsheet would run as a formula."""
     distinct = pc.unique(texts)
-    risky = distinct.filter(pc.and_not(*(pc.match_substring_regex(distinct, own) for own in (_FORMULA, _HARMLESS))))
-    return (
-        pc.if_else(pc.is_in(texts, risky), pc.binary_join_element_wise("'", texts, ""), texts) if len(risky) else texts
+    is_formula = pc.and_not(
+        pc.match_substring_regex(distinct, _FORMULA_START), pc.match_substring_regex(distinct, _NOT_A_FORMULA)
     )
+    formulas = distinct.filter(is_formula)
+    if not len(formulas):
+        return texts
+    return pc.if_else(pc.is_in(texts, formulas), pc.binary_join_element_wise("'", texts, ""), texts)
 
 
-def _plain(table: pa.Table) -> pa.Table:
-    """Only numbers, flags and text: a list of texts is joined, and whatever else is nested becomes JSON."""
-    return pa.table([_plain_column(own.combine_chunks()) for own in table.columns], table.column_names)
+def _simplify_table(table: pa.Table) -> pa.Table:
+    """Return a table of only numbers, booleans and text. Lists of texts are joined; other nested values become JSON."""
+    return pa.table([_simplify_column(column.combine_chunks()) for column in table.columns], table.column_names)
 
 
-def _plain_column(column: pa.Array) -> pa.Array:
-    kind = column.type
-    if kind in (pa.string(), pa.bool_()) or pa.types.is_integer(kind) or pa.types.is_floating(kind):
+def _simplify_column(column: pa.Array) -> pa.Array:
+    data_type = column.type
+    if data_type in (pa.string(), pa.bool_()) or pa.types.is_integer(data_type) or pa.types.is_floating(data_type):
         return column
-    if pa.types.is_list(kind) and kind.value_type == pa.string():
-        return pc.binary_join(column, LIST_BREAK)
-    if pa.types.is_nested(kind):
-        values = column.to_pylist(maps_as_pydicts="strict")
-        texts = [None if own is None else orjson.dumps(own, plain, orjson.OPT_NON_STR_KEYS) for own in values]
+    if pa.types.is_list(data_type) and data_type.value_type == pa.string():
+        return pc.binary_join(column, LIST_SEPARATOR)
+    if pa.types.is_nested(data_type):
+        texts = [
+            None if value is None else orjson.dumps(value, to_serializable, orjson.OPT_NON_STR_KEYS)
+            for value in column.to_pylist(maps_as_pydicts="strict")
+        ]
     else:
-        texts = [None if own is None else plain(own) for own in column.to_pylist()]
+        texts = [None if value is None else to_serializable(value) for value in column.to_pylist()]
     return pa.array(texts, pa.string())

@@ -1,4 +1,4 @@
-"""DuckDB over the parts of a dataset, read where they are."""
+"""Connects DuckDB to the parts of a dataset, which it reads in place."""
 
 import glob
 import re
@@ -15,21 +15,22 @@ from corpus.store.selection import Selection
 from corpus.util.location import Location
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
-ROWS_AT_ONCE = 100_000
-_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}  # no download, no files
+BATCH_ROWS = 100_000
+# DuckDB must not download extensions or write temporary files.
+_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
 
 
 @contextmanager
-def connected(chosen: Selection) -> Iterator[Connection]:
-    """The view `dataset` has the chosen rows, each with the name of its part as `filename`."""
+def connect(selection: Selection) -> Iterator[Connection]:
+    """Open a connection whose view `dataset` has the selected rows. The column `filename` names each row's part."""
     with duckdb.connect(config=_SETTINGS) as connection:
-        if not chosen.parts:
+        if not selection.parts:
             raise RunError("The dataset has no rows yet.")
-        if not chosen.parts[0].is_local:  # through pyarrow, which has the credentials
-            connection.register_filesystem(_file_system(chosen.parts[0]))
+        if not selection.parts[0].is_local:  # Remote parts are read through pyarrow, which has the credentials.
+            connection.register_filesystem(_wrap_file_system(selection.parts[0]))
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         try:
-            choose(connection, chosen, chosen.parts)
+            create_dataset_view(connection, selection, selection.parts)
             yield connection
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise RunError(str(error)) from None
@@ -37,54 +38,57 @@ def connected(chosen: Selection) -> Iterator[Connection]:
             raise UsageError(str(error)) from None
 
 
-def choose(connection: Connection, chosen: Selection, parts: Sequence[Location]) -> None:
-    files = ", ".join(quoted(glob.escape(file_name(part))) for part in parts)
-    wanted = [f"contains(source, {quoted(chosen.source)})"] * bool(chosen.source)
-    wanted += [f"language in ({', '.join(map(quoted, chosen.languages))})"] * bool(chosen.languages)
+def create_dataset_view(connection: Connection, selection: Selection, parts: Sequence[Location]) -> None:
+    files = ", ".join(quote_sql(glob.escape(to_duckdb_path(part))) for part in parts)
+    conditions = []
+    if selection.source:
+        conditions.append(f"contains(source, {quote_sql(selection.source)})")
+    if selection.languages:
+        conditions.append(f"language in ({', '.join(map(quote_sql, selection.languages))})")
     connection.execute(
         f"create or replace view dataset as from read_parquet([{files}], filename = true, hive_partitioning = false)"
-        f" where {' and '.join(wanted) or 'true'}"
+        f" where {' and '.join(conditions) or 'true'}"
     )
 
 
-def file_name(part: Location) -> str:
+def to_duckdb_path(part: Location) -> str:
     return part.path if part.is_local else f"parts://{part.path}"
 
 
-def _file_system(part: Location) -> Any:
+def _wrap_file_system(part: Location) -> Any:
     from fsspec.implementations.arrow import ArrowFSWrapper
 
-    own = {"protocol": "parts", "_strip_protocol": staticmethod(lambda path: path.removeprefix("parts://"))}
-    return type("Parts", (ArrowFSWrapper,), own)(part.fs)
+    members = {"protocol": "parts", "_strip_protocol": staticmethod(lambda path: path.removeprefix("parts://"))}
+    return type("Parts", (ArrowFSWrapper,), members)(part.fs)
 
 
 @contextmanager
-def sql(chosen: Selection, statement: str) -> Iterator[pa.RecordBatchReader]:
-    """The result of a statement that may name any flat table, and `dataset` for the rows as they are stored."""
-    with connected(chosen) as connection:
+def run_sql(selection: Selection, statement: str) -> Iterator[pa.RecordBatchReader]:
+    """Run a statement and yield its result. It can use any flat table, and `dataset` for the rows as stored."""
+    with connect(selection) as connection:
         for name in set(re.findall(r"\w+", statement.lower())).intersection(TABLES):
-            connection.register(name, _Stream(chosen, name))
+            connection.register(name, _FlatTableStream(selection, name))
         try:
             result = connection.sql(statement)
         except duckdb.ParserException as error:
-            hint = '\nThe tables "values" and "references" need their double quotes, since SQL has those words.'
-            raise UsageError(
-                f"{error}{hint * bool(re.search(r'(?i)(from|join) +(values|references)', statement))}"
-            ) from None
+            message = str(error)
+            if re.search(r"(?i)(from|join) +(values|references)", statement):
+                message += '\nPut the table names "values" and "references" in double quotes, as they are SQL keywords.'
+            raise UsageError(message) from None
         if result is None:
-            raise UsageError("The statement was carried out, and gives no rows to show.")
-        yield result.to_arrow_reader(ROWS_AT_ONCE)
+            raise UsageError("The statement ran, but it returns no rows to show.")
+        yield result.to_arrow_reader(BATCH_ROWS)
 
 
-class _Stream:
-    """A flat table that is made anew for each scan, and so is never in memory as a whole."""
+class _FlatTableStream:
+    """A flat table that is rebuilt in batches for each scan, so that it is never fully in memory."""
 
-    def __init__(self, chosen: Selection, name: str) -> None:
-        self._chosen, self._name = chosen, name
+    def __init__(self, selection: Selection, name: str) -> None:
+        self._selection, self._name = selection, name
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
-        return self._chosen.reader(self._name).__arrow_c_stream__(requested_schema)
+        return self._selection.reader(self._name).__arrow_c_stream__(requested_schema)
 
 
-def quoted(text: str) -> str:
+def quote_sql(text: str) -> str:
     return "'" + text.replace("\0", "").replace("'", "''") + "'"

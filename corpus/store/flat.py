@@ -1,4 +1,4 @@
-"""The nested rows as flat tables: one of sentences, one of entities, and so on. Each has the `source` first."""
+"""Flattens the nested rows into tables of sentences, entities and so on. The first column is always `source`."""
 
 import functools
 from collections import defaultdict
@@ -13,29 +13,31 @@ import pyarrow.compute as pc
 from corpus.model.document import Block
 from corpus.store.schema import SCHEMA
 
-ITEM_BREAK = " | "  # in `forms`, between the sellers, say
+ITEM_SEPARATOR = " | "  # In `forms`, this separates the items of a group, such as several sellers.
 TITLE_COLUMNS = ("metadata", "header", "blocks.kind", "blocks.text")
 _Ints = npt.NDArray[np.int64]
 _Columns = dict[str, Any]
-PLACES = ("blocks.page", "blocks.boxes.page", "blocks.boxes.start")
-_BLOCK = ("kind", "zone", "page", "level", "section", "role", "language", "ocr", "confidence", "caption_of", "text")
-_CELL = (
+PAGE_LOOKUP_COLUMNS = ("blocks.page", "blocks.boxes.page", "blocks.boxes.start")
+_BLOCK_FIELDS = (
+    "kind", "zone", "page", "level", "section", "role", "language", "ocr", "confidence", "caption_of", "text",
+)  # fmt: skip
+_CELL_FIELDS = (
     "page", "row", "column", "row_span", "column_span", "is_header", "row_path", "row_label", "period_end",
     "period_months", "kind", "value", "unit", "ambiguous", "text",
 )  # fmt: skip
-_FILE = ("source", "status", "mime", "language", "pages", "token_count", "size", "modified", "sha256")
-_HEADER = ("authors", "affiliations", "date", "doi", "keywords", "abstract")
+_FILE_COLUMNS = ("source", "status", "mime", "language", "pages", "token_count", "size", "modified", "sha256")
+_HEADER_FIELDS = ("authors", "affiliations", "date", "doi", "keywords", "abstract")
 
 
-class _Unnested:
-    """The records of a list column, all rows together."""
+class _UnnestedList:
+    """The records of a list column, concatenated over all rows."""
 
     def __init__(self, lists: pa.Array) -> None:
         self.records = lists.flatten()
-        lengths = _ints(pc.list_value_length(lists))
-        self.parents = np.repeat(np.arange(len(lists)), lengths)
-        self.firsts = np.cumsum(lengths) - lengths  # of each parent
-        self.numbers = np.arange(len(self.records)) - self.firsts[self.parents]  # within each parent
+        lengths = _to_ints(pc.list_value_length(lists))
+        self.parents = np.repeat(np.arange(len(lists)), lengths)  # the row that each record comes from
+        self.offsets = np.cumsum(lengths) - lengths  # the index of each row's first record
+        self.positions = np.arange(len(self.records)) - self.offsets[self.parents]  # the index within its row
 
     def __getitem__(self, name: str) -> pa.Array:
         return pc.struct_field(self.records, name)
@@ -43,163 +45,175 @@ class _Unnested:
     def columns(self, names: Sequence[str] | None = None) -> _Columns:
         return {name: self[name] for name in names or self.records.type.names}
 
-    def keyed(self, rows: pa.RecordBatch, number: str | None = None) -> _Columns:
-        key = {"source": rows["source"].take(self.parents)}
-        return key | ({number: self.numbers.astype(np.int32)} if number else {})
+    def key_columns(self, rows: pa.RecordBatch, index_column: str | None = None) -> _Columns:
+        """Return the `source` of each record and, if `index_column` is given, its index within the document."""
+        columns = {"source": rows["source"].take(self.parents)}
+        if index_column:
+            columns[index_column] = self.positions.astype(np.int32)
+        return columns
 
 
-def _documents(rows: pa.RecordBatch) -> _Columns:
-    error, header, warnings = rows["error"], rows["header"], _Unnested(rows["warnings"])
-    columns = {name: rows[name] for name in _FILE} | {"title": titles(rows)}
-    columns |= {name: pc.struct_field(header, name) for name in _HEADER}
+def _flatten_documents(rows: pa.RecordBatch) -> _Columns:
+    error, header, warnings = rows["error"], rows["header"], _UnnestedList(rows["warnings"])
+    columns = {name: rows[name] for name in _FILE_COLUMNS} | {"title": titles(rows)}
+    columns |= {name: pc.struct_field(header, name) for name in _HEADER_FIELDS}
     columns |= {"error_kind": pc.struct_field(error, "kind"), "error": pc.struct_field(error, "message")}
-    offsets = pa.array([*warnings.firsts, len(warnings.records)], pa.int32())
-    columns |= {"warnings": pa.ListArray.from_arrays(offsets, warnings["message"]), "metadata": rows["metadata"]}
+    warning_offsets = pa.array([*warnings.offsets, len(warnings.records)], pa.int32())
+    columns |= {
+        "warnings": pa.ListArray.from_arrays(warning_offsets, warnings["message"]),
+        "metadata": rows["metadata"],
+    }
     return columns | {name: rows[name] for name in rows.schema.names if name not in SCHEMA.names}
 
 
 def titles(rows: pa.RecordBatch) -> pa.Array:
-    """That of an article's header, or else the first block that is a title, or else what the file says."""
-    blocks = _Unnested(rows["blocks"])
-    found = np.flatnonzero(pc.equal(blocks["kind"], "title"))[::-1]
-    first = np.full(len(rows), -1)
-    first[blocks.parents[found]] = found
-    printed = blocks["text"].take(pa.array(first, mask=first < 0))
-    stated = pc.map_lookup(rows["metadata"], "title", "first")
-    return pc.coalesce(pc.struct_field(rows["header"], "title"), printed, stated)
+    """Return each document's title: from the article's header, else the first title block, else the file's metadata."""
+    blocks = _UnnestedList(rows["blocks"])
+    title_blocks = np.flatnonzero(pc.equal(blocks["kind"], "title"))[::-1]
+    first_title = np.full(len(rows), -1)
+    first_title[blocks.parents[title_blocks]] = title_blocks
+    printed_title = blocks["text"].take(pa.array(first_title, mask=first_title < 0))
+    metadata_title = pc.map_lookup(rows["metadata"], "title", "first")
+    return pc.coalesce(pc.struct_field(rows["header"], "title"), printed_title, metadata_title)
 
 
-def _blocks(rows: pa.RecordBatch) -> _Columns:
-    blocks = _Unnested(rows["blocks"])
-    return blocks.keyed(rows, "block") | blocks.columns(_BLOCK)
+def _flatten_blocks(rows: pa.RecordBatch) -> _Columns:
+    blocks = _UnnestedList(rows["blocks"])
+    return blocks.key_columns(rows, "block") | blocks.columns(_BLOCK_FIELDS)
 
 
-def _sentences(rows: pa.RecordBatch) -> _Columns:
-    sentences, blocks = _Unnested(rows["sentences"]), _Unnested(rows["blocks"])
-    at = blocks.firsts[sentences.parents] + _ints(sentences["block"])
-    alike = list(map(_plain_block, blocks["kind"].to_pylist(), blocks["zone"].to_pylist()))
+def _flatten_sentences(rows: pa.RecordBatch) -> _Columns:
+    sentences, blocks = _UnnestedList(rows["sentences"]), _UnnestedList(rows["blocks"])
+    block_indices = blocks.offsets[sentences.parents] + _to_ints(sentences["block"])
+    stub_blocks = list(map(_make_stub_block, blocks["kind"].to_pylist(), blocks["zone"].to_pylist()))
 
-    def counted(flags: Sequence[bool]) -> Any:
-        """For each sentence, how many blocks of its document have the flag, up to its own."""
+    def count_blocks_up_to(flags: Sequence[bool]) -> Any:
+        """For each sentence, count the flagged blocks of its document, up to and including the sentence's block."""
         sums = np.cumsum([0, *flags])
-        return (sums[at + 1] - sums[blocks.firsts[sentences.parents]]).astype(np.int32)
+        return (sums[block_indices + 1] - sums[blocks.offsets[sentences.parents]]).astype(np.int32)
 
     texts = blocks["text"].to_pylist()
-    spans = zip(at.tolist(), sentences["start"].to_pylist(), sentences["end"].to_pylist(), strict=True)
-    return sentences.keyed(rows, "sentence") | sentences.columns() | {
-        "page": _pages(blocks, at, sentences["start"]),
-        "section": counted([block.kind == "heading" for block in alike]),
-        "paragraph": counted([block.is_annotated for block in alike]) - 1,
-        "cluster": pa.array([block.cluster for block in alike], pa.string()).take(at),
+    spans = zip(block_indices.tolist(), sentences["start"].to_pylist(), sentences["end"].to_pylist(), strict=True)
+    return sentences.key_columns(rows, "sentence") | sentences.columns() | {
+        "page": _look_up_pages(blocks, block_indices, sentences["start"]),
+        "section": count_blocks_up_to([block.kind == "heading" for block in stub_blocks]),
+        "paragraph": count_blocks_up_to([block.is_annotated for block in stub_blocks]) - 1,
+        "cluster": pa.array([block.cluster for block in stub_blocks], pa.string()).take(block_indices),
         "text": pa.array([texts[block][start:end] for block, start, end in spans], pa.string()),
     }  # fmt: skip
 
 
-def _tokens(rows: pa.RecordBatch) -> _Columns:
+def _flatten_tokens(rows: pa.RecordBatch) -> _Columns:
     lists = dict(zip(rows["tokens"].type.names, rows["tokens"].flatten(), strict=True))
-    tokens, blocks = _Unnested(lists["block"]), _Unnested(rows["blocks"])
-    columns = {name: own.flatten() for name, own in lists.items()}
-    page = _pages(blocks, blocks.firsts[tokens.parents] + _ints(tokens.records), columns["start"])
-    return tokens.keyed(rows, "token") | {"page": page} | columns
+    tokens, blocks = _UnnestedList(lists["block"]), _UnnestedList(rows["blocks"])
+    columns = {name: column.flatten() for name, column in lists.items()}
+    page = _look_up_pages(blocks, blocks.offsets[tokens.parents] + _to_ints(tokens.records), columns["start"])
+    return tokens.key_columns(rows, "token") | {"page": page} | columns
 
 
-def _spans(name: str, rows: pa.RecordBatch) -> _Columns:
-    spans, blocks = _Unnested(rows[name]), _Unnested(rows["blocks"])
-    page = _pages(blocks, blocks.firsts[spans.parents] + _ints(spans["block"]), spans["start"])
-    return spans.keyed(rows) | {"page": page} | spans.columns()
+def _flatten_spans(name: str, rows: pa.RecordBatch) -> _Columns:
+    spans, blocks = _UnnestedList(rows[name]), _UnnestedList(rows["blocks"])
+    page = _look_up_pages(blocks, blocks.offsets[spans.parents] + _to_ints(spans["block"]), spans["start"])
+    return spans.key_columns(rows) | {"page": page} | spans.columns()
 
 
-def _values(rows: pa.RecordBatch) -> _Columns:
-    return _with_number(_spans("values", rows))
+def _flatten_values(rows: pa.RecordBatch) -> _Columns:
+    return _add_number_column(_flatten_spans("values", rows))
 
 
-def _cells(rows: pa.RecordBatch) -> _Columns:
-    blocks = _Unnested(rows["blocks"])
-    cells = _Unnested(blocks["cells"])
-    of_block = blocks.keyed(rows, "block") | blocks.columns(["section"])
-    return _with_number({name: pc.take(own, cells.parents) for name, own in of_block.items()} | cells.columns(_CELL))
+def _flatten_cells(rows: pa.RecordBatch) -> _Columns:
+    blocks = _UnnestedList(rows["blocks"])
+    cells = _UnnestedList(blocks["cells"])
+    block_columns = blocks.key_columns(rows, "block") | blocks.columns(["section"])
+    return _add_number_column(
+        {name: pc.take(column, cells.parents) for name, column in block_columns.items()} | cells.columns(_CELL_FIELDS)
+    )
 
 
-def _references(rows: pa.RecordBatch) -> _Columns:
-    references = _Unnested(rows["references"])
-    return references.keyed(rows, "reference") | references.columns()
+def _flatten_references(rows: pa.RecordBatch) -> _Columns:
+    references = _UnnestedList(rows["references"])
+    return references.key_columns(rows, "reference") | references.columns()
 
 
-def _fields(rows: pa.RecordBatch) -> _Columns:
-    fields = _Unnested(rows["fields"])
-    return fields.keyed(rows) | fields.columns()
+def _flatten_fields(rows: pa.RecordBatch) -> _Columns:
+    fields = _UnnestedList(rows["fields"])
+    return fields.key_columns(rows) | fields.columns()
 
 
 def forms(rows: pa.RecordBatch, names: Sequence[str]) -> pa.Table:
-    """A row for each document that has fields, and a column for each of `names`.
+    """Return a table with a row for each document that has fields, and a column for each of `names`.
 
-    The items of a group stand side by side in each column, with a gap where one lacks the field.
+    Each column joins the values of a group's items with ITEM_SEPARATOR. An item without the field leaves a gap.
     """
-    made = []
+    form_rows = []
     for source, fields in zip(rows["source"].to_pylist(), rows["fields"].to_pylist(), strict=True):
         values: defaultdict[str, defaultdict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for field in fields:
             values[field["name"]][field["item"]].append(field["value"])
         form: dict[str, Any] = {
-            name: ITEM_BREAK.join("; ".join(items[item]) for item in range(max(items) + 1))
+            name: ITEM_SEPARATOR.join("; ".join(items[item]) for item in range(max(items) + 1))
             for name, items in values.items()
         }
-        doubted = list(dict.fromkeys(field["name"] for field in fields if field["review"]))
-        made += [form | {"#source": source, "#review": doubted}] if fields else []
-    kinds = {"#source": pa.string(), "#review": pa.list_(pa.string())} | dict.fromkeys(names, pa.string())
-    own = [f"{name}_" if name in ("source", "review") else name for name in names]
-    return pa.Table.from_pylist(made, pa.schema(kinds)).rename_columns(["source", "review", *own])
+        to_review = list(dict.fromkeys(field["name"] for field in fields if field["review"]))
+        if fields:
+            form_rows.append(form | {"#source": source, "#review": to_review})
+    types = {"#source": pa.string(), "#review": pa.list_(pa.string())} | dict.fromkeys(names, pa.string())
+    column_names = [f"{name}_" if name in ("source", "review") else name for name in names]
+    return pa.Table.from_pylist(form_rows, pa.schema(types)).rename_columns(["source", "review", *column_names])
 
 
-def pages_at(row: pa.RecordBatch, blocks: pa.Array, starts: pa.Array) -> pa.Array:
-    """For places in one document, of which the columns PLACES are read."""
-    return _pages(_Unnested(row["blocks"]), _ints(blocks), starts)
+def find_pages(row: pa.RecordBatch, blocks: pa.Array, starts: pa.Array) -> pa.Array:
+    """Return the page of each (block, start) position in one document. `row` must have PAGE_LOOKUP_COLUMNS."""
+    return _look_up_pages(_UnnestedList(row["blocks"]), _to_ints(blocks), starts)
 
 
-def _pages(blocks: _Unnested, at: _Ints, starts: pa.Array) -> pa.Array:
-    """The page of each place in a block, which may run over several."""
-    boxes = _Unnested(blocks["boxes"])
-    keys = (boxes.parents << 32) + _ints(boxes["start"])
+def _look_up_pages(blocks: _UnnestedList, block_indices: _Ints, starts: pa.Array) -> pa.Array:
+    """Return the page of each character offset in a block. A block can continue over several pages."""
+    boxes = _UnnestedList(blocks["boxes"])
+    keys = (boxes.parents << 32) + _to_ints(boxes["start"])
     order = np.argsort(keys, kind="stable")
-    before = np.searchsorted(keys[order], (at << 32) + _ints(starts), "right") - 1
-    box = np.append(order, len(order))[before]  # none, where no box comes before
-    is_foreign = np.append(boxes.parents, -1)[box] != at
-    return pc.coalesce(boxes["page"].take(pa.array(box, mask=is_foreign)), blocks["page"].take(at))
+    preceding = np.searchsorted(keys[order], (block_indices << 32) + _to_ints(starts), "right") - 1
+    box = np.append(order, len(order))[preceding]  # If no box precedes the offset, this is past the last box.
+    is_other_block = np.append(boxes.parents, -1)[box] != block_indices
+    return pc.coalesce(boxes["page"].take(pa.array(box, mask=is_other_block)), blocks["page"].take(block_indices))
 
 
-def _with_number(columns: _Columns) -> _Columns:
+def _add_number_column(columns: _Columns) -> _Columns:
     is_number = pc.is_in(columns["kind"], pa.array(["money", "percent", "number", "quantity"]))
     return columns | {"number": pc.if_else(is_number, columns["value"], None).cast(pa.float64())}
 
 
 @functools.cache
-def _plain_block(kind: Any, zone: Any) -> Block:
+def _make_stub_block(kind: Any, zone: Any) -> Block:
+    """Return an empty block, to read the properties that depend only on kind and zone."""
     return Block(kind, "", zone=zone)
 
 
-def _ints(array: pa.Array) -> _Ints:
+def _to_ints(array: pa.Array) -> _Ints:
     return np.asarray(array.fill_null(0), np.int64)
 
 
-class Flat(NamedTuple):
-    columns: Callable[[pa.RecordBatch], _Columns]
-    reads: tuple[str, ...]  # besides `source`
+class FlatTable(NamedTuple):
+    flatten: Callable[[pa.RecordBatch], _Columns]
+    reads: tuple[str, ...]  # the stored columns that `flatten` needs, besides `source`
 
     def of(self, rows: pa.RecordBatch) -> pa.Table:
-        return pa.table(self.columns(rows))
+        return pa.table(self.flatten(rows))
 
 
-FLAT: Mapping[str, Flat] = {
-    "documents": Flat(_documents, (*_FILE[1:], "error", "warnings", *TITLE_COLUMNS)),
-    "blocks": Flat(_blocks, tuple(f"blocks.{name}" for name in _BLOCK)),
-    "sentences": Flat(_sentences, ("sentences", "blocks.kind", "blocks.zone", "blocks.text", *PLACES)),
-    "tokens": Flat(_tokens, ("tokens", *PLACES)),
-    "entities": Flat(functools.partial(_spans, "entities"), ("entities", *PLACES)),
-    "values": Flat(_values, ("values", *PLACES)),
-    "cells": Flat(_cells, ("blocks.section", *(f"blocks.cells.{name}" for name in _CELL))),
-    "references": Flat(_references, ("references",)),
-    "citations": Flat(functools.partial(_spans, "citations"), ("citations", *PLACES)),
-    "fields": Flat(_fields, ("fields",)),
+FLAT: Mapping[str, FlatTable] = {
+    "documents": FlatTable(_flatten_documents, (*_FILE_COLUMNS[1:], "error", "warnings", *TITLE_COLUMNS)),
+    "blocks": FlatTable(_flatten_blocks, tuple(f"blocks.{name}" for name in _BLOCK_FIELDS)),
+    "sentences": FlatTable(
+        _flatten_sentences, ("sentences", "blocks.kind", "blocks.zone", "blocks.text", *PAGE_LOOKUP_COLUMNS)
+    ),
+    "tokens": FlatTable(_flatten_tokens, ("tokens", *PAGE_LOOKUP_COLUMNS)),
+    "entities": FlatTable(functools.partial(_flatten_spans, "entities"), ("entities", *PAGE_LOOKUP_COLUMNS)),
+    "values": FlatTable(_flatten_values, ("values", *PAGE_LOOKUP_COLUMNS)),
+    "cells": FlatTable(_flatten_cells, ("blocks.section", *(f"blocks.cells.{name}" for name in _CELL_FIELDS))),
+    "references": FlatTable(_flatten_references, ("references",)),
+    "citations": FlatTable(functools.partial(_flatten_spans, "citations"), ("citations", *PAGE_LOOKUP_COLUMNS)),
+    "fields": FlatTable(_flatten_fields, ("fields",)),
 }  # fmt: skip
 FORMS = "forms"
 TABLES = (*FLAT, FORMS)

@@ -1,4 +1,4 @@
-"""What the viewer and the service share: who may ask, what a browser may do with the answer, and the server."""
+"""Code that the viewer and the HTTP service share: access control, security headers and the server."""
 
 import base64
 import binascii
@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from corpus.errors import RunError, UsageError
 
-_HEADERS = {
+_SECURITY_HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
@@ -24,43 +24,55 @@ _HEADERS = {
 
 
 class Gate:
-    """Keeps out other web pages in the user's browser, and everyone without the token, if there is one.
+    """ASGI middleware that rejects requests from other web pages and, if a token is set, requests without the token.
 
-    Without a token the host must be named as loopback, or a page could make its own name lead here.
+    If no token is set, the Host header must name a loopback address. Otherwise a web page could point its own host
+    name at this server (DNS rebinding).
     """
 
-    def __init__(self, app: ASGIApp, passwords: Callable[[str], Sequence[str]] | None = None) -> None:
-        """`passwords` gives those that open a path. None are needed for a path that has none."""
-        self._app, self._passwords = app, passwords
+    def __init__(self, app: ASGIApp, get_passwords: Callable[[str], Sequence[str]] | None = None) -> None:
+        """Wrap `app`. `get_passwords` returns the valid passwords for a path; a path without any is open to all."""
+        self._app, self._get_passwords = app, get_passwords
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in _SECURITY_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(scope, Headers(scope=scope)) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, with_headers)
+        rejection = self._check_access(scope, Headers(scope=scope)) if scope["type"] == "http" else None
+        if rejection:
+            await rejection(scope, receive, send_with_headers)
+        else:
+            await self._app(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
+    def _check_access(self, scope: Scope, headers: Headers) -> Response | None:
+        """Return the error response if the request is rejected, or None if it is allowed."""
         host, origin, site = headers.get("host", ""), headers.get("origin"), headers.get("sec-fetch-site")
-        if not self._passwords and not is_loopback(_host_name(host)):
-            return problem(403, "Ask for this server as localhost or 127.0.0.1.")
-        is_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
-        is_foreign = site not in ("same-origin", "none") if site else origin and origin.partition("://")[2] != host
-        if is_foreign and not is_link:
-            return problem(403, "Other web pages may not use this server.")
-        passwords = self._passwords(scope["path"]) if self._passwords else ()
-        if passwords and not any(secrets.compare_digest(_given_token(headers), own.encode()) for own in passwords):
-            response = problem(401, "Give the token, as a bearer token or as the password.")
+        if not self._get_passwords and not is_loopback(_parse_host_name(host)):
+            return error_response(403, "The host name is not allowed. Use localhost or 127.0.0.1.")
+        is_navigation = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
+        if site:
+            is_cross_origin = site not in ("same-origin", "none")
+        elif origin:
+            is_cross_origin = origin.partition("://")[2] != host
+        else:
+            is_cross_origin = False
+        if is_cross_origin and not is_navigation:
+            return error_response(403, "Other web pages may not use this server.")
+        passwords = self._get_passwords(scope["path"]) if self._get_passwords else ()
+        if passwords and not any(
+            secrets.compare_digest(_read_token(headers), password.encode()) for password in passwords
+        ):
+            response = error_response(401, "Give the token, as a bearer token or as the password.")
             response.headers["www-authenticate"] = 'Basic realm="Corpus"'
             return response
         return None
 
 
-def problem(status: int, message: str) -> Response:
+def error_response(status: int, message: str) -> Response:
     return JSONResponse({"detail": message}, status)
 
 
@@ -72,14 +84,14 @@ def is_loopback(name: str) -> bool:
 
 
 def new_app(**options: object) -> FastAPI:
-    """Without FastAPI's pages of documentation, which load their scripts from another host."""
+    """Create an app without FastAPI's documentation pages, because they load their scripts from another host."""
     app = FastAPI(docs_url=None, redoc_url=None, **options)  # type: ignore[arg-type]
 
-    def explain(request: Request, error: Exception) -> Response:
-        return problem(400 if isinstance(error, UsageError) else 503, str(error))
+    def handle_error(request: Request, error: Exception) -> Response:
+        return error_response(400 if isinstance(error, UsageError) else 503, str(error))
 
-    for kind in (UsageError, RunError):
-        app.add_exception_handler(kind, explain)
+    for error_type in (UsageError, RunError):
+        app.add_exception_handler(error_type, handle_error)
     return app
 
 
@@ -98,24 +110,25 @@ def address_of(listener: socket.socket) -> str:
 
 
 def serve(app: ASGIApp, listener: socket.socket) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Serve `app` until Ctrl-C or SIGTERM."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(app, log_level="error", access_log=False, lifespan="off", timeout_graceful_shutdown=10)
     uvicorn.Server(config).run([listener])
 
 
-def _host_name(host: str) -> str:
+def _parse_host_name(host: str) -> str:
     try:
         return urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
 
 
-def _given_token(headers: Headers) -> bytes:
-    scheme, _, given = headers.get("authorization", "").encode("latin-1").partition(b" ")
+def _read_token(headers: Headers) -> bytes:
+    """Return the bearer token, or the password of HTTP Basic authentication."""
+    scheme, _, credentials = headers.get("authorization", "").encode("latin-1").partition(b" ")
     if scheme.lower() != b"basic":
-        return given.strip()
+        return credentials.strip()
     try:
-        return base64.b64decode(given).partition(b":")[2]
+        return base64.b64decode(credentials).partition(b":")[2]
     except binascii.Error:
         return b""

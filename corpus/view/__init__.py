@@ -1,1 +1,9 @@
-"""The viewer: a few JSON answers about a dataset, and the page in `static/` that shows them."""
+"""The viewer: a small JSON API over a dataset, and the web page that displays it.
+
+routes     the HTTP routes
+queries    totals, plots and lists for the whole dataset
+document   the contents of one document, page by page
+pictures   renders page images from the source files
+draw       draws the detected layout on page images, for `corpus draw`
+static/    the web page, with its scripts and style sheet
+"""

@@ -1,4 +1,4 @@
-"""The viewer's addresses. All are relative to its page, so that the service can offer it for each of its documents."""
+"""The viewer's HTTP routes. All are relative to its page, so the HTTP service can mount a viewer for each document."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,85 +7,90 @@ from typing import Annotated, Any, NamedTuple
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import FileResponse
 
-from corpus.search.concordance import concordance, frequencies
+from corpus.search.concordance import build_concordance, count_frequencies
 from corpus.store.selection import Selection
 from corpus.util.location import Location
-from corpus.view import lists
+from corpus.view import queries
+from corpus.view.document import PagedDocument, open_document
 from corpus.view.pictures import Pictures, Wanted
-from corpus.view.reading import Reading, reading_of
 
 STATIC = {file.name: file for file in (Path(__file__).parent / "static").iterdir()}
-HITS = 50
+HITS_PER_REQUEST = 50
 Index = Annotated[int, Query(ge=0, lt=2**31)]
 
 
 class Shelf(NamedTuple):
-    """What there is to see, at this moment."""
+    """The dataset that the viewer shows, as it is at the time of one request."""
 
     name: str
-    chosen: Selection
-    file: Location | None = None  # of its one document, where that is not at its source
+    selection: Selection
+    file: Location | None = None  # for a single document, the location of its file if that differs from `source`
 
 
-def viewer(shelf_of: Callable[..., Shelf], pictures: Pictures) -> APIRouter:
+def viewer(get_dataset: Callable[..., Shelf], renderer: Pictures) -> APIRouter:
+    """Create the viewer's router. `get_dataset` is a FastAPI dependency, so it is called for each request."""
     router = APIRouter(include_in_schema=False)
-    Shown = Annotated[Shelf, Depends(shelf_of)]  # noqa: N806
+    CurrentDataset = Annotated[Shelf, Depends(get_dataset)]  # noqa: N806
 
-    def opened(shelf: Shown, source: str) -> Reading:
-        if not (reading := reading_of(shelf.chosen, source)):
-            raise HTTPException(404, f"The dataset has no {source}.")
-        return reading
+    def find_document(dataset: CurrentDataset, source: str) -> PagedDocument:
+        if not (document := open_document(dataset.selection, source)):
+            raise HTTPException(404, f"The dataset has no document {source}.")
+        return document
 
-    Opened = Annotated[Reading, Depends(opened)]  # noqa: N806
+    CurrentDocument = Annotated[PagedDocument, Depends(find_document)]  # noqa: N806
 
     @router.get("/api/totals")
-    def totals(shelf: Shown) -> Any:
-        return lists.totals(shelf.chosen) | {"name": shelf.name}
+    def get_totals(dataset: CurrentDataset) -> Any:
+        return queries.count_totals(dataset.selection) | {"name": dataset.name}
 
     @router.get("/api/plot")
-    def plot(shelf: Shown, name: str) -> Any:
-        if name not in lists.PLOTS:
+    def get_plot(dataset: CurrentDataset, name: str) -> Any:
+        if name not in queries.PLOT_QUERIES:
             raise HTTPException(404, "There is no such plot.")
-        return lists.plot(shelf.chosen, name)
+        return queries.compute_plot(dataset.selection, name)
 
     @router.get("/api/documents")
-    def documents(shelf: Shown, trouble: bool = False, text: str = "", offset: Index = 0) -> Any:
-        return lists.documents(shelf.chosen, trouble, text, offset)
+    def list_documents(dataset: CurrentDataset, unsuccessful: bool = False, text: str = "", offset: Index = 0) -> Any:
+        return queries.list_documents(dataset.selection, unsuccessful, text, offset)
 
     @router.get("/api/review")
-    def review(shelf: Shown, offset: Index = 0) -> Any:
-        return lists.to_review(shelf.chosen, offset)
+    def list_fields_to_review(dataset: CurrentDataset, offset: Index = 0) -> Any:
+        return queries.list_fields_to_review(dataset.selection, offset)
 
     @router.get("/api/search")
-    def search(shelf: Shown, query: str, text: str = "", language: str = "", offset: Index = 0) -> Any:
-        found = concordance(Selection(shelf.chosen.parts, text, language.split()), query, HITS, offset, width=100)
-        return found._asdict() | {"hits": [hit._asdict() for hit in found.hits]}
+    def search(dataset: CurrentDataset, query: str, text: str = "", language: str = "", offset: Index = 0) -> Any:
+        selection = Selection(dataset.selection.parts, text, language.split())
+        concordance = build_concordance(selection, query, HITS_PER_REQUEST, offset, width=100)
+        return concordance._asdict() | {"hits": [hit._asdict() for hit in concordance.hits]}
 
     @router.get("/api/count")
-    def count(shelf: Shown, query: str, attribute: str, text: str = "", language: str = "") -> Any:
-        chosen = Selection(shelf.chosen.parts, text, language.split())
-        return [list(row.values()) for row in frequencies(chosen, query, attribute, lists.ROWS).to_pylist()]
+    def count(dataset: CurrentDataset, query: str, attribute: str, text: str = "", language: str = "") -> Any:
+        selection = Selection(dataset.selection.parts, text, language.split())
+        frequencies = count_frequencies(selection, query, attribute, queries.ROWS_PER_REQUEST)
+        return [list(row.values()) for row in frequencies.to_pylist()]
 
     @router.get("/api/document")
-    def document(reading: Opened) -> Any:
-        return reading.summary()
+    def get_summary(document: CurrentDocument) -> Any:
+        return document.summarize()
 
-    @router.get("/api/sheet")
-    def sheet(reading: Opened, sheet: Index = 0, block: int | None = None, start: Index = 0, end: Index = 0) -> Any:
+    @router.get("/api/page")
+    def get_page(
+        document: CurrentDocument, page: Index = 0, block: int | None = None, start: Index = 0, end: Index = 0
+    ) -> Any:
         hit = None if block is None else (block, start, end)
-        return reading.sheet(sheet or (reading.sheet_of(*hit[:2]) if hit else 1), hit)
+        return document.describe_page(page or (document.find_page(*hit[:2]) if hit else 1), hit)
 
-    @router.get("/api/picture")
-    def picture(shelf: Shown, reading: Opened, page: Annotated[int, Query(ge=1)]) -> Response:
-        record = reading.record
-        drawn = pictures.draw(Wanted(record.source, record["sha256"], page, shelf.file))
-        if isinstance(drawn, str):
-            raise HTTPException(410, f"The file {drawn}")
-        return Response(drawn.jpeg, headers={"x-size": f"{drawn.width} {drawn.height}"}, media_type="image/jpeg")
+    @router.get("/api/image")
+    def get_image(dataset: CurrentDataset, document: CurrentDocument, page: Annotated[int, Query(ge=1)]) -> Response:
+        record = document.record
+        image = renderer.draw(Wanted(record.source, record["sha256"], page, dataset.file))
+        if isinstance(image, str):
+            raise HTTPException(410, f"The file {image}")
+        return Response(image.jpeg, headers={"x-size": f"{image.width} {image.height}"}, media_type="image/jpeg")
 
     @router.get("/")
     @router.get("/{name}")
-    def static(name: str = "index.html") -> Response:
+    def get_static_file(name: str = "index.html") -> Response:
         if name not in STATIC:
             raise HTTPException(404, "There is no such page.")
         return FileResponse(STATIC[name], headers={"cache-control": "no-cache"})

@@ -17,11 +17,11 @@ def url(mixed):
         yield viewer.url
 
 
-def document(url, source):
+def document_url(url, source):
     return f"{url}#document?{urlencode({'source': source})}"
 
 
-def test_the_overview_has_totals_and_plots_and_the_failures_their_causes(page, url):
+def test_the_overview_shows_totals_and_plots_and_failures_are_listed(page, url):
     page.goto(url)
     expect(page.locator(".tile").first).to_have_text("6documents read")
     expect(page.locator(".card", has_text="by language").locator(".bar").first).to_have_text("English4")
@@ -30,12 +30,12 @@ def test_the_overview_has_totals_and_plots_and_the_failures_their_causes(page, u
     expect(page.locator("tbody tr")).to_contain_text(["broken.pdf"])
 
 
-def test_keys_alone_lead_from_a_search_to_its_place_on_the_page(page, url):
+def test_the_keyboard_alone_leads_from_a_search_to_the_hit_on_its_page(page, url):
     page.goto(url)
     page.keyboard.press("/")
     expect(page.locator("input.query")).to_be_focused()
     page.keyboard.type("pos:ADJ page the lemma:ferry\n")
-    expect(page.locator(".line")).to_contain_text(["ferries <b>.pdf"])
+    expect(page.locator(".concordance-line")).to_contain_text(["ferries <b>.pdf"])
     page.keyboard.press("j")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Page", exact=True)).to_have_value("2")
@@ -46,13 +46,13 @@ def test_keys_alone_lead_from_a_search_to_its_place_on_the_page(page, url):
     )
     assert 70 < float(frame.get_attribute("x")) < 90
     page.locator(".text .values").last.hover()
-    expect(page.locator("rect.values.lit")).to_have_count(1)
+    expect(page.locator("rect.values.hovered")).to_have_count(1)
     page.keyboard.press("ArrowLeft")
     expect(page.locator(".text")).to_contain_text("The first page speaks of the harbour.")
 
 
-def test_the_text_of_a_document_stays_text(page, url, mixed):
-    page.goto(document(url, api.open(mixed)["report.html"].source))
+def test_markup_in_a_document_is_shown_as_plain_text(page, url, mixed):
+    page.goto(document_url(url, api.open(mixed)["report.html"].source))
     for text in MARKUP:
         expect(page.locator(".text")).to_contain_text(text)
     expect(page.get_by_role("cell", name="37,507")).to_have_attribute("title", re.compile("Revenue.*37507000 GBP"))
@@ -60,18 +60,18 @@ def test_the_text_of_a_document_stays_text(page, url, mixed):
     assert page.evaluate("window.broken") is None
 
 
-def test_each_field_to_review_is_shown_in_its_place(page, url, mixed):
-    doubted = [field for field in api.open(mixed).table("fields").to_pylist() if field["review"]]
-    doubted.sort(key=lambda field: (field["source"], field["block"], field["start"]))
-    assert len(doubted) >= 2
+def test_each_field_to_review_is_highlighted_in_its_document(page, url, mixed):
+    to_review = [field for field in api.open(mixed).table("fields").to_pylist() if field["review"]]
+    to_review.sort(key=lambda field: (field["source"], field["block"], field["start"]))
+    assert len(to_review) >= 2
     page.goto(f"{url}#review")
-    for field in doubted[:2]:
+    for field in to_review[:2]:
         expect(page.locator(".text .hit").first).to_contain_text(field["text"][:3])
         assert "".join(page.locator(".text .hit").all_inner_texts()) == field["text"]
         page.keyboard.press("j")
 
 
-def test_new_rows_appear_and_a_source_that_is_gone_still_has_its_text(page, tmp_path):
+def test_new_rows_appear_and_a_deleted_source_still_shows_its_text(page, tmp_path):
     pdf, out = mixed_documents()["ferries <b>.pdf"], tmp_path / "out"
     (tmp_path / "gone.pdf").write_bytes(pdf)
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
@@ -79,8 +79,8 @@ def test_new_rows_appear_and_a_source_that_is_gone_still_has_its_text(page, tmp_
     corpus("run", tmp_path / "gone.pdf", "-o", out, *STRUCTURE)
     (tmp_path / "gone.pdf").unlink()
     with running("view", out, "--port", 0, until="Ctrl-C") as viewer:
-        page.goto(document(viewer.url, tmp_path / "gone.pdf"))
-        expect(page.locator(".picture")).to_contain_text("no longer there")
+        page.goto(document_url(viewer.url, tmp_path / "gone.pdf"))
+        expect(page.locator(".image")).to_contain_text("no longer there")
         expect(page.locator(".text")).to_contain_text("The first page")
         corpus("run", tmp_path / "a.zip", "-o", out, *STRUCTURE)
         page.keyboard.press("2")
@@ -91,5 +91,5 @@ def test_new_rows_appear_and_a_source_that_is_gone_still_has_its_text(page, tmp_
 @pytest.mark.parametrize(
     "headers", [{"host": "other.example"}, {"origin": "http://other.example"}, {"sec-fetch-site": "cross-site"}]
 )
-def test_other_web_pages_are_kept_out(url, headers):
+def test_requests_from_other_web_pages_are_rejected(url, headers):
     assert httpx.get(f"{url}api/totals", headers=headers).status_code == 403

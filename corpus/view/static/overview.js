@@ -1,36 +1,39 @@
-import { api, formatName, h, languageName, later, link, note, number } from "./parts.js";
+// The overview: the dataset's totals, and its bar charts.
 
-const short = (value) => value.toLocaleString("en", { notation: "compact" });
+import { fetchJson, formatName, formatNumber, h, languageName, link, note, renderWhenReady } from "./parts.js";
+
+const formatCompact = (value) => value.toLocaleString("en", { notation: "compact" });
+// Each plot has its name in the API, a title, a function that formats a bar's label, and optionally one that gives its link.
 const PLOTS = [
   ["languages", "Documents by language", languageName],
   ["formats", "Documents by format", formatName],
-  ["lengths", "Documents by length, in words", (least) => `${short(least)} to ${short(10 * least)}`],
+  ["lengths", "Documents by length, in words", (minimum) => `${formatCompact(minimum)} to ${formatCompact(10 * minimum)}`],
   ["content", "Words by kind of content", (name) => name.replace("_", " ")],
   ["labels", "Entities", String, (label) => link("search", { query: `entity:${label}`, attribute: "word" })],
   ["nouns", "Commonest nouns", String, (lemma) => link("search", { query: `lemma:${lemma}` })],
 ];
 
-function bars(rows, label, target) {
-  const most = Math.max(...rows.map(([, value]) => value));
-  if (!(most > 0)) return note("None in this dataset.");
+function renderBars(rows, formatLabel, toUrl) {
+  const maximum = Math.max(...rows.map(([, value]) => value));
+  if (!(maximum > 0)) return note("None in this dataset.");
   return rows.map(([key, value]) =>
-    h(target ? "a.bar" : "div.bar", { href: target?.(key) },
-      h("span.label", {}, label(key)),
-      h("span.track", {}, h("span.fill", { style: { width: `${(100 * value) / most}%` } })),
-      h("span.figure", {}, number(value))));
+    h(toUrl ? "a.bar" : "div.bar", { href: toUrl?.(key) },
+      h("span.label", {}, formatLabel(key)),
+      h("span.track", {}, h("span.fill", { style: { width: `${(100 * value) / maximum}%` } })),
+      h("span.numeric", {}, formatNumber(value))));
 }
 
-export async function overview(_, totals) {
-  const tile = (value, label, view) => h("a.tile", { href: link(view) }, h("b", {}, number(value)), label);
-  const { documents, pages, tokens, review, failed, skipped } = await totals;
+export async function renderOverview(_, totalsPromise) {
+  const renderTile = (value, label, view) => h("a.tile", { href: link(view) }, h("b", {}, formatNumber(value)), label);
+  const { documents, pages, tokens, review, failed, skipped } = await totalsPromise;
   return h("div.page", {},
     h("div.tiles", {},
-      tile(documents - failed - skipped, "documents read", "documents"),
-      tile(pages, "pages", "documents"),
-      tile(tokens, "tokens", "search"),
-      tile(review, "fields to review", "review"),
-      tile(failed, skipped ? `failed, and ${number(skipped)} skipped` : "failed", "failures")),
-    h("div.plots", {}, PLOTS.map(([name, title, label, target]) =>
+      renderTile(documents - failed - skipped, "documents read", "documents"),
+      renderTile(pages, "pages", "documents"),
+      renderTile(tokens, "tokens", "search"),
+      renderTile(review, "fields to review", "review"),
+      renderTile(failed, skipped ? `failed, and ${formatNumber(skipped)} skipped` : "failed", "failures")),
+    h("div.plots", {}, PLOTS.map(([name, title, formatLabel, toUrl]) =>
       h("section.card", {}, h("h2", {}, title),
-        later("div", api("plot", { name }).then((rows) => bars(rows, label, target)))))));
+        renderWhenReady("div", fetchJson("plot", { name }).then((rows) => renderBars(rows, formatLabel, toUrl)))))));
 }

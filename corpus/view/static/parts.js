@@ -1,9 +1,10 @@
-// What every view is built from. Text only ever becomes a text node, so a document cannot bring markup.
+// Helpers that all views share. Text is only ever inserted as a text node, so a document cannot inject markup.
 
+// Create an element from a selector such as "p.note". An attribute whose value is a function becomes an event listener.
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const isDrawn = tag === "svg" || tag === "rect";
-  const element = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const isSvg = tag === "svg" || tag === "rect";
+  const element = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
@@ -14,61 +15,63 @@ export function h(selector, attributes = {}, ...children) {
   return element;
 }
 
-function query(values) {
-  return new URLSearchParams(Object.entries(values).filter(([, value]) => value || value === 0));
+function toQueryString(params) {
+  return new URLSearchParams(Object.entries(params).filter(([, value]) => value || value === 0));
 }
 
-export async function fetched(path, values = {}) {
-  // A page opened with a password in its address may not pass that on to fetch.
-  const response = await fetch(new URL(`api/${path}?${query(values)}`, location.origin + location.pathname));
+export async function fetchApi(path, params = {}) {
+  // The page's URL can contain a password. fetch rejects such URLs, so the base is rebuilt without it.
+  const response = await fetch(new URL(`api/${path}?${toQueryString(params)}`, location.origin + location.pathname));
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(typeof detail === "string" ? detail : `The server answered ${response.status}.`);
+  throw new Error(typeof detail === "string" ? detail : `The server answered with status ${response.status}.`);
 }
 
-export const api = async (path, values) => (await fetched(path, values)).json();
-export const link = (view, values = {}) => `#${view}?${query(values)}`;
-export const number = (value) => (value ?? 0).toLocaleString("en");
-export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const fetchJson = async (path, params) => (await fetchApi(path, params)).json();
+export const link = (view, params = {}) => `#${view}?${toQueryString(params)}`;
+export const formatNumber = (value) => (value ?? 0).toLocaleString("en");
+export const formatCount = (value, noun) => `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const fileName = (source) => source.slice(source.lastIndexOf("/") + 1);
 export const note = (text) => h("p.note", {}, text);
 export const trouble = (error) => h("p.note.bad", { role: "alert" }, error.message);
-export const placeOf = ({ source, block, start, end }) => ({ source, block, start, end });
+export const toPosition = ({ source, block, start, end }) => ({ source, block, start, end });
 
-// A holder that is filled when `content` is ready.
-export function later(selector, content) {
-  const holder = h(selector, { "aria-busy": true });
-  content.catch(trouble).then((made) => {
-    holder.replaceChildren(...[made].flat().filter(Boolean));
-    holder.removeAttribute("aria-busy");
+// Return an empty container at once, and fill it when the promise `content` resolves.
+export function renderWhenReady(selector, content) {
+  const container = h(selector, { "aria-busy": true });
+  content.catch(trouble).then((children) => {
+    container.replaceChildren(...[children].flat().filter(Boolean));
+    container.removeAttribute("aria-busy");
   });
-  return holder;
+  return container;
 }
 
-// A list that grows by `load(offset)`, which gives more rows and the number of them all.
-export async function growing(holder, load) {
-  const more = h("button.more", { type: "button", click: () => add().catch((error) => more.replaceWith(trouble(error))) });
-  async function add() {
-    more.disabled = true;
-    const { rows, total } = await load(holder.children.length);
-    holder.append(...rows);
-    more.textContent = `Show more of ${number(total)}`;
-    more.disabled = false;
-    more.hidden = !rows.length || holder.children.length >= total;
+// Load the first rows into `container`, and return a button that loads more.
+// `loadRows(offset)` returns the next rows and the total number of rows.
+export async function paginate(container, loadRows) {
+  const moreButton = h("button.more", { type: "button", click: () => appendRows().catch((error) => moreButton.replaceWith(trouble(error))) });
+  async function appendRows() {
+    moreButton.disabled = true;
+    const { rows, total } = await loadRows(container.children.length);
+    container.append(...rows);
+    moreButton.textContent = `Show more of ${formatNumber(total)}`;
+    moreButton.disabled = false;
+    moreButton.hidden = !rows.length || container.children.length >= total;
   }
-  await add();
-  return more;
+  await appendRows();
+  return moreButton;
 }
 
-const FORMATS = {
+// Each key is a substring of a MIME type.
+const FORMAT_NAMES = {
   wordprocessingml: "DOCX", spreadsheetml: "XLSX", presentationml: "PPTX", "opendocument.text": "ODT",
   "opendocument.spreadsheet": "ODS", "opendocument.presentation": "ODP", "ms-excel": "XLS", plain: "Text",
   "tab-separated": "TSV", rfc822: "Mail", markdown: "Markdown", "octet-stream": "Unknown",
 };
 
 export function formatName(mime) {
-  const known = Object.keys(FORMATS).find((part) => mime?.includes(part));
-  return FORMATS[known] ?? (mime ?? "").replace(/.*\/(x-)?|\+.*/g, "").toUpperCase();
+  const key = Object.keys(FORMAT_NAMES).find((substring) => mime?.includes(substring));
+  return FORMAT_NAMES[key] ?? (mime ?? "").replace(/.*\/(x-)?|\+.*/g, "").toUpperCase();
 }
 
 export function languageName(code) {
