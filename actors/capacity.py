@@ -1,4 +1,4 @@
-"""What this machine, or the container that we are in, can carry."""
+"""The cores and memory that this machine, or the container that we are in, makes available."""
 
 import os
 from contextlib import suppress
@@ -11,7 +11,7 @@ _CGROUP = Path("/sys/fs/cgroup")
 
 def cores() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # no cgroup, or "max"
+    with suppress(OSError, ValueError):  # There is no cgroup, or its limit is "max".
         quota, period = (_CGROUP / "cpu.max").read_text().split()
         count = min(count, max(1, round(int(quota) / int(period))))
     return count
@@ -24,5 +24,5 @@ def available_memory() -> int:
     return available
 
 
-def affordable_workers(bytes_each: int) -> int:
-    return max(1, min(cores(), available_memory() // bytes_each))
+def affordable_workers(worker_bytes: int) -> int:
+    return max(1, min(cores(), available_memory() // worker_bytes))

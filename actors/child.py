@@ -1,5 +1,6 @@
-"""The guarded process: receives a processor, then answers items until its supervisor is gone."""
+"""The guarded child process. It receives a processor, and then answers requests until its supervisor exits."""
 
+import faulthandler
 import fcntl
 import gc
 import os
@@ -13,67 +14,82 @@ from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
-from actors.protocol import AbortError, Done, Fault, Guarded, Item, Split
+from actors.protocol import AbortError, Done, Failure, Guarded
 
-BEAT_SECONDS = 0.1  # beats closer together than this are not sent
+MIN_HEARTBEAT_SECONDS = 0.1  # heartbeats that are closer together than this are not sent
 GC_ALLOCATIONS = 100_000  # between collections; at the default of 700, loaded models are scanned over and over
+DUMP_STACK = signal.SIGUSR1  # makes the child print where it is
 
 
-def main(pipe: Connection, lifeline: int, imports: list[str]) -> None:
-    _die_with_supervisor(lifeline)
+def main(pipe: Connection, supervisor_fd: int, imports: list[str]) -> None:
+    _exit_with_supervisor(supervisor_fd)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    faulthandler.enable(all_threads=False)
+    faulthandler.register(DUMP_STACK, all_threads=False)
     gc.set_threshold(GC_ALLOCATIONS)
-    with suppress(OSError):  # Linux: when the machine runs out of memory, this process goes first
+    with suppress(OSError):  # On Linux, this process is killed first when the machine runs out of memory.
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
         for name in imports:
             import_module(name)
         processor: Guarded = pipe.recv()
     except Exception as error:
-        pipe.send(_describe(error))
+        pipe.send(_internal_failure(error))
         return
-    pipe.send(None)
+    pipe.send(Done())
     quiet_until = 0.0
 
     def heartbeat(allowance: float = 0.0) -> None:
         nonlocal quiet_until
         if allowance or time.monotonic() > quiet_until:
-            quiet_until = 0.0 if allowance else time.monotonic() + BEAT_SECONDS
+            quiet_until = 0.0 if allowance else time.monotonic() + MIN_HEARTBEAT_SECONDS
             pipe.send(float(allowance))
 
-    def answer(item: Item) -> Done | Split | Fault | AbortError:
+    def answer(request: Any) -> Done | Failure | AbortError:
         try:
-            return processor.process(item, heartbeat)
+            return processor.process(request, heartbeat)
         except AbortError as error:
+            error.add_note(_full_traceback(error))  # Pickling keeps notes, but not tracebacks.
             return error
-        except MemoryError:
-            return Fault("memory", "needed more memory than the machine has.")
+        except MemoryError as error:
+            return Failure("memory", "needed more memory than the machine has.", _full_traceback(error))
         except Exception as error:
-            return Fault("internal", _describe(error))
+            return _internal_failure(error)
 
     while True:
         pipe.send(answer(pipe.recv()))
 
 
-def _die_with_supervisor(lifeline: int) -> None:
-    """End this process when the other end of the pipe closes, as it does however its holder dies."""
+def _exit_with_supervisor(supervisor_fd: int) -> None:
+    """End this process when the other end of the pipe closes, which happens however the supervisor dies."""
     if sys.platform == "linux":
-        # The kernel sends SIGIO, which is fatal and so also ends native code that holds the GIL.
+        # The kernel sends SIGIO. That signal is fatal, so it also ends native code that holds the GIL.
         signal.signal(signal.SIGIO, signal.SIG_DFL)
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        fcntl.fcntl(supervisor_fd, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(supervisor_fd, fcntl.F_SETFL, os.O_ASYNC)
 
     def watch() -> None:
-        os.read(lifeline, 1)
+        os.read(supervisor_fd, 1)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _describe(error: Exception) -> str:
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"raised {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}: {error}"
+def _internal_failure(error: Exception) -> Failure:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    message = f"raised {type(error).__name__} in {Path(frame.filename).name}, line {frame.lineno}: {error}"
+    return Failure("internal", message, _full_traceback(error))
+
+
+def _full_traceback(error: BaseException) -> str:
+    """Format the error with all of its causes, including those that `raise ... from None` hides."""
+    link: BaseException | None = error
+    while link:
+        link.__suppress_context__ = False
+        link = link.__context__
+    return "".join(traceback.format_exception(error))
 
 
 if __name__ == "__main__":

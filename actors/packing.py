@@ -1,28 +1,48 @@
-"""Groups items into packs: the units that a worker takes, stores and reports."""
+"""Groups tasks into packs, and the tasks of a pack into batches.
 
-from collections.abc import Iterable
+A pack is what a worker takes from the driver and stores as one file. A batch is what it processes in one call.
+"""
 
-from actors.protocol import Item
+from collections.abc import Iterable, Iterator
 
-SHORTEST = 4.0  # seconds; handing out a pack costs some milliseconds, and each becomes a file
-LONGEST = 60.0  # seconds; the most that a worker loses when it is killed
-PACKS_A_JOB = 2000  # long jobs get longer packs, and so fewer and larger files
-LAST = 0.07  # of the usual pack; they shrink to this at the end, so that workers finish together
-TAPER = 4  # a pack is at most 1 / TAPER of a worker's share of what is left
+from actors.protocol import Task
+
+MIN_PACK_SECONDS = 4.0  # Handing out a pack costs some milliseconds, and each pack becomes a file.
+MAX_PACK_SECONDS = 60.0  # This is the most work that a worker loses when it is killed.
+PACKS_PER_JOB = 2000  # Long jobs get longer packs, and so fewer and larger files.
+LAST_PACK_SHARE = 0.07  # Packs shrink to this share of their usual size, so that the workers finish together.
+TAPER = 4  # A pack is at most 1 / TAPER of one worker's share of the remaining work.
+BATCH_SECONDS = 0.5  # A batch that fails is repeated task by task, so it should be short.
+MAX_BATCHED_TASK_SECONDS = 0.05  # A longer task gains nothing from a batch, and runs alone.
 
 
-def pack(items: Iterable[Item], workers: int, seconds: float | None = None) -> list[list[Item]]:
-    """Pack items, largest first, into about `seconds` of work each (by default, to suit the job)."""
-    ordered = sorted(items, key=lambda item: -item.seconds)
-    left = sum(item.seconds for item in ordered)
-    usual = seconds or min(max(left / PACKS_A_JOB, SHORTEST), LONGEST)
-    packs: list[list[Item]] = []
+def make_packs(tasks: Iterable[Task], workers: int, seconds: float | None = None) -> list[list[Task]]:
+    """Group tasks, longest first, into packs of about `seconds` of work. The default suits the size of the job."""
+    ordered = sorted(tasks, key=lambda task: -task.seconds)
+    remaining = sum(task.seconds for task in ordered)
+    usual = seconds or min(max(remaining / PACKS_PER_JOB, MIN_PACK_SECONDS), MAX_PACK_SECONDS)
+    packs: list[list[Task]] = []
     room = 0.0
-    for item in ordered:
-        if not packs or item.seconds > room:
+    for task in ordered:
+        if not packs or task.seconds > room:
             packs.append([])
-            room = usual if workers == 1 else min(usual, max(left / (TAPER * workers), LAST * usual))
-        packs[-1].append(item)
-        room -= item.seconds
-        left -= item.seconds
+            room = usual if workers == 1 else min(usual, max(remaining / (TAPER * workers), LAST_PACK_SHARE * usual))
+        packs[-1].append(task)
+        room -= task.seconds
+        remaining -= task.seconds
     return packs
+
+
+def make_batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    """Group consecutive short tasks. The order is kept."""
+    batch: list[Task] = []
+    seconds = 0.0
+    for task in tasks:
+        cost = task.seconds if task.seconds <= MAX_BATCHED_TASK_SECONDS else float("inf")
+        if batch and seconds + cost > BATCH_SECONDS:
+            yield batch
+            batch, seconds = [], 0.0
+        batch.append(task)
+        seconds += cost
+    if batch:
+        yield batch

@@ -1,13 +1,14 @@
-"""Drives an executor in rounds, until no item is left split."""
+"""Drives an executor in rounds: first the tasks, then the subtasks of those that were split, then their merges."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
-from actors.packing import pack
-from actors.protocol import Item, Split
+from actors.packing import make_packs
+from actors.protocol import Split, Task
 from actors.worker import PackResult
 
-BATCH_SECONDS = 300.0  # a worker, of parts before their joins; a kill undoes the parts that are not yet joined
+# Subtasks are merged after about this much work for each worker, because a kill undoes those not yet merged.
+MERGE_AFTER_SECONDS = 300.0
 
 
 class Executor(Protocol):
@@ -15,36 +16,38 @@ class Executor(Protocol):
     def workers(self) -> int:
         """How many packs may run at once."""
 
-    def run(self, packs: Sequence[Sequence[Item]]) -> Iterator[PackResult]:
-        """Give exactly one result a pack, in any order."""
+    def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
+        """Yield exactly one result for each pack, in any order."""
 
     def close(self) -> None: ...
 
 
 def run_rounds(
     executor: Executor,
-    items: Sequence[Item],
+    tasks: Sequence[Task],
     pack_seconds: float | None = None,
-    admit: Callable[[Sequence[Item]], Sequence[Item]] = list,
-) -> Iterator[Any]:
-    """Finish every item, with its parts and its join if it splits, and yield each pack's receipt.
+    filter_subtasks: Callable[[Sequence[Task]], Sequence[Task]] = list,
+) -> Iterator[PackResult]:
+    """Finish every task, including its subtasks and its merge if it is split, and yield the result of each pack.
 
-    `admit` sees all parts, and gives those that are still to do.
+    `filter_subtasks` sees all subtasks, and returns those that still need to run.
     """
     splits: list[Split] = []
-    for result in executor.run(pack(items, executor.workers, pack_seconds)):
+    for result in executor.run(make_packs(tasks, executor.workers, pack_seconds)):
         splits += result.splits
-        yield result.receipt
-    for batch in _batches([Split(admit(split.parts), split.join) for split in splits], executor.workers):
-        yield from run_rounds(executor, [part for split in batch for part in split.parts], pack_seconds, admit)
-        yield from run_rounds(executor, [split.join for split in batch], pack_seconds, admit)
+        yield result
+    splits = [Split(filter_subtasks(split.subtasks), split.merge) for split in splits]
+    for group in _group_splits(splits, executor.workers):
+        subtasks = [task for split in group for task in split.subtasks]
+        yield from run_rounds(executor, subtasks, pack_seconds, filter_subtasks)
+        yield from run_rounds(executor, [split.merge for split in group], pack_seconds, filter_subtasks)
 
 
-def _batches(splits: Sequence[Split], workers: int) -> Iterator[list[Split]]:
-    batch, seconds = [], 0.0
+def _group_splits(splits: Sequence[Split], workers: int) -> Iterator[list[Split]]:
+    group, seconds = [], 0.0
     for split in splits:
-        batch.append(split)
-        seconds += sum(part.seconds for part in split.parts)
-        if seconds >= BATCH_SECONDS * workers or split is splits[-1]:
-            yield batch
-            batch, seconds = [], 0.0
+        group.append(split)
+        seconds += sum(task.seconds for task in split.subtasks)
+        if seconds >= MERGE_AFTER_SECONDS * workers or split is splits[-1]:
+            yield group
+            group, seconds = [], 0.0

@@ -1,57 +1,73 @@
-"""The worker that every executor uses: it takes a pack through the guard and stages the results."""
+"""The worker that every executor uses. It takes a pack through the guard, batch by batch, and stores the results."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from actors.guard import Budget, Guard
-from actors.protocol import Fault, Item, Processor, Split
+from actors.guard import Guard, GuardLimits
+from actors.packing import make_batches
+from actors.protocol import BatchProcessor, Done, Split, Task
 
 
 @dataclass(frozen=True, slots=True)
 class PackResult:
     receipt: Any
     splits: list[Split]
+    output: str = ""  # what the child process printed
 
 
 class Worker:
-    def __init__(self, processor: Processor, budget: Budget) -> None:
+    def __init__(self, processor: BatchProcessor, limits: GuardLimits) -> None:
         self._processor = processor
-        self._guard = Guard(processor, budget)
-        self._checked = False
+        self._guard = Guard(processor, limits)
+        self._is_node_checked = False
 
-    def run(self, pack: Iterable[Item]) -> PackResult:
-        if not self._checked:
-            self._processor.check()
-            self._checked = True
+    def run_pack(self, pack: Iterable[Task]) -> PackResult:
+        if not self._is_node_checked:
+            self._processor.check_node()
+            self._is_node_checked = True
         splits: list[Split] = []
+        output: list[str] = []
 
         def results() -> Iterator[Any]:
-            for item in pack:
-                answer = self._guard.process(item)
-                if isinstance(answer, Fault):
-                    answer = self._processor.failed(item, answer)
-                if isinstance(answer, Split):
-                    splits.append(answer)
-                elif answer.result is not None:
-                    yield answer.result
+            for done in self.process(pack):
+                splits.extend(done.splits)
+                output.append(done.output)
+                if done.result is not None:
+                    yield done.result
 
-        return PackResult(self._processor.stage(results()), splits)
+        receipt = self._processor.write_results(results())
+        return PackResult(receipt, splits, "".join(output))
+
+    def process(self, tasks: Iterable[Task]) -> Iterator[Done]:
+        for batch in make_batches(tasks):
+            yield from self._process_batch(batch)
 
     def close(self) -> None:
         self._guard.close()
 
+    def _process_batch(self, batch: Sequence[Task]) -> Iterator[Done]:
+        """If the batch fails, its tasks are run one by one, so that only the right one is blamed."""
+        reply = self._guard.process(batch, retry=len(batch) == 1)
+        if isinstance(reply, Done):
+            yield reply
+        elif len(batch) == 1:
+            yield replace(self._processor.handle_failure(batch[0], reply), output=reply.output)
+        else:
+            for task in batch:
+                yield from self._process_batch([task])
 
-class Sequential:
-    """The executor without Ray: one worker, in this process."""
+
+class SequentialExecutor:
+    """The executor without Ray: one worker, supervised by this process."""
 
     workers = 1
 
-    def __init__(self, processor: Processor, budget: Budget) -> None:
-        self._worker = Worker(processor, budget)
+    def __init__(self, processor: BatchProcessor, limits: GuardLimits) -> None:
+        self._worker = Worker(processor, limits)
 
-    def run(self, packs: Sequence[Sequence[Item]]) -> Iterator[PackResult]:
-        return map(self._worker.run, packs)
+    def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
+        return map(self._worker.run_pack, packs)
 
     def close(self) -> None:
         self._worker.close()

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpus.resources.spacy_models import models_folder
-from corpus.store.dataset import Dataset
-from corpus.store.tally import Tally, tally_of
+from corpus.store.dataset import DatasetFolder
+from corpus.store.statistics import Statistics, dataset_statistics
 from corpus.util.location import Location
 
 ROOT = Path(__file__).parent.parent
@@ -46,9 +46,9 @@ def timed(*command: object) -> Timing:
     return Timing(time.monotonic() - began, _children_cpu() - cpu, done.stdout)
 
 
-def run_corpus(folders: list[Path], out: Path, *options: object) -> tuple[Timing, Tally]:
+def run_corpus(folders: list[Path], out: Path, *options: object) -> tuple[Timing, Statistics]:
     patterns = [folder / "**" / "*.pdf" for folder in folders]
-    return timed(*CORPUS, "run", *patterns, "-o", out, *options), tally_of(Dataset(Location(str(out))))
+    return timed(*CORPUS, "run", *patterns, "-o", out, *options), dataset_statistics(DatasetFolder(Location(str(out))))
 
 
 def run_peer(*arguments: object) -> tuple[Timing, Any]:

@@ -13,7 +13,7 @@ import pypdfium2
 from benchmarks.common import CORPUS, parser_for, pdfs_in, run_peer, timed
 from corpus.bench.trial import run_trial
 from corpus.config import load_config
-from corpus.runs.request import Request
+from corpus.runs.request import RunRequest
 
 PAGES = (75, 100)
 
@@ -53,9 +53,9 @@ def main() -> None:
         for workers in (None, arguments.workers):
             (folder := Path(scratch, f"run-{workers}")).mkdir()
             config = load_config(overrides={"run.workers": workers})
-            trial = run_trial(Request([str(heap)], str(folder / "out"), config, sequential=not workers), folder)
+            trial = run_trial(RunRequest([str(heap)], str(folder / "out"), config, sequential=not workers), folder)
             steady.append(trial.steady_seconds(workers or 1))
-            tokens = sum(step.outcome.token_count for step in trial.steps if step.outcome)
+            tokens = sum(step.row.token_count for step in trial.reports if step.row)
             print(f"corpus, {workers or 'no'} Ray workers: {trial.seconds:.0f} s, {1 - trial.seconds / plain:.1%} less")
         print(f"{tokens:,} tokens; steady state {steady[0]:.0f} s and {steady[1]:.0f} s: {steady[0] / steady[1]:.2f}x")
 

@@ -9,22 +9,19 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import conllu
 import numpy as np
 
 from benchmarks.common import parser_for, pdfs_in, run_peer
-from corpus.config import Config
-from corpus.errors import DocumentError
-from corpus.model.document import Document
+from corpus.config import load_config
 from corpus.pipeline import Pipeline
+from corpus.resources.records import Resource, Resources
 from corpus.resources.spacy_models import DEFAULT_LANGUAGES, available_models
-from corpus.resources.storage import Resource
 from corpus.stages.annotate.annotator import Annotator
-from corpus.stages.annotate.pieces import Piece
-from corpus.stages.annotate.tables import Tagged
+from corpus.stages.annotate.pieces import Piece, split_into_pieces
+from corpus.stages.annotate.tables import TaggedText
 from corpus.util.timing import StageTimer
 
 ENGINES = ("arrays", "int8")
@@ -32,25 +29,24 @@ ENGINES = ("arrays", "int8")
 
 def prose_of(files: list[Path], characters: int) -> dict[str | None, list[Piece]]:
     """Up to about this many characters of each language, with each piece as a block of its own."""
-    pipeline, sizes = Pipeline(Config(), {}), Counter[str | None]()
+    pipeline, sizes = Pipeline(load_config("structure"), Resources()), Counter[str | None]()
     found: defaultdict[str | None, list[Piece]] = defaultdict(list)
     for file in np.random.default_rng(0).permutation(np.array(files)):
-        with suppress(DocumentError):
-            for _, _, text, language in pipeline.pieces(Document(str(file)), file.read_bytes(), StageTimer()):
-                if sizes[language] < characters:
-                    found[language].append(Piece(len(found[language]), 0, text, language))
-                    sizes[language] += len(text)
+        for _, _, text, language in split_into_pieces(pipeline.process_bytes(file.read_bytes(), str(file)).blocks):
+            if sizes[language] < characters:
+                found[language].append(Piece(len(found[language]), 0, text, language))
+                sizes[language] += len(text)
     return found
 
 
-def tag(pieces: list[Piece], models: Mapping[str, Resource], engine: str) -> tuple[Tagged, float]:
+def tag(pieces: list[Piece], models: Mapping[str, Resource], engine: str) -> tuple[TaggedText, float]:
     annotator = Annotator(models, engine)
     annotator.tag([pieces[0]._replace(text="A word.")], StageTimer())
     began = time.process_time()
     return annotator.tag(pieces, StageTimer()), time.process_time() - began
 
 
-def agreement(ours: Tagged, theirs: Tagged) -> dict[str, float]:
+def agreement(ours: TaggedText, theirs: TaggedText) -> dict[str, float]:
     """For each column, the share of spaCy's tokens that the engine has too, with the same value."""
     shares = {}
     for name in theirs.tokens.column_names:

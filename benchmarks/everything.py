@@ -19,7 +19,7 @@ import corpus
 from benchmarks import readers, services
 from benchmarks.common import CORPUS, parser_for, pdfs_in, run_peer, timed
 from corpus.config import presets
-from corpus.export.formats import NAMES
+from corpus.export.formats import FORMAT_NAMES
 
 PARTS = ("presets", "readers", "exports", "entrances")
 QUERIES = (["lemma:company"], ["pos:ADJ lemma:report"], ["pos:NOUN", "--count", "lemma"])
@@ -44,7 +44,7 @@ def time_exports(small: Path, large: Path, scratch: Path) -> None:
     floor = services.seconds_of(lambda: sum(1 for _ in corpus.open(large)))
     print(f"\nReading all rows of the large dataset on one core takes {floor:.1f} s.")
     print(f"{'export':24}{'small, s':>10}{'large, s':>10}{'peak MB':>10}")
-    for name in NAMES:
+    for name in FORMAT_NAMES:
         one, _ = measured("export", small, "-f", name, "-o", scratch / "export")
         many, peak = measured("export", large, "-f", name, "-o", scratch / "export")
         print(f"{name:24}{one:10.2f}{many:10.1f}{peak:10,.0f}", flush=True)

@@ -56,7 +56,7 @@ def _is_prose(text: str) -> bool:
     return len(text) > LEAST_CHARACTERS and sum(map(str.isalpha, text)) > 0.75 * len(text)
 
 
-def words_of(source: Path, out: Path, *options: str) -> tuple[float, list[list[str]], list[list[str]]]:
+def load_words(source: Path, out: Path, *options: str) -> tuple[float, list[list[str]], list[list[str]]]:
     """The CPU time, and for each page its words, and those that it had before correction."""
     timing, _ = run_corpus([source], out, "--config", "structure", "--sequential", *options)
     after, before = [], []
@@ -87,8 +87,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, files = Path(scratch), sorted(file for own in arguments.folders for file in own.rglob("*.pdf"))
         make_pages(files, arguments.pages, arguments.seed, arguments.noise, folder)
-        _, wanted, _ = words_of(folder / "text", folder / "gold", "--no-ocr")
-        cpu, *found = words_of(folder / "scans", folder / "read")
+        _, wanted, _ = load_words(folder / "text", folder / "gold", "--no-ocr")
+        cpu, *found = load_words(folder / "scans", folder / "read")
         print(f"corpus: {cpu:.1f} s of CPU")
         total = sum(map(len, wanted))
         for name, pages in zip(("after correction", "before"), found, strict=True):

@@ -12,9 +12,9 @@ from pathlib import Path
 from corpus.model.document import Reference
 from corpus.stages.scholarly import references as shipped
 from corpus.stages.scholarly.references.parser import ReferenceParser
-from corpus.train.common import Score
-from corpus.train.references import key_of, train_references
-from corpus.train.tagged import read_tagged
+from corpus.train.common import TrainingScore
+from corpus.train.references import deduplication_key, train_references
+from corpus.train.tagged import read_tagged_references
 
 MOST_OF_A_FILE = 70  # of GROBID's references; a few long lists in one style would outweigh the rest
 _TAG = re.compile(r"<(\w+)>(.*?)</\1>")
@@ -34,7 +34,9 @@ def comparable(name: str, text: str) -> str:
     if name in ("year", "volume", "pages"):
         found = re.search(r"\d{4}" if name == "year" else r"\d+|\b[IVXLC]+\b", text)
         return found[0] if found else ""
-    return key_of(_CUES.sub("", text) if name in ("authors", "editors") else re.sub(r"(?i)^\W*in\b", "", text))
+    return deduplication_key(
+        _CUES.sub("", text) if name in ("authors", "editors") else re.sub(r"(?i)^\W*in\b", "", text)
+    )
 
 
 def wanted_in(line: str) -> set[tuple[str, str]]:
@@ -66,16 +68,16 @@ def main() -> None:
         for file in sorted(arguments.data.glob("parscit/*.txt"))
     }
     if arguments.train:
-        tagged = [own for file in sorted(arguments.data.glob("anystyle/*.xml")) for own in read_tagged(file)]
-        for entries in map(read_tagged, sorted(arguments.data.glob("grobid/*/*.xml"))):
+        tagged = [own for file in sorted(arguments.data.glob("anystyle/*.xml")) for own in read_tagged_references(file)]
+        for entries in map(read_tagged_references, sorted(arguments.data.glob("grobid/*/*.xml"))):
             tagged += random.Random(0).sample(entries, min(len(entries), max(MOST_OF_A_FILE, len(entries) // 3)))
-        unseen = {key_of(plain(line)) for lines in sets.values() for line in lines}
+        unseen = {deduplication_key(plain(line)) for lines in sets.values() for line in lines}
         print(train_references(tagged, Path(shipped.__file__).parent, unseen))
     model = ReferenceParser()
     for name, lines in sets.items():
         wanted = Counter((line, *field) for line in lines for field in wanted_in(line))
         found = Counter((line, *field) for line in lines for field in found_in(model.parse(plain(line)), line))
-        print(f"{name:32}{len(lines):5} references, F1 {Score.of(wanted, found, 0, len(lines)).f1:.3f}")
+        print(f"{name:32}{len(lines):5} references, F1 {TrainingScore.of(wanted, found, 0, len(lines)).f1:.3f}")
 
 
 if __name__ == "__main__":

@@ -12,12 +12,12 @@ from typing import Any
 
 import psutil
 
-from actors.guard import Budget
-from actors.packing import pack
-from actors.protocol import Done, Fault, Heartbeat
-from actors.start import local_ray
+from actors.guard import GuardLimits
+from actors.local import local_ray
+from actors.packing import make_packs
+from actors.protocol import Done, Failure, Heartbeat
 from benchmarks.common import CORPUS
-from corpus.store.dataset import Dataset
+from corpus.store.dataset import DatasetFolder
 from corpus.util.location import Location
 
 USUAL_DOCUMENT = 0.3  # seconds
@@ -34,25 +34,25 @@ class StandIn:
 
     staging: Location
 
-    def check(self) -> None:
+    def check_node(self) -> None:
         pass
 
     def process(self, item: Any, heartbeat: Heartbeat) -> Done:
         return Done(item)
 
-    def failed(self, item: Any, fault: Fault) -> Done:
+    def handle_failure(self, item: Any, fault: Failure) -> Done:
         raise AssertionError(fault)
 
-    def stage(self, results: Iterable[Any]) -> tuple[Location, list[Any]]:
+    def write_results(self, results: Iterable[Any]) -> tuple[Location, list[Any]]:
         Path((file := self.staging / uuid.uuid4().hex).path).touch()
         return file, list(results)
 
 
 def scheduling(packs: int, scratch: Path) -> None:
-    with Dataset(Location(str(scratch / "ceiling"))).writing({}) as writer, local_ray(2):
-        from actors.pool import Pool
+    with DatasetFolder(Location(str(scratch / "ceiling"))).writing({}) as writer, local_ray(2):
+        from actors.pool import RayDataExecutor
 
-        results = Pool(StandIn(writer.staging), Budget(60, 10**9), 2).run([[Nothing(0)]] * packs)
+        results = RayDataExecutor(StandIn(writer.staging), GuardLimits(60, 10**9), 2).run([[Nothing(0)]] * packs)
         next(results)
         began, cpu = time.monotonic(), time.process_time()
         for result in results:
@@ -71,7 +71,7 @@ def tiny_files(count: int, folder: Path) -> Path:
 
 def run(count: int, scratch: Path, to_the_end: bool) -> None:
     """A real run over tiny files. The driver has planned them all by the time that the first rows are there."""
-    heap, dataset = tiny_files(count, scratch / f"heap-{count}"), Dataset(Location(str(scratch / f"out-{count}")))
+    heap, dataset = tiny_files(count, scratch / f"heap-{count}"), DatasetFolder(Location(str(scratch / f"out-{count}")))
     command = [*CORPUS, "run", str(heap), "-o", str(dataset.root), "--config", "structure", "--workers", "2"]
     began, peak = time.monotonic(), 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
@@ -92,7 +92,7 @@ def main() -> None:
     parser.add_argument("--packs", type=int, default=3000)
     arguments = parser.parse_args()
     for workers in (2, 1000):
-        packs = pack([Nothing(USUAL_DOCUMENT)] * 1_000_000, workers)
+        packs = make_packs([Nothing(USUAL_DOCUMENT)] * 1_000_000, workers)
         print(f"a million documents of {USUAL_DOCUMENT} s on {workers:,} workers: {len(packs):,} packs")
     with tempfile.TemporaryDirectory() as scratch:
         scheduling(arguments.packs, Path(scratch))

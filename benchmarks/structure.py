@@ -32,11 +32,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             options = ("--config", "structure", "--sequential", "--no-ocr")
             start = run_corpus(small, Path(scratch, "small"), *options)[0].cpu
-            timing, tally = run_corpus(arguments.folders, Path(scratch, "all"), *options)
+            timing, statistics = run_corpus(arguments.folders, Path(scratch, "all"), *options)
         peer_start, peer = (run_peer("structure", *own)[0].cpu for own in (pdfs_in(small), files))
         rounds.append((timing.cpu - start, peer - peer_start, pdfium_floor(files), start, peer_start))
     ours, theirs, floor, start, peer_start = map(median, zip(*rounds, strict=True))
-    ms = 1000 / tally.pages
+    ms = 1000 / statistics.pages
     print(f"CPU ms a page: corpus {ours * ms:.2f}, liteparse {theirs * ms:.2f}, PDFium {floor * ms:.2f}")
     print(f"ratio {theirs / ours:.2f}x; start-up: corpus {start:.2f} s, liteparse {peer_start:.2f} s")
 

@@ -1,6 +1,7 @@
 """Settings: a preset or a TOML file, then overrides from the command line, validated as a whole."""
 
 import difflib
+import functools
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -23,40 +24,42 @@ from corpus.errors import DocumentError, UsageError
 _PACKAGE = Path(__file__).parent
 _PRESET_FOLDERS = (_PACKAGE.parent / "configs" / "presets", _PACKAGE / "presets")  # a checkout, a wheel
 _TEMPLATE_FOLDERS = (_PACKAGE.parent / "configs" / "templates", _PACKAGE / "templates")
-FREE_UNPACKED_BYTES = 100_000_000
+FREE_UNPACKED_BYTES = 100_000_000  # An archive may always unpack to this size, whatever limits.unpack_ratio says.
+# Settings that name models. They may change within one dataset, and a rerun then redoes the rows that they affect.
+RESOURCE_SETTINGS = ("scholarly.references", "scholarly.roles")
 
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}$", to_lower=True)]
-# A path that a file names lies beside that file, wherever the command is run.
-LocalPath = Annotated[str, AfterValidator(lambda path, info: _beside(path, (info.context or {}).get("folder")))]
+# A relative path in a config file is relative to that file, wherever the command is run.
+LocalPath = Annotated[str, AfterValidator(lambda path, info: _resolve_path(path, (info.context or {}).get("folder")))]
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class ReadSettings(Section):
+class ReadSettings(SettingsSection):
     pdf_engine: Literal["pdfium", "pdfminer"] = "pdfium"
     text_column: str | None = None  # of JSONL and Parquet; by default text, content or body
 
 
-class OcrSettings(Section):
+class OcrSettings(SettingsSection):
     enabled: bool = True
 
 
-class CorrectSettings(Section):
+class CorrectSettings(SettingsSection):
     text: Literal["ocr", "all", "none"] = "ocr"
 
 
-class LayoutSettings(Section):
-    """Gaps are in em. Unset, each adapts to the text around it."""
+class LayoutSettings(SettingsSection):
+    """Gaps are in em. A gap that is not set adapts to the text around it."""
 
     enabled: bool = True
     word_gap: float | None = Field(default=None, gt=0)  # a wider gap between letters is a space
-    column_gap: float | None = Field(default=None, gt=0)  # a wider gap between words may part columns or cells
+    column_gap: float | None = Field(default=None, gt=0)  # a wider gap between words may separate columns or cells
     line_gap: float | None = Field(default=None, gt=0)  # lines whose baselines are further apart are two paragraphs
 
 
-class GazetteerSettings(Section):
+class GazetteerSettings(SettingsSection):
     path: LocalPath
     label: str | None = None  # for entries without one; by default the file's name
     lemma: bool = False  # match lemmas too
@@ -68,14 +71,14 @@ class GazetteerSettings(Section):
         return {"path": given} if isinstance(given, str) else given
 
 
-class ScholarlySettings(Section):
+class ScholarlySettings(SettingsSection):
     enabled: bool = False
     references: LocalPath | None = None  # folders from `corpus train`
     roles: LocalPath | None = None
 
 
-class TemplateSource(Section):
-    """Given as a name or a file, and kept as its text, so that it travels with the settings."""
+class TemplateSource(SettingsSection):
+    """A template is given as a name or a file. Its text is kept here, so that it travels with the settings."""
 
     name: str
     text: str
@@ -85,39 +88,41 @@ class TemplateSource(Section):
     def _from_name(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, str):
             return given
-        shipped = templates()
-        file = shipped.get(given) or Path(_beside(given, (info.context or {}).get("folder")))
+        built_in = templates()
+        file = built_in.get(given) or Path(_resolve_path(given, (info.context or {}).get("folder")))
         try:
             return {"name": file.stem, "text": file.read_text("utf-8-sig")}
         except (OSError, UnicodeError) as error:
-            raise ValueError(f"{given} is neither {' nor '.join(shipped)} nor a file in UTF-8 ({error})") from None
+            raise ValueError(
+                f"{given} is neither a built-in template ({', '.join(built_in)}) nor a UTF-8 file ({error})"
+            ) from None
 
 
-class FieldSettings(Section):
+class FieldSettings(SettingsSection):
     templates: list[TemplateSource] = []  # a document gets the first that fits it
 
 
-class AnnotateSettings(Section):
+class AnnotateSettings(SettingsSection):
     enabled: bool = True
     engine: Literal["arrays", "int8", "spacy"] = "arrays"
     models: dict[LanguageCode, str] = {}  # language -> a pipeline's folder or installed package
-    gazetteers: list[GazetteerSettings] = []  # a later one has the last word
+    gazetteers: list[GazetteerSettings] = []  # where two match, the later one wins
     entities: dict[LanguageCode, LocalPath] = {}  # language -> a folder from `corpus train entities`
 
 
-class ValueSettings(Section):
+class ValueSettings(SettingsSection):
     enabled: bool = True
-    statements: bool = False  # a table of periods that names no currency is in the document's
+    statements: bool = False  # a table of periods that names no currency uses the document's currency
 
 
-class CheckSettings(Section):
+class CheckSettings(SettingsSection):
     enabled: bool = True
 
 
-class OwnStage(Section):
+class CustomStageSettings(SettingsSection):
     """A class of the user's that adds columns: FILE.py:CLASS, or MODULE:CLASS."""
 
-    use: Annotated[str, AfterValidator(lambda use, info: _stage_beside(use, (info.context or {}).get("folder")))]
+    use: Annotated[str, AfterValidator(lambda use, info: _resolve_stage(use, (info.context or {}).get("folder")))]
     options: dict[str, Any] = {}  # for its constructor
 
     @model_validator(mode="before")
@@ -126,8 +131,8 @@ class OwnStage(Section):
         return {"use": given} if isinstance(given, str) else given
 
 
-class Limits(Section):
-    """Past one of these a document fails, and the run goes on."""
+class Limits(SettingsSection):
+    """A document that exceeds one of these limits fails, and the run continues."""
 
     file_mb: float = Field(default=2000, gt=0)
     pages: int = Field(default=50_000, gt=0)
@@ -139,7 +144,7 @@ class Limits(Section):
     nesting: int = Field(default=6, gt=0)  # archives, or mail, within each other
     unpack_ratio: float = Field(default=200, gt=0)  # unpacked size to packed, beyond the first 100 MB
 
-    def unpacked_bytes(self, packed: int) -> int:
+    def max_unpacked_bytes(self, packed: int) -> int:
         return int(FREE_UNPACKED_BYTES + self.unpack_ratio * packed)
 
     def check_size(self, size: int) -> None:
@@ -151,13 +156,13 @@ class Limits(Section):
             raise DocumentError("too_large", f"has {count:,} pages; limits.pages is {self.pages:,}.")
 
 
-class RunSettings(Section):
+class RunSettings(SettingsSection):
     workers: int | None = Field(default=None, gt=0)
     pack_seconds: float | None = Field(default=None, gt=0)
     split_seconds: float | None = Field(default=None, gt=0)
 
 
-class Config(Section):
+class Config(SettingsSection):
     language: LanguageCode | None = None
     detect_language: bool = True
     read: ReadSettings = ReadSettings()
@@ -169,18 +174,28 @@ class Config(Section):
     values: ValueSettings = ValueSettings()
     fields: FieldSettings = FieldSettings()
     check: CheckSettings = CheckSettings()
-    stages: list[OwnStage] = []
+    stages: list[CustomStageSettings] = []
     limits: Limits = Limits()
     run: RunSettings = RunSettings()
 
-    def result_settings(self) -> dict[str, Any]:
-        """The settings that all rows of one output must share, by dotted key.
+    def get(self, key: str) -> Any:
+        """Return the setting with this dotted key."""
+        return functools.reduce(getattr, key.split("."), self)
 
-        Models, gazetteers, templates and stages are left out: a change to one redoes the rows, by their fingerprint.
+    def dataset_settings(self) -> dict[str, Any]:
+        """Return the settings that a dataset records, by dotted key.
+
+        All of its rows share them, except for RESOURCE_SETTINGS. Pipelines, gazetteers, templates and custom stages are
+        left out, because each row's fingerprint covers them.
         """
-        apart: dict[str, Any] = dict.fromkeys(("limits", "run", "fields", "stages"), True)
-        shared = self.model_dump(exclude=apart | {"annotate": {"models", "gazetteers", "entities"}})
-        return dict(_flatten(shared))
+        excluded: dict[str, Any] = dict.fromkeys(("limits", "run", "fields", "stages"), True)
+        excluded["annotate"] = {"models", "gazetteers", "entities"}
+        return dict(_flatten(self.model_dump(exclude=excluded)))
+
+
+def pdf_password(given: str | None = None) -> str | None:
+    """Return the password to try on PDFs. It is no command-line option, because other users can read those."""
+    return given or os.environ.get("CORPUS_PDF_PASSWORD")
 
 
 def presets() -> dict[str, Path]:
@@ -193,7 +208,7 @@ def templates() -> dict[str, Path]:
 
 def load_config(name: str = "default", overrides: Mapping[str, Any] | None = None) -> Config:
     """Read a preset or a file, and apply overrides given by dotted key."""
-    values = _read(name)
+    values = _read_config_file(name)
     for key, value in (overrides or {}).items():
         *sections, last = key.split(".")
         table = values
@@ -205,8 +220,8 @@ def load_config(name: str = "default", overrides: Mapping[str, Any] | None = Non
     try:
         return Config.model_validate(values, context={"folder": Path(name).expanduser().parent})
     except ValidationError as invalid:
-        lines = [line for error in invalid.errors() for line in _explain(error)]
-        raise UsageError("\n  ".join([f"Wrong settings (config {name}):", *lines])) from None
+        lines = [line for error in invalid.errors() for line in _describe_error(error)]
+        raise UsageError("\n  ".join([f"The settings are invalid (config {name}):", *lines])) from None
 
 
 def parse_override(assignment: str) -> tuple[str, Any]:
@@ -220,7 +235,7 @@ def parse_override(assignment: str) -> tuple[str, Any]:
         return key.strip(), text.strip()
 
 
-def _read(name: str) -> dict[str, Any]:
+def _read_config_file(name: str) -> dict[str, Any]:
     path = presets().get(name) or Path(name).expanduser()
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
@@ -228,23 +243,23 @@ def _read(name: str) -> dict[str, Any]:
         raise UsageError(f"{name} is neither a file nor a preset ({', '.join(presets())}).") from None
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot read {path} as TOML in UTF-8: {error}") from None
-    # A model folder that a file names lies beside that file, wherever the command is run.
+    # A model may be a package name. It is a folder, relative to the config file, only if that folder exists.
     for key, value in list(_flatten(values)):
         if key.startswith("annotate.models.") and (folder := path.parent / str(value)).is_dir():
             values["annotate"]["models"][key.split(".")[2]] = str(folder.resolve())
     return values
 
 
-def _beside(path: str, folder: Path | None) -> str:
-    own = Path(path).expanduser()
-    return os.path.abspath(folder / own if folder and (folder / own).exists() else own)
+def _resolve_path(path: str, folder: Path | None) -> str:
+    expanded = Path(path).expanduser()
+    return os.path.abspath(folder / expanded if folder and (folder / expanded).exists() else expanded)
 
 
-def _stage_beside(use: str, folder: Path | None) -> str:
-    place, _, name = use.rpartition(":")
-    if not place or not name.isidentifier():
-        raise ValueError("a stage is FILE.py:CLASS or MODULE:CLASS")
-    return f"{_beside(place, folder)}:{name}" if place.endswith(".py") else use
+def _resolve_stage(use: str, folder: Path | None) -> str:
+    location, _, name = use.rpartition(":")
+    if not location or not name.isidentifier():
+        raise ValueError("a stage must be given as FILE.py:CLASS or MODULE:CLASS")
+    return f"{_resolve_path(location, folder)}:{name}" if location.endswith(".py") else use
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -255,14 +270,14 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield f"{prefix}{key}", value
 
 
-def _explain(error: Mapping[str, Any]) -> Iterator[str]:
-    place = ".".join(str(part) for part in error["loc"] if part != "[key]")
+def _describe_error(error: Mapping[str, Any]) -> Iterator[str]:
+    location = ".".join(str(part) for part in error["loc"] if part != "[key]")
     if error["type"] == "string_pattern_mismatch":
-        yield f"{place}: {error['input']!r} is not a language code such as en, es or it."
+        yield f"{location}: {error['input']!r} is not a language code such as en, es or it."
     elif error["type"] != "extra_forbidden":
-        yield f"{place}: {error['msg']}, not {error['input']!r}."
+        yield f"{location}: {error['msg']}, not {error['input']!r}."
     else:
         known = [key for key, _ in _flatten(Config().model_dump())]
-        for key, _ in _flatten({place: error["input"]}):
+        for key, _ in _flatten({location: error["input"]}):
             (nearest,) = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
             yield f"{key} is not a setting. Did you mean {nearest}?"

@@ -1,167 +1,175 @@
-"""The stages that take one document from its bytes to its row, in their order."""
+"""The path of a document: the list of stages, and the one loop that runs them.
 
-import hashlib
+    read (with OCR and layout) -> BEFORE_ANNOTATION -> annotate -> AFTER_ANNOTATION -> the user's custom stages
+
+Reading and annotation are fixed phases, because their work can be split across workers. Runs, services, the Python API
+and the tests all call `Pipeline.process`.
+"""
+
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpus.config import Config
-from corpus.errors import DocumentError
+from corpus.errors import DocumentError, UsageError
 from corpus.model.document import Document
-from corpus.model.glyphs import Page
-from corpus.resources.spacy_models import DEFAULT_LANGUAGES, GAZETTEER
-from corpus.resources.storage import OCR, Resource
-from corpus.stages.annotate.annotator import shared_annotator
-from corpus.stages.annotate.pieces import Piece, pieces_of
-from corpus.stages.annotate.tables import Tagged, assemble
-from corpus.stages.check.checks import check
-from corpus.stages.correct.correction import correct
-from corpus.stages.ocr.pages import Scanning, scan_pages
-from corpus.stages.ocr.scan import Scan, mark_scanned
-from corpus.stages.read import read
-from corpus.stages.read.sample import SAMPLE_PDF
+from corpus.resources.records import Resources
+from corpus.stages.annotate.phase import Annotate, AnnotationRequest
+from corpus.stages.annotate.pieces import Piece
+from corpus.stages.base import Context, Stage, Step, Switch
+from corpus.stages.check import Validate
+from corpus.stages.correct import CorrectSpelling
+from corpus.stages.custom import CustomStage
+from corpus.stages.fields import FillFields
+from corpus.stages.language import DetectLanguage
+from corpus.stages.ocr import Ocr
+from corpus.stages.ocr.pages import OcrRequest
+from corpus.stages.ocr.scan import Scan
 from corpus.stages.read.source import Source
-from corpus.stages.values.document import find_values
+from corpus.stages.reading import ReadDocument
+from corpus.stages.scholarly import FindArticleStructure, ReadArticleMetadata
+from corpus.stages.values import FindValues
 from corpus.util.timing import StageTimer
-from corpus.values.text import first_date, values_in_text
-from corpus.words.detection import detect_languages
 
 if TYPE_CHECKING:
-    from corpus.stages.annotate.gazetteer import Gazetteer
-    from corpus.stages.fields.template import Template
-    from corpus.stages.scholarly.article import Articles
+    from corpus.stages.annotate.tables import TaggedText
+
+BEFORE_ANNOTATION: tuple[type[Stage], ...] = (DetectLanguage, FindArticleStructure, CorrectSpelling)
+AFTER_ANNOTATION: tuple[type[Stage], ...] = (FindValues, ReadArticleMetadata, FillFields, Validate)
+
+
+@dataclass(slots=True)
+class WorkItem:
+    """A document on its way through the pipeline."""
+
+    document: Document
+    source: Source | None = None  # the file to read; None if the document already has its blocks
+    scans: Mapping[int, Scan] | None = None  # the answer to an earlier OcrRequest
+    tagged: Sequence["TaggedText"] | None = None  # the answer to an earlier AnnotationRequest
+    request: OcrRequest | AnnotationRequest | None = None  # set by the pipeline, if it stopped to ask for a split
+
+
+class SplitLimits(NamedTuple):
+    """Above these limits the pipeline asks for a document's work to be split, instead of doing it."""
+
+    ocr_pages: float = math.inf
+    annotated_characters: float = math.inf
+
+
+NO_SPLIT = SplitLimits()
 
 
 class Pipeline:
-    """Keeps its models loaded. `process` is its steps in a row; a run may spread `scan` and `tag` over workers."""
+    """Creating one is quick. Models are loaded when first needed, and stay loaded."""
 
-    def __init__(self, config: Config, models: Mapping[str, Resource], password: str | None = None) -> None:
+    def __init__(self, config: Config, resources: Resources) -> None:
         self._config = config
-        self._password = password
-        self._ocr_data = models.get(OCR)
-        self._annotator = shared_annotator(models, config.annotate.engine)
-        self._models = models
-        self._has_kernels = False
+        self.read, self.annotate = ReadDocument(config, resources), Annotate(config, resources)
+        self.custom_stages = [CustomStage(config, resources, number) for number in range(len(config.stages))]
+        self._before = [stage(config, resources) for stage in BEFORE_ANNOTATION]
+        self._after = [*(stage(config, resources) for stage in AFTER_ANNOTATION), *self.custom_stages]
+        self._steps: list[Step] = [self.read, *self._before, self.annotate, *self._after]
+        self._loaded: set[Step] = set()
 
-    def process(self, document: Document, data: bytes, timer: StageTimer) -> None:
-        """Fill `document`, or raise DocumentError."""
-        self.finish(document, [self.tag(self.pieces(document, data, timer), timer)], timer)
-
-    def pieces(self, document: Document, data: bytes, timer: StageTimer) -> list[Piece]:
-        """All that comes before annotation."""
-        self.structure(document, self.source(data, document.source, timer))
-        return self.prepare(document, timer)
-
-    def source(self, data: bytes, name: str, timer: StageTimer) -> Source:
-        return Source(data, name, self._config, timer, self._password)
-
-    def structure(
-        self, document: Document, source: Source, scans: Mapping[int, Scan] | None = None, most_scans: float = math.inf
+    def process(
+        self, items: Sequence[WorkItem], context: Context, limits: SplitLimits = NO_SPLIT, read_only: bool = False
     ) -> None:
-        """From bytes to blocks. With more than `most_scans` pages for OCR, raises LongScan unless `scans` has them."""
-        timer = source.timer
-        with timer.stage("read"):
-            document.sha256 = hashlib.sha256(source.data).hexdigest()
-            pages = read(source, document)
-        if pages is not None:
-            self._load_kernels(timer)
-            scanning = Scanning(source, document, self._ocr_data)
-            with timer.stage("layout"):
-                self._lay_out(document, scanning.pages(timer.drawn_from("read", pages), scans, most_scans), timer)
-                if scanning.scans or scanning.layers:
-                    mark_scanned(document.blocks, scanning.scans, scanning.layers)
+        """Take a batch through all steps. Afterwards each item is finished, has failed, or has a `request`."""
+        for item in items:
+            if item.document.status == "ok" and item.tagged is None:
+                self._read(item, limits)
+        if not read_only:
+            self._run_stages(self._before, [item for item in items if item.tagged is None], context)
+            self._annotate(items, context.timer, limits)
+            self._run_stages(self._after, items, context)
+        for item in items:
+            if item.document.status != "ok":
+                self._clear_results(item.document)
 
-    def scan(self, source: Source, numbers: Iterable[int], language: str | None) -> list[Scan]:
-        assert self._ocr_data, "LongScan is raised only where there is data"
-        with source.timer.stage("ocr"):
-            return list(scan_pages(source, numbers, language, self._ocr_data))
+    def process_bytes(self, data: bytes, name: str, password: str | None = None) -> Document:
+        """Process one file in this process, with no guard and no custom stages."""
+        item = WorkItem(Document(name), Source(data, name, self._config, timer := StageTimer(), password))
+        self.process([item], Context(timer))
+        return item.document
 
-    def prepare(self, document: Document, timer: StageTimer) -> list[Piece]:
-        """From blocks to the pieces of text to annotate."""
-        config = self._config
-        _check_length(document, config.limits.characters)
-        if config.language or config.detect_language:
-            with timer.stage("language"):
-                detect_languages(document, config.language, DEFAULT_LANGUAGES)
-        if config.scholarly.enabled:
-            with timer.stage("scholarly"):
-                self._articles.arrange(document)
-        everything = config.correct.text == "all"
-        if (
-            config.correct.text != "none"
-            and not document.corrections
-            and (everything or any(b.ocr for b in document.blocks))
-        ):
-            with timer.stage("correct"):
-                correct(document, everything, timer)
-        return pieces_of(document.blocks) if config.annotate.enabled else []
+    def tag(self, pieces: Sequence[Piece], timer: StageTimer) -> "TaggedText":
+        """Answer a part of an AnnotationRequest."""
+        with self._running(self.annotate, timer):
+            return self.annotate.annotator.tag(pieces, timer)
 
-    def tag(self, pieces: Sequence[Piece], timer: StageTimer) -> Tagged:
-        with timer.stage("annotate"):
-            return self._annotator.tag(pieces, timer)
+    def _run_stages(self, stages: Iterable[Stage], items: Sequence[WorkItem], context: Context) -> None:
+        for stage in stages:
+            if stage.is_enabled and (documents := [item.document for item in _active(items)]):
+                with self._running(stage, context.timer):
+                    stage(documents, context)
 
-    def finish(self, document: Document, tagged: Sequence[Tagged], timer: StageTimer) -> None:
-        if self._config.annotate.enabled:
+    def _read(self, item: WorkItem, limits: SplitLimits) -> None:
+        source, item.source = item.source, None  # The file's bytes are freed as soon as it has been read.
+        try:
+            if source:
+                item.request = self.read(item.document, source, item.scans, limits.ocr_pages)
+            if not item.request:
+                _check_length(item.document, self._config.limits.characters)
+        except DocumentError as error:
+            item.document.fail(error)
+
+    def _annotate(self, items: Sequence[WorkItem], timer: StageTimer, limits: SplitLimits) -> None:
+        if not self.annotate.is_enabled or not (active := _active(items)):
+            return
+        with self._running(self.annotate, timer):
+            for item in active:
+                if item.tagged is None:
+                    item.request = self.annotate.split_request(item.document, limits.annotated_characters)
+                else:
+                    self.annotate([item.document], timer, item.tagged)
+            if documents := [item.document for item in _active(active) if item.tagged is None]:
+                self.annotate(documents, timer)
+
+    @contextmanager
+    def _running(self, step: Step, timer: StageTimer) -> Iterator[None]:
+        """Load a step if this is its first batch, and time it."""
+        if step not in self._loaded:
             with timer.loading():
-                gazetteers = self._gazetteers
-            with timer.stage("annotate"):
-                document.annotation = assemble(tagged, document.blocks, gazetteers)
-                document.models += document.annotation.models
-        if self._config.values.enabled:
-            with timer.stage("values"):
-                find_values(document, self._config.values, timer)
-        if self._config.scholarly.enabled:
-            with timer.stage("scholarly"):
-                self._articles.read(document, first_date)
-        if self._config.fields.templates:
-            with timer.loading():
-                from corpus.stages.fields.extraction import fill_fields
+                step.load()
+            self._loaded.add(step)
+        with timer.stage(step.name):
+            yield
 
-                templates = self._templates
-            with timer.stage("fields"):
-                fill_fields(document, templates, values_in_text)
-        if self._config.check.enabled:
-            with timer.stage("check"):
-                check(document)
+    def _clear_results(self, document: Document) -> None:
+        blank = Document(document.source)
+        for name in (name for step in self._steps for name in step.fills):
+            setattr(document, name, getattr(blank, name))
 
-    @cached_property
-    def _articles(self) -> "Articles":
-        from corpus.stages.scholarly.article import Articles
 
-        return Articles(self._models)
+def all_steps() -> tuple[type[Step], ...]:
+    return (ReadDocument, Ocr, *BEFORE_ANNOTATION, Annotate, *AFTER_ANNOTATION)
 
-    @cached_property
-    def _templates(self) -> list["Template"]:
-        from corpus.stages.fields.template import read_template
 
-        return [read_template(own.name, own.text) for own in self._config.fields.templates]
+def switches() -> dict[str, Switch]:
+    """Return the steps that can be switched off, by name."""
+    return {step.name: step.switch for step in all_steps() if step.switch}
 
-    @cached_property
-    def _gazetteers(self) -> list["Gazetteer"]:
-        if not (folders := [self._models[key].folder for key in sorted(self._models) if key.startswith(GAZETTEER)]):
-            return []
-        from corpus.stages.annotate.gazetteer import Gazetteer
 
-        return list(map(Gazetteer, folders))
+def check_requirements(config: Config) -> None:
+    """Raise UsageError if an enabled step reads a field that only a switched-off step would fill."""
+    for step in (step_type(config, Resources()) for step_type in all_steps()):
+        for provider in find_providers(step):
+            if step.is_enabled and provider.switch and not provider.switch.is_on(config.get):
+                raise UsageError(
+                    f"The stage `{step.name}` needs the results of the stage `{provider.name}`, but the setting "
+                    f"{provider.switch.key} switches that off."
+                )
 
-    def _lay_out(self, document: Document, pages: Iterator[Page], timer: StageTimer) -> None:
-        from corpus.stages.layout.analysis import (  # and with them Numba, which other formats do without
-            analyse_pages,
-            find_blocks,
-            page_blocks,
-        )
 
-        settings = self._config.layout
-        layouts = analyse_pages(pages, settings)
-        document.blocks = find_blocks(layouts, settings, timer) if settings.enabled else page_blocks(layouts)
+def find_providers(step: Step) -> list[type[Step]]:
+    """Return the steps that fill the fields which `step` requires."""
+    return [provider for provider in all_steps() if set(provider.fills) & set(step.requires)]
 
-    def _load_kernels(self, timer: StageTimer) -> None:
-        if not self._has_kernels:
-            self._has_kernels = True
-            with timer.loading(), suppress(DocumentError):
-                self.structure(Document("sample"), self.source(SAMPLE_PDF, "sample", StageTimer()))
+
+def _active(items: Iterable[WorkItem]) -> list[WorkItem]:
+    return [item for item in items if item.document.status == "ok" and not item.request]
 
 
 def _check_length(document: Document, limit: int) -> None:

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
-from corpus.resources.download import add_model
 from corpus.resources.ocr_data import add_ocr_data
-from corpus.resources.spacy_models import DEFAULT_LANGUAGES
+from corpus.resources.records import Resources
+from corpus.resources.spacy_models import DEFAULT_LANGUAGES, add_model
 from corpus.runs.kernels import compile_kernels
 from tests.mixed import mixed_documents
 from tests.support import corpus
@@ -49,7 +49,7 @@ def page(browser):
 def models():
     found = {language: add_model(language, None, lambda *_: None) for language in DEFAULT_LANGUAGES}
     add_ocr_data(lambda *_: None)
-    compile_kernels(found, lambda: None)
+    compile_kernels(Resources(pipelines=found))
     return found
 
 

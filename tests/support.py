@@ -15,15 +15,18 @@ import pyarrow.dataset
 from reportlab.pdfgen.canvas import Canvas
 
 from corpus.config import ValueSettings, load_config
+from corpus.errors import DocumentError, NotADocumentError
 from corpus.model.document import Block, Cell, Document
 from corpus.model.text import normalise
 from corpus.pipeline import Pipeline
-from corpus.resources.ocr_data import ocr_models
+from corpus.runs.observer import Observer
+from corpus.runs.resources import collect_resources
 from corpus.stages.values.document import find_values
 from corpus.util.timing import StageTimer
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "documents"
+RELEASE_0_1 = ROOT / "tests" / "upgrade" / "release-0.1"
 COMMAND = [sys.executable, "-P", "-m", "corpus"]
 STRUCTURE = ["--config", "structure"]
 WIDTH, HEIGHT = 600, 800
@@ -81,8 +84,15 @@ def stream(data, entries=b""):
 def structure_of(data, name="test", password=None, **settings):
     """The document, up to annotation. In the name of a setting, __ stands for a dot."""
     config = load_config("structure", {key.replace("__", "."): value for key, value in settings.items()})
-    document = Document(name)
-    Pipeline(config, ocr_models(config), password).process(document, data, StageTimer())
+    return process_bytes(Pipeline(config, collect_resources(config, Observer())), data, name, password)
+
+
+def process_bytes(pipeline, data, name="test", password=None):
+    """Return the processed document, or raise its error."""
+    document = pipeline.process_bytes(data, name, password)
+    if document.error:
+        error_type = NotADocumentError if document.status == "skipped" else DocumentError
+        raise error_type(document.error.kind, document.error.message)
     return document
 
 

@@ -35,7 +35,7 @@ def test_the_tour_runs(tmp_path):
 
 def test_the_processor_works_in_a_pipeline_of_ray_data():
     script = f"with local_ray(2): runpy.run_path({str(PYTHON / 'ray_data.py')!r})"
-    shown = python("-c", f"import runpy\nfrom actors.start import local_ray\n{script}", EXAMPLES)
+    shown = python("-c", f"import runpy\nfrom actors.local import local_ray\n{script}", EXAMPLES)
     assert shown.count("'status': 'ok'") == 3
 
 
@@ -98,6 +98,6 @@ def test_a_stage_adds_its_columns_and_a_change_to_it_redoes_the_rows(tmp_path):
     assert "a.txt failed in the stage Count: ZeroDivisionError" in changed["a.txt"]
     assert "(count.py, line 8)" in changed["a.txt"]
     assert b"letters" in corpus.open(tmp_path / "out")["b.txt"].export("csv", "documents")
-    for column, message in (("words", "other settings: column.letters"), ("language", "name is taken")):
+    for column, message in (("words", "other custom columns: it has letters"), ("language", "name is taken")):
         with pytest.raises(corpus.UsageError, match=message):
             letters(column, "1")

@@ -1,4 +1,4 @@
-"""The ways to process documents from Python: one in this process, many as a run, or within a Ray Data pipeline."""
+"""The three ways to process documents from Python: one in this process, many as a run, or in a Ray Data pipeline."""
 
 import functools
 import os
@@ -8,119 +8,131 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from actors.guard import Guard
-from actors.protocol import AbortError, Done, Fault
-from corpus.api import dataset as opened
-from corpus.api.dataset import Dataset, Document
-from corpus.config import Config, load_config
-from corpus.errors import DocumentError, RunError, UsageError
+from actors.protocol import AbortError
+from actors.worker import Worker
+from corpus.api.dataset import Dataset, open
+from corpus.config import Config, load_config, pdf_password
+from corpus.errors import DocumentError, NotADocumentError, RunError, UsageError
+from corpus.export.document import Document
 from corpus.runs import driver
-from corpus.runs.executors import budget_of
-from corpus.runs.gathering import single_models
+from corpus.runs.executors import guard_limits
 from corpus.runs.observer import Observer
 from corpus.runs.processor import DocumentProcessor
-from corpus.runs.request import Request
-from corpus.runs.single import from_bytes, from_file, single_processor
-from corpus.store.rows import batch_of
+from corpus.runs.request import RunRequest
+from corpus.runs.resources import collect_resources, user_files_state
+from corpus.runs.single import standalone_processor, task_from_bytes, task_from_file
+from corpus.store.rows import deserialise_rows
 from corpus.util.location import Location
-from corpus.util.process_pool import processes
+from corpus.util.log import log_to_file
+from corpus.util.process_pool import process_pool
 
-Path: TypeAlias = str | os.PathLike[str]
+PathLike: TypeAlias = str | os.PathLike[str]
 Settings: TypeAlias = Mapping[str, Any] | None  # by dotted key, as for --set
-_ONE_AT_A_TIME = threading.Lock()  # PDFium and the engine are not thread-safe
+_PROCESS_LOCK = threading.Lock()  # PDFium and the engine are not thread-safe.
 
 
 def process(
-    document: Path | bytes,
+    document: PathLike | bytes,
     *,
     name: str | None = None,
-    config: Path = "default",
+    config: PathLike = "default",
     settings: Settings = None,
     password: str | None = None,
 ) -> Document:
-    """One file, URI or content, in this process and without Ray. Models stay loaded for the next call.
+    """Process one file, URI or bytes object in this process, without Ray. Models stay loaded for the next call.
 
-    `name` becomes its source. Raises DocumentError where a run would give a row that is not `ok`.
+    `name` becomes the document's source. Where a run would give a failed row, this raises DocumentError; for a skipped
+    row, it raises the subclass NotADocumentError.
     """
     if isinstance(document, bytes | bytearray | memoryview):
-        item = from_bytes(name or "document", bytes(document))
+        task = task_from_bytes(name or "document", bytes(document))
     else:
-        item = from_file(Location.parse(os.fspath(document)), name)
-    with _ONE_AT_A_TIME:
-        processor = _processor(load_config(os.fspath(config), settings).model_dump_json(), _password(password))
+        task = task_from_file(Location.parse(os.fspath(document)), name)
+    loaded = load_config(os.fspath(config), settings)
+    with _PROCESS_LOCK:
+        processor = _cached_processor(loaded.model_dump_json(), pdf_password(password), user_files_state(loaded))
         try:
-            done = processor.process(item, lambda allowance=0.0: None)
+            batch = processor.process([task], lambda allowance=0.0: None).result
         except AbortError as error:
-            raise RunError(str(error)) from None
-    assert isinstance(done, Done)
-    result = Document(batch_of(done.result.row, processor.schema))
-    if result.error:
-        raise DocumentError(result.error.kind, result.error.message)
-    return result
+            raise RunError(str(error)) from error.__cause__
+    if (row := batch.reports[0].row).error:
+        error_type = NotADocumentError if row.status == NotADocumentError.status else DocumentError
+        failure = error_type(row.error.kind, row.error.message, row.traceback or "")
+        if row.traceback:
+            failure.add_note(row.traceback)
+        raise failure
+    return Document(deserialise_rows(batch.rows, processor.schema))
 
 
 def run(
-    inputs: Path | Sequence[Path],
-    out: Path,
+    inputs: PathLike | Sequence[PathLike],
+    out: PathLike,
     *,
-    config: Path = "default",
+    config: PathLike = "default",
     settings: Settings = None,
     workers: int | None = None,
     sequential: bool = False,
     address: str | None = None,
     retry_failed: bool = False,
     password: str | None = None,
+    log: PathLike | None = None,
 ) -> Dataset:
-    """As `corpus run`. A document that fails has a row that says so, and raises nothing.
+    """Do what `corpus run` does, and return the dataset. A document that fails gets a failed row, and raises nothing.
 
-    The run has a process of its own, so it leaves this one's environment and any Ray in it alone.
+    The run has its own process, so it does not touch this one's environment or any Ray in it.
     """
     if sequential and (workers or address):
-        raise UsageError("A run is either sequential, or has workers or an address.")
-    names = [os.fspath(own) for own in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+        raise UsageError("`sequential` cannot be combined with `workers` or `address`.")
+    names = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     loaded = load_config(os.fspath(config), {**(settings or {}), **({"run.workers": workers} if workers else {})})
-    request = Request(names, os.fspath(out), loaded, sequential, retry_failed, _password(password), address)
-    with processes(1) as pool:
+    request = RunRequest(names, os.fspath(out), loaded, sequential, retry_failed, pdf_password(password), address)
+    with process_pool(1) as pool:
         try:
-            pool.submit(driver.run, request, Observer()).result()
-        except (AbortError, RunError, UsageError) as error:
-            raise (UsageError if isinstance(error, UsageError) else RunError)(str(error)) from None
-    return opened.open(out)
+            pool.submit(_run, request, os.fspath(log) if log else None).result()
+        except UsageError as error:
+            raise UsageError(str(error)) from None
+        except (AbortError, RunError) as error:
+            raise RunError(str(error)) from None
+    return open(out)
 
 
 class Processor:
-    """For `map_batches` of Ray Data: from the columns `bytes` and `path` to the rows of a dataset.
+    """A callable for Ray Data's `map_batches`. It turns the columns `bytes` and `path` into the rows of a dataset.
 
-    As in a run, a document that crashes or hangs its reader gets a failed row, and costs no other.
+    As in a run, a document that crashes or hangs its reader gets a failed row, and does not affect the others.
     """
 
-    def __init__(self, config: Path = "default", settings: Settings = None, password: str | None = None) -> None:
+    def __init__(self, config: PathLike = "default", settings: Settings = None, password: str | None = None) -> None:
         loaded = load_config(os.fspath(config), settings)
-        self._processor = single_processor(loaded, single_models(loaded, Observer()), _password(password))
-        self._guard = Guard(self._processor, budget_of(loaded.limits))
+        processor = _create_processor(loaded, pdf_password(password))
+        self._schema = processor.schema
+        self._worker = Worker(processor, guard_limits(loaded.limits))
 
     def __call__(self, batch: pa.Table | Mapping[str, Any]) -> pa.Table:
-        table = batch if isinstance(batch, pa.Table) else pa.table({key: list(own) for key, own in batch.items()})
+        table = batch if isinstance(batch, pa.Table) else pa.table({key: list(values) for key, values in batch.items()})
         if not {"bytes", "path"} <= set(table.column_names):
-            raise UsageError("A batch needs `bytes` and `path`, as read_binary_files(..., include_paths=True) gives.")
-        rows = []
-        for path, data in zip(table["path"].to_pylist(), table["bytes"], strict=True):
-            answer = self._guard.process(item := from_bytes(path, data.as_py() or b""))
-            done = self._processor.failed(item, answer) if isinstance(answer, Fault) else answer
-            assert isinstance(done, Done)
-            rows.append(batch_of(done.result.row, self._processor.schema))
-        return pa.Table.from_batches(rows, self._processor.schema)
+            raise UsageError("A batch needs the columns `bytes` and `path`. Use read_binary_files(include_paths=True).")
+        files = zip(table["path"].to_pylist(), table["bytes"], strict=True)
+        results = self._worker.process(task_from_bytes(path, data.as_py() or b"") for path, data in files)
+        return pa.Table.from_batches(
+            [deserialise_rows(done.result.rows, self._schema) for done in results], self._schema
+        )
 
     def __del__(self) -> None:
-        if guard := getattr(self, "_guard", None):
-            guard.close()
+        if worker := getattr(self, "_worker", None):
+            worker.close()
+
+
+def _run(request: RunRequest, log: str | None) -> None:
+    with log_to_file(log):
+        driver.run(request, Observer())
+
+
+def _create_processor(config: Config, password: str | None) -> DocumentProcessor:
+    return standalone_processor(config, collect_resources(config, Observer(), download_ocr=True), password)
 
 
 @functools.lru_cache(maxsize=8)
-def _processor(settings: str, password: str | None) -> DocumentProcessor:
-    config = Config.model_validate_json(settings)
-    return single_processor(config, single_models(config, Observer()), password)
-
-
-def _password(given: str | None) -> str | None:
-    return given or os.environ.get("CORPUS_PDF_PASSWORD")
+def _cached_processor(config_json: str, password: str | None, _files_state: object) -> DocumentProcessor:
+    """`_files_state` is part of the key, so that an edited gazetteer, stage or model gives a new processor."""
+    return _create_processor(Config.model_validate_json(config_json), password)

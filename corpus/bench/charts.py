@@ -37,5 +37,5 @@ def line_chart(*lines: Sequence[tuple[float, float]], whole_x: bool = False) -> 
 def _ticks(largest: float, whole: bool) -> list[float]:
     largest = largest or 1
     unit = 10.0 ** math.floor(math.log10(largest / 5))
-    step = max(next(unit * factor for factor in (1, 2, 5, 10) if largest <= 6 * unit * factor), whole)
-    return [step * number for number in range(math.ceil(largest / step - 1e-9) + 1)]
+    task_report = max(next(unit * factor for factor in (1, 2, 5, 10) if largest <= 6 * unit * factor), whole)
+    return [task_report * number for number in range(math.ceil(largest / task_report - 1e-9) + 1)]

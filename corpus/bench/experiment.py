@@ -21,13 +21,13 @@ from corpus.bench.sampling import spread_sample
 from corpus.bench.trial import Trial, run_trial
 from corpus.config import Config, RunSettings
 from corpus.errors import UsageError
-from corpus.runs.cluster.versions import versions
-from corpus.runs.items import SECONDS_A_CHARACTER, Whole
-from corpus.runs.processor import Step
-from corpus.runs.request import Request
-from corpus.store.dataset import Dataset
+from corpus.runs.cluster.versions import installed_versions
+from corpus.runs.request import RunRequest
+from corpus.runs.results import TaskReport
+from corpus.runs.tasks import SECONDS_PER_CHARACTER, DocumentTask
+from corpus.store.dataset import DatasetFolder
 from corpus.store.parts import open_part
-from corpus.store.tally import Tally
+from corpus.store.statistics import Statistics
 from corpus.util.location import Location
 
 SURVEY_FACTOR = 8  # times the sample; reading alone is about that much quicker than annotating
@@ -50,7 +50,12 @@ class _Series:
 
 
 def measure(
-    request: Request, items: Sequence[Whole], workers: int, seconds: float, repeats: int, say: Callable[[str], None]
+    request: RunRequest,
+    items: Sequence[DocumentTask],
+    workers: int,
+    seconds: float,
+    repeats: int,
+    say: Callable[[str], None],
 ) -> Report:
     """`seconds` is the sample's estimated work on one core."""
     config = request.config
@@ -69,26 +74,28 @@ def measure(
             one.same_rows &= rows.equals(reference)
             say(f"{one.name}, {len(sample):,} documents, repeat {repeat + 1} of {repeats}: {trial.seconds:.1f} s")
 
-    tally, steps = _tally(series[0].trials[0].steps), series[0].trials[-1].steps
-    if not tally.statuses["ok"]:
+    statistics, reports = _tally(series[0].trials[0].reports), series[0].trials[-1].reports
+    if not statistics.statuses["ok"]:
         raise UsageError("No document of the sample could be processed. `corpus run` says why.")
     unseen = sum(item.seconds for item in items) / sum(item.seconds for item in surveyed)
     total = series[0].steady_seconds * unseen / _share_of_work(sample, survey, config)
-    setups = [_setup(one, series[0], tally) for one in series]
-    shared = "/".join(os.path.commonprefix([step.source.split("/")[:-1] for step in steps])) + "/"  # noqa: RUF071
+    setups = [_setup(one, series[0], statistics) for one in series]
+    shared = "/".join(os.path.commonprefix([task_report.source.split("/")[:-1] for task_report in reports])) + "/"  # noqa: RUF071
     memory = round(psutil.virtual_memory().total / 1e9, 1)
-    system, software = f"{platform.system()} {platform.machine()}", {"Corpus": __version__} | versions()
+    system, software = f"{platform.system()} {platform.machine()}", {"Corpus": __version__} | installed_versions()
     return Report(
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
         machine=Machine(cores=cores(), memory_gb=memory, system=system, versions=software),
-        corpus=_extent(items, round(_tally(survey.steps).pages * unseen)),
-        sample=_extent(sample, tally.pages),
-        sample_tokens=tally.tokens,
-        sample_failures=tally.statuses["failed"],
+        corpus=_extent(items, round(_tally(survey.reports).pages * unseen)),
+        sample=_extent(sample, statistics.pages),
+        sample_tokens=statistics.tokens,
+        sample_failures=statistics.statuses["failed"],
         surveyed=len(surveyed),
         sequential_seconds=total,
         setups=setups,
-        slowest=sorted((_slow(step, shared) for step in steps), key=lambda document: -document.seconds)[:SLOWEST_SHOWN],
+        slowest=sorted((_slow(task_report, shared) for task_report in reports), key=lambda document: -document.seconds)[
+            :SLOWEST_SHOWN
+        ],
         advice=advise(setups, total, config),
     )
 
@@ -103,7 +110,7 @@ def _series(most: int, pack_seconds: float | None) -> list[_Series]:
     ]
 
 
-def _run(request: Request, items: Sequence[Whole], series: _Series) -> tuple[Trial, pa.Table]:
+def _run(request: RunRequest, items: Sequence[DocumentTask], series: _Series) -> tuple[Trial, pa.Table]:
     # What is long for a sample is not for the corpus, so no document is split.
     settings = RunSettings(workers=series.workers or None, pack_seconds=series.pack_seconds, split_seconds=NEVER)
     config, inputs = request.config.model_copy(update={"run": settings}), [i.input.location.argument for i in items]
@@ -111,20 +118,23 @@ def _run(request: Request, items: Sequence[Whole], series: _Series) -> tuple[Tri
         own = replace(request, inputs=inputs, out=f"{folder}/out", config=config, sequential=not series.workers)
         trial = run_trial(own, Path(folder))
         batches: list[pa.RecordBatch] = []
-        for location in Dataset(Location(own.out)).parts():
+        for location in DatasetFolder(Location(own.out)).parts():
             with open_part(location) as part:
                 batches += part.groups()
     return trial, pa.Table.from_batches(batches).sort_by("source")
 
 
-def _share_of_work(sample: Sequence[Whole], survey: Trial, config: Config) -> float:
+def _share_of_work(sample: Sequence[DocumentTask], survey: Trial, config: Config) -> float:
     """The sample's share of the surveyed work. A file's size says little of its time; its text says much."""
-    rate = SECONDS_A_CHARACTER * config.annotate.enabled
-    work = {step.source: _working(step).total() + rate * step.characters for step in survey.steps}
+    rate = SECONDS_PER_CHARACTER * config.annotate.enabled
+    work = {
+        task_report.source: _working(task_report).total() + rate * task_report.characters
+        for task_report in survey.reports
+    }
     return sum(work[str(item.input.location)] for item in sample) / sum(work.values())
 
 
-def _setup(series: _Series, sequential: _Series, tally: Tally) -> Setup:
+def _setup(series: _Series, sequential: _Series, statistics: Statistics) -> Setup:
     steady, walls = series.steady_seconds, [trial.seconds for trial in series.trials]
     stages = sum((receipt.seconds for trial in series.trials for receipt in trial.receipts), Counter[str]())
     return Setup(
@@ -134,9 +144,9 @@ def _setup(series: _Series, sequential: _Series, tally: Tally) -> Setup:
         wall_seconds=walls,
         startup_seconds=fmean(walls) - steady,
         steady_seconds=steady,
-        documents_per_second=tally.statuses.total() / steady,
-        pages_per_second=tally.pages / steady,
-        tokens_per_second=tally.tokens / steady,
+        documents_per_second=statistics.statuses.total() / steady,
+        pages_per_second=statistics.pages / steady,
+        tokens_per_second=statistics.tokens / steady,
         speedup=sequential.steady_seconds / steady,
         efficiency=sequential.steady_seconds / steady / (series.workers or 1),
         same_rows=series.same_rows,
@@ -145,15 +155,15 @@ def _setup(series: _Series, sequential: _Series, tally: Tally) -> Setup:
     )
 
 
-def _working(step: Step) -> Counter[str]:
-    return Counter({name: seconds for name, seconds in step.seconds.items() if name != "load"})
+def _working(task_report: TaskReport) -> Counter[str]:
+    return Counter({name: seconds for name, seconds in task_report.seconds.items() if name != "load"})
 
 
-def _slow(step: Step, folder: str) -> SlowDocument:
-    pages, tokens = (step.outcome.pages, step.outcome.token_count) if step.outcome else (None, 0)
-    stages = _working(step)
+def _slow(task_report: TaskReport, folder: str) -> SlowDocument:
+    pages, tokens = (task_report.row.pages, task_report.row.token_count) if task_report.row else (None, 0)
+    stages = _working(task_report)
     return SlowDocument(
-        source=step.source.removeprefix(folder),
+        source=task_report.source.removeprefix(folder),
         seconds=stages.total(),
         pages=pages,
         tokens=tokens,
@@ -161,13 +171,13 @@ def _slow(step: Step, folder: str) -> SlowDocument:
     )
 
 
-def _tally(steps: Iterable[Step]) -> Tally:
-    tally = Tally()
-    for step in steps:
-        if step.outcome:
-            tally.add(step.outcome)
-    return tally
+def _tally(reports: Iterable[TaskReport]) -> Statistics:
+    statistics = Statistics()
+    for task_report in reports:
+        if task_report.row:
+            statistics.add(task_report.row)
+    return statistics
 
 
-def _extent(items: Sequence[Whole], pages: int) -> Extent:
+def _extent(items: Sequence[DocumentTask], pages: int) -> Extent:
     return Extent(documents=len(items), megabytes=sum(item.input.size or 0 for item in items) / 1e6, pages=pages)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from corpus.runs.items import Whole
+from corpus.runs.tasks import DocumentTask
 
 
-def spread_sample(items: Sequence[Whole], seconds: float) -> list[Whole]:
+def spread_sample(items: Sequence[DocumentTask], seconds: float) -> list[DocumentTask]:
     """Documents at even steps through the order of size, that come to about this much work."""
     ordered = sorted(items, key=lambda item: item.seconds)
     share = min(seconds / sum(item.seconds for item in ordered), 1.0)

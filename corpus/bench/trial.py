@@ -17,9 +17,9 @@ from actors.protocol import AbortError
 from corpus.errors import RunError, UsageError
 from corpus.runs import driver
 from corpus.runs.observer import Observer
-from corpus.runs.processor import Receipt, Step
-from corpus.runs.request import Request
-from corpus.store.tally import Tally
+from corpus.runs.request import RunRequest
+from corpus.runs.results import Receipt, TaskReport
+from corpus.store.statistics import Statistics
 
 SAMPLE_SECONDS = 0.5
 SAMPLES = 20  # each time that the run doubles in length, at most; looking takes the workers' cores
@@ -40,8 +40,8 @@ class Trial:
     usage: list[Usage]
 
     @property
-    def steps(self) -> list[Step]:
-        return [step for receipt in self.receipts for step in receipt.steps]
+    def reports(self) -> list[TaskReport]:
+        return [task_report for receipt in self.receipts for task_report in receipt.reports]
 
     def steady_seconds(self, workers: int) -> float:
         """The part that grows with the corpus: a worker's time from its first pack to its last, without loading.
@@ -55,7 +55,7 @@ class Trial:
         return fmean(spans) * max(len(spans) / workers, 1)
 
 
-def run_trial(request: Request, folder: Path) -> Trial:
+def run_trial(request: RunRequest, folder: Path) -> Trial:
     (folder / "request.json").write_text(request.to_json())
     began, usage = time.monotonic(), []
     command = [sys.executable, "-P", "-m", "corpus.bench.trial", str(folder)]
@@ -92,14 +92,14 @@ class _Recorder(Observer):
     def __init__(self) -> None:
         self.receipts: list[Receipt] = []
 
-    def advanced(self, receipt: Receipt, tally: Tally) -> None:
+    def on_progress(self, receipt: Receipt, statistics: Statistics) -> None:
         self.receipts.append(receipt)
 
 
 def _main(folder: Path) -> None:
     recorder = _Recorder()
     try:
-        driver.run(Request.from_json((folder / "request.json").read_text()), recorder)
+        driver.run(RunRequest.from_json((folder / "request.json").read_text()), recorder)
     except (UsageError, RunError, AbortError) as error:
         sys.exit(str(error))
     (folder / "receipts").write_bytes(pickle.dumps(recorder.receipts))

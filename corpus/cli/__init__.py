@@ -3,7 +3,7 @@
 import typer
 
 from corpus.cli import bench, draw, export, fields, models, run, search, serve, status, submit, tables, train, view
-from corpus.cli.exits import exit_statuses
+from corpus.cli.exit_status import report_errors
 
 app = typer.Typer(
     help="Turn a heap of documents into one annotated, queryable Parquet dataset.",
@@ -47,5 +47,5 @@ def _options(
 
 
 def main() -> None:
-    with exit_statuses():
+    with report_errors():
         app(prog_name="corpus")

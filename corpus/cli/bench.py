@@ -14,17 +14,12 @@ if TYPE_CHECKING:
 SECONDS_A_WORKER = 8.0  # of sample, by default
 
 
+@options.with_option_groups
 def bench(
     inputs: options.Inputs,
     out: Annotated[Path, typer.Option("-o", "--out", metavar="REPORT", help="The folder for the report.")],
-    preset: options.Preset = "default",
-    settings: options.Settings = None,
+    config_options: options.ConfigOptions,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Try up to N workers.")] = None,
-    language: options.Language = None,
-    pdf_engine: options.PdfEngine = None,
-    no_ocr: options.NoOcr = False,
-    correct: options.Correct = False,
-    templates: options.Templates = None,
     seconds: Annotated[
         float | None,
         typer.Option(min=0.1, metavar="S", help=f"Work in the sample.  [default: {SECONDS_A_WORKER:g} a worker]"),
@@ -33,28 +28,31 @@ def bench(
 ) -> None:
     """Time a sample of your documents, sequentially and on 1 to N workers. Says which settings to use, and how
     long the whole corpus will take."""
-    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
+    config = config_options.load(workers)
     from actors.capacity import affordable_workers
     from corpus.bench.experiment import measure
     from corpus.bench.render import write_report
-    from corpus.cli.progress import Display
+    from corpus.cli.progress import ProgressDisplay
+    from corpus.config import pdf_password
     from corpus.runs.executors import WORKER_BYTES
-    from corpus.runs.gathering import gather_models
     from corpus.runs.inputs import find_inputs
-    from corpus.runs.items import whole
     from corpus.runs.kernels import compile_kernels
-    from corpus.runs.request import Request
+    from corpus.runs.request import RunRequest
+    from corpus.runs.resources import collect_resources
+    from corpus.runs.tasks import document_task
     from corpus.util.location import Location
 
-    items = [whole(item, config.annotate.enabled) for item in find_inputs(inputs, Location.parse(str(out))).values()]
+    items = [
+        document_task(item, config.annotate.enabled) for item in find_inputs(inputs, Location.parse(str(out))).values()
+    ]
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot use {out} for the report: {error.strerror}.") from None
-    with Display() as display:
-        compile_kernels(gather_models(config, display), display.compiling)
+    with ProgressDisplay() as display:
+        compile_kernels(collect_resources(config, display), display.on_compiling)
     workers = config.run.workers or affordable_workers(WORKER_BYTES)
-    request, seconds = Request([], "", config, password=options.password()), seconds or SECONDS_A_WORKER * workers
+    request, seconds = RunRequest([], "", config, password=pdf_password()), seconds or SECONDS_A_WORKER * workers
     report = measure(request, items, workers, seconds, repeats, lambda line: typer.echo(line, err=True))
     write_report(report, out)
     _show(report, out)

@@ -2,40 +2,45 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corpus.cli import options
 from corpus.errors import DocumentError, UsageError
 
+if TYPE_CHECKING:
+    from corpus.config import Config
+    from corpus.model.document import Document
+
 
 def draw(
-    file: Annotated[Path, typer.Argument(metavar="PDF")],
-    out: Annotated[Path, typer.Option("-o", "--out", metavar="FOLDER", help="Gets NAME-PAGE.png for each page.")],
-    pages: Annotated[str | None, typer.Option(metavar="1,4-6", help="Which pages.  [default: all]")] = None,
-    find: Annotated[str | None, typer.Option(metavar="TEXT", help="Also light up this text.")] = None,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A PDF, or a scanned image (PNG, JPEG or TIFF).")],
+    out: Annotated[
+        Path, typer.Option("-o", "--out", metavar="FOLDER", help="The folder for the images, named NAME-PAGE.png.")
+    ],
+    pages: Annotated[str | None, typer.Option(metavar="1,4-6", help="The pages to draw.  [default: all]")] = None,
+    find: Annotated[str | None, typer.Option(metavar="TEXT", help="Also highlight this text.")] = None,
     preset: options.Preset = "default",
     settings: options.Settings = None,
     pdf_engine: options.PdfEngine = None,
 ) -> None:
-    """Draw the blocks, their kinds and order, and the cells of tables on the pages of a PDF."""
-    config = options.configure(preset, settings, None, pdf_engine, None)
-    from corpus.model.document import Document
-    from corpus.pipeline import Pipeline
-    from corpus.resources.ocr_data import ocr_models
-    from corpus.util.timing import StageTimer
-    from corpus.view.draw import drawn_pages
+    """Draw the result of layout analysis on each page: the blocks, their kinds and order, and the cells of tables."""
+    from corpus.config import pdf_password
+    from corpus.view.draw import draw_pages
+    from corpus.view.render import RENDERABLE_FORMATS
 
-    document = Document(str(file))
+    # Annotation and the stages that depend on it do not change what is drawn.
+    skipped = ["annotate.enabled=false", "fields.templates=[]", "stages=[]"]
+    config = options.ConfigOptions(preset, [*(settings or []), *skipped], pdf_engine=pdf_engine).load()
     try:
         data = file.read_bytes()
-        Pipeline(config, ocr_models(config), options.password()).pieces(document, data, StageTimer())
-        if not document.pages:
-            raise UsageError(f"{file} is not a PDF.")
-        wanted = _page_numbers(pages or f"1-{document.pages}", document.pages)
+        document = _analyse(file, data, config)
+        if document.mime not in RENDERABLE_FORMATS or not document.pages:
+            raise UsageError(f"{file} is {document.mime}. Only PDFs and scanned images can be drawn.")
+        numbers = _parse_page_numbers(pages or f"1-{document.pages}", document.pages)
         out.mkdir(parents=True, exist_ok=True)
-        for page, image in drawn_pages(data, document, wanted, find, options.password()):
+        for page, image in draw_pages(data, document, numbers, find, pdf_password()):
             image.save(target := out / f"{file.stem}-{page}.png")
             print(target)
     except DocumentError as error:
@@ -44,11 +49,24 @@ def draw(
         raise UsageError(str(error)) from None
 
 
-def _page_numbers(text: str, count: int) -> list[int]:
+def _analyse(file: Path, data: bytes, config: "Config") -> "Document":
+    from corpus.config import pdf_password
+    from corpus.pipeline import Pipeline
+    from corpus.runs.observer import Observer
+    from corpus.runs.resources import collect_resources
+
+    resources = collect_resources(config, Observer(), download_ocr=file.suffix.lower() != ".pdf")
+    document = Pipeline(config, resources).process_bytes(data, str(file), pdf_password())
+    if document.error:
+        raise UsageError(document.error.message)
+    return document
+
+
+def _parse_page_numbers(text: str, count: int) -> list[int]:
     numbers: list[int] = []
     for part in text.split(","):
         span = re.fullmatch(r" *(\d+) *(?:- *(\d+) *)?", part)
         if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]) <= count:
-            raise UsageError(f"--pages takes numbers and ranges from 1 to {count}, such as 1,4-6; not {part!r}.")
+            raise UsageError(f"--pages takes numbers and ranges from 1 to {count}, such as 1,4-6, but got {part!r}.")
         numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
     return numbers

@@ -7,14 +7,14 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from corpus.cli import options
-from corpus.cli.words import count
 from corpus.errors import UsageError
-from corpus.export.formats import NAMES
+from corpus.export.formats import FORMAT_NAMES
+from corpus.util.wording import count
 
 
 def export(
     out: options.Dataset,
-    format_name: Annotated[str, Option("--format", "-f", metavar="F", help=f"The format: {', '.join(NAMES)}.")],
+    format_name: Annotated[str, Option("--format", "-f", metavar="F", help=f"The format: {', '.join(FORMAT_NAMES)}.")],
     destination: Annotated[str, Option("-o", "--out", metavar="DEST", help="The folder to write to, on this machine.")],
     source: options.SourceFilter = "",
     languages: options.LanguageFilter = None,
@@ -40,11 +40,11 @@ def export(
     if "://" in destination:
         raise UsageError(f"{destination} is a URI. Exports go into a folder on this machine.")
     from corpus.export import folder
-    from corpus.store.dataset import Dataset
+    from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
 
     start_time, path = time.monotonic(), Path(destination).expanduser()
-    with Dataset.reading(out) as dataset:
+    with DatasetFolder.reading(out) as dataset:
         selection = Selection(dataset.parts(), source, languages or ())
         result = folder.export(dataset, selection, format_name, path, tables or (), group_by, workers)
     seconds = time.monotonic() - start_time

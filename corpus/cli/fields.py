@@ -12,7 +12,7 @@ from corpus.errors import UsageError
 
 if TYPE_CHECKING:
     from corpus.model.document import Document
-    from corpus.stages.fields.extraction import Outcome
+    from corpus.stages.fields.extraction import FieldResult
 
 app = typer.Typer(
     help="Try a template on the documents of a dataset, without a new run.", rich_markup_mode=None, no_args_is_help=True
@@ -49,42 +49,42 @@ def score(
     templates: options.Templates = None,
 ) -> None:
     """Compare a template's values with your own, field by field."""
-    from corpus.stages.fields.score import compare, read_gold
+    from corpus.stages.fields.score import count_matches, read_gold
 
     gold = {own.file: own for own in read_gold(gold_file)}
     counts: Counter[tuple[str, str]] = Counter()
     for document, _ in _filled(out, "", templates):
         parts = document.source.split("/")
         if name := next((own for k in range(len(parts)) if (own := "/".join(parts[k:])) in gold), None):
-            counts += compare(gold.pop(name), document.fields)
+            counts += count_matches(gold.pop(name), document.fields)
     for absent in gold.values():
         typer.echo(f"{absent.file} is not in {out}, or failed; its fields count as missed.", err=True)
-        counts += compare(absent, [])
+        counts += count_matches(absent, [])
     names = dict.fromkeys(name for name, _ in counts)
     for (_, fact), count in list(counts.items()):
         counts["all", fact] += count
     print(f"{'field':32}{'wanted':>7}{'found':>7}{'right':>7}{'F1':>7}{'unmarked':>10}{'of them wrong':>15}")
     for name in (*names, "all"):
         wanted, found, right, sure, wrong = (
-            counts[name, own] for own in ("wanted", "found", "right", "sure", "sure_wrong")
+            counts[name, own] for own in ("gold", "found", "correct", "unmarked", "unmarked_wrong")
         )
         print(f"{name:32}{wanted:7}{found:7}{right:7}{2 * right / (wanted + found or 1):7.3f}{sure:10}{wrong:15}")
 
 
-def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["Document", list["Outcome"]]]:
+def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["Document", list["FieldResult"]]]:
     from corpus.config import load_config
+    from corpus.pipeline import find_providers
+    from corpus.resources.records import Resources
+    from corpus.stages.fields import FillFields
     from corpus.stages.fields.extraction import fill_fields
-    from corpus.stages.fields.template import read_template
-    from corpus.store.dataset import Dataset
-    from corpus.store.record import annotated
+    from corpus.store.dataset import DatasetFolder
+    from corpus.store.record import to_annotated_document
     from corpus.store.selection import Selection
-    from corpus.values.text import values_in_text
 
-    config = load_config("legal", {"fields.templates": names} if names else {})
-    templates = [read_template(own.name, own.text) for own in config.fields.templates]
-    with Dataset.reading(out) as dataset:
-        for stage in ("values", *(["annotate"] if any(own.needs_annotation for own in templates) else [])):
-            dataset.require(stage, "The template")
+    stage = FillFields(load_config("legal", {"fields.templates": names} if names else {}), Resources())
+    with DatasetFolder.reading(out) as dataset:
+        for provider in find_providers(stage):
+            dataset.require(provider.name, "The template")
         records = Selection(dataset.parts(), source).records()
-        for document in (annotated(record) for record in records if record.status == "ok"):
-            yield document, fill_fields(document, templates, values_in_text)
+        for document in (to_annotated_document(record) for record in records if record.status == "ok"):
+            yield document, fill_fields(document, stage.templates)

@@ -1,26 +1,34 @@
-"""What `corpus submit` starts on the cluster: `python -m corpus.cli.job NAME`.
+"""What `corpus submit` starts on the cluster: `python -m corpus.cli.job NAME [--log]`.
 
-NAME is the shipped folder that holds the request. Versions are compared before any library is imported.
+NAME is the uploaded folder that holds the request.
 """
 
-import json
+import logging
 import sys
-from pathlib import Path
+import textwrap
+from contextlib import nullcontext
 
-from corpus.runs.cluster.versions import mismatch
+from actors.runtime_env import find_uploaded_folder
+from corpus.cli.exit_status import report_errors
+from corpus.cli.run import execute
+from corpus.cli.submit import DIAGNOSTICS_PREFIX
+from corpus.runs.cluster.submit import REQUEST_FILE
+from corpus.runs.request import RunRequest
+from corpus.util.log import log_to
 
 
-def main(name: str) -> None:
-    folder = next(folder for entry in sys.path if (folder := Path(entry, name)).is_dir())
-    if difference := mismatch(json.loads((folder / "versions.json").read_text())):
-        sys.exit(f"Error: On the cluster, {difference}")
+class _PrefixFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return textwrap.indent(record.getMessage(), DIAGNOSTICS_PREFIX, lambda _: True)
 
-    from corpus.cli.exits import exit_statuses
-    from corpus.cli.run import carry_out
-    from corpus.runs.request import Request
 
-    with exit_statuses():
-        carry_out(Request.from_json((folder / "request.json").read_text()))
+def main(name: str, *flags: str) -> None:
+    folder = find_uploaded_folder(name)
+    assert folder
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PrefixFormatter())
+    with report_errors(), log_to(handler) if "--log" in flags else nullcontext():
+        execute(RunRequest.from_json((folder / REQUEST_FILE).read_text()))
 
 
 if __name__ == "__main__":

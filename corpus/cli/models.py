@@ -22,20 +22,19 @@ def _list_by_default(context: typer.Context) -> None:
 @app.command("list")
 def list_models() -> None:
     """Show the pipeline of each language, with its licence."""
-    from corpus.resources.ocr_data import ocr_data
-    from corpus.resources.spacy_models import OFFICIAL, available_models, missing_defaults
-    from corpus.resources.storage import OCR
+    from corpus.resources.ocr_data import OCR, find_ocr_data
+    from corpus.resources.spacy_models import OFFICIAL_MODELS, available_models, missing_default_languages
 
     models = available_models({})
     for language, model in models.items():
         print(f"{language:<4}{model.name:<28}{model.licence:<20}{model.folder}")
-    for language in missing_defaults(models, None):
-        print(f"{language:<4}{OFFICIAL[language]:<28}(fetched by the first run that annotates)")
-    data = ocr_data()
+    for language in missing_default_languages(models, None):
+        print(f"{language:<4}{OFFICIAL_MODELS[language]:<28}(fetched by the first run that annotates)")
+    data = find_ocr_data()
     print(
         f"{OCR:<4}{data.name:<28}{data.licence:<20}{data.folder}" if data else f"{OCR:<32}(fetched for the first scan)"
     )
-    print("`corpus models add CODE` fetches:", *sorted(OFFICIAL.keys() - models.keys()))
+    print("`corpus models add CODE` fetches:", *sorted(OFFICIAL_MODELS.keys() - models.keys()))
 
 
 @app.command()
@@ -47,21 +46,21 @@ def add(
     ] = None,
 ) -> None:
     """Fetch the official pipeline of each language, or use the one given."""
-    from corpus.cli.progress import Display
-    from corpus.resources.download import add_model
-    from corpus.resources.ocr_data import add_ocr_data
-    from corpus.resources.storage import OCR
+    from corpus.cli.progress import ProgressDisplay
+    from corpus.resources.ocr_data import OCR, add_ocr_data
+    from corpus.resources.records import Resources
+    from corpus.resources.spacy_models import add_model
     from corpus.runs.kernels import compile_kernels
 
-    with Display() as display:
+    with ProgressDisplay() as display:
         for language in _checked(languages):
             model = (
-                add_ocr_data(display.downloading)
+                add_ocr_data(display.on_downloading)
                 if language == OCR
-                else add_model(language, source, display.downloading)
+                else add_model(language, source, display.on_downloading)
             )
-            display.downloaded(language, model)
-            compile_kernels({language: model}, display.compiling)
+            display.on_downloaded(language, model)
+            compile_kernels(Resources(pipelines={} if language == OCR else {language: model}), display.on_compiling)
 
 
 @app.command()

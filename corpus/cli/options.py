@@ -1,7 +1,9 @@
-"""The options that the commands which process documents have in common."""
+"""The options that several commands share."""
 
-import os
-from typing import TYPE_CHECKING, Annotated, Literal
+import functools
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from typer import Argument, Option
 
@@ -10,56 +12,98 @@ from corpus.errors import UsageError
 if TYPE_CHECKING:
     from corpus.config import Config
 
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders (searched in depth), globs or URIs.")]
-Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or URI of the dataset.")]
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files, folders (searched recursively), globs or URIs.")
+]
+Out = Annotated[str, Option("-o", "--out", metavar="OUT", help="The folder or URI to write the dataset to.")]
 Dataset = Annotated[str, Argument(metavar="OUT", help="The folder or URI of a dataset.")]
-SourceFilter = Annotated[str, Option("--source", metavar="TEXT", help="Only documents with this in their path.")]
+SourceFilter = Annotated[str, Option("--source", metavar="TEXT", help="Select documents whose path contains TEXT.")]
 LanguageFilter = Annotated[
-    list[str] | None, Option("--language", metavar="CODE", help="Only documents in this language. Repeatable.")
+    list[str] | None, Option("--language", metavar="CODE", help="Select documents in this language. Repeatable.")
 ]
 Preset = Annotated[
     str,
-    Option("--config", metavar="PRESET|FILE", help="default, structure, financial, scholarly, legal, or a TOML file."),
+    Option(
+        "--config",
+        metavar="PRESET|FILE",
+        help="A preset (default, structure, financial, scholarly or legal) or a TOML file of settings.",
+    ),
 ]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable.")]
-Workers = Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")]
-Sequential = Annotated[bool, Option("--sequential", help="Use one worker, and no Ray.")]
-Address = Annotated[str | None, Option(metavar="RAY", help="Join a running cluster: its head's HOST:PORT, or auto.")]
-Language = Annotated[str | None, Option(metavar="CODE", help="Take all text to be in this language.")]
-PdfEngine = Annotated[Literal["pdfium", "pdfminer"] | None, Option(help="What reads PDFs.  [default: pdfium]")]
+PdfEngine = Annotated[
+    Literal["pdfium", "pdfminer"] | None, Option(help="The library that reads PDFs.  [default: pdfium]")
+]
 Templates = Annotated[
     list[str] | None,
-    Option("--template", metavar="NAME|FILE", help="Fields to fill: deed-es, contract-en, or your own. Repeatable."),
+    Option(
+        "--template",
+        metavar="NAME|FILE",
+        help="Extract the fields of this template: deed-es, contract-en or your own file. Repeatable.",
+    ),
 ]
-NoOcr = Annotated[bool, Option("--no-ocr", help="Report the pages that need OCR, and do not read them.")]
-Correct = Annotated[bool, Option("--correct", help="Correct the spelling of all text, not only of OCR.")]
 RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")]
+Log = Annotated[str | None, Option(metavar="FILE", help="Append tracebacks and the workers' output to this file.")]
 
 
-def password() -> str | None:
-    """From the environment, since a command line is there for every user of the machine to read."""
-    return os.environ.get("CORPUS_PDF_PASSWORD")
+class ConfigOptions(NamedTuple):
+    """The options that choose the settings of a run."""
+
+    preset: Preset = "default"
+    settings: Settings = None
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Treat all text as this language, instead of detecting it.")
+    ] = None
+    pdf_engine: PdfEngine = None
+    no_ocr: Annotated[bool, Option("--no-ocr", help="Report the pages that need OCR, but do not read them.")] = False
+    correct: Annotated[bool, Option("--correct", help="Correct the spelling of all text, not only OCR text.")] = False
+    templates: Templates = None
+
+    def load(self, workers: int | None = None) -> "Config":
+        from corpus.config import load_config, parse_override
+
+        named = {
+            "language": self.language,
+            "read.pdf_engine": self.pdf_engine,
+            "ocr.enabled": False if self.no_ocr else None,
+            "correct.text": "all" if self.correct else None,
+            "fields.templates": self.templates or None,
+            "run.workers": workers,
+        }
+        overrides = dict(map(parse_override, self.settings or []))
+        return load_config(self.preset, overrides | {key: value for key, value in named.items() if value is not None})
 
 
-def check_sequential(sequential: bool, workers: int | None, address: str | None) -> None:
-    if sequential and (workers or address):
-        raise UsageError(f"Give --sequential or {'--workers' if workers else '--address'}, not both.")
+class ExecutorOptions(NamedTuple):
+    """The options that choose where the work runs."""
+
+    workers: Annotated[int | None, Option(min=1, metavar="N", help="Use Ray, with N workers.")] = None
+    sequential: Annotated[bool, Option("--sequential", help="Use one worker, without Ray.")] = False
+    address: Annotated[
+        str | None, Option(metavar="RAY", help="Join a running Ray cluster: HOST:PORT of its head node, or auto.")
+    ] = None
+
+    def check(self) -> None:
+        if self.sequential and (self.workers or self.address):
+            raise UsageError(f"Give --sequential or {'--workers' if self.workers else '--address'}, not both.")
 
 
-def configure(
-    preset: str,
-    settings: list[str] | None,
-    language: str | None,
-    pdf_engine: str | None,
-    workers: int | None,
-    no_ocr: bool = False,
-    correct: bool = False,
-    templates: list[str] | None = None,
-) -> "Config":
-    from corpus.config import load_config, parse_override
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take ConfigOptions or ExecutorOptions as one parameter. Typer sees their fields as options."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        if parameter.annotation in (ConfigOptions, ExecutorOptions):
+            groups[parameter.name] = parameter.annotation
+            parameters += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            parameters.append(parameter)
 
-    named: dict[str, object] = {"language": language, "read.pdf_engine": pdf_engine, "run.workers": workers}
-    named |= {"ocr.enabled": False if no_ocr else None, "correct.text": "all" if correct else None}
-    named["fields.templates"] = templates or None
-    overrides = dict(map(parse_override, settings or []))
-    return load_config(preset, overrides | {key: value for key, value in named.items() if value is not None})
+    @functools.wraps(command)
+    def wrapper(**values: Any) -> None:
+        grouped = {name: group._make(map(values.pop, group._fields)) for name, group in groups.items()}
+        command(**values, **grouped)
+
+    signature = inspect.Signature([parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters])
+    vars(wrapper)["__signature__"] = signature
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper

@@ -2,64 +2,63 @@
 
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import typer
 
 from corpus.cli import options
-from corpus.cli.exits import INTERRUPTED, SOME_FAILED
+from corpus.cli.exit_status import INTERRUPTED, SOME_FAILED
+from corpus.util.log import log_to_file
 from corpus.util.startup import skip_pandas
 
 if TYPE_CHECKING:
-    from corpus.runs.request import Request
+    from corpus.runs.request import RunRequest
 
 
+@options.with_option_groups
 def run(
     inputs: options.Inputs,
     out: options.Out,
-    preset: options.Preset = "default",
-    settings: options.Settings = None,
-    workers: options.Workers = None,
-    sequential: options.Sequential = False,
-    address: options.Address = None,
-    language: options.Language = None,
-    pdf_engine: options.PdfEngine = None,
-    no_ocr: options.NoOcr = False,
-    correct: options.Correct = False,
-    templates: options.Templates = None,
+    config_options: options.ConfigOptions,
+    executor: options.ExecutorOptions,
     retry_failed: options.RetryFailed = False,
+    log: options.Log = None,
 ) -> None:
-    """Process documents into OUT. The same command again does only what is new, changed or left over.
+    """Process documents into the dataset OUT. Running it again processes only what is new, changed or unfinished.
 
-    Without --workers or --sequential, Ray starts when the job is long enough to repay it. A password for
-    PDFs is taken from CORPUS_PDF_PASSWORD.
+    Without --workers or --sequential, Ray is used if the job is long enough to gain from it. A password for PDFs is
+    read from CORPUS_PDF_PASSWORD.
 
-    Exit status: 0 all done, 3 done but some documents failed, 2 wrong call, 1 the run could not go on.
+    Exit status: 0 if all is done, 3 if it is done but some documents failed, 2 for invalid arguments, and 1 if the run
+    could not continue.
     """
-    options.check_sequential(sequential, workers, address)
-    from actors.guard import head_start
+    executor.check()
+    with log_to_file(log), ExitStack() as stack:
+        if not executor.workers and not executor.address:
+            from actors.guard import prestart_child
 
-    with nullcontext() if workers or address else head_start("corpus.runs.processor", "numba"):
-        config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
-        from corpus.runs.request import Request
+            stack.enter_context(prestart_child("corpus.runs.processor", "numba"))
+        from corpus.config import pdf_password
+        from corpus.runs.request import RunRequest
 
-        carry_out(Request(inputs, out, config, sequential, retry_failed, options.password(), address))
+        config = config_options.load(executor.workers)
+        execute(RunRequest(inputs, out, config, executor.sequential, retry_failed, pdf_password(), executor.address))
 
 
-def carry_out(request: "Request") -> None:
+def execute(request: "RunRequest") -> None:
     skip_pandas()
-    from corpus.cli.progress import Display
-    from corpus.cli.summary import show_summary
+    from corpus.cli.progress import ProgressDisplay
+    from corpus.cli.summary import print_summary
     from corpus.runs import driver
 
     began = time.monotonic()
     try:
-        with Display() as display:
+        with ProgressDisplay() as display:
             summary = driver.run(request, display)
     except KeyboardInterrupt:
-        typer.echo("Interrupted. What is done is safe, and the same command finishes the job.", err=True)
+        typer.echo("Interrupted. Finished work is saved. Run the same command to finish the job.", err=True)
         sys.exit(INTERRUPTED)
-    show_summary(summary, request.out, time.monotonic() - began)
-    if summary.tally.statuses["failed"] or summary.failed_before:
+    print_summary(summary, request.out, time.monotonic() - began)
+    if summary.statistics.statuses["failed"] or summary.failed_before:
         sys.exit(SOME_FAILED)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, echo, style
 
 from corpus.cli import options
-from corpus.cli.words import count, printable
 from corpus.errors import UsageError
 from corpus.util.startup import skip_pandas
+from corpus.util.wording import count, printable
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -60,13 +60,13 @@ def search(
     import pyarrow as pa
 
     from corpus.search import concordance, database
-    from corpus.store.dataset import Dataset
+    from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
 
     if limit is None:
         limit = 0 if as_csv else DEFAULT_LIMIT
     max_rows = limit or None
-    with Dataset.reading(out) as dataset:
+    with DatasetFolder.reading(out) as dataset:
         selection = Selection(dataset.parts(), source, languages or ())
         if is_sql:
             with database.run_sql(selection, query) as reader:

@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, echo
 
 from corpus.cli import options
-from corpus.cli.exits import SOME_FAILED
-from corpus.cli.words import count
+from corpus.cli.exit_status import SOME_FAILED
 from corpus.errors import UsageError
+from corpus.util.log import log_to_file
+from corpus.util.wording import count
 
 if TYPE_CHECKING:
-    from corpus.serve.menu import Menu
+    from corpus.serve.config_resolver import ConfigResolver
 
 Shared = Annotated[Path, Argument(metavar="IN", help="The folder of documents that clients and workers share.")]
 BrokerUrl = Annotated[
@@ -28,7 +29,9 @@ BrokerUrl = Annotated[
 Queue = Annotated[str, Option(metavar="NAME", help="The queue of requests. The others are named after it.")]
 
 
+@options.with_option_groups
 def serve(
+    executor: options.ExecutorOptions,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
     host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs CORPUS_TOKEN.")] = "127.0.0.1",
     state: Annotated[
@@ -40,18 +43,17 @@ def serve(
     preset: options.Preset = "scholarly",
     settings: options.Settings = None,
     templates: options.Templates = None,
-    workers: options.Workers = None,
-    sequential: options.Sequential = False,
-    address: options.Address = None,
+    log: options.Log = None,
 ) -> None:
     """Take documents over HTTP. With CORPUS_TOKEN in the environment, every request must have that token."""
-    options.check_sequential(sequential, workers, address)
+    executor.check()
     import platformdirs
 
-    from corpus.serve.crew import Where, warm_crew
+    from corpus.config import pdf_password
     from corpus.serve.http.app import service
-    from corpus.serve.http.desk import Desk
     from corpus.serve.http.jobs import kept_in
+    from corpus.serve.http.scheduler import JobScheduler
+    from corpus.serve.worker_pool import PoolOptions, start_worker_pool
     from corpus.util import web
 
     token, base = os.environ.get("CORPUS_TOKEN") or None, f"/{base_path.strip('/')}".rstrip("/")
@@ -59,30 +61,37 @@ def serve(
         raise UsageError(f"To listen on {host}, set CORPUS_TOKEN to a long random text, which clients must then give.")
     if not re.fullmatch(r"(?:/[\w.~-]+)*", base, re.ASCII):
         raise UsageError("--base-path may have letters, figures, and . _ ~ - between its slashes.")
-    menu, trouble = _menu(preset, settings, templates), list[Exception]()
+    resolver, trouble = _resolver(preset, settings, templates), list[Exception]()
 
     def stop(error: Exception) -> None:
         trouble.append(error)
         os.kill(os.getpid(), signal.SIGINT)
 
     state = (state or platformdirs.user_data_path("corpus") / "service").expanduser().absolute()
-    with suppress(KeyboardInterrupt), kept_in(state) as jobs, web.listening(host, port) as listener:
-        desk = Desk(jobs, menu, max_queue)
-        app = service(desk, base, token, int(max_upload_mb * 1e6), options.password())
-        with warm_crew(menu, Where(workers, sequential, address), options.password()) as crew:
+    with (
+        log_to_file(log),
+        suppress(KeyboardInterrupt),
+        kept_in(state) as jobs,
+        web.open_listener(host, port) as listener,
+    ):
+        scheduler = JobScheduler(jobs, resolver, max_queue)
+        app = service(scheduler, base, token, int(max_upload_mb * 1e6), pdf_password())
+        with start_worker_pool(resolver, PoolOptions(*executor), pdf_password()) as pool:
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # Ray has set its own
-            desk.start(crew, stop)
-            url = f"{web.address_of(listener)}{base}/"
-            print(f"Serving at {url} with {count(crew.size, 'worker')}. Jobs are kept in {state}.", flush=True)
-            with closing(desk):
+            scheduler.start(pool, stop)
+            url = f"{web.listener_url(listener)}{base}/"
+            print(f"Serving at {url} with {count(pool.size, 'worker')}. Jobs are kept in {state}.", flush=True)
+            with closing(scheduler):
                 web.serve(app, listener)
     if trouble:
         raise trouble[0]
 
 
+@options.with_option_groups
 def worker(
     inputs: Shared,
     out: Annotated[Path, Option("-o", "--out", metavar="OUT", help="The shared folder for the results.")],
+    executor: options.ExecutorOptions,
     url: BrokerUrl = None,
     queue: Queue = "corpus",
     steps: Annotated[
@@ -94,27 +103,26 @@ def worker(
     preset: options.Preset = "default",
     settings: options.Settings = None,
     templates: options.Templates = None,
-    workers: options.Workers = None,
-    sequential: options.Sequential = False,
-    address: options.Address = None,
+    log: options.Log = None,
 ) -> None:
     """Take requests from a RabbitMQ queue. SIGTERM or Ctrl-C lets it finish what it has begun."""
-    options.check_sequential(sequential, workers, address)
+    executor.check()
+    from corpus.config import pdf_password
     from corpus.serve.broker.connection import Broker
     from corpus.serve.broker.folders import Folders
     from corpus.serve.broker.handling import Handler, checked_result_format
     from corpus.serve.broker.messages import STEPS
     from corpus.serve.broker.worker import Worker
-    from corpus.serve.crew import Where, warm_crew
+    from corpus.serve.worker_pool import PoolOptions, start_worker_pool
 
     if unknown := set(steps or ()) - set(STEPS):
         raise UsageError(f"--stage takes {', '.join(STEPS)}; not {min(unknown)}.")
     own = [step for step in STEPS if step in (steps or STEPS)]
-    broker, menu, name = Broker(url), _menu(preset, settings, templates), checked_result_format(name)
+    broker, resolver, name = Broker(url), _resolver(preset, settings, templates), checked_result_format(name)
     folders = Folders(inputs.expanduser(), out.expanduser())
-    where = Where(workers, sequential, address)
-    with warm_crew(menu, where, options.password(), annotates="annotate" in own) as crew:
-        consumer = Worker(broker, queue, own, Handler(menu, crew, folders, own, name), crew.size)
+    where = PoolOptions(*executor)
+    with log_to_file(log), start_worker_pool(resolver, where, pdf_password(), read_only="annotate" not in own) as pool:
+        consumer = Worker(broker, queue, own, Handler(resolver, pool, folders, own, name), pool.size)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: consumer.stop())
         consumer.run()
@@ -153,12 +161,12 @@ def send(
         sys.exit(SOME_FAILED)
 
 
-def _menu(preset: str, settings: list[str] | None, templates: list[str] | None) -> "Menu":
+def _resolver(preset: str, settings: list[str] | None, templates: list[str] | None) -> "ConfigResolver":
     from corpus.config import parse_override
-    from corpus.serve.menu import Menu
+    from corpus.serve.config_resolver import ConfigResolver
 
     _log_to_stderr()
-    return Menu(preset, dict(map(parse_override, settings or [])), templates or [])
+    return ConfigResolver(preset, dict(map(parse_override, settings or [])), templates or [])
 
 
 def _log_to_stderr() -> None:

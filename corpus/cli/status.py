@@ -15,11 +15,11 @@ def status(
 ) -> None:
     """Show a dataset's counts, languages, failures and time by stage. It may still be being written."""
     from corpus.cli.summary import describe
-    from corpus.store.dataset import Dataset
-    from corpus.store.tally import tally_of
+    from corpus.store.dataset import DatasetFolder
+    from corpus.store.statistics import dataset_statistics
 
-    with Dataset.reading(out) as dataset:
-        tally = tally_of(dataset)
-    print(*describe(tally, None if show_all else FAILURES_SHOWN), sep="\n")
-    if not show_all and len(tally.failures) > FAILURES_SHOWN:
-        print(f"  and {len(tally.failures) - FAILURES_SHOWN:,} more, which --all lists.")
+    with DatasetFolder.reading(out) as dataset:
+        statistics = dataset_statistics(dataset)
+    print(*describe(statistics, None if show_all else FAILURES_SHOWN), sep="\n")
+    if not show_all and len(statistics.failures) > FAILURES_SHOWN:
+        print(f"  and {len(statistics.failures) - FAILURES_SHOWN:,} more, which --all lists.")

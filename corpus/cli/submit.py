@@ -8,11 +8,13 @@ import typer
 from typer.core import TyperGroup
 
 from corpus.cli import options
-from corpus.cli.exits import CANNOT_GO_ON, INTERRUPTED, SOME_FAILED, WRONG_CALL
+from corpus.cli.exit_status import INTERRUPTED, RUN_FAILED, SOME_FAILED, USAGE_ERROR
+from corpus.util.log import diagnostics, log_to_file
 
 if TYPE_CHECKING:
-    from actors.jobs import Jobs, JobState
+    from actors.jobs import JobsClient, JobState
 
+DIAGNOSTICS_PREFIX = "log| "  # starts each line of a job's output that is meant for the file of --log
 DEFAULT_ADDRESS = "http://127.0.0.1:8265"
 Address = Annotated[str, typer.Option(metavar="URL", envvar="RAY_API_SERVER_ADDRESS", help="The cluster's Jobs API.")]
 Job = Annotated[str, typer.Argument(metavar="JOB", help="The name that submitting printed.")]
@@ -28,19 +30,15 @@ app = typer.Typer(cls=_RunByDefault, help="Hand a run to a Ray cluster; see its 
 
 
 @app.command()
+@options.with_option_groups
 def run(
     inputs: options.Inputs,
     out: options.Out,
+    config_options: options.ConfigOptions,
     address: Address = DEFAULT_ADDRESS,
-    preset: options.Preset = "default",
-    settings: options.Settings = None,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use at most N workers.")] = None,
-    language: options.Language = None,
-    pdf_engine: options.PdfEngine = None,
-    no_ocr: options.NoOcr = False,
-    correct: options.Correct = False,
-    templates: options.Templates = None,
     retry_failed: options.RetryFailed = False,
+    log: options.Log = None,
     detach: Annotated[bool, typer.Option("--detach", help="Return as soon as the work has started.")] = False,
     python: Annotated[str, typer.Option(metavar="PATH", help="The interpreter on the cluster.")] = "python",
 ) -> None:
@@ -49,25 +47,30 @@ def run(
     Every node must see INPUT and OUT. A token is taken from RAY_AUTH_TOKEN. For a job that was submitted
     earlier: corpus submit status JOB, corpus submit logs JOB, corpus submit stop JOB.
     """
-    config = options.configure(preset, settings, language, pdf_engine, workers, no_ocr, correct, templates)
-    from actors.jobs import Jobs
-    from corpus.cli.progress import Display
+    config = config_options.load(workers)
+    from actors.jobs import JobsClient
+    from corpus.cli.progress import ProgressDisplay
+    from corpus.config import pdf_password
     from corpus.runs.cluster.submit import submit
-    from corpus.runs.request import Request
+    from corpus.runs.request import RunRequest
 
-    jobs, request = Jobs(address), Request(inputs, out, config, retry_failed=retry_failed, password=options.password())
-    with Display() as display:
-        job = submit(request, jobs, python, display)
-    print(f"Submitted {job}", flush=True)
-    _follow(jobs, job, until_started=detach)
+    jobs, request = (
+        JobsClient(address),
+        RunRequest(inputs, out, config, retry_failed=retry_failed, password=pdf_password()),
+    )
+    with log_to_file(log):
+        with ProgressDisplay() as display:
+            job = submit(request, jobs, python, display, with_log=bool(log))
+        print(f"Submitted {job}", flush=True)
+        _follow(jobs, job, until_started=detach)
 
 
 @app.command()
 def status(job: Job, address: Address = DEFAULT_ADDRESS) -> None:
     """Show how far a job is."""
-    from actors.jobs import Jobs
+    from actors.jobs import JobsClient
 
-    jobs = Jobs(address)
+    jobs = JobsClient(address)
     state = jobs.state(job)
     print(f"{job}: {_in_words(state)}", *(jobs.log(job)[-1:] if not state.ended else []), sep="\n")
 
@@ -79,25 +82,25 @@ def logs(
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the job ends.")] = False,
 ) -> None:
     """Show a job's log."""
-    from actors.jobs import Jobs
+    from actors.jobs import JobsClient
 
     if follow:
-        _follow(Jobs(address), job, until_started=False)
+        _follow(JobsClient(address), job, until_started=False)
     else:
-        print(*Jobs(address).log(job), sep="\n")
+        print(*JobsClient(address).log(job), sep="\n")
 
 
 @app.command()
 def stop(job: Job, address: Address = DEFAULT_ADDRESS) -> None:
     """Stop a job. What it has done is safe, and submitting it again finishes it."""
-    from actors.jobs import Jobs
+    from actors.jobs import JobsClient
 
-    jobs = Jobs(address)
+    jobs = JobsClient(address)
     jobs.stop(job)
     print(f"{job}: {_in_words(_ended(jobs, job))}")
 
 
-def _follow(jobs: "Jobs", job: str, until_started: bool) -> None:
+def _follow(jobs: "JobsClient", job: str, until_started: bool) -> None:
     """Ends with the job's own exit status, if it waits that long."""
     from corpus.cli.progress import STARTING
 
@@ -105,6 +108,9 @@ def _follow(jobs: "Jobs", job: str, until_started: bool) -> None:
 
     def heard(line: str) -> bool:
         nonlocal left
+        if line.startswith(DIAGNOSTICS_PREFIX):
+            diagnostics.info("%s", line.removeprefix(DIAGNOSTICS_PREFIX))
+            return True
         print(line, flush=True)
         left = until_started and line.startswith(STARTING)
         return not left
@@ -119,13 +125,13 @@ def _follow(jobs: "Jobs", job: str, until_started: bool) -> None:
         print(goes_on)
         return
     state = _ended(jobs, job)
-    if state.exit_code not in (0, CANNOT_GO_ON, WRONG_CALL, SOME_FAILED):
+    if state.exit_code not in (0, RUN_FAILED, USAGE_ERROR, SOME_FAILED):
         print(f"{job}: {_in_words(state)}", file=sys.stderr)
-        sys.exit(CANNOT_GO_ON)
+        sys.exit(RUN_FAILED)
     sys.exit(state.exit_code)
 
 
-def _ended(jobs: "Jobs", job: str) -> "JobState":
+def _ended(jobs: "JobsClient", job: str) -> "JobState":
     while not (state := jobs.state(job)).ended:
         time.sleep(0.5)
     return state

@@ -1,68 +1,88 @@
-"""Puts the counts of a run, or of a whole dataset, into words."""
+"""Describes the statistics of a run, or of a whole dataset, in words."""
 
 import shlex
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from corpus.cli.words import count, printable
-from corpus.resources.spacy_models import OFFICIAL
-from corpus.resources.storage import OCR
-from corpus.store.tally import Tally
+from corpus.resources.ocr_data import OCR
+from corpus.resources.spacy_models import OFFICIAL_MODELS
+from corpus.store.statistics import Statistics
 from corpus.util.location import Location
+from corpus.util.wording import count, printable
 
 if TYPE_CHECKING:
-    from corpus.runs.driver import Summary
+    from corpus.runs.driver import RunSummary
 
-FAILURES_SHOWN = 10
+MAX_FAILURES_SHOWN = 10
 
 
-def show_summary(summary: "Summary", out: str, seconds: float) -> None:
-    tally, place = summary.tally, str(Location.parse(out))
-    if tally.statuses:
-        speed = f", {tally.pages / seconds:,.0f} pages/s" if tally.pages > seconds else ""
-        print(f"Done in {seconds:,.1f} s{speed}: {place}")
-        print(*describe(tally, FAILURES_SHOWN), sep="\n")
+def print_summary(summary: "RunSummary", out: str, seconds: float) -> None:
+    statistics, location = summary.statistics, str(Location.parse(out))
+    if statistics.statuses:
+        speed = f", {statistics.pages / seconds:,.0f} pages/s" if statistics.pages > seconds else ""
+        print(f"Done in {seconds:,.1f} s{speed}: {location}")
+        print(*describe(statistics, MAX_FAILURES_SHOWN), sep="\n")
     else:
-        print(f"Nothing to do: {place} is up to date.")
+        print(f"Nothing to do: {location} is up to date.")
     if summary.unchanged:
-        failed = f"; {summary.failed_before:,} of them failed before (--retry-failed tries again)"
-        print(_line("Unchanged", count(summary.unchanged, "document") + failed * bool(summary.failed_before)))
-    if len(tally.failures) > FAILURES_SHOWN or summary.failed_before:
-        print(f"For every failure: corpus status {shlex.quote(place)} --all")
+        unchanged = count(summary.unchanged, "document")
+        if summary.failed_before:
+            unchanged += f"; {summary.failed_before:,} of them failed earlier (--retry-failed tries them again)"
+        print(_line("Unchanged", unchanged))
+    if summary.kept_after_failure:
+        print(
+            _line("Kept", f"the earlier row of {count(summary.kept_after_failure, 'document')} that failed this time")
+        )
+    if summary.left_from_earlier_release:
+        rows = count(summary.left_from_earlier_release, "row")
+        print(_line("Kept", f"{rows} from an earlier release, for files that are gone or not among these inputs"))
+    command = f"corpus status {shlex.quote(location)} --all"
+    if any(row.traceback for row in statistics.failures):
+        print(f"To see every failure with its traceback, run: {command}")
+    elif len(statistics.failures) > MAX_FAILURES_SHOWN or summary.failed_before:
+        print(f"To see every failure, run: {command}")
 
 
-def describe(tally: Tally, failures_shown: int | None) -> Iterator[str]:
-    statuses = ", ".join(f"{tally.statuses[status]:,} {status}" for status in ("ok", "failed", "skipped"))
-    yield _line("Documents", f"{tally.statuses.total():,}: {statuses}")
-    yield _line("Text", f"{count(tally.pages, 'page')}, {count(tally.tokens, 'token')}")
-    if tally.languages:
-        yield _line("Languages", _by_count(tally.languages))
-    if tokens := tally.content.total():
-        shares = (f"{own / tokens:.0%} {name.replace('_', ' ')}" for name, own in tally.content.items())
+def describe(statistics: Statistics, max_failures: int | None) -> Iterator[str]:
+    """Yield the lines of a summary. Without `max_failures`, every failure is listed, with its traceback."""
+    statuses = ", ".join(f"{statistics.statuses[status]:,} {status}" for status in ("ok", "failed", "skipped"))
+    yield _line("Documents", f"{statistics.statuses.total():,}: {statuses}")
+    yield _line("Text", f"{count(statistics.pages, 'page')}, {count(statistics.tokens, 'token')}")
+    if statistics.languages:
+        yield _line("Languages", _by_count(statistics.languages))
+    if total_tokens := statistics.content.total():
+        shares = (f"{n / total_tokens:.0%} {name.replace('_', ' ')}" for name, n in statistics.content.items())
         yield _line("Content", ", ".join(shares))
-    if tally.warnings:
-        yield _line("Warnings", f"{_by_count(tally.warnings)} (documents; see the `warnings` column)")
-    if total := tally.seconds.total():
-        stages = (f"{name} {used:,.1f} s ({used / total:.0%})" for name, used in tally.seconds.most_common())
+    if statistics.warnings:
+        yield _line("Warnings", f"{_by_count(statistics.warnings)} (numbers of documents; see the `warnings` column)")
+    if total := statistics.seconds.total():
+        stages = (f"{name} {used:,.1f} s ({used / total:.0%})" for name, used in statistics.seconds.most_common())
         yield _line("Time", ", ".join(stages))
-    for note in _model_notes(tally):
+    for note in _model_notes(statistics):
         yield _line("Note", note)
-    if tally.failures:
-        yield _line("Failures", _by_count(Counter(problem.kind for _, problem in tally.failures)))
-        for source, problem in sorted(tally.failures)[:failures_shown]:
-            yield printable(f"  {source.rpartition('/')[0]}/{problem.message}")
+    failures = sorted((row.source, row.error, row.traceback) for row in statistics.failures if row.error)
+    if failures:
+        yield _line("Failures", _by_count(Counter(error.kind for _, error, _ in failures)))
+    for source, error, traceback in failures[:max_failures]:
+        yield printable(f"  {source.rpartition('/')[0]}/{error.message}")
+        if traceback and max_failures is None:
+            yield textwrap.indent("\n".join(map(printable, traceback.splitlines())), "    ")
 
 
-def _model_notes(tally: Tally) -> Iterator[str]:
-    without = Counter(
-        {use.language: documents for use, documents in tally.models.items() if use.name is None and use.language != OCR}
+def _model_notes(statistics: Statistics) -> Iterator[str]:
+    without_model = Counter(
+        {use.language: n for use, n in statistics.models.items() if not use.name and use.language != OCR}
     )
-    if without:
-        addable = [language for language, _ in without.most_common() if language in OFFICIAL]
-        way_out = f" For more: `corpus models add {' '.join(addable)}`, then run again." if addable else ""
-        yield f"Text in {_by_count(without)} (documents) got tokens and sentences alone.{way_out}"
-    for use in sorted(use for use in tally.models if use.name and "," in use.engine):  # not the one asked for
+    if without_model:
+        languages = ", ".join(f"{code} ({count(n, 'document')})" for code, n in without_model.most_common())
+        note = f"Text in {languages} has only tokens and sentences, because there is no model for it."
+        if addable := [language for language, _ in without_model.most_common() if language in OFFICIAL_MODELS]:
+            note += f" Run `corpus models add {' '.join(addable)}`, and then this command again."
+        yield note
+    # A comma introduces the reason why a model did not run on the engine that was asked for.
+    for use in sorted(use for use in statistics.models if use.name and "," in use.engine):
         engine, _, cause = use.engine.partition(",")
         yield f"{use.name} ran {'through the slower nlp.pipe' if engine == 'spacy' else 'in 32 bits'},{cause}."
 

@@ -10,11 +10,11 @@ def tables(
     source: options.SourceFilter = "",
 ) -> None:
     """Print each table that has values as one line of JSON, with its numbers nested by row and then by period."""
-    from corpus.store.dataset import Dataset
+    from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
     from corpus.values.nested import nested
 
-    with Dataset.reading(out) as dataset:
+    with DatasetFolder.reading(out) as dataset:
         for record in Selection(dataset.parts(), source).records():
             for number, block in enumerate(record.blocks):
                 if table := nested(block.cells):

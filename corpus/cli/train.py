@@ -1,5 +1,6 @@
 """`corpus train`"""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,7 +10,7 @@ import typer
 from corpus.cli import options
 
 if TYPE_CHECKING:
-    from corpus.train.common import Score
+    from corpus.train.common import TrainingScore
 
 app = typer.Typer(help="Train a model on your own labelled data.", rich_markup_mode=None, no_args_is_help=True)
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="The labelled data.")]
@@ -41,10 +42,10 @@ def entities(
 def references(files: Files, out: Folder) -> None:
     """A parser of references, from AnyStyle's XML (as `corpus train samples` writes it) or GROBID's TEI."""
     from corpus.train.references import train_references
-    from corpus.train.tagged import read_tagged
+    from corpus.train.tagged import read_tagged_references
 
     _show(
-        train_references([own for file in files for own in read_tagged(file)], out),
+        train_references([own for file in files for own in read_tagged_references(file)], out),
         "references",
         "scholarly.references",
         out,
@@ -66,23 +67,23 @@ def samples(
     source: options.SourceFilter = "",
 ) -> None:
     """Print what a scholarly run found, for you to correct and to train on."""
-    from corpus.store.dataset import Dataset
+    from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
-    from corpus.train.references import write_references
-    from corpus.train.roles import write_samples
+    from corpus.train.references import write_reference_samples
+    from corpus.train.roles import write_role_samples
 
-    with Dataset.reading(out) as dataset:
+    with DatasetFolder.reading(out) as dataset:
         dataset.require("scholarly", "A sample")
-        settings = dataset.settings() or {}
+        settings = dataset.settings()
         articles = ((record.source, record.blocks) for record in Selection(dataset.parts(), source).records())
         if model == "roles":
-            write_samples(articles, sys.stdout)
+            write_role_samples(articles, sys.stdout)
         else:
             texts = (block.text for _, blocks in articles for block in blocks if block.kind == "reference")
-            write_references(texts, settings.get("scholarly.references"), sys.stdout)
+            write_reference_samples(texts, settings.get("scholarly.references"), sys.stdout)
 
 
-def _show(score: "Score", what: str, setting: str, out: Path) -> None:
-    print(f"Trained on {score.trained_on:,} {what}. On {score.held_back:,} held back: ", end="")
+def _show(score: "TrainingScore", what: str, setting: str, out: Path) -> None:
+    print(f"Trained on {score.training_count:,} {what}. On {score.held_out_count:,} held back: ", end="")
     print(f"precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}.")
-    print(f"To use it: --set {setting}={out}")
+    print(f"To use it, add: --set {shlex.quote(f'{setting}={out}')}")

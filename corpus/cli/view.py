@@ -26,25 +26,28 @@ def view(
     browser: Annotated[bool, Option(help="Open the page in your browser, when run from a terminal.")] = True,
 ) -> None:
     """Browse a dataset, even while a run is writing it. Only this machine can open the viewer."""
-    from corpus.store.dataset import Dataset
+    from corpus.config import pdf_password
+    from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
     from corpus.util import web
-    from corpus.view.pictures import Pictures
-    from corpus.view.routes import Shelf, viewer
+    from corpus.view.page_images import PageRenderer
+    from corpus.view.routes import ViewedDataset, create_viewer_router
 
-    with Dataset.reading(out) as dataset:
-        app = web.new_app(openapi_url=None)
+    with DatasetFolder.reading(out) as dataset:
+        app = web.create_app(openapi_url=None)
     app.include_router(
-        viewer(lambda: Shelf(dataset.root.name, Selection(dataset.parts())), Pictures(options.password()))
+        create_viewer_router(
+            lambda: ViewedDataset(dataset.root.name, Selection(dataset.parts())), PageRenderer(pdf_password())
+        )
     )
     try:
-        listener = web.listening("127.0.0.1", DEFAULT_PORT if port is None else port)
+        listener = web.open_listener("127.0.0.1", DEFAULT_PORT if port is None else port)
     except UsageError:
         if port is not None:
             raise
-        listener = web.listening("127.0.0.1", 0)
-    print(f"The viewer for {dataset.root} is at {web.address_of(listener)}/ until you press Ctrl-C.", flush=True)
+        listener = web.open_listener("127.0.0.1", 0)
+    print(f"The viewer for {dataset.root} is at {web.listener_url(listener)}/ until you press Ctrl-C.", flush=True)
     if browser and sys.stdout.isatty():
-        launch(web.address_of(listener))
+        launch(web.listener_url(listener))
     with suppress(KeyboardInterrupt):
-        web.serve(web.Gate(app), listener)
+        web.serve(web.AccessMiddleware(app), listener)

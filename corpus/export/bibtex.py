@@ -5,7 +5,7 @@ import unicodedata
 
 from corpus.export.names import short_hash
 from corpus.model.document import Reference
-from corpus.stages.scholarly.names import surname_of
+from corpus.stages.scholarly.names import extract_surname
 from corpus.store.record import Record
 
 _ENTRY_TYPES = {"thesis": "phdthesis", "report": "techreport", "online": "misc"}
@@ -28,7 +28,7 @@ def to_bibtex(record: Record) -> str:
 
 def _format_entry(reference: Reference, key_suffix: str) -> str:
     kind, people = reference.type, reference.authors or reference.editors
-    surname = unicodedata.normalize("NFKD", surname_of(people[0]) if people else "anon")
+    surname = unicodedata.normalize("NFKD", extract_surname(people[0]) if people else "anon")
     key = re.sub("[^a-z0-9]", "", f"{surname}{reference.year or ''}".lower())
     texts = {
         "title": reference.title,
@@ -55,7 +55,7 @@ def _format_entry(reference: Reference, key_suffix: str) -> str:
 
 def _format_name(printed: str) -> str:
     """Rewrite a name so that BibTeX finds the surname. BibTeX takes the last word, which is wrong for "Smith JK"."""
-    name, surname = printed.translate(_TEX_ESCAPES), surname_of(printed).translate(_TEX_ESCAPES)
+    name, surname = printed.translate(_TEX_ESCAPES), extract_surname(printed).translate(_TEX_ESCAPES)
     if name.count(",") > 2 or " and " in name.lower():
         return f"{{{name}}}"
     if name.count(",") == 2:

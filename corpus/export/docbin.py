@@ -25,7 +25,7 @@ def to_docbin(record: Record) -> bytes:
     return bytes(_build_docbin(record).to_bytes())
 
 
-def as_doc(record: Record, vocab: Any = None) -> Any:
+def to_doc(record: Record, vocab: Any = None) -> Any:
     return next(_build_docbin(record).get_docs(_load_vocab(record.language) if vocab is None else vocab))
 
 

@@ -13,14 +13,15 @@ import pyarrow.compute as pc
 from actors.capacity import affordable_workers
 from corpus.errors import RunError, UsageError
 from corpus.export import jsonld
-from corpus.export.formats import FLAT_FORMATS, FORMATS, ExportFormat, checked_format
+from corpus.export.formats import FLAT_FORMATS, FORMATS, ExportFormat, validate_format
 from corpus.export.names import assign_file_names, name_files_by_label, to_relative_paths
 from corpus.export.tables import write_table
-from corpus.store.dataset import DOCUMENTS, Dataset
+from corpus.store.dataset import DatasetFolder
 from corpus.store.flat import TABLES
-from corpus.store.record import checked_table
-from corpus.store.selection import Selection, Shard, in_order
-from corpus.util.process_pool import processes
+from corpus.store.record import validate_table_name
+from corpus.store.selection import Selection, Shard, map_in_order
+from corpus.store.writer import DOCUMENTS
+from corpus.util.process_pool import process_pool
 
 BYTES_PER_WORKER = 1_000_000_000  # of memory
 # This much Parquet holds about 300,000 tokens. For less, starting worker processes takes more time than they save.
@@ -35,7 +36,7 @@ class ExportResult(NamedTuple):
 
 
 def export(
-    dataset: Dataset,
+    dataset: DatasetFolder,
     selection: Selection,
     format_name: str,
     folder: Path,
@@ -43,7 +44,7 @@ def export(
     group_by: str | None = None,
     workers: int | None = None,
 ) -> ExportResult:
-    format_name = checked_format(format_name)
+    format_name = validate_format(format_name)
     _check_arguments(dataset, selection, format_name, folder, tables, group_by)
     try:
         if format_name in FLAT_FORMATS:
@@ -57,10 +58,10 @@ def export(
             return _export_collections(selection, _assign_collections(selection, group_by), folder, workers)
         if export_format.combined_file:
             with _write_atomically(folder / export_format.combined_file) as file:
-                file.write(export_format.head)
+                file.write(export_format.file_header)
                 count = sum(bool(file.write(data)) for _, data in _render_documents(selection, export_format, workers))
             return ExportResult(count, 1, len(selection) - count)
-        names = assign_file_names(_list_all_sources(selection), export_format.ending)
+        names = assign_file_names(_list_all_sources(selection), export_format.extension)
         tasks = [(shard, [folder / names[source] for source in shard.sources]) for shard in selection.shards]
         count = sum(_map_in_processes(functools.partial(_write_files, export_format), tasks, workers))
         return ExportResult(count, count, len(selection) - count)
@@ -69,9 +70,14 @@ def export(
 
 
 def _check_arguments(
-    dataset: Dataset, selection: Selection, format_name: str, folder: Path, tables: Sequence[str], group_by: str | None
+    dataset: DatasetFolder,
+    selection: Selection,
+    format_name: str,
+    folder: Path,
+    tables: Sequence[str],
+    group_by: str | None,
 ) -> None:
-    if format_name in FORMATS and (stage := FORMATS[format_name].needs):
+    if format_name in FORMATS and (stage := FORMATS[format_name].required_stage):
         dataset.require(stage, f"The format {format_name}")
     if tables and format_name not in FLAT_FORMATS:
         raise UsageError(
@@ -81,7 +87,7 @@ def _check_arguments(
     if group_by and format_name != "jsonld":
         raise UsageError("Only the format jsonld can group documents into collections.")
     for table in tables:
-        checked_table(table)
+        validate_table_name(table)
     if dataset.root.is_local and folder.resolve().is_relative_to(Path(dataset.root.path, DOCUMENTS).resolve()):
         raise UsageError(f"{folder} holds the dataset's own files. Choose another folder.")
     if dataset.root.is_local and folder.resolve() == Path(dataset.root.path).resolve():
@@ -154,13 +160,13 @@ def _map_in_processes(function: Any, tasks: Sequence[Any], workers: int) -> Iter
     if workers == 1:
         yield from map(function, tasks)
         return
-    with processes(workers) as pool:
-        yield from in_order(pool, workers, function, tasks)
+    with process_pool(workers) as pool:
+        yield from map_in_order(pool, workers, function, tasks)
 
 
 def _render_shard(export_format: ExportFormat, shard: Shard) -> list[tuple[str, bytes]]:
     with _pause_gc():
-        return [(record.source, export_format.of(record)) for record in shard.records()]
+        return [(record.source, export_format.render(record)) for record in shard.records()]
 
 
 def _write_files(export_format: ExportFormat, task: tuple[Shard, list[Path]]) -> int:

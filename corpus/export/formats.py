@@ -8,19 +8,21 @@ from corpus.errors import UsageError
 if TYPE_CHECKING:
     from corpus.store.record import Record
 
+EXPORT_VERSION = 1  # the `format` of JSON and XML exports; it is independent of the format version of datasets
+
 
 class ExportFormat(NamedTuple):
     writer: str  # MODULE:FUNCTION, within this package
-    ending: str  # the file extension, without the dot
+    extension: str  # the file extension, without the dot
     mime: str
-    needs: str | None = None  # the stage that must have run, because the output would be empty without it
-    has_failures: bool = False  # whether the format can represent a document that failed
+    required_stage: str | None = None  # the stage that must have run, because the output would be empty without it
+    supports_failed: bool = False  # whether the format can represent a document that failed
     combined_file: str | None = None  # the name of one file for all documents; None means one file each
-    head: bytes = b""  # the header of the combined file
+    file_header: bytes = b""  # the header of the combined file
 
-    def of(self, record: "Record") -> bytes:
+    def render(self, record: "Record") -> bytes:
         """Return the document in this format, or empty bytes if the format has no output for it."""
-        if record.status != "ok" and not self.has_failures:
+        if record.status != "ok" and not self.supports_failed:
             return b""
         output: str | bytes = resolve_name(f"{__package__}.{self.writer}")(record)
         return output.encode() if isinstance(output, str) else output
@@ -28,18 +30,18 @@ class ExportFormat(NamedTuple):
 
 _VRT_HEADER = b"<!-- #vrt positional-attributes: word lemma pos tag morph ref head dep chunk entity -->\n"
 FORMATS = {
-    "json": ExportFormat("json:to_json", "json", "application/json", has_failures=True),
+    "json": ExportFormat("json:to_json", "json", "application/json", supports_failed=True),
     "jsonl": ExportFormat(
-        "json:to_json", "jsonl", "application/jsonl", has_failures=True, combined_file="documents.jsonl"
+        "json:to_json", "jsonl", "application/jsonl", supports_failed=True, combined_file="documents.jsonl"
     ),
     "jsonld": ExportFormat("jsonld:to_jsonld", "jsonld", "application/ld+json"),
-    "xml": ExportFormat("xml:to_xml", "xml", "application/xml", has_failures=True),
+    "xml": ExportFormat("xml:to_xml", "xml", "application/xml", supports_failed=True),
     "html": ExportFormat("html:to_html", "html", "text/html"),
     "markdown": ExportFormat("markdown:to_markdown", "md", "text/markdown"),
     "text": ExportFormat("line_formats:to_text", "txt", "text/plain"),
     "conllu": ExportFormat("line_formats:to_conllu", "conllu", "text/plain", "annotate"),
     "vrt": ExportFormat(
-        "line_formats:to_vrt", "vrt", "text/plain", "annotate", combined_file="corpus.vrt", head=_VRT_HEADER
+        "line_formats:to_vrt", "vrt", "text/plain", "annotate", combined_file="corpus.vrt", file_header=_VRT_HEADER
     ),
     "txp": ExportFormat("line_formats:to_txp", "txp", "text/plain", "annotate"),
     "pretxp": ExportFormat("line_formats:to_pretxp", "pretxp", "text/plain"),
@@ -52,11 +54,11 @@ FLAT_FORMATS = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-NAMES = (*FORMATS, *FLAT_FORMATS)
+FORMAT_NAMES = (*FORMATS, *FLAT_FORMATS)
 
 
-def checked_format(name: str) -> str:
+def validate_format(name: str) -> str:
     """Return the format's name in lower case, or raise UsageError if there is no such format."""
-    if name.lower() not in NAMES:
-        raise UsageError(f"There is no format {name!r}. The formats are {', '.join(NAMES)}.")
+    if name.lower() not in FORMAT_NAMES:
+        raise UsageError(f"There is no format {name!r}. The formats are {', '.join(FORMAT_NAMES)}.")
     return name.lower()

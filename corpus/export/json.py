@@ -5,9 +5,10 @@ from typing import Any, get_args
 
 import orjson
 
+from corpus.export.formats import EXPORT_VERSION
 from corpus.model.document import Block, Cluster
 from corpus.store.record import Record, Token
-from corpus.store.schema import FORMAT_VERSION, SCHEMA
+from corpus.store.schema import SCHEMA
 from corpus.values.nested import nested
 
 _RESHAPED_COLUMNS = ("blocks", "sentences", "tokens", "values")  # These have a different structure in JSON.
@@ -15,7 +16,7 @@ _JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 
 
 def to_json(record: Record) -> bytes:
-    document = {"format": FORMAT_VERSION} | {
+    document = {"format": EXPORT_VERSION} | {
         name: record[name] for name in SCHEMA.names if name not in _RESHAPED_COLUMNS
     }
     document["blocks"] = list(map(_block_to_dict, record.blocks))
@@ -29,7 +30,7 @@ def to_json(record: Record) -> bytes:
         | {"tokens": tokens[sentence.tokens.start : sentence.tokens.stop]}
         for sentence in record.sentences
     ]
-    document["columns"] = {name: record[name] for name in record.row.schema.names[len(SCHEMA) :]}
+    document["columns"] = {name: record[name] for name in record.custom_column_names}
     return orjson.dumps(document, to_serializable, orjson.OPT_APPEND_NEWLINE)
 
 

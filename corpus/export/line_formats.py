@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 from typing import Any
 
 from corpus.export.names import short_hash
-from corpus.export.xml import xml_text
+from corpus.export.xml import to_xml_text
 from corpus.store.record import Record, Sentence, is_in_text
 from corpus.textpro import NULL, SENTENCE_END, format_header
 
@@ -110,7 +110,7 @@ def _group_by_paragraph(record: Record) -> Iterator[list[Sentence]]:
 
 
 def _format_start_tag(name: str, attributes: Mapping[str, Any]) -> str:
-    pairs = (f' {key}="{escape(_to_one_line(xml_text(value or "")))}"' for key, value in attributes.items())
+    pairs = (f' {key}="{escape(_to_one_line(to_xml_text(value or "")))}"' for key, value in attributes.items())
     return f"<{name}{''.join(pairs)}>"
 
 

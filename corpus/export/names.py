@@ -28,7 +28,9 @@ def assign_file_names(sources: Sequence[str], extension: str) -> dict[str, str]:
     `a/report.pdf` becomes `a/report.EXTENSION`. If there is also an `a/report.docx`, it becomes
     `a/report.pdf.EXTENSION`. If that name is taken too, a hash of the source is added.
     """
-    paths = [list(map(safe, [*path[:-1][:MAX_FOLDER_DEPTH], path[-1]])) for path in to_relative_paths(sources)]
+    paths = [
+        list(map(sanitise_file_name, [*path[:-1][:MAX_FOLDER_DEPTH], path[-1]])) for path in to_relative_paths(sources)
+    ]
     folders = {_fold_name("/".join(path[:depth])) for path in paths for depth in range(1, len(path))}
     names = {
         source: "/".join([*path[:-1], f"{PurePosixPath(path[-1]).stem}.{extension}"])
@@ -45,7 +47,7 @@ def assign_file_names(sources: Sequence[str], extension: str) -> dict[str, str]:
 
 def name_files_by_label(labels: Iterable[str], extension: str) -> dict[str, str]:
     """Return a unique file name for each label. Names that would collide get a hash of their label."""
-    stems = {label: safe(label.replace("/", "_")) or "_" for label in labels}
+    stems = {label: sanitise_file_name(label.replace("/", "_")) or "_" for label in labels}
     counts = Counter(map(_fold_name, stems.values()))
     names = {}
     for label, stem in stems.items():
@@ -54,7 +56,7 @@ def name_files_by_label(labels: Iterable[str], extension: str) -> dict[str, str]
     return names
 
 
-def safe(name: str) -> str:
+def sanitise_file_name(name: str) -> str:
     """Return `name` with its unsafe characters replaced, and short enough to be a file name."""
     return _UNSAFE.sub("_", name).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
 

@@ -7,10 +7,11 @@ import pyarrow as pa
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from corpus.export.formats import EXPORT_VERSION
 from corpus.export.xml import LONG_TEXT_FIELDS, XML_COLUMNS, to_item_tag
 from corpus.model.document import Cluster
-from corpus.store.flat import FLAT
-from corpus.store.schema import FORMAT_VERSION, SCHEMA
+from corpus.store.flat import FLAT_TABLES
+from corpus.store.schema import SCHEMA
 
 _XS_URI = "http://www.w3.org/2001/XMLSchema"
 _XS = ElementMaker(namespace=_XS_URI, nsmap={"xs": _XS_URI})
@@ -25,7 +26,9 @@ _SCALAR_TYPES = (  # a test for the Arrow type, its name in JSON Schema, and its
 
 def build_json_schema() -> str:
     document = _to_json_schema(pa.struct(field for field in SCHEMA if field.name not in ("sentences", "tokens")))
-    sentence = _to_json_schema(pa.struct(list(FLAT["sentences"].of(pa.RecordBatch.from_pylist([], SCHEMA)).schema)[1:]))
+    sentence = _to_json_schema(
+        pa.struct(list(FLAT_TABLES["sentences"].build(pa.RecordBatch.from_pylist([], SCHEMA)).schema)[1:])
+    )
     token_fields = list(SCHEMA.field("tokens").type)[2:]
     token = _to_json_schema(
         pa.struct({"token": pa.int32()} | {field.name: field.type.value_type for field in token_fields})
@@ -46,7 +49,7 @@ def build_json_schema() -> str:
     )
     _add_properties(
         document,
-        format={"const": FORMAT_VERSION},
+        format={"const": EXPORT_VERSION},
         sentences={"type": "array", "items": sentence},
         columns={"type": "object", "description": "Those of the user's own stages."},
     )

@@ -12,9 +12,10 @@ from typing import Any
 import orjson
 from lxml import etree
 
+from corpus.export.formats import EXPORT_VERSION
 from corpus.export.json import to_serializable
 from corpus.store.record import Record
-from corpus.store.schema import FORMAT_VERSION, SCHEMA
+from corpus.store.schema import SCHEMA
 
 XML_COLUMNS = [name for name in SCHEMA.names if name not in ("sentences", "tokens")]
 LONG_TEXT_FIELDS = ("text", "abstract", "message")  # These become elements instead of attributes.
@@ -30,10 +31,8 @@ _IRREGULAR_ITEM_TAGS = {
 
 
 def to_xml(record: Record) -> bytes:
-    custom_columns = {
-        name: orjson.dumps(record[name], to_serializable).decode() for name in record.row.schema.names[len(SCHEMA) :]
-    }
-    values = {"format": FORMAT_VERSION} | {name: record[name] for name in XML_COLUMNS} | {"columns": custom_columns}
+    custom_columns = {name: orjson.dumps(record[name], to_serializable).decode() for name in record.custom_column_names}
+    values = {"format": EXPORT_VERSION} | {name: record[name] for name in XML_COLUMNS} | {"columns": custom_columns}
     root = etree.Element("document")
     _add_fields(root, values)
     return bytes(etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
@@ -44,7 +43,7 @@ def to_item_tag(name: str) -> str:
     return _IRREGULAR_ITEM_TAGS.get(name) or name.removesuffix("s")
 
 
-def xml_text(value: Any) -> str:
+def to_xml_text(value: Any) -> str:
     """Return a scalar value as text that is valid in XML."""
     if isinstance(value, str):
         return value if value.isprintable() else _INVALID_XML_CHARACTERS.sub("\ufffd", value)
@@ -59,9 +58,9 @@ def _add_fields(element: Any, values: Mapping[str, Any]) -> None:
             continue
         if not isinstance(value, list | dict):
             if name in LONG_TEXT_FIELDS:
-                etree.SubElement(element, name).text = xml_text(value)
+                etree.SubElement(element, name).text = to_xml_text(value)
             else:
-                element.set(name, xml_text(value))
+                element.set(name, to_xml_text(value))
         elif value:
             _add_nested_value(etree.SubElement(element, name), name, value)
 
@@ -72,9 +71,9 @@ def _add_nested_value(element: Any, name: str, value: list[Any] | dict[str, Any]
             if isinstance(item, dict):
                 _add_fields(etree.SubElement(element, to_item_tag(name)), item)
             else:
-                etree.SubElement(element, to_item_tag(name)).text = xml_text(item)
+                etree.SubElement(element, to_item_tag(name)).text = to_xml_text(item)
     elif name in ("metadata", "columns"):
         for key, text in value.items():
-            etree.SubElement(element, to_item_tag(name), name=xml_text(key)).text = xml_text(text)
+            etree.SubElement(element, to_item_tag(name), name=to_xml_text(key)).text = to_xml_text(text)
     else:
         _add_fields(element, value)

@@ -1,4 +1,4 @@
-"""The document model: what the stages fill, and what a row stores."""
+"""The document model: what the stages fill in, and what a row stores."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from corpus.errors import DocumentError
+
 Kind = Literal[
     "title", "heading", "paragraph", "list_item", "table", "caption", "footnote", "figure", "equation",
     "code", "author", "affiliation", "abstract", "keywords", "reference", "page_header", "page_footer",
@@ -17,6 +19,7 @@ Zone = Literal["header", "body", "bibliography", "furniture"]
 ValueKind = Literal["money", "percent", "number", "quantity", "date", "time", "duration"]
 Cluster = Literal["unstructured", "loosely_structured", "structured", "other"]
 Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
+TRACEBACK = "traceback"  # the kind of the warning that holds the traceback of a failed document
 
 
 class Box(NamedTuple):
@@ -33,7 +36,7 @@ class Box(NamedTuple):
 
 @dataclass(slots=True)
 class Cell:
-    """A cell of a table. Every place of the grid belongs to exactly one, which may be empty."""
+    """A cell of a table. Every position in the grid belongs to exactly one cell, which may be empty."""
 
     row: int
     column: int
@@ -43,7 +46,7 @@ class Cell:
     page: int | None = None
     boxes: Sequence[Box] = ()
     is_header: bool = False
-    is_typed: bool = False  # a spreadsheet's number or date, of which `text` is the plain form
+    is_typed: bool = False  # a spreadsheet stored it as a number or date, and `text` is its plain form
     kind: ValueKind | None = None
     value: str | None = None  # an exact decimal, with its scale applied, or ISO 8601
     unit: str | None = None
@@ -58,8 +61,8 @@ class Cell:
 class Block:
     """A paragraph or other unit of the reading order.
 
-    `text` is one line of NFC text: words apart by single spaces, with no control characters. Only code has
-    line breaks, and a table a line for each row, with tabs between its cells.
+    `text` is one line of NFC text: words are separated by single spaces, and there are no control characters. There
+    are two exceptions: code keeps its line breaks, and a table has a line for each row, with tabs between its cells.
     """
 
     kind: Kind
@@ -71,8 +74,8 @@ class Block:
     level: int | None = None  # of a heading or a list item, from 1
     section: list[str] = field(default_factory=list)  # the headings above it, outermost first
     cells: list[Cell] = field(default_factory=list)
-    caption_of: int | None = None  # the block of its table or figure
-    ocr: bool = False  # ours, or a scanner's
+    caption_of: int | None = None  # for a caption, the index of its table or figure
+    ocr: bool = False  # the text comes from OCR, ours or a scanner's
     confidence: float | None = None  # of our OCR, from 0 to 1
     role: str | None = None  # of its section, in an article
 
@@ -107,7 +110,7 @@ class Value(NamedTuple):
 
 
 class Correction(NamedTuple):
-    """`blocks[block].text[start:end]` is `text`, and was `original`."""
+    """A spelling correction: `blocks[block].text[start:end]` is now `text`, and was `original`."""
 
     block: int
     start: int
@@ -153,7 +156,7 @@ class Reference(NamedTuple):
     place: str | None
     doi: str | None
     url: str | None
-    block: int | None  # its entry, or its footnote
+    block: int | None  # the block of its bibliography entry or footnote
 
 
 class Citation(NamedTuple):
@@ -176,9 +179,9 @@ class ExtractedField(NamedTuple):
     end: int
     page: int | None
     review: bool
-    reason: str | None  # for the review
+    reason: str | None  # why it needs review
     template: str
-    rule: int  # of the field's rules, from 1
+    rule: int  # which of the field's rules found it, from 1
 
 
 class Content(NamedTuple):
@@ -218,7 +221,7 @@ class Annotation(NamedTuple):
 
 @dataclass(slots=True)
 class Document:
-    """Everything known of one input."""
+    """Everything that is known about one input."""
 
     source: str
     size: int | None = None
@@ -241,3 +244,16 @@ class Document:
     citations: list[Citation] = field(default_factory=list)
     fields: list[ExtractedField] = field(default_factory=list)
     content: Content | None = None
+    custom_columns: dict[str, pa.Array] = field(default_factory=dict)  # from custom stages; each has one element
+
+    def fail(self, error: DocumentError) -> None:
+        """Mark the document as failed or skipped. Later stages then leave it alone."""
+        message = f"{self.source.rpartition('/')[2]} {error.message}"
+        if error.traceback:
+            message += " The full traceback is in the document's warnings."
+            self.warnings.append(Problem(TRACEBACK, _to_valid_utf8(error.traceback)))
+        self.status, self.error = error.status, Problem(error.kind, _to_valid_utf8(message))
+
+
+def _to_valid_utf8(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -40,7 +40,7 @@ GLYPH = np.dtype(
 POINT = np.dtype([("x", "f4"), ("y", "f4"), ("colour", "u4"), ("paint", "u1"), ("starts", "?")], align=True)
 
 
-def text_of(glyphs: StructArray) -> str:
+def glyphs_to_text(glyphs: StructArray) -> str:
     """Return the text of the glyphs in drawing order, which is good enough to detect its language."""
     return "".join(" " + chr(code) if space else chr(code) for code, space in glyphs[["code", "space"]].tolist())
 

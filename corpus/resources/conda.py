@@ -1,6 +1,6 @@
 """Downloads and unpacks one conda package: `python -m corpus.resources.conda SPECIFICATION PLATFORM FOLDER`.
 
-It prints the bytes so far and in all, a line at a time. It is a process of its own, and ends abruptly, because
+Each line of its output has the bytes so far and the total. It runs as a separate process, and exits abruptly, because
 rattler's threads sometimes abort an interpreter that shuts down soon after a request.
 """
 
@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
-UNKNOWN, CHANGED, UNREACHABLE = 3, 4, 5  # exit statuses
+NOT_FOUND, BAD_CHECKSUM, UNREACHABLE = 3, 4, 5  # exit statuses
 
 
 async def _download(specification: str, platform: str, folder: Path) -> None:
@@ -23,17 +23,17 @@ async def _download(specification: str, platform: str, folder: Path) -> None:
     found = await gateway.query([channel], [rattler.Subdir(platform)], [specification], recursive=False)
     records = [record for records in found for record in records if record.file_name.endswith(".conda")]
     if not records:
-        _end(UNKNOWN, f"{channel} has no {specification}.")
+        _exit(NOT_FOUND, f"{channel} has no {specification}.")
     record = max(records, key=lambda record: (record.version, record.build_number))
     with (archive := folder / "model.conda").open("wb") as file:
-        writer = _Writer(file, record.size or 0)
+        writer = _ProgressWriter(file, record.size or 0)
         await download_to_writer(rattler.Client(), record.url, writer)
     if writer.digest.digest() != record.sha256:
-        _end(CHANGED, f"The download of {record.file_name} does not match its SHA-256 checksum. Try again.")
+        _exit(BAD_CHECKSUM, f"The download of {record.file_name} does not match its SHA-256 checksum. Try again.")
     extract(archive, folder / "unpacked")
 
 
-class _Writer:
+class _ProgressWriter:
     def __init__(self, file: BinaryIO, size: int) -> None:
         self._file, self._size = file, size
         self.digest = hashlib.sha256()
@@ -45,7 +45,7 @@ class _Writer:
         return len(data)
 
 
-def _end(status: int, message: str = "") -> NoReturn:
+def _exit(status: int, message: str = "") -> NoReturn:
     print(message, file=sys.stderr, flush=True)
     os._exit(status)
 
@@ -54,5 +54,5 @@ if __name__ == "__main__":
     try:
         asyncio.run(_download(sys.argv[1], sys.argv[2], Path(sys.argv[3])))
     except Exception as error:  # rattler's errors have no common base
-        _end(UNREACHABLE, str(error).partition("\n")[0])
-    _end(0)
+        _exit(UNREACHABLE, str(error).partition("\n")[0])
+    _exit(0)

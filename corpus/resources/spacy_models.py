@@ -1,20 +1,22 @@
-"""Which spaCy pipeline serves which language, and where it is. Nothing here imports spaCy."""
+"""Finds, adds and removes the spaCy pipeline of each language. This module does not import spaCy."""
 
 import importlib.metadata
 import importlib.util
 import json
 import shutil
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from corpus.errors import UsageError
-from corpus.resources.storage import Resource, digest_of
+from corpus.resources.cache import DownloadProgress, download_package, ensure_cached
+from corpus.resources.records import Resource, folder_digest
 from corpus.util.cache import cache_folder
 
+SPACY_SERIES = "3.8.*"
 DEFAULT_LANGUAGES = ("en", "es", "it")
-GAZETTEER, DOMAIN = "gazetteer-", "entities-"  # among the models of a run, before a number or a language
 _NEWS_LANGUAGES = "ca da de el es fi fr hr it ja ko lt mk nb nl pl pt ro sl sv"
-OFFICIAL = {code: f"{code}_core_news_md" for code in _NEWS_LANGUAGES.split()} | {
+OFFICIAL_MODELS = {code: f"{code}_core_news_md" for code in _NEWS_LANGUAGES.split()} | {
     "en": "en_core_web_sm",
     "zh": "zh_core_web_md",
 }
@@ -25,43 +27,75 @@ def models_folder() -> Path:
 
 
 def available_models(configured: Mapping[str, str]) -> dict[str, Resource]:
-    """By language: the pipeline that the config names, or else the cached one, or else an installed one."""
-    packages = sorted((entry.module for entry in importlib.metadata.entry_points(group="spacy_models")), reverse=True)
-    places = {name.partition("_")[0]: name for name in reversed(packages) if "_core_" in name}
-    places |= {meta.parent.name: str(meta.parent) for meta in models_folder().glob("[a-z]*/meta.json")}
-    return {language: model_at(place) for language, place in sorted((places | dict(configured)).items())}
+    """Return each language's pipeline: the configured one, or else the cached one, or else an installed one."""
+    packages = sorted(entry.module for entry in importlib.metadata.entry_points(group="spacy_models"))
+    locations = {name.partition("_")[0]: name for name in packages if "_core_" in name}
+    locations |= {meta.parent.name: str(meta.parent) for meta in models_folder().glob("[a-z]*/meta.json")}
+    return {language: find_model(location) for language, location in sorted((locations | dict(configured)).items())}
 
 
-def missing_defaults(at_hand: Mapping[str, Resource], forced: str | None) -> list[str]:
-    """The default languages that a run needs, and that the user has not removed."""
-    needed = [code for code in DEFAULT_LANGUAGES if forced in (None, code) and code not in at_hand]
-    return [code for code in needed if not _removal_note(code).exists()]
+def missing_default_languages(available: Mapping[str, Resource], forced_language: str | None) -> list[str]:
+    """Return the default languages that a run needs and lacks, except those that the user has removed."""
+    needed = [code for code in DEFAULT_LANGUAGES if forced_language in (None, code) and code not in available]
+    return [code for code in needed if not _removal_marker(code).exists()]
 
 
-def model_at(place: str) -> Resource:
-    """The pipeline in this folder, or in the installed package of this name."""
-    root, package = Path(place).expanduser(), None
-    if not root.is_dir() and place.isidentifier() and (spec := importlib.util.find_spec(place)) and spec.origin:
-        root, package = Path(spec.origin).parent, place
+def find_model(location: str) -> Resource:
+    """Return the pipeline in this folder, or in the installed package with this name."""
+    root, package = Path(location).expanduser(), None
+    if not root.is_dir() and location.isidentifier() and (spec := importlib.util.find_spec(location)) and spec.origin:
+        root, package = Path(spec.origin).parent, location
     config = next((path for pattern in ("config.cfg", "*/config.cfg") for path in sorted(root.glob(pattern))), None)
     try:
         folder = (config.parent if config else root).absolute()
         meta = json.loads((folder / "meta.json").read_bytes())
         name = f"{meta['lang']}_{meta['name']}-{meta['version']}"
     except (OSError, ValueError, KeyError):
-        raise UsageError(f"{place} is neither the folder of a spaCy pipeline nor an installed one.") from None
-    return Resource(name, meta.get("license") or "not stated", folder, digest_of(folder), package)
+        raise UsageError(f"{location} is neither the folder of a spaCy pipeline nor an installed pipeline.") from None
+    return Resource(name, meta.get("license") or "not stated", folder, folder_digest(folder), package)
+
+
+def add_model(language: str, source: str | None, progress: DownloadProgress) -> Resource:
+    """Put the pipeline `source` into the cache. Without it, download the official one unless one is cached already."""
+    name = source or OFFICIAL_MODELS.get(language)
+    if name is None:
+        raise UsageError(
+            f"There is no official pipeline for {language!r}. Give your own with --from, or choose one of these "
+            f"languages: {', '.join(sorted(OFFICIAL_MODELS))}."
+        )
+
+    def fill(folder: Path) -> None:
+        try:
+            shutil.copytree(find_model(name).folder, folder, dirs_exist_ok=True)
+        except UsageError:
+            if not name.isidentifier():
+                raise
+            _download_model(name, language, folder, progress)
+
+    return find_model(str(ensure_cached(models_folder() / language, fill, replace=bool(source))))
 
 
 def remove_model(language: str) -> bool:
-    """Whether it was in the cache. Runs no longer fetch it by themselves."""
+    """Delete the cached pipeline, and return whether there was one. Runs will not download it again."""
     folder = models_folder() / language
     if not folder.is_dir():
         return False
-    _removal_note(language).touch()
+    _removal_marker(language).touch()
     shutil.rmtree(folder)
     return True
 
 
-def _removal_note(language: str) -> Path:
+def _download_model(name: str, language: str, folder: Path, progress: DownloadProgress) -> None:
+    hint = (
+        f"On a machine that is online, run `corpus models add {language}`, and copy the folder that it "
+        f"names to {models_folder() / language} on this machine. Or install {name} from spaCy's releases with pip, or "
+        "run with --config structure, which needs no model."
+    )
+    specification = f"spacy-model-{name} {SPACY_SERIES}"
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        package = download_package(f"the spaCy pipeline {name}", specification, "noarch", Path(scratch), progress, hint)
+        next(package.glob("site-packages/*/*/config.cfg")).parent.replace(folder)
+
+
+def _removal_marker(language: str) -> Path:
     return models_folder() / f"{language}.removed"

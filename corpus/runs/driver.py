@@ -1,97 +1,144 @@
-"""The steps of a run, in their order."""
+"""The steps of a run, in order: find the inputs and resources, plan, process, and publish."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from actors.rounds import run_rounds
 from corpus.errors import RunError, UsageError
-from corpus.resources.ocr_data import NO_OCR_DATA, add_ocr_data
-from corpus.resources.storage import OCR, Resource
-from corpus.runs.executors import executor_for
-from corpus.runs.gathering import gather_models, lacks_ocr_data
-from corpus.runs.inputs import find_inputs
-from corpus.runs.items import Item, Whole, whole
+from corpus.resources.ocr_data import NO_OCR_DATA, OCR, add_ocr_data, needs_ocr_download
+from corpus.runs.executors import create_executor
+from corpus.runs.fingerprint import Fingerprints
+from corpus.runs.inputs import MEMBER_SEPARATOR, containers_of, find_inputs
 from corpus.runs.kernels import compile_kernels
 from corpus.runs.observer import Observer
-from corpus.runs.plan import Fingerprints, Plan, make_plan
+from corpus.runs.plan import Plan, make_plan
 from corpus.runs.processor import DocumentProcessor
-from corpus.runs.request import Request
-from corpus.stages.custom import OwnStages
-from corpus.store.dataset import Dataset, Writer
+from corpus.runs.request import RunRequest
+from corpus.runs.resources import collect_resources
+from corpus.runs.results import Receipt
+from corpus.runs.tasks import DocumentTask, RunTask, document_task
+from corpus.store.dataset import DatasetFolder
 from corpus.store.publisher import Publisher
-from corpus.store.tally import Outcome, Tally
+from corpus.store.statistics import RowSummary, Statistics
+from corpus.store.writer import PartWriter
 from corpus.util.location import Location
+from corpus.util.log import log_failure, log_worker_output
+
+# These errors say nothing about a document's content, so they do not replace a good row of the same file.
+_ACCESS_ERRORS = ("vanished", "unreadable", "password", NO_OCR_DATA)
 
 
 @dataclass
-class Summary:
-    tally: Tally  # of the documents done in this run
+class RunSummary:
+    statistics: Statistics  # of the documents that this run processed
     unchanged: int
-    failed_before: int  # of the unchanged
+    failed_before: int  # among the unchanged
+    left_from_earlier_release: int  # rows whose files are not among the inputs
+    kept_after_failure: int = 0  # earlier rows whose files could not be opened this time
 
 
-def run(request: Request, observer: Observer) -> Summary:
-    config, dataset = request.config, Dataset(Location.parse(request.out))
+def run(request: RunRequest, observer: Observer) -> RunSummary:
+    config, dataset = request.config, DatasetFolder(Location.parse(request.out))
     inputs = find_inputs(request.inputs, dataset.root)
-    models = gather_models(config, observer) if request.shipped_models is None else request.shipped_models
-    with dataset.writing(config.result_settings(), OwnStages(config, models).schema) as writer:
-        plan = make_plan(inputs, dataset, Fingerprints(config, models), request.retry_failed)
-        summary = Summary(Tally(), plan.unchanged, plan.failed_before)
-        may_fetch = not request.address and lacks_ocr_data()
-        waiting = _carry_out(plan, request, models, writer, summary.tally, observer, holds_back=may_fetch)
-        if waiting:  # the first scans on this machine
+    resources = request.resources or collect_resources(config, observer)
+    processor = DocumentProcessor(config, resources, dataset.root, password=request.password)
+    with dataset.writing(config.dataset_settings(), processor.schema, observer.on_migrating) as writer:
+        processor.staging = writer.staging
+        plan = make_plan(inputs, dataset, Fingerprints(config, resources), request.retry_failed)
+        observer.on_planned(plan)
+        summary = RunSummary(Statistics(), plan.unchanged, plan.failed_before, plan.left_from_earlier_release)
+        first_pass = _Pass(request, plan, writer, summary, observer, not request.address and needs_ocr_download())
+        first_pass.run(processor)
+        if first_pass.waiting_for_ocr:  # These are the first scans on this machine.
             try:
-                models = {**models, OCR: add_ocr_data(observer.downloading)}
-            except (RunError, UsageError):  # their rows say what to do
-                for outcome in waiting:
-                    summary.tally.add(outcome)
+                ocr_data = add_ocr_data(observer.on_downloading)
+            except (RunError, UsageError):  # Their rows say what to do.
+                for row in first_pass.waiting_for_ocr:
+                    first_pass.count(row)
             else:
-                observer.downloaded(OCR, models[OCR])
-                plan = make_plan(
-                    find_inputs(request.inputs, dataset.root), dataset, Fingerprints(config, models), False
-                )
-                _carry_out(plan, request, models, writer, summary.tally, observer, holds_back=False)
+                observer.on_downloaded(OCR, ocr_data)
+                resources = replace(resources, ocr_data=ocr_data)
+                inputs = find_inputs(request.inputs, dataset.root)
+                plan = make_plan(inputs, dataset, Fingerprints(config, resources), retry=False)
+                _Pass(request, plan, writer, summary, observer).run(replace(processor, resources=resources))
     return summary
 
 
-def _carry_out(
-    plan: Plan,
-    request: Request,
-    models: Mapping[str, Resource],
-    writer: Writer,
-    tally: Tally,
-    observer: Observer,
-    holds_back: bool,
-) -> list[Outcome]:
-    """With `holds_back`, the documents that needed OCR and lacked its data are not counted, but given."""
-    config, waiting = request.config, list[Outcome]()
-    if not plan.todo:
-        return waiting
-    if not request.address:
-        compile_kernels(models, observer.compiling)
-    items = [whole(item, config.annotate.enabled) for item in plan.todo.values()]
-    processor = DocumentProcessor(config, models, writer.staging, password=request.password)
-    publisher = Publisher(writer)
+class _Pass:
+    """Carries out one plan."""
 
-    def admit(parts: Sequence[Any]) -> Sequence[Item]:
-        left = [part for part in parts if not (isinstance(part, Whole) and part.input.source in plan.done)]
-        observer.found(left)
+    def __init__(
+        self,
+        request: RunRequest,
+        plan: Plan,
+        writer: PartWriter,
+        summary: RunSummary,
+        observer: Observer,
+        may_download_ocr: bool = False,
+    ) -> None:
+        self._request, self._plan, self._writer = request, plan, writer
+        self._summary, self._observer, self._may_download_ocr = summary, observer, may_download_ocr
+        self._publisher = Publisher(writer, plan.outdated)
+        self._kept: set[str] = set()  # the sources whose earlier row stays
+        self.waiting_for_ocr: list[RowSummary] = []  # These are not counted yet, because a second pass may redo them.
+
+    def run(self, processor: DocumentProcessor) -> None:
+        config = self._request.config
+        if not self._plan.todo:
+            return
+        if not self._request.address:
+            compile_kernels(processor.resources, self._observer.on_compiling)
+        tasks = [document_task(item, config.annotate.enabled) for item in self._plan.todo.values()]
+        with create_executor(self._request, processor, tasks, self._observer) as executor:
+            self._drop_rows(self._plan.drop_first)
+            try:
+                for result in run_rounds(executor, tasks, config.run.pack_seconds, self._filter_subtasks):
+                    log_worker_output(result.output)
+                    self._publish(result.receipt)
+            finally:
+                self._publisher.flush()
+        # The outdated rows that nothing has replaced are those of members that their containers no longer have.
+        unreplaced = self._publisher.outdated.items()
+        self._drop_rows({source: part for source, part in unreplaced if self._kept.isdisjoint(containers_of(source))})
+
+    def count(self, row: RowSummary) -> None:
+        self._summary.statistics.add(row)
+        self._summary.kept_after_failure += row.source in self._kept
+        if row.status == "failed" and row.error:
+            log_failure(row.source, row.error.message, row.traceback)
+
+    def _filter_subtasks(self, subtasks: Sequence[Any]) -> Sequence[RunTask]:
+        finished = self._plan.finished_members
+        left = [task for task in subtasks if not (isinstance(task, DocumentTask) and task.input.source in finished)]
+        self._observer.on_subtasks(left)
         return left
 
-    with executor_for(request, processor, items, lambda how: observer.starting(items, how)) as executor:
-        # Stale rows go first, so that no moment has two rows for one source.
-        for (_, part), sources in sorted(plan.stale.items()):
-            writer.drop_rows(part, sources)
-        try:
-            for receipt in run_rounds(executor, items, config.run.pack_seconds, admit):
-                if any(step.closes for step in receipt.steps):
-                    publisher.flush()  # members before their container
-                publisher.add(receipt.staged, receipt.size)
-                tally.seconds.update(receipt.seconds)
-                for outcome in filter(None, (step.outcome for step in receipt.steps)):
-                    (waiting.append if holds_back and NO_OCR_DATA in outcome.warnings else tally.add)(outcome)
-                observer.advanced(receipt, tally)
-        finally:
-            publisher.flush()
-    return waiting
+    def _publish(self, receipt: Receipt) -> None:
+        if any(report.closes_container for report in receipt.reports):
+            self._publisher.flush()  # Members are published before their container.
+        rows = [report.row for report in receipt.reports if report.row]
+        kept = list(self._worse_than_before(rows))
+        self._kept.update(kept)
+        self._publisher.add(receipt.staged, receipt.size, [row.source for row in rows], discard=kept)
+        self._summary.statistics.seconds.update(receipt.seconds)
+        for row in rows:
+            if self._may_download_ocr and NO_OCR_DATA in row.warnings:
+                self.waiting_for_ocr.append(row)
+            else:
+                self.count(row)
+        self._observer.on_progress(receipt, self._summary.statistics)
+
+    def _worse_than_before(self, rows: Iterable[RowSummary]) -> Iterable[str]:
+        for row in rows:
+            if row.error and row.error.kind in _ACCESS_ERRORS and row.source in self._plan.worth_keeping:
+                yield row.source
+
+    def _drop_rows(self, parts: Mapping[str, Location]) -> None:
+        """Drop rows, given by source with their part. Containers go before their members, which they vouch for."""
+        groups: defaultdict[tuple[int, Location], list[str]] = defaultdict(list)
+        for source, part in parts.items():
+            groups[source.count(MEMBER_SEPARATOR), part].append(source)
+        for (_, part), sources in sorted(groups.items()):
+            self._writer.drop_rows(part, sources)

@@ -1,101 +1,105 @@
-"""Chooses where the work runs: in one worker, on a Ray of our own, or on a cluster."""
+"""Chooses where the work runs: in one worker, on a local Ray, or on a cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from actors.capacity import affordable_workers
-from actors.cluster import check_nodes, joined, working_nodes
-from actors.guard import Budget
-from actors.protocol import Item
+from actors.cluster import check_nodes, join_cluster, working_nodes
+from actors.guard import GuardLimits
+from actors.local import local_ray
+from actors.protocol import Task
 from actors.rounds import Executor
-from actors.start import local_ray
-from actors.worker import PackResult, Sequential
+from actors.worker import PackResult, SequentialExecutor
 from corpus.config import Limits
-from corpus.runs.cluster.preflight import NodeNeeds, cargo
-from corpus.runs.items import Whole
+from corpus.pipeline import SplitLimits
+from corpus.runs.cluster.preflight import NodeRequirements, folders_to_upload
+from corpus.runs.observer import Observer
 from corpus.runs.processor import DocumentProcessor
-from corpus.runs.request import Request
+from corpus.runs.request import RunRequest
+from corpus.runs.tasks import SECONDS_PER_CHARACTER, DocumentTask
+from corpus.util.wording import count
 
 WORKER_BYTES = 1_500_000_000
-NICENESS = 10  # so that a search or a request need not wait for the workers
-RAY_SECONDS = 7.0  # what starting Ray and a pool costs; a job that would save less runs without
-POOL_SECONDS = 2.0  # what another pool on it costs
-LONGEST_SCAN = 8  # pages that a worker reads by itself; how long a scan is shows only when it is opened
-SPLIT_COST = 8.0  # seconds; shares and joins each need a new pool
-LONGEST_UNSPLIT = 120.0  # seconds; a cluster may grow, and a long document may come late
+NICENESS = 10  # A search or a request should not have to wait for the workers.
+RAY_START_SECONDS = 7.0  # to start Ray and a pool; a job that would save less than this runs without Ray
+POOL_START_SECONDS = 2.0  # to start another pool on it
+MAX_UNSPLIT_OCR_PAGES = 8  # The length of a scan shows only when it is opened, so this cannot depend on the job.
+SPLIT_COST_SECONDS = 8.0  # Subtasks and merges each need a new pool.
+MAX_UNSPLIT_SECONDS = 120.0  # A cluster may grow, and a long document may come late.
 
 
-def budget_of(limits: Limits) -> Budget:
-    return Budget(limits.stall_seconds, limits.memory_mb * 10**6, NICENESS)
+def guard_limits(limits: Limits) -> GuardLimits:
+    return GuardLimits(limits.stall_seconds, limits.memory_mb * 10**6, NICENESS)
 
 
 @contextmanager
-def executor_for(
-    request: Request, processor: DocumentProcessor, items: Sequence[Whole], announce: Callable[[str], None]
+def create_executor(
+    request: RunRequest, processor: DocumentProcessor, tasks: Sequence[DocumentTask], observer: Observer
 ) -> Iterator[Executor]:
-    settings, budget = request.config.run, budget_of(request.config.limits)
-    seconds = sum(item.seconds for item in items)
+    settings, limits = request.config.run, guard_limits(request.config.limits)
+    seconds = sum(task.seconds for task in tasks)
 
     def for_pool(workers: float) -> DocumentProcessor:
-        """A document is split when it alone would keep the run going."""
-        worthwhile = min(seconds / workers + SPLIT_COST, LONGEST_UNSPLIT)
-        return replace(processor, split_seconds=settings.split_seconds or worthwhile, most_scans=LONGEST_SCAN)
+        """A document is split if it alone would keep the run going after the other workers have finished."""
+        longest = settings.split_seconds or min(seconds / workers + SPLIT_COST_SECONDS, MAX_UNSPLIT_SECONDS)
+        return replace(processor, split_limits=SplitLimits(MAX_UNSPLIT_OCR_PAGES, longest / SECONDS_PER_CHARACTER))
 
     if request.address:
-        processor.needs = NodeNeeds.of(items)
-        with joined(request.address, cargo(processor.models.values()) if request.shipped_models is None else {}):
-            from actors.pool import Pool
+        processor.node_requirements = NodeRequirements.for_tasks(tasks)
+        with join_cluster(request.address, {} if request.resources else folders_to_upload(processor.resources)):
+            from actors.pool import RayDataExecutor
 
-            check_nodes(processor.check)
+            check_nodes(processor.check_node)
             cpus = sum(node["Resources"]["CPU"] for node in working_nodes())
-            pool = Pool(for_pool(settings.workers or max(cpus, 2)), budget, settings.workers, WORKER_BYTES)
-            announce(f"the cluster, which has {cpus:g} CPU{'s' * (cpus != 1)} now")
+            pool = RayDataExecutor(for_pool(settings.workers or max(cpus, 2)), limits, settings.workers, WORKER_BYTES)
+            observer.on_starting(tasks, f"the cluster, which has {count(int(cpus), 'CPU')} now")
             yield pool
         return
     workers = 1 if request.sequential else settings.workers or affordable_workers(WORKER_BYTES)
-    with closing(_Local(processor, for_pool(workers) if workers > 1 else processor, budget, workers)) as local:
-        uses_ray = not request.sequential and bool(settings.workers or local.repays_ray(seconds))
-        announce(f"{workers} Ray worker{'s' * (workers > 1)}" if uses_ray else "one worker")
-        local.must_use_ray = uses_ray
+    with closing(_LocalExecutor(processor, for_pool(workers) if workers > 1 else processor, limits, workers)) as local:
+        local.must_use_ray = not request.sequential and bool(settings.workers or local.is_ray_faster(seconds))
+        observer.on_starting(tasks, count(workers, "Ray worker") if local.must_use_ray else "one worker")
         yield local
 
 
-class _Local:
-    """Takes each round to a Ray of our own, or to one worker without it, whichever is quicker.
+class _LocalExecutor:
+    """Runs each round on a local Ray or in one worker without it, whichever is faster.
 
-    What a job holds shows only as it goes: a small file may be an archive of thousands, or a long scan.
+    The size of a job shows only as it runs: a small file may be an archive of thousands, or a long scan.
     """
 
-    def __init__(self, alone: DocumentProcessor, pooled: DocumentProcessor, budget: Budget, workers: int) -> None:
+    def __init__(self, alone: DocumentProcessor, pooled: DocumentProcessor, limits: GuardLimits, workers: int) -> None:
         self.workers = workers
         self.must_use_ray = False  # for the next round
-        self._pooled, self._budget = pooled, budget
+        self._pooled, self._limits = pooled, limits
         self._stack = ExitStack()
-        # Scans, and texts far longer than their files let on, are put off to a round whose length is known.
-        putting_off = replace(alone, most_scans=0, split_seconds=2 * RAY_SECONDS + SPLIT_COST)
-        self._alone = Sequential(putting_off if workers > 1 else alone, budget)
-        self._stack.callback(self._alone.close)
+        if workers > 1:
+            # Scans, and texts that are far longer than their file size suggests, are postponed to a later round. Its
+            # length is known, so it can go to Ray.
+            characters = (2 * RAY_START_SECONDS + SPLIT_COST_SECONDS) / SECONDS_PER_CHARACTER
+            alone = replace(alone, split_limits=SplitLimits(ocr_pages=0, annotated_characters=characters))
+        self._sequential = SequentialExecutor(alone, limits)
+        self._stack.callback(self._sequential.close)
         self._pool: Executor | None = None
 
-    def repays_ray(self, seconds: float) -> bool:
-        return seconds - seconds / self.workers >= (POOL_SECONDS if self._pool else RAY_SECONDS)
+    def is_ray_faster(self, seconds: float) -> bool:
+        return seconds - seconds / self.workers >= (POOL_START_SECONDS if self._pool else RAY_START_SECONDS)
 
-    def run(self, packs: Sequence[Sequence[Item]]) -> Iterator[PackResult]:
-        uses_ray = self.must_use_ray or (
-            len(packs) > 1 and self.repays_ray(sum(own.seconds for pack in packs for own in pack))
-        )
+    def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
+        seconds = sum(task.seconds for pack in packs for task in pack)
+        uses_ray = self.must_use_ray or (len(packs) > 1 and self.is_ray_faster(seconds))
         self.must_use_ray = False
         if not uses_ray:
-            return self._alone.run(packs)
-        self._alone.close()
+            return self._sequential.run(packs)
+        self._sequential.close()
         if self._pool is None:
             self._stack.enter_context(local_ray(self.workers, preload="actors.pool,corpus.runs.processor"))
-            from actors.lean import without_helpers
-            from actors.pool import Pool
+            from actors.pool import RayDataExecutor
+            from actors.ray_patches import without_data_helper_actors
 
-            self._stack.enter_context(without_helpers())
-            self._pool = Pool(self._pooled, self._budget, self.workers)
+            self._stack.enter_context(without_data_helper_actors())
+            self._pool = RayDataExecutor(self._pooled, self._limits, self.workers)
         return self._pool.run(packs)
 
     def close(self) -> None:

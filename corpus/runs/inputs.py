@@ -11,41 +11,41 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from corpus.errors import UsageError
-from corpus.store.dataset import DOCUMENTS, MANIFEST, OWN_NAMES, Dataset
+from corpus.store.dataset import RESERVED_NAMES, DatasetFolder
 from corpus.store.parts import open_part
 from corpus.util.location import Location
 
-INSIDE = "!/"  # in a source, between a container and its member
-CHARACTERS_A_TOKEN = 6
+MEMBER_SEPARATOR = "!/"  # in a source, between a container and its member
+CHARACTERS_PER_TOKEN = 6
 _WILDCARD = re.compile(r"[*?[]")
 
 
 class Member(NamedTuple):
-    """Where a document is inside its input's location: an archive, or a staged file of unpacked members."""
+    """Where a document is inside the input's location, which is an archive or a staged file of unpacked members."""
 
     source: str
-    depth: int  # of containers around it
-    allowance: int  # bytes that it may unpack to, if it is a container too
+    depth: int  # the number of containers around it
+    max_unpacked_bytes: int  # if it is a container too
     offset: int = 0
-    entry: int | None = None  # of a ZIP file, in place of an offset
+    entry: int | None = None  # its index in a ZIP file, used instead of `offset`
     is_record: bool = False
 
 
 class StoredRow(NamedTuple):
-    """A row of an earlier output, in the part that is its input's location."""
+    """A row of an earlier dataset. The input's location is the row's part."""
 
     source: str
     group: int
     row: int
-    characters: float  # on average, in its group
+    characters: float  # the average for its row group
 
 
-class Single(NamedTuple):
-    """One document that a caller hands over, and that gets one row: a container is not opened."""
+class Standalone(NamedTuple):
+    """A document from the Python API or a service. It gets exactly one row, so a container is not opened."""
 
     source: str
-    data: bytes | None = None  # or else it is at its input's location
-    is_row: bool = False  # `data` is its row, made with no stage after layout
+    data: bytes | None = None  # None if it is at the input's location
+    is_row: bool = False  # `data` is a Parquet file with its row, from a worker that only read it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,63 +53,72 @@ class Input:
     location: Location
     size: int | None = None  # None for what is not a regular file, or cannot be examined
     modified: int | None = None  # microseconds since the epoch
-    within: Member | StoredRow | Single | None = None
+    within: Member | StoredRow | Standalone | None = None
 
     @property
     def source(self) -> str:
         return self.within.source if self.within else str(self.location)
 
+    @property
+    def is_record(self) -> bool:
+        return isinstance(self.within, Member) and self.within.is_record
+
 
 def find_inputs(arguments: Sequence[str], out: Location) -> dict[str, Input]:
-    """Every file once, by its source. Folders are searched in depth, except for the run's own output."""
-    own = {os.path.realpath((out / name).path) if out.is_local else str(out / name) for name in OWN_NAMES}
+    """Return each file once, by source. Folders are searched recursively, except for the run's own output."""
+    excluded = {os.path.realpath((out / name).path) if out.is_local else str(out / name) for name in RESERVED_NAMES}
     inputs: dict[str, Input] = {}
     for argument in arguments:
-        place, found = Location.parse(argument), False
+        location, found = Location.parse(argument), False
         try:
-            is_output = place != out and _is_output(place)
-            items = (
-                _rows(place) if is_output else _local(place, argument, own) if place.is_local else _remote(place, own)
-            )
+            if location != out and DatasetFolder(location).is_dataset():
+                items = _stored_rows(location)
+            elif location.is_local:
+                items = _local_files(location, argument, excluded)
+            else:
+                items = _remote_files(location, excluded)
             for item in items:
                 inputs[item.source], found = item, True
         except OSError as error:
-            raise UsageError(f"Cannot list {place}: {error}") from None
-        if not found and not place.exists():
-            raise UsageError(f"{place} {'matches no file' if _WILDCARD.search(argument) else 'does not exist'}.")
+            raise UsageError(f"Cannot list {location}: {error}") from None
+        if not found and not location.exists():
+            raise UsageError(f"{location} {'matches no file' if _WILDCARD.search(argument) else 'does not exist'}.")
     if not inputs:
-        raise UsageError("There is no file in " + ", ".join(str(Location.parse(name)) for name in arguments) + ".")
+        raise UsageError("There are no files in " + ", ".join(str(Location.parse(name)) for name in arguments) + ".")
     return inputs
 
 
-def _is_output(place: Location) -> bool:
-    has_parts = not place.is_local or os.path.isdir((place / DOCUMENTS).path)
-    return has_parts and (place / MANIFEST).exists() and Dataset(place).settings() is not None
+def containers_of(source: str) -> Iterator[str]:
+    """Yield the sources of the containers around a member, from the innermost outwards."""
+    while source := source.rpartition(MEMBER_SEPARATOR)[0]:
+        yield source
 
 
-def _rows(place: Location) -> Iterator[Input]:
-    """They keep their sources, so that each can still be traced to its file."""
-    for location in Dataset(place).parts():
-        with open_part(location) as part:
+def _stored_rows(location: Location) -> Iterator[Input]:
+    """Yield the rows of an earlier dataset. They keep their sources, so that each can still be traced to its file."""
+    for file in DatasetFolder(location).parts():
+        with open_part(file) as part:
             for group, batch in enumerate(part.groups(["source", "size", "modified", "content"])):
                 tokens = pc.mean(pc.struct_field(batch["content"], "tokens")).as_py() or 0
                 columns = batch["source"], batch["size"], batch["modified"].cast("int64")
-                for row, (source, size, modified) in enumerate(zip(*(own.to_pylist() for own in columns), strict=True)):
-                    yield Input(location, size, modified, StoredRow(source, group, row, CHARACTERS_A_TOKEN * tokens))
+                for row, (source, size, modified) in enumerate(
+                    zip(*(column.to_pylist() for column in columns), strict=True)
+                ):
+                    yield Input(file, size, modified, StoredRow(source, group, row, CHARACTERS_PER_TOKEN * tokens))
 
 
-def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
-    if os.path.lexists(place.path):
-        paths: Iterable[str] = [place.path]
-    else:  # the pattern is the argument alone: the current folder's name may have brackets
+def _local_files(location: Location, argument: str, excluded: set[str]) -> Iterator[Input]:
+    if os.path.lexists(location.path):
+        paths: Iterable[str] = [location.path]
+    else:  # Only the argument is a pattern, because the current folder's name may have brackets.
         matches = glob.glob(os.path.expanduser(argument), recursive=True)
         paths = map(os.path.abspath, sorted(matches))
-    visited: set[tuple[int, int]] = set()  # folders, since links may lead in a circle
+    visited: set[tuple[int, int]] = set()  # folders, because links may form a cycle
     pending = [(path, os.path.realpath(path)) for path in paths][::-1]
-    inside = tuple(f"{name}/" for name in own)
+    excluded_prefixes = tuple(f"{name}/" for name in excluded)
     while pending:
         path, real = pending.pop()
-        if real in own or real.startswith(inside):
+        if real in excluded or real.startswith(excluded_prefixes):
             continue
         try:
             info = os.stat(path)
@@ -120,24 +129,24 @@ def _local(place: Location, argument: str, own: set[str]) -> Iterator[Input]:
             elif (info.st_dev, info.st_ino) not in visited:
                 visited.add((info.st_dev, info.st_ino))
                 real = os.path.realpath(path)
-                if real not in own:
+                if real not in excluded:
                     names = sorted(os.listdir(path), reverse=True)
                     pending += [(f"{path.rstrip('/')}/{name}", f"{real}/{name}") for name in names]
-        except OSError:  # a broken link or a closed folder: the worker's attempt gives it a row with the cause
+        except OSError:  # This is a broken link or an unreadable folder. A worker will give it a row with the cause.
             yield Input(Location(path))
 
 
-def _remote(place: Location, own: set[str]) -> Iterator[Input]:
+def _remote_files(location: Location, excluded: set[str]) -> Iterator[Input]:
     from fsspec.utils import glob_translate
 
-    info = place.fs.get_file_info(place.path)
-    files = [info] if info.is_file else place.files(recursive=True)
-    if not files and (wildcard := _WILDCARD.search(place.path)):
-        folder = place._replace(path=place.path[: wildcard.start()].rpartition("/")[0])
-        matches = re.compile(f"{glob_translate(place.path)}|{glob_translate(place.path + '/**')}").match
+    info = location.fs.get_file_info(location.path)
+    files = [info] if info.is_file else location.files(recursive=True)
+    if not files and (wildcard := _WILDCARD.search(location.path)):
+        folder = location._replace(path=location.path[: wildcard.start()].rpartition("/")[0])
+        matches = re.compile(f"{glob_translate(location.path)}|{glob_translate(location.path + '/**')}").match
         files = [info for info in folder.files(recursive=True) if matches(info.path)]
-    inside = tuple(f"{name}/" for name in own)
+    excluded_prefixes = tuple(f"{name}/" for name in excluded)
     for info in files:
-        location = place._replace(path=info.path)
-        if not f"{location}/".startswith(inside):
-            yield Input(location, info.size, info.mtime_ns and info.mtime_ns // 1000)
+        file = location._replace(path=info.path)
+        if not f"{file}/".startswith(excluded_prefixes):
+            yield Input(file, info.size, info.mtime_ns // 1000 if info.mtime_ns else None)

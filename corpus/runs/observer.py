@@ -1,28 +1,37 @@
-"""What a run tells of its progress."""
+"""How a run reports its progress."""
 
 import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from corpus.resources.storage import Resource
-    from corpus.runs.items import Item, Whole
-    from corpus.runs.processor import Receipt
-    from corpus.store.tally import Tally
+    from corpus.resources.records import Resource
+    from corpus.runs.plan import Plan
+    from corpus.runs.results import Receipt
+    from corpus.runs.tasks import DocumentTask, RunTask
+    from corpus.store.statistics import Statistics
+
+_log = logging.getLogger("corpus")
 
 
 class Observer:
-    """This one only logs a download, since the model has a licence of its own."""
+    """This base class logs only what a caller of the Python API must know: licences, and the cost of an upgrade."""
 
-    def downloading(self, name: str, done: int, total: int) -> None: ...
+    def on_downloading(self, name: str, done: int, total: int) -> None: ...
 
-    def downloaded(self, language: str, model: "Resource") -> None:
-        logging.getLogger("corpus").warning("Downloaded %s, once. Its licence: %s.", model.name, model.licence)
+    def on_downloaded(self, language: str, model: "Resource") -> None:
+        _log.warning("Downloaded %s into the cache. Its licence: %s.", model.name, model.licence)
 
-    def compiling(self) -> None: ...
+    def on_compiling(self) -> None: ...
 
-    def starting(self, items: Sequence["Whole"], how: str) -> None: ...
+    def on_migrating(self) -> None: ...
 
-    def found(self, parts: Sequence["Item"]) -> None: ...
+    def on_planned(self, plan: "Plan") -> None:
+        if plan.is_upgrade:
+            _log.warning("%s", plan.describe_redone())
 
-    def advanced(self, receipt: "Receipt", tally: "Tally") -> None: ...
+    def on_starting(self, tasks: Sequence["DocumentTask"], executor: str) -> None: ...
+
+    def on_subtasks(self, tasks: Sequence["RunTask"]) -> None: ...
+
+    def on_progress(self, receipt: "Receipt", statistics: "Statistics") -> None: ...

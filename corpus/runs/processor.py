@@ -1,260 +1,248 @@
-"""What a worker does with each item, and with the rows of a pack."""
+"""What a worker does: it turns a batch of tasks into work for the pipeline, and the results into rows."""
 
-import math
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
-from actors.protocol import AbortError, Done, Fault, Heartbeat, Split
+from actors.protocol import AbortError, Done, Failure, Heartbeat, Split
 from corpus.config import Config
 from corpus.errors import DocumentError, NotADocumentError, RunError
-from corpus.model.document import Document, Problem
-from corpus.resources.storage import Resource
-from corpus.runs import shares
-from corpus.runs.cluster.preflight import NodeNeeds, on_this_node
-from corpus.runs.inputs import Input, Member, Single, StoredRow
-from corpus.runs.items import SECONDS_A_CHARACTER, Closing, Item, Join, Scanned, ScanShare, Share, Whole
+from corpus.export.document import Document as PublicDocument
+from corpus.model.document import Document
+from corpus.pipeline import NO_SPLIT, Pipeline, SplitLimits, WorkItem
+from corpus.resources.records import Resources
+from corpus.runs import splitting
+from corpus.runs.cluster.preflight import NodeRequirements, locate_on_node
+from corpus.runs.containers import CONTAINER, Unpacker
+from corpus.runs.fingerprint import Fingerprints
+from corpus.runs.inputs import Input, Standalone, StoredRow
 from corpus.runs.kernels import compile_kernels
-from corpus.runs.loading import Loader
-from corpus.runs.members import CONTAINER, HOLDERS, Unpacker
-from corpus.runs.plan import Fingerprints
-from corpus.stages.custom import OwnStages
-from corpus.stages.ocr.pages import LongScan
-from corpus.store.dataset import cannot_write, staged_file
+from corpus.runs.loader import Loader
+from corpus.runs.results import BatchResult, Receipt, TaskReport
+from corpus.runs.staging import abort_on_write_error
+from corpus.runs.tasks import (
+    AnnotateTask,
+    ContainerRowTask,
+    DocumentTask,
+    MergeAnnotationsTask,
+    MergeOcrTask,
+    OcrTask,
+    RowTask,
+    RunTask,
+    Subtask,
+)
+from corpus.stages.annotate.phase import AnnotationRequest
+from corpus.stages.base import Context
+from corpus.stages.read.source import Source
+from corpus.store.custom_columns import schema_for_stages
 from corpus.store.parts import write_part
-from corpus.store.rows import batch_of, document_of, row_of
-from corpus.store.tally import Outcome
+from corpus.store.rows import deserialise_rows, to_rows
+from corpus.store.statistics import RowSummary
+from corpus.store.writer import new_staged_file
 from corpus.util.location import Location
+from corpus.util.log import shorten_paths
 from corpus.util.startup import skip_pandas
 from corpus.util.timing import StageTimer
 
-if TYPE_CHECKING:
-    from corpus.pipeline import Pipeline
-
-_WAY_OUT = {
+_HINTS = {
     "memory": " Raise limits.memory_mb and rerun with --retry-failed.",
     "timeout": " Raise limits.stall_seconds and rerun with --retry-failed.",
 }
 
 
-class Step(NamedTuple):
-    """Work on one item. The step that finishes a document has its outcome."""
-
-    source: str
-    seconds: Mapping[str, float]  # by stage
-    outcome: Outcome | None = None
-    characters: int = 0  # of prose in the finished document
-    fraction: float = 0.0  # of the document, for a share
-    closes: bool = False  # its row may be that of a container
-
-
-class Receipt(NamedTuple):
-    staged: Location
-    size: int
-    steps: list[Step]
-    seconds: Counter[str]  # by stage, with the writing of the pack
-    worker: int  # its process
-    began: float  # by that worker's clock
-    ended: float
-
-
-class Result(NamedTuple):
-    step: Step
-    row: pa.Buffer | None = None
-
-
 @dataclass
 class DocumentProcessor:
+    """Implements `actors.protocol.BatchProcessor`. The CLI, the Python API and the services all use it."""
+
     config: Config
-    models: Mapping[str, Resource]
+    resources: Resources
     staging: Location
-    split_seconds: float = math.inf  # annotation longer than this is shared out
-    most_scans: float = math.inf  # and so is the OCR of more pages than this
-    needs: NodeNeeds | None = None  # on a cluster
+    split_limits: SplitLimits = NO_SPLIT
+    read_only: bool = False  # Stop after reading, so that another worker can do the rest.
+    node_requirements: NodeRequirements | None = None  # on a cluster
     password: str | None = field(default=None, repr=False)
-    _pipeline: "Pipeline | None" = field(default=None, init=False, repr=False)
+    _has_kernels = False  # This has no annotation, so that it is not a field and is not pickled.
 
     def __getstate__(self) -> dict[str, Any]:
-        """What it has loaded stays in this process."""
-        return {own.name: getattr(self, own.name) for own in fields(self) if own.init}
+        """Leave out what has been loaded."""
+        return {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        if not self.config.stages:  # so the process that it arrives in runs no code of the user's
+        if not self.config.stages:  # The process that receives it will run none of the user's code.
             skip_pandas()
 
-    @property
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.config, self._local_resources)
+
+    @cached_property
     def schema(self) -> pa.Schema:
-        return self._stages.schema
+        stages = self.pipeline.custom_stages if self.config.stages else []
+        return schema_for_stages([(stage.settings.use, stage.columns) for stage in stages])
 
-    def check(self) -> None:
-        if self.needs:
-            self.needs.check(self.staging, self.models)
+    def check_node(self) -> None:
+        if self.node_requirements:
+            self.node_requirements.check(self.staging, self.resources)
 
-    def process(self, item: Item, heartbeat: Heartbeat) -> Done | Split:
+    def process(self, tasks: Sequence[RunTask], heartbeat: Heartbeat) -> Done:
         try:
-            return self._process(item, StageTimer(heartbeat))
-        except RunError as error:  # a model that does not load is no fault of the document
-            raise AbortError(str(error)) from None
+            return self._process(tasks, StageTimer(heartbeat))
+        except RunError as error:  # A model that does not load is not the document's fault.
+            raise AbortError(str(error)) from error
 
-    def failed(self, item: Item, fault: Fault) -> Done:
-        message = fault.message + _WAY_OUT.get(fault.kind, "")
-        if isinstance(item, Share | ScanShare):
-            self._answer(item, Problem(fault.kind, message))
+    def handle_failure(self, task: RunTask, failure: Failure) -> Done:
+        message = failure.message + _HINTS.get(failure.kind, "")
+        error = DocumentError(failure.kind, message, shorten_paths(failure.traceback))
+        if isinstance(task, Subtask):
+            with abort_on_write_error(self.staging):
+                splitting.write_error(task, error)
             return Done()
-        document = _blank(item.input)
-        _fail(document, DocumentError(fault.kind, message))
-        return self._done(document, StageTimer())
+        document = _new_document(task.input)
+        document.fail(error)
+        return Done(self._make_result([(task, document)], [], StageTimer()))
 
-    def stage(self, results: Iterable[Result]) -> Receipt:
-        steps: list[Step] = []
+    def write_results(self, results: Iterable[BatchResult]) -> Receipt:
+        reports: list[TaskReport] = []
         seconds: Counter[str] = Counter()
 
         def batches() -> Iterator[pa.RecordBatch]:
-            cpu = time.thread_time()  # not the wall clock, which runs while the guarded process works
-            for step, row in results:
-                steps.append(step)
-                seconds.update(step.seconds)
-                if row is not None:
-                    yield batch_of(row, self.schema)
+            cpu = time.thread_time()  # The wall clock would also count the time that the child process works.
+            for result in results:
+                reports.extend(result.reports)
+                seconds.update(result.seconds)
+                if result.rows is not None:
+                    yield deserialise_rows(result.rows, self.schema)
             seconds.update({"write": time.thread_time() - cpu})
 
-        staged, began = staged_file(self.staging), time.time()
-        with self._staging():
+        staged, began = new_staged_file(self.staging), time.time()
+        with abort_on_write_error(self.staging):
             size = write_part(staged, batches(), seconds, self.schema)
-        return Receipt(staged, size, steps, seconds, os.getpid(), began, time.time())
+        return Receipt(staged, size, reports, seconds, os.getpid(), began, time.time())
 
-    def _loaded(self, timer: StageTimer) -> "Pipeline":
-        if self._pipeline is None:
-            with timer.loading():
-                from corpus.pipeline import Pipeline
-
-                models = {language: on_this_node(model) for language, model in self.models.items()}
-                compile_kernels(models, announce=lambda: None)
-                self._pipeline = Pipeline(self.config, models, self.password)
-        return self._pipeline
+    @cached_property
+    def _local_resources(self) -> Resources:
+        return self.resources.map(locate_on_node)
 
     @cached_property
     def _fingerprints(self) -> Fingerprints:
-        return Fingerprints(self.config, self.models)
-
-    @cached_property
-    def _stages(self) -> OwnStages:
-        return OwnStages(self.config, {key: on_this_node(model) for key, model in self.models.items()})
+        return Fingerprints(self.config, self.resources)
 
     @cached_property
     def _loader(self) -> Loader:
         return Loader(self.config.limits)
 
-    def _process(self, item: Item, timer: StageTimer) -> Done | Split:
-        pipeline = self._loaded(timer)
-        if isinstance(item, Share | ScanShare):
-            return self._share(item, pipeline, timer)
-        document = _blank(item.input)
-        try:
-            if isinstance(item, Closing):
-                document.mime = item.mime
-                raise (NotADocumentError if item.problem.kind == CONTAINER else DocumentError)(*item.problem[:2])
-            if isinstance(item, Join):
-                with self._staging():
-                    document = document_of(batch_of(item.structure.read()))
-                    parts = list(map(shares.answer_of, item.shares))
+    def _process(self, tasks: Sequence[RunTask], timer: StageTimer) -> Done:
+        if not self._has_kernels:
+            with timer.loading():
+                compile_kernels(Resources() if self.read_only else self._local_resources)
+            self._has_kernels = True
+        subtasks, splits, work = [], [], []
+        for task in tasks:
+            if isinstance(task, Subtask):
+                self._run_subtask(task, timer)
+                subtasks.append(task)
+            elif isinstance(loaded := self._load(task, timer), Split):
+                splits.append(loaded)
             else:
-                if isinstance(item.input.within, StoredRow):
-                    with timer.stage("read"):
-                        document = self._loader.stored(item.input, document)
-                    if document.status != "ok":
-                        return self._done(document, timer)
-                elif isinstance(own := item.input.within, Single) and own.is_row:
-                    document = document_of(batch_of(own.data))
-                elif split := self._structure(item, document, pipeline, timer):
-                    return split
-                pieces = pipeline.prepare(document, timer)
-                if SECONDS_A_CHARACTER * sum(len(piece.text) for piece in pieces) > self.split_seconds:
-                    with self._staging():
-                        return shares.split(item.input, document, pieces, self.staging)
-                parts = [pipeline.tag(pieces, timer)]
-            pipeline.finish(document, parts, timer)
-            return self._done(document, timer)
-        except DocumentError as error:
-            _fail(document, error)
-        return self._done(document, timer)
+                work.append((task, loaded))
+        context = Context(timer, self._to_public)
+        self.pipeline.process([item for _, item in work], context, self.split_limits, self.read_only)
+        splits += [self._split(task.input, item) for task, item in work if item.request]
+        finished = [(task, item.document) for task, item in work if not item.request]
+        return Done(self._make_result(finished, subtasks, timer), splits)
 
-    def _structure(
-        self, item: Whole | Scanned, document: Document, pipeline: "Pipeline", timer: StageTimer
-    ) -> Split | None:
-        """Gives the document its blocks, unless its members or its scanned pages must be done first."""
-        with timer.stage("read"), self._loader.opened(item.input, document) as file:
-            unpacker = Unpacker(item.input, self.config, self.staging, timer)
-            if split := unpacker.container(file, document):
-                return split
-            source = pipeline.source(self._loader.whole(file, item.input), document.source, timer)
-            source.is_record = bool(isinstance(item.input.within, Member) and item.input.within.is_record)
-            if isinstance(item, Whole) and not item.is_opened and (split := unpacker.attachments(source, document)):
-                return split
-        with self._staging():
-            scans = (
-                [scan for share in item.shares for scan in shares.scans_of(share)] if isinstance(item, Scanned) else []
-            )
+    def _load(self, task: RowTask, timer: StageTimer) -> WorkItem | Split:
+        """Fetch what the pipeline needs for a task. A container is split into tasks for its members instead."""
+        item, within = WorkItem(_new_document(task.input)), task.input.within
         try:
-            pipeline.structure(document, source, {scan.number: scan for scan in scans} or None, self.most_scans)
-        except LongScan as long:
-            return shares.split_scan(item.input, long.numbers, long.language, self.staging)
-        return None
-
-    def _share(self, item: Share | ScanShare, pipeline: "Pipeline", timer: StageTimer) -> Done:
-        if isinstance(item, Share):
-            with self._staging():
-                pieces = shares.pieces_in(item)
-            self._answer(item, pipeline.tag(pieces, timer))
-            return Done(Result(Step(item.source, timer.seconds, fraction=item.fraction)))
-        try:
-            with timer.stage("read"), self._loader.opened(item.input, _blank(item.input)) as file:
-                source = pipeline.source(self._loader.whole(file, item.input), item.input.source, timer)
-            self._answer(item, pipeline.scan(source, item.numbers, item.language))
-        except DocumentError as error:
-            self._answer(item, Problem(error.kind, error.message))
-        return Done(Result(Step(item.input.source, timer.seconds, fraction=item.fraction)))
-
-    def _answer(self, item: Share | ScanShare, result: Any) -> None:
-        with self._staging():
-            if isinstance(item, Share):
-                shares.answer(item, result)
+            if isinstance(task, ContainerRowTask):
+                item.document.mime = task.mime
+                error_type = NotADocumentError if task.problem.kind == CONTAINER else DocumentError
+                raise error_type(task.problem.kind, task.problem.message)
+            if isinstance(task, MergeAnnotationsTask):
+                with abort_on_write_error(self.staging):
+                    item.document = splitting.read_structure(task)
+                    item.tagged = list(map(splitting.read_tagged, task.subtasks))
+            elif isinstance(within, StoredRow) or (isinstance(within, Standalone) and within.is_row):
+                with timer.stage("read"):
+                    item.document = self._loader.read_row(task.input, item.document)
             else:
-                shares.answer_scan(item, result)
+                with timer.stage("read"):
+                    return self._load_file(task, item, timer)
+        except DocumentError as error:
+            item.document.fail(error)
+        return item
 
-    def _done(self, document: Document, timer: StageTimer) -> Done:
-        outcome = Outcome.of(document)
+    def _load_file(self, task: DocumentTask | MergeOcrTask, item: WorkItem, timer: StageTimer) -> WorkItem | Split:
+        unpacker = Unpacker(task.input, self.config, self.staging, timer)
+        with self._loader.open(task.input, item.document) as file:
+            if split := unpacker.split_container(file, item.document):
+                return split
+            item.source = self._make_source(task.input, self._loader.read_all(file, task.input), timer)
+        if isinstance(task, MergeOcrTask):
+            with abort_on_write_error(self.staging):
+                item.scans = {scan.number: scan for subtask in task.subtasks for scan in splitting.read_scans(subtask)}
+        elif not task.attachments_done and (split := unpacker.split_attachments(item.source, item.document)):
+            return split
+        return item
+
+    def _make_source(self, item: Input, data: bytes, timer: StageTimer) -> Source:
+        return Source(data, item.source, self.config, timer, self.password, item.is_record)
+
+    def _split(self, source: Input, item: WorkItem) -> Split:
+        assert item.request
+        if isinstance(item.request, AnnotationRequest):
+            with abort_on_write_error(self.staging):
+                return splitting.split_annotation(source, item.document, item.request.pieces, self.staging)
+        return splitting.split_ocr(source, item.request, self.staging)
+
+    def _run_subtask(self, task: OcrTask | AnnotateTask, timer: StageTimer) -> None:
+        if isinstance(task, AnnotateTask):
+            with abort_on_write_error(self.staging):
+                splitting.write_tagged(task, self.pipeline.tag(splitting.read_pieces(task), timer))
+            return
+        try:
+            with timer.stage("read"), self._loader.open(task.input, _new_document(task.input)) as file:
+                source = self._make_source(task.input, self._loader.read_all(file, task.input), timer)
+            scans = self.pipeline.read.recognise(source, task.request)
+            with abort_on_write_error(self.staging):
+                splitting.write_scans(task, scans)
+        except DocumentError as error:
+            with abort_on_write_error(self.staging):
+                splitting.write_error(task, error)
+
+    def _to_rows(self, documents: Sequence[Document]) -> pa.RecordBatch:
+        fingerprints = [self._fingerprints.for_languages(use.language for use in doc.models) for doc in documents]
+        return to_rows(documents, fingerprints, self.schema)
+
+    def _to_public(self, documents: Sequence[Document]) -> list[PublicDocument]:
+        rows = self._to_rows(documents)
+        return [PublicDocument(rows.slice(number, 1)) for number in range(len(rows))]
+
+    def _make_result(
+        self, finished: Sequence[tuple[RowTask, Document]], subtasks: Sequence[Subtask], timer: StageTimer
+    ) -> BatchResult:
         with timer.stage("write"):
-            row = row_of(document, self._fingerprints.of(use.language for use in outcome.models))
-        row = self._stages.completed(row, timer).serialize()
-        characters = sum(len(block.text) for block in document.blocks if block.is_prose)
-        return Done(
-            Result(Step(document.source, timer.seconds, outcome, characters, closes=document.mime in HOLDERS), row)
-        )
-
-    @contextmanager
-    def _staging(self) -> Iterator[None]:
-        """Trouble with the output is the run's, and must not be charged to a document."""
-        try:
-            yield
-        except OSError as error:
-            raise AbortError(cannot_write(self.staging, error)) from None
+            rows = self._to_rows([document for _, document in finished]).serialize() if finished else None
+        seconds = dict(timer.seconds)
+        total = sum(task.seconds for task, _ in finished) + sum(task.seconds for task in subtasks) or 1.0
+        reports = [
+            TaskReport(task.input.source, seconds, task.seconds / total, fraction=task.fraction) for task in subtasks
+        ]
+        for task, document in finished:
+            characters = sum(len(block.text) for block in document.blocks if block.is_prose)
+            closes = isinstance(task, ContainerRowTask) or (isinstance(task, DocumentTask) and task.attachments_done)
+            row = RowSummary.from_document(document)
+            reports.append(TaskReport(document.source, seconds, task.seconds / total, row, characters, 0.0, closes))
+        return BatchResult(reports, seconds, rows)
 
 
-def _blank(item: Input) -> Document:
+def _new_document(item: Input) -> Document:
     return Document(item.source, item.size, item.modified)
-
-
-def _fail(document: Document, error: DocumentError) -> None:
-    message = f"{document.source.rpartition('/')[2]} {error.message}".encode(errors="replace").decode()
-    document.status, document.error = error.status, Problem(error.kind, message)
-    document.header, document.references, document.citations, document.fields = None, [], [], []
-    document.blocks, document.corrections, document.values, document.annotation = [], [], [], None

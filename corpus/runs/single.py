@@ -1,35 +1,34 @@
-"""Documents that come one at a time, from Python or through a service. They take the path of a run's."""
+"""Processes documents that come one at a time, from Python or through a service. They take the path of a run."""
 
-import math
 import os
-from collections.abc import Mapping
 
 from corpus.config import Config
-from corpus.resources.storage import Resource
-from corpus.runs.inputs import Input, Single
-from corpus.runs.items import Whole
+from corpus.pipeline import NO_SPLIT, SplitLimits
+from corpus.resources.records import Resources
+from corpus.runs.inputs import Input, Standalone
 from corpus.runs.processor import DocumentProcessor
+from corpus.runs.tasks import DocumentTask, document_task
 from corpus.util.location import Location
 
-_NOWHERE = Location(os.devnull)  # nothing is split, so nothing is staged
+_NOWHERE = Location(os.devnull)  # Nothing is split, so nothing is staged.
 
 
-def single_processor(
-    config: Config, models: Mapping[str, Resource], password: str | None, most_scans: float = math.inf
+def standalone_processor(
+    config: Config, resources: Resources, password: str | None, limits: SplitLimits = NO_SPLIT, read_only: bool = False
 ) -> DocumentProcessor:
-    return DocumentProcessor(config, models, _NOWHERE, most_scans=most_scans, password=password)
+    return DocumentProcessor(config, resources, _NOWHERE, limits, read_only, password=password)
 
 
-def from_bytes(source: str, data: bytes, is_row: bool = False) -> Whole:
-    return Whole(Input(_NOWHERE, len(data), None, Single(source, data, is_row)), 0.0)
+def task_from_bytes(source: str, data: bytes, is_row: bool = False) -> DocumentTask:
+    return document_task(Input(_NOWHERE, len(data), None, Standalone(source, data, is_row)), annotates=True)
 
 
-def from_file(file: Location, source: str | None = None) -> Whole:
-    """If it cannot be examined, the attempt to read it says why."""
+def task_from_file(file: Location, source: str | None = None) -> DocumentTask:
+    """If the file cannot be examined here, the attempt to read it will say why."""
     size = modified = None
     if not file.is_local:
         info = file.fs.get_file_info(file.path)
-        size, modified = info.size or 0, info.mtime_ns and info.mtime_ns // 1000
+        size, modified = info.size or 0, info.mtime_ns // 1000 if info.mtime_ns else None
     elif os.path.isfile(file.path):
         size, modified = (stat := os.stat(file.path)).st_size, stat.st_mtime_ns // 1000
-    return Whole(Input(file, size, modified, Single(source or str(file))), 0.0)
+    return document_task(Input(file, size, modified, Standalone(source or str(file))), annotates=True)

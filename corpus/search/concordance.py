@@ -62,7 +62,7 @@ def build_concordance(
     files = {file for *_, file in positions}
     shards = Selection([part for part in selection.parts if to_duckdb_path(part) in files]).shards
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        shards_with_hits = filter(None, (shard.of(spans) for shard in shards))
+        shards_with_hits = filter(None, (shard.select(spans) for shard in shards))
         hits_by_shard = pool.map(lambda shard: list(_read_hits(shard, spans, width)), shards_with_hits)
         hits = sorted(chain.from_iterable(hits_by_shard), key=lambda hit: (hit.source, hit.block, hit.start))
     return Concordance(hits, total, documents, tokens)

@@ -46,7 +46,7 @@ def create_dataset_view(connection: Connection, selection: Selection, parts: Seq
     if selection.languages:
         conditions.append(f"language in ({', '.join(map(quote_sql, selection.languages))})")
     connection.execute(
-        f"create or replace view dataset as from read_parquet([{files}], filename = true, hive_partitioning = false)"
+        f"create or replace view dataset as from read_parquet([{files}], filename = true, hive_partitioning = false, union_by_name = true)"
         f" where {' and '.join(conditions) or 'true'}"
     )
 

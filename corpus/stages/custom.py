@@ -1,126 +1,132 @@
-"""The user's own stages. Each sees a finished document, and adds columns to its row."""
+"""Runs the user's own stages. Each sees a finished document, and adds columns to its row."""
 
-import hashlib
 import importlib.util
 import sys
 import traceback
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import pyarrow as pa
 
-from corpus.config import Config, OwnStage
+from corpus.config import Config, CustomStageSettings
 from corpus.errors import DocumentError, RunError, UsageError
-from corpus.resources.storage import Resource, ensure_cached
-from corpus.store.flat import FLAT
-from corpus.store.schema import SCHEMA, with_columns
+from corpus.model.document import Document
+from corpus.resources.cache import ensure_cached
+from corpus.resources.records import USER_LICENCE, Resource, Resources, content_digest
+from corpus.stages.base import Context, Stage
 from corpus.util.cache import cache_folder
-from corpus.util.timing import StageTimer
+from corpus.util.log import shorten_paths
 
 if TYPE_CHECKING:
-    from corpus.api.dataset import Document
+    import corpus
 
-_KEY = "stage-{:03}"  # among the models of a run
+_imported_code: dict[str, bytes] = {}  # the source of each stage module, as it was when this process imported it
 
 
-class Stage(Protocol):
-    """Made once in each worker, with the `options` of the settings."""
+class UserStage(Protocol):
+    """What users implement, under the name `corpus.Stage`. Each worker creates one, with the configured `options`."""
 
     columns: ClassVar[Mapping[str, pa.DataType]]
 
-    def __call__(self, document: "Document", /) -> Mapping[str, Any]:
-        """A value for each of `columns`. One that is left out is null."""
+    def __call__(self, document: "corpus.Document", /) -> Mapping[str, Any]:
+        """Return a value for each of `columns`. A column that is left out is null."""
 
 
-def stage_models(config: Config) -> dict[str, Resource]:
-    """As a model, a stage's code goes to the nodes of a cluster, and a change to it makes a rerun do all again."""
-    return {_KEY.format(number): _as_model(stage) for number, stage in enumerate(config.stages)}
+class CustomStage(Stage):
+    """Adapts entry `number` of the setting `stages` to the pipeline."""
 
+    fills = ("custom_columns",)
 
-def _as_model(stage: OwnStage) -> Resource:
-    place, _, name = stage.use.rpartition(":")
-    try:
-        spec = None if place.endswith(".py") else importlib.util.find_spec(place)
-        file = Path(spec.origin if spec and spec.origin else place)
-        code = file.read_bytes()
-    except (OSError, ImportError):
-        raise UsageError(f"The stage {stage.use} is in no file and no module that can be imported.") from None
-    digest = hashlib.sha256(f"{file.name} {name} {stage.options}".encode() + code).hexdigest()[:16]
+    def __init__(self, config: Config, resources: Resources, number: int) -> None:
+        super().__init__(config, resources)
+        self.settings = config.stages[number]
+        self._class = _import_class(self.settings, resources.custom_stages[number])
+        self.name, self.columns = self._class.__name__, pa.schema(self._class.columns)
 
-    def make(scratch: Path) -> Path:
-        (scratch / digest).mkdir()
-        (scratch / digest / file.name).write_bytes(code)
-        return scratch / digest
-
-    ensure_cached(folder := cache_folder() / "stages" / digest, make)
-    return Resource(name, "yours", folder, digest)
-
-
-class OwnStages:
-    def __init__(self, config: Config, models: Mapping[str, Resource]) -> None:
-        self._settings = config.stages
-        self._classes = [_class_of(own, models[_KEY.format(number)]) for number, own in enumerate(config.stages)]
-        fields = list[pa.Field]()
-        for own, kind in zip(self._settings, self._classes, strict=True):
-            taken = {*SCHEMA.names, *FLAT["documents"].of(pa.RecordBatch.from_pylist([], SCHEMA)).column_names}
-            for name, column in kind.columns.items():
-                if name.lower() in taken or any(field.name.lower() == name.lower() for field in fields):
-                    raise UsageError(f"The stage {own.use} has a column {name}, and that name is taken.")
-                fields.append(pa.field(name, column))
-        self.schema = with_columns(fields)
-
-    def completed(self, row: pa.RecordBatch, timer: StageTimer) -> pa.RecordBatch:
-        """A stage sees the columns of those before it. A row that is not `ok` gets nulls."""
-        if not self._classes:
-            return row
-        from corpus.api.dataset import Document
-
-        for number, kind in enumerate(self._classes):
-            columns = pa.schema(kind.columns)
-            made = pa.RecordBatch.from_pylist([{}], columns)
-            if row["status"][0].as_py() == "ok":
-                with timer.loading():
-                    stage = self._made[number]
-                try:
-                    with timer.stage(kind.__name__):
-                        values = stage(Document(row))
-                        if unknown := values.keys() - set(columns.names):
-                            raise ValueError(f"{', '.join(sorted(unknown))} is not among its columns")
-                        made = pa.RecordBatch.from_pylist([values], columns)
-                except Exception as error:
-                    raise DocumentError("stage", f"failed in the stage {kind.__name__}: {_cause(error)}") from None
-            row = pa.record_batch([*row.columns, *made.columns], pa.schema([*row.schema, *columns], SCHEMA.metadata))
-        return row
-
-    @cached_property
-    def _made(self) -> list[Stage]:
+    def load(self) -> None:
         try:
-            return [kind(**own.options) for kind, own in zip(self._classes, self._settings, strict=True)]
+            self._instance = self._class(**self.settings.options)
         except Exception as error:
-            raise RunError(f"A stage could not be made with its options: {_cause(error)}") from None
+            raise RunError(f"The stage {self.name} could not be created with its options: {_cause(error)}") from error
+
+    def __call__(self, documents: Sequence[Document], context: Context) -> None:
+        assert context.to_public
+        for document, public in zip(documents, context.to_public(documents), strict=True):
+            try:
+                values = self._instance(public)
+                if unknown := values.keys() - set(self.columns.names):
+                    raise ValueError(f"it returned {', '.join(sorted(unknown))}, which is not in its `columns`")
+                row = pa.RecordBatch.from_pylist([values], self.columns)
+                document.custom_columns.update(zip(self.columns.names, row.columns, strict=True))
+            except Exception as error:
+                message = f"failed in the stage {self.name}: {_cause(error)}."
+                document.fail(DocumentError("stage", message, shorten_paths(traceback.format_exc())))
+            context.timer.heartbeat()
 
 
-def _class_of(stage: OwnStage, model: Resource) -> type[Stage]:
-    place, _, name = stage.use.rpartition(":")
+def find_stage_file(settings: CustomStageSettings) -> Path:
+    location = settings.use.rpartition(":")[0]
+    if location.endswith(".py"):
+        return Path(location)
     try:
-        if place.endswith(".py"):
-            spec = importlib.util.spec_from_file_location(f"stage_{model.digest}", model.folder / Path(place).name)
-            assert spec and spec.loader
-            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
+        spec = importlib.util.find_spec(location)
+    except ImportError:
+        spec = None
+    if not spec or not spec.origin:
+        raise UsageError(f"Cannot load the stage {settings.use}: there is no module {location}.")
+    return Path(spec.origin)
+
+
+def cache_stage_code(settings: CustomStageSettings) -> Resource:
+    """Copy a stage's file into the cache. As a resource, it is sent to the nodes and enters each row's fingerprint."""
+    file, class_name = find_stage_file(settings), settings.use.rpartition(":")[2]
+    try:
+        code = file.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot load the stage {settings.use}: {error.strerror}.") from None
+    digest = content_digest(f"{file.name} {class_name} {settings.options}", code)
+    folder = ensure_cached(cache_folder() / "stages" / digest, lambda new: (new / file.name).write_bytes(code))
+    return Resource(class_name, USER_LICENCE, folder, digest)
+
+
+def _import_class(settings: CustomStageSettings, code: Resource) -> type[UserStage]:
+    location, _, class_name = settings.use.rpartition(":")
+    try:
+        if location.endswith(".py"):
+            module = _import_file(code.folder / Path(location).name, f"stage_{code.digest}")
         else:
-            module = importlib.import_module(place)
-        kind: type[Stage] = getattr(module, name)
-        if not len(pa.schema(kind.columns)):
+            module = _import_module(location)
+        stage_class: type[UserStage] = getattr(module, class_name)
+        if not len(pa.schema(stage_class.columns)):
             raise ValueError("it has no columns")
     except Exception as error:
-        raise UsageError(f"Cannot load the stage {stage.use}: {_cause(error)}") from None
-    return kind
+        raise UsageError(f"Cannot load the stage {settings.use}: {_cause(error)}") from error
+    return stage_class
+
+
+def _import_file(file: Path, module_name: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(module_name, file)
+    assert spec and spec.loader
+    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _import_module(name: str) -> ModuleType:
+    """Import a module, or run it again if its file has been edited since this process imported it."""
+    module = importlib.import_module(name)
+    code = Path(module.__file__ or "").read_bytes()
+    if _imported_code.setdefault(name, code) != code:
+        # importlib.reload would trust the bytecode cache, which misses an edit within the same second.
+        exec(compile(code, str(module.__file__), "exec"), vars(module))
+        _imported_code[name] = code
+    return module
 
 
 def _cause(error: Exception) -> str:
-    own = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if frame.filename.endswith(".py")]
-    place = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
+    frames = traceback.extract_tb(error.__traceback__)
+    user_frames = [frame for frame in frames if frame.filename.endswith(".py") and frame.filename != __file__]
+    where = f" ({Path(user_frames[0].filename).name}, line {user_frames[0].lineno})" if user_frames else ""
+    return f"{type(error).__name__}: {error}{where}"

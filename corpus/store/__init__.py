@@ -1,1 +1,10 @@
-"""The output folder: one Parquet table, which is also the ledger of what is done."""
+"""The dataset on disk.
+
+schema, rows            the columns, and conversion between documents and rows
+parts                   the Parquet files
+dataset, manifest       the output folder and its `corpus.json`
+writer, publisher, lock adding and replacing parts, one run at a time
+migration               reading and rewriting what an earlier release stored
+selection, record, flat reading documents and flat tables
+statistics              counts for summaries
+"""

@@ -1,69 +1,62 @@
-"""An output folder, and the only two ways in which its table changes: a part is added, or replaced whole.
+"""The folder that holds a dataset: opening it for reading, and for writing. Reading never changes it."""
 
-Workers write into `.staging`, and only the run that holds the lock moves files into `documents`. A published
-part is never merged or deleted: that would break readers, and a kill in between would double rows.
-"""
-
-import json
+import os
 import shlex
-import time
-import uuid
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from corpus.errors import RunError, UsageError
-from corpus.store import lock
-from corpus.store.parts import open_part, write_part
-from corpus.store.schema import FORMAT_VERSION, SCHEMA
+from corpus.store.lock import LOCK_NAME, hold_lock
+from corpus.store.manifest import MANIFEST, Manifest
+from corpus.store.parts import open_part
+from corpus.store.schema import FORMAT_VERSION, RESULTS_VERSION, SCHEMA
+from corpus.store.writer import DOCUMENTS, STAGING, PartWriter, describe_write_error
 from corpus.util.location import Location
 
-MANIFEST, DOCUMENTS, STAGING = "corpus.json", "documents", ".staging"
-OWN_NAMES = (MANIFEST, DOCUMENTS, STAGING, lock.NAME)
+RESERVED_NAMES = (MANIFEST, DOCUMENTS, STAGING, LOCK_NAME)
 
 
-class Dataset:
+class DatasetFolder:
     def __init__(self, root: Location) -> None:
         self.root = root
 
     @classmethod
     @contextmanager
     def reading(cls, name: str) -> Iterator[Self]:
-        """Open what a user names as a dataset. It may still be being written."""
+        """Open the dataset that a user has named. A run may still be writing to it."""
         dataset = cls(Location.parse(name))
         try:
-            if dataset.settings() is None:
-                raise UsageError(f"{dataset.root} is not the output of a run.")
+            if dataset.manifest() is None:
+                raise UsageError(f"{dataset.root} is not the output of a run: it has no {MANIFEST}.")
             yield dataset
         except BrokenPipeError:
             raise
         except OSError as error:
             raise UsageError(f"Cannot read {dataset.root}: {error}") from None
 
-    def settings(self) -> dict[str, Any] | None:
-        """What its rows were made with; None if this is not an output folder."""
-        try:
-            manifest = json.loads((self.root / MANIFEST).read())
-            version, settings = manifest["format"], dict(manifest["settings"])
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except (ValueError, KeyError, TypeError):
-            raise UsageError(f"{self.root / MANIFEST} was not written by Corpus. Choose another output.") from None
-        if version > FORMAT_VERSION:
-            raise UsageError(f"{self.root} has format {version}, which needs a newer Corpus.")
-        return settings
+    def is_dataset(self) -> bool:
+        has_parts = not self.root.is_local or os.path.isdir((self.root / DOCUMENTS).path)
+        return has_parts and (self.root / MANIFEST).exists() and self.manifest() is not None
+
+    def manifest(self) -> Manifest | None:
+        return Manifest.read(self.root)
+
+    def settings(self) -> Mapping[str, Any]:
+        manifest = self.manifest()
+        return manifest.settings if manifest else {}
 
     def require(self, stage: str, purpose: str) -> None:
-        if not (self.settings() or {}).get(f"{stage}.enabled"):
-            way_out = f"corpus run {shlex.quote(str(self.root))} -o NEW" + " --config scholarly" * (
-                stage == "scholarly"
-            )
+        """Raise UsageError unless the dataset was made with this stage."""
+        if not self.settings().get(f"{stage}.enabled"):
+            command = f"corpus run {shlex.quote(str(self.root))} -o NEW"
+            if stage == "scholarly":
+                command += " --config scholarly"
             raise UsageError(
-                f"{purpose} needs the stage `{stage}`, which {self.root} was made without. Add it: {way_out}"
+                f"{purpose} needs the stage `{stage}`, but {self.root} was made without it. To add it, run: {command}"
             )
 
     def parts(self) -> list[Location]:
@@ -71,102 +64,78 @@ class Dataset:
         return sorted(folder / info.base_name for info in folder.files() if info.base_name.endswith(".parquet"))
 
     @contextmanager
-    def writing(self, settings: Mapping[str, Any], schema: pa.Schema = SCHEMA) -> Iterator["Writer"]:
-        """Open for one run, creating it if need be. Trouble with the disk becomes a RunError."""
-        settings = {**settings, **{f"column.{field.name}": str(field.type) for field in list(schema)[len(SCHEMA) :]}}
+    def writing(
+        self, settings: Mapping[str, Any], schema: pa.Schema = SCHEMA, on_migrate: Callable[[], None] = lambda: None
+    ) -> Iterator[PartWriter]:
+        """Open the dataset for one run, after creating or migrating it if necessary."""
+        manifest = Manifest.for_run(settings, schema)
         try:
-            self._check(settings)
+            self._check_compatible(manifest)
             self.root.fs.create_dir(self.root.path)
         except OSError as error:
             raise UsageError(f"Cannot use {self.root} as the output: {error}") from None
+        with self._locked_writer(schema) as writer:
+            self._check_compatible(manifest)  # Another run may have created it in the meantime.
+            self._migrate(writer, manifest, on_migrate)
+            if not self.parts():  # Readers should find the schema from the start.
+                self.root.fs.create_dir((self.root / DOCUMENTS).path)
+                writer.publish(writer.combine([]))
+            yield writer
+
+    def prepare_for_workers(self, settings: Mapping[str, Any], schema: pa.Schema) -> None:
+        """Create or migrate a dataset whose parts will be written without the lock, as the queue's workers do."""
+        self.root.fs.create_dir(self.root.path)
+        with self._locked_writer(schema) as writer:
+            manifest = self.manifest() or Manifest.for_run(settings, schema)
+            manifest.check_not_newer(self.root)
+            manifest = replace(manifest, format=FORMAT_VERSION, results_version=RESULTS_VERSION)
+            self._migrate(writer, manifest, lambda: None)
+
+    @contextmanager
+    def _locked_writer(self, schema: pa.Schema) -> Iterator[PartWriter]:
         try:
-            with lock.locked(self.root) as check_lock:
-                self._check(settings)
+            with hold_lock(self.root) as check_lock:
                 self._clear_staging()
                 try:
-                    yield self._prepare(settings, Writer(self.root, check_lock, schema))
+                    writer = PartWriter(self.root, check_lock, schema)
+                    self.root.fs.create_dir(writer.staging.path)
+                    yield writer
                 finally:
-                    with suppress(OSError, RunError):  # the next run clears it
+                    with suppress(OSError, RunError):  # The next run clears it.
                         check_lock()
                         self._clear_staging()
         except OSError as error:
-            raise RunError(cannot_write(self.root, error)) from None
+            raise RunError(describe_write_error(self.root, error)) from None
 
-    def _check(self, settings: Mapping[str, Any]) -> None:
-        earlier = self.settings()
-        if earlier is None and (self.root / DOCUMENTS).files(recursive=True):
+    def _check_compatible(self, manifest: Manifest) -> None:
+        if existing := self.manifest():
+            existing.check_compatible(manifest, self.root)
+        elif (self.root / DOCUMENTS).files(recursive=True):
             raise UsageError(f"{self.root / DOCUMENTS} holds files that Corpus did not write. Choose another output.")
-        if earlier is not None and earlier != settings:
-            changes = [
-                f"{key} was {json.dumps(earlier.get(key))}, now {json.dumps(settings.get(key))}"
-                for key in sorted({*earlier, *settings})
-                if earlier.get(key) != settings.get(key)
-            ]
-            raise UsageError(
-                f"{self.root} was made with other settings: {'; '.join(changes)}. "
-                "Use the same settings, or choose another output."
-            )
 
-    def _prepare(self, settings: Mapping[str, Any], writer: "Writer") -> "Writer":
-        self.root.fs.create_dir(writer.staging.path)
-        if self.settings() is None:
+    def _migrate(self, writer: PartWriter, manifest: Manifest, on_migrate: Callable[[], None]) -> None:
+        """Bring the manifest and every part up to date.
+
+        Each file is replaced atomically, and readers convert old parts on the fly. So the dataset is whole at every
+        moment, and after a kill the next write continues with the parts that are left. The manifest goes first, so that
+        an earlier release stays out of a half-migrated dataset.
+        """
+        outdated = [location for location in self.parts() if _needs_migration(location)]
+        existing = self.manifest()
+        if outdated or (existing and existing.format < FORMAT_VERSION):
+            on_migrate()
+        if existing != manifest:
             draft = writer.staging / MANIFEST
-            draft.write(manifest_of(settings))
+            draft.write(manifest.to_json())
             draft.move(self.root / MANIFEST)
-        if not self.parts():  # so that readers find the schema from the start
-            self.root.fs.create_dir((self.root / DOCUMENTS).path)
-            writer.publish_merged([])
-        return writer
+        for location in outdated:
+            writer.rewrite(location)
 
     def _clear_staging(self) -> None:
         if (self.root / STAGING).exists():
             self.root.fs.delete_dir((self.root / STAGING).path)
 
 
-class Writer:
-    def __init__(self, root: Location, check_lock: Callable[[], None], schema: pa.Schema) -> None:
-        self._schema = schema
-        self._run = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:6]}"
-        self._documents, self._check_lock, self._published = root / DOCUMENTS, check_lock, 0
-        self.staging = root / STAGING / self._run
-
-    def publish(self, staged: Location, replacing: Location | None = None) -> None:
-        self._check_lock()
-        self._published += 1
-        staged.move(replacing or self._documents / f"part-{self._run}-{self._published:06}.parquet")
-
-    def publish_merged(self, staged: Sequence[Location]) -> None:
-        self.publish(self._rewrite(staged, ()))
-        for file in staged:
-            file.remove()
-
-    def drop_rows(self, part: Location, sources: Collection[str]) -> None:
-        self.publish(self._rewrite([part], sources), replacing=part)
-
-    def _rewrite(self, files: Sequence[Location], without: Collection[str]) -> Location:
-        target, dropped = staged_file(self.staging), pa.array(list(without), pa.string())
-        seconds: Counter[str] = Counter()
-
-        def batches() -> Iterator[pa.RecordBatch]:
-            for file in files:
-                with open_part(file) as part:
-                    seconds.update(part.seconds)
-                    for batch in part.groups():
-                        kept = batch.filter(pc.invert(pc.is_in(batch["source"], dropped))) if without else batch
-                        yield kept.cast(self._schema)
-
-        write_part(target, batches(), seconds, self._schema)
-        return target
-
-
-def manifest_of(settings: Mapping[str, Any]) -> bytes:
-    return json.dumps({"format": FORMAT_VERSION, "settings": settings}, indent=2).encode()
-
-
-def staged_file(staging: Location) -> Location:
-    """A new name. It does not end in .parquet, so that no reader's glob finds a half-written file."""
-    return staging / f"{uuid.uuid4().hex}.staged"
-
-
-def cannot_write(place: Location, error: OSError) -> str:
-    return f"Cannot write to {place}: {error}. What is done is safe; mend this and run the same command again."
+def _needs_migration(location: Location) -> bool:
+    with open_part(location) as part:
+        return part.needs_migration

@@ -55,7 +55,7 @@ class _UnnestedList:
 
 def _flatten_documents(rows: pa.RecordBatch) -> _Columns:
     error, header, warnings = rows["error"], rows["header"], _UnnestedList(rows["warnings"])
-    columns = {name: rows[name] for name in _FILE_COLUMNS} | {"title": titles(rows)}
+    columns = {name: rows[name] for name in _FILE_COLUMNS} | {"title": find_titles(rows)}
     columns |= {name: pc.struct_field(header, name) for name in _HEADER_FIELDS}
     columns |= {"error_kind": pc.struct_field(error, "kind"), "error": pc.struct_field(error, "message")}
     warning_offsets = pa.array([*warnings.offsets, len(warnings.records)], pa.int32())
@@ -66,7 +66,7 @@ def _flatten_documents(rows: pa.RecordBatch) -> _Columns:
     return columns | {name: rows[name] for name in rows.schema.names if name not in SCHEMA.names}
 
 
-def titles(rows: pa.RecordBatch) -> pa.Array:
+def find_titles(rows: pa.RecordBatch) -> pa.Array:
     """Return each document's title: from the article's header, else the first title block, else the file's metadata."""
     blocks = _UnnestedList(rows["blocks"])
     title_blocks = np.flatnonzero(pc.equal(blocks["kind"], "title"))[::-1]
@@ -140,7 +140,7 @@ def _flatten_fields(rows: pa.RecordBatch) -> _Columns:
     return fields.key_columns(rows) | fields.columns()
 
 
-def forms(rows: pa.RecordBatch, names: Sequence[str]) -> pa.Table:
+def build_forms_table(rows: pa.RecordBatch, names: Sequence[str]) -> pa.Table:
     """Return a table with a row for each document that has fields, and a column for each of `names`.
 
     Each column joins the values of a group's items with ITEM_SEPARATOR. An item without the field leaves a gap.
@@ -195,13 +195,13 @@ def _to_ints(array: pa.Array) -> _Ints:
 
 class FlatTable(NamedTuple):
     flatten: Callable[[pa.RecordBatch], _Columns]
-    reads: tuple[str, ...]  # the stored columns that `flatten` needs, besides `source`
+    required_columns: tuple[str, ...]  # the stored columns that `flatten` needs, besides `source`
 
-    def of(self, rows: pa.RecordBatch) -> pa.Table:
+    def build(self, rows: pa.RecordBatch) -> pa.Table:
         return pa.table(self.flatten(rows))
 
 
-FLAT: Mapping[str, FlatTable] = {
+FLAT_TABLES: Mapping[str, FlatTable] = {
     "documents": FlatTable(_flatten_documents, (*_FILE_COLUMNS[1:], "error", "warnings", *TITLE_COLUMNS)),
     "blocks": FlatTable(_flatten_blocks, tuple(f"blocks.{name}" for name in _BLOCK_FIELDS)),
     "sentences": FlatTable(
@@ -216,4 +216,4 @@ FLAT: Mapping[str, FlatTable] = {
     "fields": FlatTable(_flatten_fields, ("fields",)),
 }  # fmt: skip
 FORMS = "forms"
-TABLES = (*FLAT, FORMS)
+TABLES = (*FLAT_TABLES, FORMS)

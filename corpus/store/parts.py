@@ -4,27 +4,27 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus.store.schema import SCHEMA, with_columns
+from corpus.store.migration import SchemaMigration
+from corpus.store.schema import SCHEMA
 from corpus.util.location import Location
 
-ROW_GROUP_BYTES = 32_000_000  # before compression; what a reader or a writer holds at once
-_SECONDS_KEY = b"corpus.seconds"  # timings are in the footer, so that rows are the same in every run
+ROW_GROUP_BYTES = 32_000_000  # before compression; this is what a reader or a writer holds at once
+_SECONDS_KEY = b"corpus.seconds"  # Timings are in the footer, so that rows are the same in every run.
 
 
-def _leaves(path: str, kind: Any) -> Iterator[tuple[str, Any]]:
-    if pa.types.is_struct(kind):
-        for field in kind:
+def _leaves(path: str, data_type: Any) -> Iterator[tuple[str, Any]]:
+    if pa.types.is_struct(data_type):
+        for field in data_type:
             yield from _leaves(f"{path}.{field.name}", field.type)
-    elif pa.types.is_list(kind):
-        yield from _leaves(f"{path}.list.element", kind.value_type)
+    elif pa.types.is_list(data_type):
+        yield from _leaves(f"{path}.list.element", data_type.value_type)
     else:
-        yield path, kind
+        yield path, data_type
 
 
 _COLUMNS = dict(leaf for field in SCHEMA for leaf in _leaves(field.name, field.type))
@@ -32,8 +32,8 @@ _PATHS = {path.replace(".list.element", ""): path for path in _COLUMNS}
 _OPTIONS = {
     "compression": "zstd",
     "compression_level": 1,
-    "use_dictionary": [path for path, kind in _COLUMNS.items() if kind == pa.string()],
-    "column_encoding": {path: "DELTA_BINARY_PACKED" for path, kind in _COLUMNS.items() if kind == pa.int32()},
+    "use_dictionary": [path for path, data_type in _COLUMNS.items() if data_type == pa.string()],
+    "column_encoding": {path: "DELTA_BINARY_PACKED" for path, data_type in _COLUMNS.items() if data_type == pa.int32()},
     "write_statistics": [path for path in _COLUMNS if "." not in path],
 }
 
@@ -41,7 +41,7 @@ _OPTIONS = {
 def write_part(
     target: Location, batches: Iterable[pa.RecordBatch], seconds: Mapping[str, float], schema: pa.Schema = SCHEMA
 ) -> int:
-    """Write rows, and give the file's size. `seconds` is read when the rows are all written."""
+    """Write rows, and return the file's size. `seconds` is read only after all rows have been written."""
     with target.writing() as stream:
         encode_part(stream, batches, seconds, schema)
         return int(stream.tell())
@@ -60,7 +60,7 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBat
     group, size = [], 0
     for batch in batches:
         group.append(batch)
-        size += batch.get_total_buffer_size() + 20_000  # its hundreds of arrays weigh as well
+        size += batch.get_total_buffer_size() + 20_000  # Its hundreds of array objects take memory too.
         if size >= ROW_GROUP_BYTES:
             yield group
             group, size = [], 0
@@ -69,39 +69,51 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBat
 
 
 class Part:
-    def __init__(self, file: Any) -> None:
+    """One Parquet file. Rows that an earlier release wrote are converted to the current schema as they are read."""
+
+    def __init__(self, file: Any, name: str) -> None:
         self._parquet = pq.ParquetFile(file)
+        self._migration = SchemaMigration(self._parquet.schema_arrow, name)
+        self.schema: pa.Schema = self._migration.schema
+        self.needs_migration = self._migration.is_needed
         self.group_count: int = self._parquet.num_row_groups
+        self.row_count: int = self._parquet.metadata.num_rows
 
     @property
     def seconds(self) -> Counter[str]:
         return Counter(json.loads(self._parquet.metadata.metadata.get(_SECONDS_KEY, "{}")))
 
     def columns(self, names: list[str]) -> pa.Table:
+        if self.needs_migration:
+            return pa.Table.from_batches(self.groups(names), pa.schema(map(self.schema.field, names)))
         return self._parquet.read(names, use_threads=False)
 
-    @cached_property
-    def schema(self) -> pa.Schema:
-        """Ours, with the columns of the user's own stages after it."""
-        return with_columns(list(self._parquet.schema_arrow)[len(SCHEMA) :])
-
     def group(self, number: int, names: Sequence[str] | None = None) -> pa.RecordBatch:
-        """A name may be that of a field within a column, such as `blocks.kind`; the rest of it is then not read."""
-        paths = names and [_PATHS.get(name, name) for name in names]
+        """Read one row group. A name may be a nested field such as `blocks.kind`, to skip the rest of its column."""
+        if self.needs_migration:
+            columns = list(dict.fromkeys(_top_level(name) for name in names or self.schema.names))
+            stored = self._parquet.read_row_group(number, self._migration.stored_names(columns), use_threads=False)
+            return self._migration.convert(stored, columns)
+        paths = [_PATHS.get(name, name) for name in names] if names else None
         table = self._parquet.read_row_group(number, paths, use_threads=False)
         if set(names or ()) <= set(self.schema.names):
-            table = table.cast(pa.schema(map(self.schema.field, table.column_names), SCHEMA.metadata))
+            table = table.cast(pa.schema(map(self.schema.field, table.column_names), self.schema.metadata))
         return pa.record_batch([column.combine_chunks() for column in table.columns], table.schema)
 
     def groups(self, names: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         return (self.group(number, names) for number in range(self.group_count))
 
 
+def _top_level(name: str) -> str:
+    column = name.partition(".")[0]
+    return column if column in SCHEMA.names else name  # The name of a custom column may have a dot.
+
+
 @contextmanager
 def open_part(location: Location) -> Iterator[Part]:
     with location.fs.open_input_file(location.path) as file:
         try:
-            part = Part(file)
+            part = Part(file, str(location))
         except pa.ArrowInvalid:
-            raise OSError(f"{location} is not a Parquet file; move it away, and its rows are made again") from None
+            raise OSError(f"{location} is not a Parquet file. Move it away, and a rerun redoes its rows") from None
         yield part

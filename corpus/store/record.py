@@ -1,4 +1,4 @@
-"""One stored row, as a document to read."""
+"""One stored row, with typed access to its columns."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -23,7 +23,8 @@ from corpus.model.document import (
     Value,
 )
 from corpus.store import flat
-from corpus.store.rows import block_of, document_of
+from corpus.store.rows import to_block, to_document
+from corpus.store.schema import custom_columns
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class Token(NamedTuple):
     pos: str | None
     tag: str | None
     morph: str | None
-    head: int | None  # among the document's tokens; a root has its own index
+    head: int | None  # among the document's tokens; a root points to itself
     dep: str | None
     chunk: str | None
     entity: str | None
@@ -50,8 +51,8 @@ class Sentence(NamedTuple):
     start: int
     end: int
     page: int | None
-    section: int  # how many headings come before it, or are it
-    paragraph: int  # among the annotated blocks
+    section: int  # the number of headings up to and including its block
+    paragraph: int  # the index of its block among the annotated blocks
     cluster: Cluster
     text: str
     tokens: range  # their indices
@@ -68,7 +69,7 @@ class Entity(NamedTuple):
 
 
 class Record:
-    """Each attribute is made from the Arrow row when it is first asked for."""
+    """Each attribute is built from the Arrow row on first use."""
 
     def __init__(self, row: pa.RecordBatch) -> None:
         self.row = row
@@ -79,8 +80,12 @@ class Record:
         return f"<{type(self).__name__} {self.source}: {self.status}>"
 
     def __getitem__(self, column: str) -> Any:
-        """Any column, as plain Python."""
+        """Return any column as plain Python values."""
         return self.row[column][0].as_py(maps_as_pydicts="strict" if column == "metadata" else None)
+
+    @property
+    def custom_column_names(self) -> list[str]:
+        return [field.name for field in custom_columns(self.row.schema)]
 
     @property
     def language(self) -> str | None:
@@ -111,29 +116,29 @@ class Record:
 
     @cached_property
     def title(self) -> str | None:
-        title: str | None = flat.titles(self.row)[0].as_py()
+        title: str | None = flat.find_titles(self.row)[0].as_py()
         return title
 
     @cached_property
     def header(self) -> Header | None:
         if not (header := self["header"]):
             return None
-        header["abstracts"] = [Abstract(**own) for own in header["abstracts"]]
-        header["keyword_lists"] = [Keywords(**own) for own in header["keyword_lists"]]
+        header["abstracts"] = [Abstract(**values) for values in header["abstracts"]]
+        header["keyword_lists"] = [Keywords(**values) for values in header["keyword_lists"]]
         return Header(**header)
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return list(map(block_of, self.row["blocks"].flatten().to_pylist()))
+        return list(map(to_block, self.row["blocks"].flatten().to_pylist()))
 
     @property
     def text(self) -> str:
-        """A paragraph a line, without running heads. A table has a line for each row."""
+        """The text, with one paragraph on each line and without running heads. A table has a line for each row."""
         return "".join(f"{block.text}\n" for block in self.blocks if is_in_text(block))
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return list(map(Token, *(own.flatten().to_pylist() for own in self.row["tokens"].flatten())))
+        return list(map(Token, *(array.flatten().to_pylist() for array in self.row["tokens"].flatten())))
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -163,31 +168,31 @@ class Record:
         return self._records("fields", ExtractedField)
 
     def table(self, name: str) -> pa.Table:
-        """One of the flat tables, for this document alone."""
+        """Return one of the flat tables, for this document alone."""
         if name == flat.FORMS:
-            return flat.forms(self.row, list(dict.fromkeys(field.name for field in self.fields)))
-        return flat.FLAT[checked_table(name)].of(self.row)
+            return flat.build_forms_table(self.row, list(dict.fromkeys(field.name for field in self.fields)))
+        return flat.FLAT_TABLES[validate_table_name(name)].build(self.row)
 
     def token_column(self, name: str) -> pa.Array:
         return self.row["tokens"].field(name).flatten()
 
-    def _records(self, column: str, kind: Callable[..., T]) -> list[T]:
-        return list(map(kind, *(own.to_pylist() for own in self.row[column].flatten().flatten())))
+    def _records(self, column: str, record_type: Callable[..., T]) -> list[T]:
+        return list(map(record_type, *(array.to_pylist() for array in self.row[column].flatten().flatten())))
 
 
 def is_in_text(block: Block) -> bool:
     return bool(block.text) and block.zone != "furniture"
 
 
-def checked_table(name: str, known: Sequence[str] = flat.TABLES) -> str:
+def validate_table_name(name: str, known: Sequence[str] = flat.TABLES) -> str:
     if name not in known:
         raise UsageError(f"There is no table {name!r}. The tables are {', '.join(known)}.")
     return name
 
 
-def annotated(record: Record) -> Document:
-    """The document as it was when its values had been found."""
-    document = document_of(record.row)
+def to_annotated_document(record: Record) -> Document:
+    """Rebuild the document model with its annotation and values, which is what templates read."""
+    document = to_document(record.row)
     document.values = record.values
     tokens, sentences, entities = map(record.table, ("tokens", "sentences", "entities"))
     document.annotation = Annotation(tokens, sentences, entities, document.models)

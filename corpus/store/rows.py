@@ -1,4 +1,4 @@
-"""A document as a row of the schema, and back."""
+"""Converts documents to rows of the schema, and back."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -8,73 +8,96 @@ from typing import Any
 
 import pyarrow as pa
 
-from corpus.model.document import Block, Box, Cell, Correction, Document, ModelUse, Problem
-from corpus.store.schema import SCHEMA
+from corpus.model.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem
+from corpus.store.schema import SCHEMA, custom_columns
 
-CELLS_AT_ONCE = 50_000  # as Python tuples, on their way into Arrow
+CELLS_PER_CHUNK = 50_000  # Cells are converted in chunks, because their Python tuples take much memory.
+# What a document has before annotation. The later stages compute their columns again from these.
+STRUCTURE_COLUMNS = [
+    "source", "size", "modified", "sha256", "mime", "pages", "language", "status", "error", "warnings", "metadata",
+    "corrections", "models", "blocks",
+]  # fmt: skip
 _BLOCK = SCHEMA.field("blocks").type.value_type
 _CELL = _BLOCK.field("cells").type.value_type
-_BARE_BLOCK = pa.struct([field for field in _BLOCK if field.name != "cells"])
-_ROW = pa.struct([field for field in SCHEMA if field.name != "blocks"])
-_PLAIN_FIELDS = [field.name for field in fields(Document) if field.name not in ("blocks", "annotation")]
-_OF_LATER_STAGES = ("values", "header", "references", "citations", "fields", "content")
-STRUCTURE_COLUMNS = [name for name in (*_PLAIN_FIELDS, "blocks") if name not in _OF_LATER_STAGES]
+_BLOCK_WITHOUT_CELLS = pa.struct([field for field in _BLOCK if field.name != "cells"])
+# A field of Document that has a column of the same name is converted by Arrow itself.
+_DIRECT = pa.struct(
+    [SCHEMA.field(field.name) for field in fields(Document) if field.name in SCHEMA.names and field.name != "blocks"]
+)
 
 
-def row_of(document: Document, fingerprint: str) -> pa.RecordBatch:
-    annotation = document.annotation
-    values = {name: getattr(document, name) for name in _PLAIN_FIELDS} | {
-        "fingerprint": fingerprint,
-        "token_count": len(annotation.tokens) if annotation else 0,
-        "tokens": dict.fromkeys(SCHEMA.field("tokens").type.names, ()),
-        "sentences": [],
-        "entities": [],
-    }
-    columns = dict(zip(_ROW.names, pa.array([values], _ROW).flatten(), strict=True))
-    columns["blocks"] = _one_list(_blocks_array(document.blocks))
-    if annotation:
-        kind = columns["tokens"].type
-        lists = [_one_list(annotation.tokens[name].combine_chunks()) for name in kind.names]
-        columns["tokens"] = pa.StructArray.from_arrays(lists, type=kind)
-        for name, table in (("sentences", annotation.sentences), ("entities", annotation.entities)):
-            columns[name] = _one_list(table.to_struct_array().combine_chunks())
-    return pa.RecordBatch.from_pydict(columns, SCHEMA)
+def to_rows(documents: Sequence[Document], fingerprints: Sequence[str], schema: pa.Schema = SCHEMA) -> pa.RecordBatch:
+    direct = pa.array(list(map(attrgetter(*_DIRECT.names), documents)), _DIRECT)
+    columns = dict(zip(_DIRECT.names, direct.flatten(), strict=True))
+    columns["fingerprint"] = pa.array(fingerprints, pa.string())
+    blocks = _blocks_array([block for document in documents for block in document.blocks])
+    columns["blocks"] = pa.ListArray.from_arrays(_offsets([len(document.blocks) for document in documents]), blocks)
+    columns |= _annotation_columns([document.annotation for document in documents])
+    for field in custom_columns(schema):
+        null = pa.nulls(1, field.type)
+        columns[field.name] = pa.concat_arrays([doc.custom_columns.get(field.name, null) for doc in documents])
+    return pa.RecordBatch.from_pydict(columns, schema)
 
 
-def batch_of(row: pa.Buffer | bytes, schema: pa.Schema = SCHEMA) -> pa.RecordBatch:
-    """Rows are sent and staged as one Arrow message each, without the schema."""
-    return pa.ipc.read_record_batch(pa.py_buffer(row), schema)
+def deserialise_rows(message: pa.Buffer | bytes, schema: pa.Schema = SCHEMA) -> pa.RecordBatch:
+    """Undo `RecordBatch.serialize`. Within one run, rows are sent and staged that way, without their schema."""
+    return pa.ipc.read_record_batch(pa.py_buffer(message), schema)
 
 
-def document_of(row: pa.RecordBatch) -> Document:
-    """The document of a one-row batch, as it was before annotation."""
+def to_document(row: pa.RecordBatch) -> Document:
+    """Return the document of a one-row batch, as it was before annotation."""
     (values,) = row.select(STRUCTURE_COLUMNS).to_pylist(maps_as_pydicts="strict")
     values["modified"] = row["modified"][0].value
-    values["error"] = values["error"] and Problem(**values["error"])
-    for name, record in (("warnings", Problem), ("corrections", Correction), ("models", ModelUse)):
-        values[name] = [record(**own) for own in values[name]]
-    values["blocks"] = list(map(block_of, values["blocks"]))
+    values["error"] = Problem(**values["error"]) if values["error"] else None
+    for name, record_type in (("warnings", Problem), ("corrections", Correction), ("models", ModelUse)):
+        values[name] = [record_type(**record) for record in values[name]]
+    values["blocks"] = list(map(to_block, values["blocks"]))
     return Document(**values)
 
 
-def _blocks_array(blocks: Sequence[Block]) -> pa.Array:
-    cells, of_cell = [cell for block in blocks for cell in block.cells], attrgetter(*_CELL.names)
-    chunks = [
-        pa.array(list(map(of_cell, cells[first : first + CELLS_AT_ONCE])), _CELL)
-        for first in range(0, len(cells) or 1, CELLS_AT_ONCE)
-    ]
-    offsets = pa.array([0, *accumulate(len(block.cells) for block in blocks)], pa.int32())
-    columns = pa.array(list(map(attrgetter(*_BARE_BLOCK.names), blocks)), _BARE_BLOCK).flatten()
-    columns.insert(_BLOCK.get_field_index("cells"), pa.ListArray.from_arrays(offsets, pa.concat_arrays(chunks)))
-    return pa.StructArray.from_arrays(columns, type=_BLOCK)
-
-
-def block_of(values: dict[str, Any]) -> Block:
-    for holder in (values, *values["cells"]):
-        holder["boxes"] = [Box(**box) for box in holder["boxes"]]
+def to_block(values: dict[str, Any]) -> Block:
+    for block_or_cell in (values, *values["cells"]):
+        block_or_cell["boxes"] = [Box(**box) for box in block_or_cell["boxes"]]
     values["cells"] = [Cell(**cell) for cell in values["cells"]]
     return Block(**values)
 
 
-def _one_list(values: pa.Array) -> pa.Array:
-    return pa.ListArray.from_arrays(pa.array([0, len(values)], pa.int32()), values)
+def _blocks_array(blocks: Sequence[Block]) -> pa.Array:
+    cells, cell_values = [cell for block in blocks for cell in block.cells], attrgetter(*_CELL.names)
+    chunks = [
+        pa.array(list(map(cell_values, cells[first : first + CELLS_PER_CHUNK])), _CELL)
+        for first in range(0, len(cells) or 1, CELLS_PER_CHUNK)
+    ]
+    cell_lists = pa.ListArray.from_arrays(_offsets([len(block.cells) for block in blocks]), pa.concat_arrays(chunks))
+    columns = pa.array(list(map(attrgetter(*_BLOCK_WITHOUT_CELLS.names), blocks)), _BLOCK_WITHOUT_CELLS).flatten()
+    columns.insert(_BLOCK.get_field_index("cells"), cell_lists)
+    return pa.StructArray.from_arrays(columns, type=_BLOCK)
+
+
+def _annotation_columns(annotations: Sequence[Annotation | None]) -> dict[str, pa.Array]:
+    columns = {}
+    for name in ("tokens", "sentences", "entities"):
+        tables = [getattr(annotation, name) if annotation else None for annotation in annotations]
+        lengths = [0 if table is None else len(table) for table in tables]
+        offsets, column_type = _offsets(lengths), SCHEMA.field(name).type
+        if name == "tokens":
+            columns["token_count"] = pa.array(lengths, pa.int32())
+            arrays = _concatenate(tables, [field.with_type(field.type.value_type) for field in column_type])
+            lists = [pa.ListArray.from_arrays(offsets, array) for array in arrays]
+            columns[name] = pa.StructArray.from_arrays(lists, type=column_type)
+        else:
+            record = column_type.value_type
+            records = pa.StructArray.from_arrays(_concatenate(tables, list(record)), type=record)
+            columns[name] = pa.ListArray.from_arrays(offsets, records)
+    return columns
+
+
+def _concatenate(tables: Sequence[pa.Table | None], wanted: Sequence[pa.Field]) -> list[pa.Array]:
+    if not (present := [table for table in tables if table is not None]):
+        return [pa.array([], field.type) for field in wanted]
+    whole = pa.concat_tables(present)
+    return [whole[field.name].combine_chunks() for field in wanted]
+
+
+def _offsets(lengths: Sequence[int]) -> pa.Array:
+    return pa.array([0, *accumulate(lengths)], pa.int32())

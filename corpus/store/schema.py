@@ -1,11 +1,16 @@
 """The one schema of `OUT/documents`. docs/dataset.md explains each column."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+# Raise this when an earlier release could not read a dataset correctly. A new column alone does not need that.
+FORMAT_VERSION = 2
+# Raise this in each release that changes any row. A rerun then redoes the rows of earlier releases.
+RESULTS_VERSION = 2
+CUSTOM_COLUMNS_KEY = b"corpus.custom_columns"  # in a part's metadata: their names, as a JSON list
 
 _TEXT, _INT, _FLOAT, _FLAG = pa.string(), pa.int32(), pa.float32(), pa.bool_()
 _TEXTS = pa.list_(_TEXT)
@@ -74,10 +79,17 @@ SCHEMA = pa.schema(
             template=_TEXT, rule=_INT,
         ),
     },
-    metadata={"corpus.format": str(FORMAT_VERSION)},
+    metadata={"corpus.format": str(FORMAT_VERSION), CUSTOM_COLUMNS_KEY: "[]"},
 )  # fmt: skip
 
 
-def with_columns(own: Iterable[pa.Field]) -> pa.Schema:
-    """The schema of an output whose run had stages of the user's own."""
-    return pa.schema([*SCHEMA, *own], SCHEMA.metadata)
+def with_custom_columns(custom: Iterable[pa.Field]) -> pa.Schema:
+    """Return the schema of a dataset whose run had custom stages."""
+    fields = list(custom)
+    names = json.dumps([field.name for field in fields])
+    return pa.schema([*SCHEMA, *fields], SCHEMA.metadata | {CUSTOM_COLUMNS_KEY: names})
+
+
+def custom_columns(schema: pa.Schema) -> list[pa.Field]:
+    """Return the columns that custom stages added to a schema of this release."""
+    return [field for field in schema if SCHEMA.get_field_index(field.name) < 0]

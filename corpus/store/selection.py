@@ -12,17 +12,17 @@ import pyarrow.compute as pc
 from corpus.errors import RunError
 from corpus.store import flat
 from corpus.store.parts import open_part
-from corpus.store.record import Record, checked_table
-from corpus.store.schema import SCHEMA
+from corpus.store.record import Record, validate_table_name
+from corpus.store.schema import SCHEMA, custom_columns
 from corpus.util.location import Location
 
 T = TypeVar("T")
 R = TypeVar("R")
-MOST_THREADS = 8  # one writer takes no more
+MAX_THREADS = 8  # One consumer cannot keep up with more.
 
 
 class Shard(NamedTuple):
-    """The chosen rows of one row group."""
+    """The selected rows of one row group."""
 
     part: Location
     group: int
@@ -30,11 +30,12 @@ class Shard(NamedTuple):
     sources: list[str]
 
     def read(self, names: Sequence[str] | None = None) -> pa.RecordBatch:
+        columns = ["source", *names] if names else None
         with open_part(self.part) as part:
-            found = part.group(self.group, names and ["source", *names]) if self.group < part.group_count else None
+            found = part.group(self.group, columns) if self.group < part.group_count else None
         if found is not None and self.rows[-1] < len(found):
-            is_run = self.rows[-1] - self.rows[0] + 1 == len(self.rows)
-            found = found.slice(self.rows[0], len(self.rows)) if is_run else found.take(self.rows)
+            is_contiguous = self.rows[-1] - self.rows[0] + 1 == len(self.rows)
+            found = found.slice(self.rows[0], len(self.rows)) if is_contiguous else found.take(self.rows)
             if found["source"].to_pylist() == self.sources:
                 return found
         raise RunError(f"A run has replaced rows of {self.part} while they were being read. Try again.")
@@ -43,13 +44,13 @@ class Shard(NamedTuple):
         rows = self.read()
         return (Record(rows.slice(number, 1)) for number in range(len(rows)))
 
-    def of(self, sources: Container[str]) -> "Shard | None":
+    def select(self, sources: Container[str]) -> "Shard | None":
         kept = [pair for pair in zip(self.rows, self.sources, strict=True) if pair[1] in sources]
         return self._replace(rows=[row for row, _ in kept], sources=[source for _, source in kept]) if kept else None
 
 
 class Selection:
-    """The documents that have `source` in theirs and one of `languages`, as they are when first asked for."""
+    """The documents whose source contains `source` and whose language is among `languages`, if any are given."""
 
     def __init__(self, parts: Sequence[Location], source: str = "", languages: Collection[str] = ()) -> None:
         self.parts, self.source, self.languages = parts, source, [code.lower() for code in languages]
@@ -83,22 +84,22 @@ class Selection:
     def empty_table(self, name: str) -> pa.Table:
         return self._flattener(name)[1](pa.RecordBatch.from_pylist([], self.schema))
 
-    def tables(self, name: str, then: Callable[[pa.Table], R]) -> Iterator[R]:
-        """A flat table in pieces, made on several threads, and each passed through `then` on its thread."""
+    def tables(self, name: str, transform: Callable[[pa.Table], R]) -> Iterator[R]:
+        """Yield a flat table in pieces. They are built on several threads, and each goes through `transform` there."""
         names, flatten = self._flattener(name)
-        threads = min(pa.cpu_count(), MOST_THREADS)
+        threads = min(pa.cpu_count(), MAX_THREADS)
         with ThreadPoolExecutor(threads) as pool:
-            yield from in_order(pool, threads, lambda shard: then(flatten(shard.read(names))), self.shards)
+            yield from map_in_order(pool, threads, lambda shard: transform(flatten(shard.read(names))), self.shards)
 
     def reader(self, name: str) -> pa.RecordBatchReader:
         batches = (batch for table in self.tables(name, pa.Table.to_batches) for batch in table)
         return pa.RecordBatchReader.from_batches(self.empty_table(name).schema, batches)
 
     def _flattener(self, name: str) -> tuple[list[str], Callable[[pa.RecordBatch], pa.Table]]:
-        if checked_table(name) == flat.FORMS:
-            return ["fields"], lambda rows: flat.forms(rows, self._field_names)
-        own = self.schema.names[len(SCHEMA) :] if name == "documents" else []
-        return [*flat.FLAT[name].reads, *own], flat.FLAT[name].of
+        if validate_table_name(name) == flat.FORMS:
+            return ["fields"], lambda rows: flat.build_forms_table(rows, self._field_names)
+        custom = [field.name for field in custom_columns(self.schema)] if name == "documents" else []
+        return [*flat.FLAT_TABLES[name].required_columns, *custom], flat.FLAT_TABLES[name].build
 
     @cached_property
     def _field_names(self) -> list[str]:
@@ -106,8 +107,8 @@ class Selection:
         return list(dict.fromkeys(name for names in found for name in names.to_pylist()))
 
 
-def in_order(pool: Executor, workers: int, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """As `pool.map`, but never far ahead of whoever takes the results."""
+def map_in_order(pool: Executor, workers: int, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `pool.map`, but it never runs far ahead of the consumer."""
     running: deque[Future[R]] = deque()
     for item in items:
         running.append(pool.submit(work, item))

@@ -9,23 +9,23 @@ from typing import NamedTuple, TypeVar
 import pycrfsuite
 
 from corpus.errors import UsageError
-from corpus.stages.read.formats import recognise
+from corpus.stages.read.formats import detect_format
 
 T = TypeVar("T")
 HELD_OUT_FRACTION = 0.2
 MIN_EXAMPLES = 5
 
 
-class Score(NamedTuple):
+class TrainingScore(NamedTuple):
     precision: float
     recall: float
-    trained_on: int  # the number of training examples
-    held_back: int  # the number of held-out examples
+    training_count: int  # the number of training examples
+    held_out_count: int  # the number of held-out examples
 
     @classmethod
-    def of(cls, gold: Counter[T], predicted: Counter[T], trained_on: int, held_back: int) -> "Score":
+    def of(cls, gold: Counter[T], predicted: Counter[T], training_count: int, held_out_count: int) -> "TrainingScore":
         correct = (gold & predicted).total()
-        return cls(correct / max(predicted.total(), 1), correct / max(gold.total(), 1), trained_on, held_back)
+        return cls(correct / max(predicted.total(), 1), correct / max(gold.total(), 1), training_count, held_out_count)
 
     @property
     def f1(self) -> float:
@@ -47,7 +47,7 @@ def split_examples(examples: Sequence[T], noun: str) -> tuple[list[T], list[T]]:
 def read_text_file(file: Path) -> str:
     """Return the text of a file, detecting its encoding."""
     try:
-        return recognise(file.read_bytes(), file.name).text
+        return detect_format(file.read_bytes(), file.name).text
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
 

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from corpus.errors import UsageError
-from corpus.train.common import Score, read_text_file, split_examples
+from corpus.train.common import TrainingScore, read_text_file, split_examples
 
 BATCH_SIZE, DROPOUT = 8, 0.2
 # By default, training runs for enough epochs to make about this many updates, within the limits on epochs.
@@ -38,7 +38,7 @@ _MODEL_CONFIG = {
 
 def train_entities(
     files: Sequence[Path], language: str, out: Path, epochs: int | None, report_loss: Callable[[int, float], None]
-) -> Score:
+) -> TrainingScore:
     """Train the recogniser, and score whole entities on the held-out sentences or documents.
 
     `report_loss` is called after each epoch with its number and its loss.
@@ -67,7 +67,7 @@ def train_entities(
     nlp.to_disk(out)
     gold = _count_entities([example.reference for example in held_out])
     predicted = _count_entities(list(nlp.pipe(example.text for example in held_out)))
-    return Score.of(gold, predicted, len(training), len(held_out))
+    return TrainingScore.of(gold, predicted, len(training), len(held_out))
 
 
 def _count_entities(docs: Sequence[Any]) -> Counter[tuple[int, int, int, str]]:

@@ -9,24 +9,26 @@ from typing import TextIO
 from corpus.stages.scholarly.references.features import extract_word_features
 from corpus.stages.scholarly.references.parser import MODEL_FILE, ReferenceParser, merge_into_spans, strip_entry_marker
 from corpus.stages.scholarly.words import fold_text
-from corpus.train.common import Score, split_examples, train_crf
+from corpus.train.common import TrainingScore, split_examples, train_crf
 from corpus.train.styles import generate_references
 from corpus.train.tagged import OTHER, TaggedReference, label_words, to_anystyle_xml
 
 SYNTHETIC_RATIO = 0.45  # synthetic references that are added for each real one in the training set
 
 
-def key_of(text: str) -> str:
+def deduplication_key(text: str) -> str:
     """Return a key for finding duplicate references. It ignores case, accents, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", fold_text(text))
 
 
-def train_references(references: Sequence[TaggedReference], out: Path, excluded_keys: Collection[str] = ()) -> Score:
+def train_references(
+    references: Sequence[TaggedReference], out: Path, excluded_keys: Collection[str] = ()
+) -> TrainingScore:
     """Train the parser, and score whole fields on the held-out references.
 
     References whose key is in `excluded_keys` are not used at all.
     """
-    by_key = {key_of("".join(text for _, text in reference)): reference for reference in references}
+    by_key = {deduplication_key("".join(text for _, text in reference)): reference for reference in references}
     usable = [reference for key, reference in by_key.items() if key and key not in excluded_keys]
     training, held_out = split_examples(usable, "references")
     synthetic = generate_references(training, round(SYNTHETIC_RATIO * len(training)))
@@ -39,10 +41,10 @@ def train_references(references: Sequence[TaggedReference], out: Path, excluded_
     for text, words, labels in map(label_words, held_out):
         gold.update((text, *span) for span in merge_into_spans(words, labels) if span[0] != OTHER)
         predicted.update((text, *span) for span in parser.predict_spans(text) if span[0] != OTHER)
-    return Score.of(gold, predicted, len(training), len(held_out))
+    return TrainingScore.of(gold, predicted, len(training), len(held_out))
 
 
-def write_references(texts: Iterable[str], model: str | None, file: TextIO) -> None:
+def write_reference_samples(texts: Iterable[str], model: str | None, file: TextIO) -> None:
     """Write references as AnyStyle XML with the parser's labels, for a user to correct."""
     parser = ReferenceParser(Path(model) if model else None)
     print('<?xml version="1.0" encoding="UTF-8"?>', "<dataset>", sep="\n", file=file)

@@ -8,16 +8,16 @@ from typing import TextIO
 
 from corpus.errors import UsageError
 from corpus.model.document import Block
-from corpus.stages.read.delimited import delimited_rows
+from corpus.stages.read.delimited import parse_delimited_rows
 from corpus.stages.scholarly.roles import LABELS, MODEL_FILE, BlockSample, RoleModel, extract_block_features
-from corpus.train.common import Score, read_text_file, split_examples, train_crf
+from corpus.train.common import TrainingScore, read_text_file, split_examples, train_crf
 
 COLUMNS = ("label", *BlockSample._fields, "source")
 TEXT_PREFIX = "| "  # starts each text in the table, so that a spreadsheet does not take the text for a formula
 LabelledArticle = list[tuple[BlockSample, str]]
 
 
-def write_samples(articles: Iterable[tuple[str, Sequence[Block]]], file: TextIO) -> None:
+def write_role_samples(articles: Iterable[tuple[str, Sequence[Block]]], file: TextIO) -> None:
     """Write a TSV table with one row for each block. A row's label is the current guess, for a user to correct."""
     writer = csv.writer(file, delimiter="\t", lineterminator="\n")
     writer.writerow(COLUMNS)
@@ -26,7 +26,7 @@ def write_samples(articles: Iterable[tuple[str, Sequence[Block]]], file: TextIO)
         writer.writerows((guess, guess, page, size, TEXT_PREFIX + text, source) for guess, page, size, text in samples)
 
 
-def train_roles(files: Sequence[Path], out: Path) -> Score:
+def train_roles(files: Sequence[Path], out: Path) -> TrainingScore:
     """Train the model, and score it on the blocks of the held-out articles. Body paragraphs do not count."""
     training, held_out = split_examples([article for file in files for article in _read_articles(file)], "articles")
     sequences = (
@@ -43,13 +43,13 @@ def train_roles(files: Sequence[Path], out: Path) -> Score:
             counts.update(
                 (article_index, index, label) for index, label in enumerate(labels) if label != "body/paragraph"
             )
-    return Score.of(gold, predicted, len(training), len(held_out))
+    return TrainingScore.of(gold, predicted, len(training), len(held_out))
 
 
 def _read_articles(file: Path) -> list[LabelledArticle]:
     articles: defaultdict[str, LabelledArticle] = defaultdict(list)
     header: list[str] = []
-    for number, fields in enumerate(delimited_rows(read_text_file(file)), 1):
+    for number, fields in enumerate(parse_delimited_rows(read_text_file(file)), 1):
         if not header:
             names = [field.strip().lower() for field in fields]
             if set(names) >= set(COLUMNS):

@@ -4,10 +4,10 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 
-from corpus.stages.scholarly.names import split_reference_names, surname_of
+from corpus.stages.scholarly.names import extract_surname, split_reference_names
 from corpus.stages.scholarly.references.parser import merge_into_spans
 from corpus.train.tagged import OTHER, TaggedReference, label_words
-from corpus.words import LANGUAGES, words_of
+from corpus.words import LANGUAGES, load_words
 
 # Each style has formats for an article, a chapter and a book. In a format, {name} is a field, [a|b] is a random choice,
 # and <text> may be put in quotation marks.
@@ -56,7 +56,7 @@ def generate_references(references: Sequence[TaggedReference], count: int) -> It
         label: [record[label] for record in records if label in record]
         for label in ("author", "title", "journal", "book", "publisher", "place")
     }
-    word_tables = [words_of(language)["articles"] for language in (*LANGUAGES, "common")]
+    word_tables = [load_words(language)["articles"] for language in (*LANGUAGES, "common")]
     for label in ("publisher", "place"):
         pools[label] += [word.title() for table in word_tables for word in table[f"{label}s"] if len(word) > 3] * 8
     if not all(pools.values()):
@@ -105,7 +105,7 @@ def _format_names(text: str, name_format: int, rng: random.Random) -> str:
     """Rewrite up to three of the names in `text`, in one of five formats."""
     names = []
     for name in split_reference_names(text)[: rng.choice((1, 1, 2, 3))] or ["M. Rossi"]:
-        surname = surname_of(name)
+        surname = extract_surname(name)
         given_names = re.findall(r"[^\W\d_]+", name.replace(surname, "")) or ["A"]
         initials = "".join(f"{word[0]}." for word in given_names[:2])
         first_name = given_names[0] if len(given_names[0]) > 2 else initials

@@ -38,7 +38,7 @@ _BOUNDARY_CUES = {
 }
 
 
-def read_tagged(file: Path) -> list[TaggedReference]:
+def read_tagged_references(file: Path) -> list[TaggedReference]:
     """Return the references in a file of AnyStyle XML or GROBID TEI."""
     try:
         root = parse_xml(read_text_file(file))

@@ -20,28 +20,28 @@ _IMPORT = re.compile(r"^from (corpus[\w.]*) import", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code in the user's cache."""
-    usual = numba.config.CACHE_LOCATOR_CLASSES
+    previous = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{ContentLocator.__name__}"
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
     except RuntimeError:  # no writable cache: compile in each process
         return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
     finally:
-        numba.config.CACHE_LOCATOR_CLASSES = usual
+        numba.config.CACHE_LOCATOR_CLASSES = previous
 
 
 def inline(function: Function) -> Function:
-    """A few lines that kernels share, compiled into each caller."""
+    """Compile a small helper into each kernel that calls it."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """A function for kernels, whose definition gives its signature and emits its LLVM code."""
+    """Define a function for kernels by its signature and the LLVM code that it emits."""
     return cast(Callable[..., Any], numba.extending.intrinsic(definition))
 
 
 class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]
-    """Files a kernel under the content of its module and of all the modules of ours that it imports from.
+    """Caches a kernel under a hash of its module and of all our modules that it imports from.
 
     Numba's own cache goes by path and watches one file. This one is shared by every copy of the code (a
     read-only install, a job shipped to a node), and notices a change to a callee or a constant.

@@ -19,7 +19,7 @@ _URI = re.compile(r"(?P<scheme>[a-z][a-z0-9+]*)://(?P<user>[^/]*@)?(?P<host>[^/?
 
 
 class Location(NamedTuple):
-    path: str  # as its file system wants it
+    path: str  # in the form that its file system expects
     prefix: str = ""  # what makes the path a URI; empty for a local file
     uri: str = ""  # opens the file system, with any options and credentials
 
@@ -38,7 +38,7 @@ class Location(NamedTuple):
         return cls(inner, f"{scheme}://{host if inner.startswith('/') else ''}", uri)
 
     def __str__(self) -> str:
-        """The name that rows and messages give it: never with credentials, and always valid UTF-8."""
+        """Return the name used in rows and messages. It has no credentials, and is always valid UTF-8."""
         return self.prefix + os.fsencode(self.path).decode(errors="backslashreplace")
 
     def __repr__(self) -> str:
@@ -71,18 +71,18 @@ class Location(NamedTuple):
         return bool(self.fs.get_file_info(self.path).type != arrow_fs.FileType.NotFound)
 
     def files(self, recursive: bool = False) -> list[Any]:
-        """pyarrow's FileInfo for each file in this folder; none if there is no such folder."""
+        """Return pyarrow's FileInfo for each file in this folder, or an empty list if it does not exist."""
         selector = arrow_fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         return [info for info in self.fs.get_file_info(selector) if info.is_file]
 
     def read(self) -> bytes:
         if self.is_local:
-            return Path(self.path).read_bytes()  # pyarrow takes no name that is not UTF-8
+            return Path(self.path).read_bytes()  # pyarrow accepts only UTF-8 names.
         with self.fs.open_input_file(self.path) as file:
             return bytes(file.read())
 
     def open(self) -> IO[bytes]:
-        """For reading, with seeking."""
+        """Open the file for reading and seeking."""
         return (
             Path(self.path).open("rb")
             if self.is_local
@@ -91,7 +91,7 @@ class Location(NamedTuple):
 
     @contextmanager
     def writing(self) -> Iterator[Any]:
-        """A stream to a new file, which is on the disk when the block ends."""
+        """Give a stream to a new file, which is synced to the disk when the block ends."""
         with self.fs.open_output_stream(self.path, compression=None) as stream:
             yield stream
         if self.is_local:
@@ -99,7 +99,7 @@ class Location(NamedTuple):
                 os.fsync(file.fileno())
 
     def write(self, data: Any) -> None:
-        """All of it or nothing. An object store does that by itself."""
+        """Write the file atomically. An object store does that by itself."""
         draft = self._replace(path=f"{self.path}.{uuid.uuid4().hex}.tmp") if self.is_local else self
         with draft.writing() as stream:
             stream.write(data)
@@ -107,7 +107,7 @@ class Location(NamedTuple):
             draft.move(self)
 
     def move(self, target: Self) -> None:
-        """Readers of `target` see the old file or the new one, whole."""
+        """Rename the file atomically: readers of `target` see either the old file or the new one."""
         self.fs.move(self.path, target.path)
 
     def remove(self) -> None:
@@ -116,7 +116,7 @@ class Location(NamedTuple):
 
 
 def absolute(text: str) -> str:
-    """A path that no longer depends on the current folder or user, or else the URI as it is."""
+    """Return a path that does not depend on the current folder or user. A URI is returned unchanged."""
     return text if _URI.fullmatch(text) else os.path.abspath(os.path.expanduser(text))
 
 

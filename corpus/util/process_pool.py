@@ -11,11 +11,11 @@ import psutil
 
 
 @contextmanager
-def processes(count: int) -> Iterator[Executor]:
-    """They end with this process, however it ends, and do not import the user's main script again."""
+def process_pool(count: int) -> Iterator[Executor]:
+    """Give a pool whose processes exit with this one, and do not import the user's main script again."""
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
+    pool = ProcessPoolExecutor(count, initializer=_exit_with_parent, initargs=(os.getpid(),))
     try:
         yield pool
     except BaseException:
@@ -24,11 +24,11 @@ def processes(count: int) -> Iterator[Executor]:
     pool.shutdown()
 
 
-def _follow(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
             psutil.Process(parent).wait()
         os.kill(os.getpid(), signal.SIGKILL)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is meant for the parent.
     threading.Thread(target=watch, daemon=True).start()

@@ -1,4 +1,4 @@
-"""Savings on the start of our own processes. None of this is for a user's process."""
+"""Makes our own processes start faster. Never call this in a user's process."""
 
 import sys
 
@@ -10,8 +10,11 @@ class _NoPandas:
 
 
 def skip_pandas() -> None:
-    """pyarrow imports pandas on its first conversion, only to see whether it was given a Series. That takes as long
-    as a search. Told once that there is none, it does not look again until someone asks it for a DataFrame."""
+    """Keep pyarrow from importing pandas, which is slow.
+
+    It does so on its first conversion, only to check whether it was given a Series. Once that import has failed, it
+    does not try again until someone asks it for a DataFrame.
+    """
     import pyarrow
 
     sys.meta_path.insert(0, finder := _NoPandas())

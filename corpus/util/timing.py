@@ -1,4 +1,4 @@
-"""Times the stages of one document, and shows a supervisor that work goes on."""
+"""Times the stages of a batch, and sends heartbeats to show that the work is not stuck."""
 
 import time
 from collections import defaultdict
@@ -11,7 +11,7 @@ LOAD_SECONDS = 600.0
 
 
 class StageTimer:
-    """Stages may nest. Each moment counts for the innermost one alone."""
+    """Stages may nest. Time is counted only for the innermost one."""
 
     def __init__(self, heartbeat: Callable[..., None] = lambda allowance=0: None) -> None:
         self.heartbeat = heartbeat
@@ -21,24 +21,24 @@ class StageTimer:
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        self._settle()
+        self._add_elapsed()
         self._running.append(name)
         try:
             yield
         finally:
-            self._settle()
+            self._add_elapsed()
             self._running.pop()
             self.heartbeat()
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """The stage for libraries and models, whose time is no fault of the document."""
+        """Time the loading of libraries and models, which may take longer than a document is allowed to."""
         self.heartbeat(LOAD_SECONDS)
         with self.stage("load"):
             yield
 
-    def drawn_from(self, name: str, items: Iterable[T]) -> Iterator[T]:
-        """The items of a lazy stage, which works while another one consumes it."""
+    def timed(self, name: str, items: Iterable[T]) -> Iterator[T]:
+        """Yield the items of a lazy stage, and count the time spent producing them under `name`."""
         iterator = iter(items)
         while True:
             with self.stage(name):
@@ -47,7 +47,7 @@ class StageTimer:
                 return
             yield item
 
-    def _settle(self) -> None:
+    def _add_elapsed(self) -> None:
         now = time.perf_counter()
         if self._running:
             self.seconds[self._running[-1]] += now - self._since

@@ -23,7 +23,7 @@ _SECURITY_HEADERS = {
 }
 
 
-class Gate:
+class AccessMiddleware:
     """ASGI middleware that rejects requests from other web pages and, if a token is set, requests without the token.
 
     If no token is set, the Host header must name a loopback address. Otherwise a web page could point its own host
@@ -83,7 +83,7 @@ def is_loopback(name: str) -> bool:
         return False
 
 
-def new_app(**options: object) -> FastAPI:
+def create_app(**options: object) -> FastAPI:
     """Create an app without FastAPI's documentation pages, because they load their scripts from another host."""
     app = FastAPI(docs_url=None, redoc_url=None, **options)  # type: ignore[arg-type]
 
@@ -95,7 +95,7 @@ def new_app(**options: object) -> FastAPI:
     return app
 
 
-def listening(host: str, port: int) -> socket.socket:
+def open_listener(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
@@ -104,7 +104,7 @@ def listening(host: str, port: int) -> socket.socket:
         raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from None
 
 
-def address_of(listener: socket.socket) -> str:
+def listener_url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 

@@ -11,11 +11,11 @@ from babel.numbers import get_currency_name
 from babel.units import format_unit
 
 from corpus.values.tokens import PhraseLookup, phrase_set, spellings, word_set
-from corpus.words import words_of
+from corpus.words import load_words
 
 ONE, HUNDREDTH = Decimal(1), Decimal("0.01")
 UNICODE_FRACTIONS = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75"), "⅛": Decimal("0.125")}
-_COMMON = words_of("common")
+_COMMON = load_words("common")
 CURRENCY_FAMILIES: Mapping[str, Mapping[str, list[str]]] = _COMMON["currencies"]["families"]
 _NOT_MONEY = re.compile("XA[GU]|XP[DT]|XXX|XTS|XB.")  # These ISO 4217 codes are metals and test codes.
 _DURATION = re.compile(r"([\d.]*)(\w+)")
@@ -170,7 +170,7 @@ class ValueLexicon:
     """All the words that the parsers need for one language. Use `load_lexicon`, which caches it."""
 
     def __init__(self, language: str) -> None:
-        words, locale = words_of(language), Locale(language)
+        words, locale = load_words(language), Locale(language)
         self.language = language
         self.numbers = NumberWords(words["numbers"])
         self.amounts = AmountWords(words["amounts"], locale)

@@ -13,7 +13,7 @@ from corpus.places import boxes_of
 from corpus.search.database import connect, quote_sql, to_duckdb_path
 from corpus.store.flat import find_pages
 from corpus.store.record import Record
-from corpus.store.rows import block_of
+from corpus.store.rows import to_block
 from corpus.store.schema import SCHEMA
 from corpus.store.selection import Selection
 from corpus.util.location import Location
@@ -113,7 +113,7 @@ class PagedDocument:
         if self.has_pages:
             cells = cells.filter(pc.equal(cells.field("page").fill_null(page), page))
         values = {name: value.as_py() for name, value in stored.items() if name != "cells"}
-        return block_of(values | {"cells": cells[:MAX_CELLS].to_pylist()}), max(len(cells) - MAX_CELLS, 0)
+        return to_block(values | {"cells": cells[:MAX_CELLS].to_pylist()}), max(len(cells) - MAX_CELLS, 0)
 
 
 def open_document(selection: Selection, source: str) -> PagedDocument | None:
@@ -141,7 +141,7 @@ def _find_part(parts: tuple[Location, ...], source: str) -> Location | None:
 @functools.lru_cache(maxsize=8)
 def _load_document(part: Location, mtime_ns: int, source: str) -> PagedDocument | None:
     """Read a document from its part. `mtime_ns` is in the cache key, so that a replaced part is read again."""
-    shard = next(filter(None, (candidate.of({source}) for candidate in Selection([part]).shards)), None)
+    shard = next(filter(None, (candidate.select({source}) for candidate in Selection([part]).shards)), None)
     return PagedDocument(Record(shard.read(_COLUMNS))) if shard else None
 
 

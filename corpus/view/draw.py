@@ -1,13 +1,12 @@
 """Draws the detected layout on the image of each page."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
 
 from PIL import Image, ImageDraw
 
 from corpus.model.document import Block, Box, Cell, Document
 from corpus.places import boxes_of
-from corpus.stages.read.pdf.scans import unlocked
+from corpus.view.render import render_page
 
 PIXELS_PER_POINT = 1.6
 _COLOUR_BY_KIND = {
@@ -19,27 +18,20 @@ _DEFAULT_COLOUR, _MATCH_COLOUR = "#757575", "#ffeb3b88"
 _MAX_LINE_RISE, _MAX_LINE_GAP = 5, 30
 
 
-def drawn_pages(
+def draw_pages(
     data: bytes, document: Document, pages: Collection[int], search_text: str | None, password: str | None
 ) -> Iterator[tuple[int, Image.Image]]:
     """Yield the number and the image of each page.
 
     Each block gets a frame, labelled with its index in the reading order and its kind. Table cells get frames too.
     """
-    with open_pdf(data, password) as pdf:
-        for page in pages:
-            image = pdf[page - 1].render(scale=PIXELS_PER_POINT).to_pil().convert("RGB")
-            canvas = ImageDraw.Draw(image, "RGBA")
-            for number, block in enumerate(document.blocks):
-                if boxes := [box for box in block.boxes if box.page == page]:
-                    _draw_block(canvas, number, block, boxes, search_text)
-            yield page, image
-
-
-def open_pdf(data: bytes, password: str | None) -> Any:
-    pdf = unlocked(data, password)
-    pdf.init_forms()
-    return pdf
+    for page in pages:
+        image, _ = render_page(data, page, password, lambda _: PIXELS_PER_POINT)
+        canvas = ImageDraw.Draw(image, "RGBA")
+        for number, block in enumerate(document.blocks):
+            if boxes := [box for box in block.boxes if box.page == page]:
+                _draw_block(canvas, number, block, boxes, search_text)
+        yield page, image
 
 
 def _draw_block(

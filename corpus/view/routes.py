@@ -12,14 +12,14 @@ from corpus.store.selection import Selection
 from corpus.util.location import Location
 from corpus.view import queries
 from corpus.view.document import PagedDocument, open_document
-from corpus.view.pictures import Pictures, Wanted
+from corpus.view.page_images import PageImageRequest, PageRenderer
 
-STATIC = {file.name: file for file in (Path(__file__).parent / "static").iterdir()}
+STATIC_FILES = {file.name: file for file in (Path(__file__).parent / "static").iterdir()}
 HITS_PER_REQUEST = 50
 Index = Annotated[int, Query(ge=0, lt=2**31)]
 
 
-class Shelf(NamedTuple):
+class ViewedDataset(NamedTuple):
     """The dataset that the viewer shows, as it is at the time of one request."""
 
     name: str
@@ -27,10 +27,10 @@ class Shelf(NamedTuple):
     file: Location | None = None  # for a single document, the location of its file if that differs from `source`
 
 
-def viewer(get_dataset: Callable[..., Shelf], renderer: Pictures) -> APIRouter:
+def create_viewer_router(get_dataset: Callable[..., ViewedDataset], renderer: PageRenderer) -> APIRouter:
     """Create the viewer's router. `get_dataset` is a FastAPI dependency, so it is called for each request."""
     router = APIRouter(include_in_schema=False)
-    CurrentDataset = Annotated[Shelf, Depends(get_dataset)]  # noqa: N806
+    CurrentDataset = Annotated[ViewedDataset, Depends(get_dataset)]  # noqa: N806
 
     def find_document(dataset: CurrentDataset, source: str) -> PagedDocument:
         if not (document := open_document(dataset.selection, source)):
@@ -83,7 +83,7 @@ def viewer(get_dataset: Callable[..., Shelf], renderer: Pictures) -> APIRouter:
     @router.get("/api/image")
     def get_image(dataset: CurrentDataset, document: CurrentDocument, page: Annotated[int, Query(ge=1)]) -> Response:
         record = document.record
-        image = renderer.draw(Wanted(record.source, record["sha256"], page, dataset.file))
+        image = renderer.draw(PageImageRequest(record.source, record["sha256"], page, dataset.file))
         if isinstance(image, str):
             raise HTTPException(410, f"The file {image}")
         return Response(image.jpeg, headers={"x-size": f"{image.width} {image.height}"}, media_type="image/jpeg")
@@ -91,8 +91,8 @@ def viewer(get_dataset: Callable[..., Shelf], renderer: Pictures) -> APIRouter:
     @router.get("/")
     @router.get("/{name}")
     def get_static_file(name: str = "index.html") -> Response:
-        if name not in STATIC:
+        if name not in STATIC_FILES:
             raise HTTPException(404, "There is no such page.")
-        return FileResponse(STATIC[name], headers={"cache-control": "no-cache"})
+        return FileResponse(STATIC_FILES[name], headers={"cache-control": "no-cache"})
 
     return router

@@ -7,6 +7,7 @@ multilingual/     one file a topic, with a table for each language; these words 
 In these files, a list of words is one string with commas between its entries.
 """
 
+import hashlib
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,7 @@ LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.ste
 
 
 @cache
-def words_of(name: str) -> dict[str, Any]:
+def load_words(name: str) -> dict[str, Any]:
     """Return the tables of one file, with each string split into a list of its entries."""
     words: dict[str, Any] = _split_lists(tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8")))
     return words
@@ -25,8 +26,13 @@ def words_of(name: str) -> dict[str, Any]:
 
 def multilingual(topic: str, key: str) -> list[str]:
     """Return the entries under `key` in `multilingual/TOPIC.toml`, for all languages together, without repeats."""
-    tables = words_of(f"multilingual/{topic}").values()
+    tables = load_words(f"multilingual/{topic}").values()
     return list(dict.fromkeys(word for table in tables for word in table.get(key, ())))
+
+
+def digest() -> str:
+    """Return a hash of all data files. It is part of each row's fingerprint, so that an edit reaches old rows."""
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(FOLDER.rglob("*.toml")))).hexdigest()[:16]
 
 
 def _split_lists(value: Any) -> Any:

@@ -13,7 +13,7 @@ from corpus.model.document import Box, Place
 from corpus.model.text import normalise
 from corpus.util.timing import StageTimer
 from corpus.words import multilingual
-from corpus.words.word_lists import spellings
+from corpus.words.word_lists import load_word_list
 
 _HYPHENS = ("-", "\u2010", "\xad")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"
@@ -28,7 +28,7 @@ SAMPLE_LINES = 300  # The language is detected from this many lines.
 MAX_WORD_LENGTH = 60  # characters that are examined before a line break
 
 
-class Vocabulary:
+class DocumentVocabulary:
     """Records how a document spells its words where no line break interrupts them."""
 
     def __init__(self, texts: Sequence[Sequence[str]], timer: StageTimer) -> None:
@@ -41,7 +41,7 @@ class Vocabulary:
         sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
         language = pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1]
         with self._timer.stage("load"):
-            return spellings(language)
+            return load_word_list(language)
 
     @cached_property
     def word_counts(self) -> Counter[str]:
@@ -88,7 +88,7 @@ class Vocabulary:
         ]
 
 
-def _restore_ligatures(line: str, vocabulary: Vocabulary) -> str:
+def _restore_ligatures(line: str, vocabulary: DocumentVocabulary) -> str:
     """Replace each glyph that the font does not identify with the ligature that makes a known word."""
 
     def restore(match: re.Match[str]) -> str:
@@ -103,7 +103,9 @@ def _restore_ligatures(line: str, vocabulary: Vocabulary) -> str:
     return " ".join(_WORD_WITH_UNKNOWN_GLYPH.sub(restore, line).split())
 
 
-def join_lines(lines: Sequence[str], places: Sequence[Place], vocabulary: Vocabulary | None) -> tuple[str, list[Box]]:
+def join_lines(
+    lines: Sequence[str], places: Sequence[Place], vocabulary: DocumentVocabulary | None
+) -> tuple[str, list[Box]]:
     """Return the joined text, and a box for each line with its offsets. Without a vocabulary, line breaks are kept."""
     if vocabulary and "\ufffd" in "".join(lines):
         lines = [_restore_ligatures(line, vocabulary) for line in lines]
@@ -125,12 +127,12 @@ def join_lines(lines: Sequence[str], places: Sequence[Place], vocabulary: Vocabu
     return "".join(parts), boxes
 
 
-def joined(lines: Sequence[str], vocabulary: Vocabulary) -> str:
+def join_plain_lines(lines: Sequence[str], vocabulary: DocumentVocabulary) -> str:
     """Join lines that have no position on a page, and return the text."""
     return "".join([*("".join(_resolve_line_end(*pair, vocabulary)) for pair in pairwise(lines)), *lines[-1:]])
 
 
-def _resolve_line_end(line: str, following: str, vocabulary: Vocabulary) -> tuple[str, str]:
+def _resolve_line_end(line: str, following: str, vocabulary: DocumentVocabulary) -> tuple[str, str]:
     """Return the line as it appears in the joined text, and the separator between it and the next line."""
     last = line[-1:]
     if not last or not following:
@@ -158,7 +160,7 @@ def _split_word_halves(line: str, following: str) -> tuple[str, str]:
     return head[0][::-1] if head else "", tail[0] if tail else ""
 
 
-def _keeps_hyphen(head: str, tail: str, vocabulary: Vocabulary) -> bool:
+def _keeps_hyphen(head: str, tail: str, vocabulary: DocumentVocabulary) -> bool:
     if not head or not tail:  # Examples are 1990-1995 and β2-agonist.
         return True
     # Examples are Anglo-Saxon and DNA-based.

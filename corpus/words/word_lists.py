@@ -6,14 +6,13 @@ import importlib.metadata
 import json
 from collections.abc import Container
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from spellchecker import SpellChecker
 
 from corpus.errors import RunError
-from corpus.resources.storage import ensure_cached
+from corpus.resources.cache import ensure_cached
 from corpus.util.cache import cache_folder
 
 MAX_WORD_BYTES = 32  # A longer word is compared by this many bytes from its start.
@@ -30,7 +29,7 @@ class _SortedWords:
 
 
 @functools.cache
-def spellings(language: str) -> Container[str]:
+def load_word_list(language: str) -> Container[str]:
     """Return the words of a language. The result is empty if pyspellchecker has no list for that language.
 
     Loading one of its lists takes a third of a second and 50 MB. So the list is stored in the cache as a sorted array
@@ -47,14 +46,10 @@ def spellings(language: str) -> Container[str]:
             np.array([word.encode() for word in json.loads(gzip.decompress(file.read_bytes()))], f"S{MAX_WORD_BYTES}")
         )
 
-    def make(scratch: Path) -> Path:
-        (made := scratch / "made").mkdir()
-        np.save(made / "words.npy", read_sorted_words())
-        return made
-
     version = importlib.metadata.version("pyspellchecker").replace(".", "-")
+    folder = cache_folder() / "spellings" / f"{language}-{version}"
     try:
-        ensure_cached(folder := cache_folder() / "spellings" / f"{language}-{version}", make)
+        ensure_cached(folder, lambda new: np.save(new / "words.npy", read_sorted_words()))
     except RunError:  # The cache is read-only.
         return _SortedWords(read_sorted_words())
     return _SortedWords(np.load(folder / "words.npy", mmap_mode="r"))

@@ -6,19 +6,19 @@ from contextlib import closing
 import psutil
 import pytest
 
-from actors.guard import Budget
+from actors.guard import GuardLimits
 from actors.protocol import AbortError
 from actors.rounds import run_rounds
-from actors.worker import Sequential, Worker
+from actors.worker import SequentialExecutor, Worker
 from tests.actors.toy import Job, Toy
 from tests.support import ROOT, is_alive, wait_for
 
-BUDGET = Budget(stall_seconds=0.6, memory_bytes=400 * 10**6)
+LIMITS = GuardLimits(stall_seconds=0.6, memory_bytes=400 * 10**6)
 
 
-def run(*actions, budget=BUDGET):
-    with closing(Worker(Toy(), budget)) as worker:
-        return worker.run(map(Job, actions)).receipt
+def run(*actions, limits=LIMITS):
+    with closing(Worker(Toy(), limits)) as worker:
+        return worker.run_pack(map(Job, actions)).receipt
 
 
 @pytest.mark.parametrize(
@@ -29,20 +29,26 @@ def run(*actions, budget=BUDGET):
         ("raise", "internal", "KeyError in toy.py"),
     ],
 )
-def test_a_fault_names_its_cause_and_costs_no_other_item(action, kind, cause):
-    before, fault, after = run("before", action, "after")
-    assert (before, fault.kind, after) == ("before", kind, "after")
-    assert cause in fault.message
+def test_a_failure_in_a_batch_is_charged_to_its_task_with_its_cause_and_traceback(action, kind, cause):
+    before, failure, after = run("before", action, "after")
+    assert (before, failure.kind, after) == ("before", kind, "after")
+    assert cause in failure.message
+    assert all(f"in {function}" in failure.traceback for function in ("do", "process", "answer"))
+
+
+def test_what_a_task_prints_is_returned_and_cannot_block_it():
+    with closing(Worker(Toy(), LIMITS)) as worker:
+        assert worker.run_pack([Job("print")]).output == "x" * 200_000 + " printed\n"
 
 
 def test_a_memory_blow_up_is_stopped():
-    fault, after = run("hog", "after", budget=Budget(60, 300 * 10**6))
-    assert (fault.kind, fault.message, after) == ("memory", "needed more than 300 MB of memory.", "after")
+    failure, after = run("hog", "after", limits=GuardLimits(60, 300 * 10**6))
+    assert (failure.kind, failure.message, after) == ("memory", "needed more than 300 MB of memory.", "after")
 
 
 def test_a_blocked_item_meets_the_wall_limit():
-    (fault,) = run("sleep", budget=Budget(0.1, 10**9))
-    assert (fault.kind, fault.message) == ("timeout", "made no progress in 1 s.")
+    (failure,) = run("sleep", limits=GuardLimits(0.1, 10**9))
+    assert (failure.kind, failure.message) == ("timeout", "made no progress in 1 s.")
 
 
 def test_long_work_passes_if_it_beats_or_asks_for_time():
@@ -54,9 +60,9 @@ def test_one_process_serves_all_items():
 
 
 def test_an_item_is_not_blamed_for_a_process_killed_from_outside():
-    with closing(Worker(Toy(), BUDGET)) as worker:
-        os.kill(worker.run([Job("pid")]).receipt[0], 9)
-        assert worker.run([Job("innocent")]).receipt == ["innocent"]
+    with closing(Worker(Toy(), LIMITS)) as worker:
+        os.kill(worker.run_pack([Job("pid")]).receipt[0], 9)
+        assert worker.run_pack([Job("innocent")]).receipt == ["innocent"]
 
 
 def test_abort_reaches_the_caller():
@@ -74,7 +80,7 @@ def test_a_stuck_child_dies_with_its_supervisor():
     assert wait_for(lambda: not is_alive(child), 10)
 
 
-def test_a_join_comes_after_all_that_its_parts_split_into():
-    with closing(Sequential(Toy(), BUDGET)) as executor:
-        results = [result for receipt in run_rounds(executor, [Job("split"), Job("whole")]) for result in receipt]
+def test_a_merge_comes_after_all_subtasks_even_if_they_split_again():
+    with closing(SequentialExecutor(Toy(), LIMITS)) as executor:
+        results = [result for pack in run_rounds(executor, [Job("split"), Job("whole")]) for result in pack.receipt]
     assert results == ["whole", "part", "inner part", "inner join", "join"]

@@ -1,4 +1,4 @@
-"""A processor whose items say how to misbehave."""
+"""A processor whose tasks say how to misbehave."""
 
 import ctypes
 import os
@@ -12,7 +12,7 @@ from actors.protocol import AbortError, Done, Split
 @dataclass(frozen=True)
 class Job:
     action: str
-    seconds: float = 0.1
+    seconds: float = 0.01
 
 
 def spin(seconds):
@@ -22,10 +22,15 @@ def spin(seconds):
 
 
 class Toy:
-    def check(self):
+    def check_node(self):
         pass
 
-    def process(self, item, heartbeat):
+    def process(self, tasks, heartbeat):
+        results = [self.do(task, heartbeat) for task in tasks]
+        splits = [result for result in results if isinstance(result, Split)]
+        return Done([result for result in results if result not in splits], splits)
+
+    def do(self, item, heartbeat):
         match item.action:
             case "segfault":
                 ctypes.string_at(0)
@@ -37,6 +42,8 @@ class Toy:
                 self.hoard = [b"x" * 10**7 for _ in range(400)]
             case "raise":
                 raise KeyError("oops")
+            case "print":
+                print("x" * 200_000, "printed")
             case "abort":
                 raise AbortError("disk full")
             case "long":
@@ -47,15 +54,15 @@ class Toy:
                 heartbeat(60)
                 spin(1.5)
             case "pid":
-                return Done(os.getpid())
+                return os.getpid()
             case "split":
                 return Split([Job("part"), Job("split again")], Job("join"))
             case "split again":
                 return Split([Job("inner part")], Job("inner join"))
-        return Done(item.action)
+        return item.action
 
-    def failed(self, item, fault):
-        return Done(fault)
+    def handle_failure(self, task, failure):
+        return Done([failure])
 
-    def stage(self, results):
-        return list(results)
+    def write_results(self, results):
+        return [result for batch in results for result in batch]

@@ -3,24 +3,18 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from corpus.config import Config
-from corpus.model.document import Block, Document
+from corpus.model.document import Block
 from corpus.pipeline import Pipeline
+from corpus.resources.records import Resources
 from corpus.stages.annotate import annotator
-from corpus.stages.annotate.pieces import MAX_PIECE, MAX_UNSPACED, pieces_of
-from corpus.util.timing import StageTimer
-from tests.support import ENGLISH, EXAMPLES, GERMAN, ITALIAN, ROOT, SPANISH, prose, structure_of
+from corpus.stages.annotate.pieces import MAX_PIECE_LENGTH, MAX_UNSPACED_LENGTH, split_into_pieces
+from tests.support import ENGLISH, EXAMPLES, GERMAN, ITALIAN, ROOT, SPANISH, process_bytes, prose, structure_of
 
 
 @pytest.fixture(scope="module")
 def annotate(models):
-    pipeline = Pipeline(Config(), models)
-
-    def process(text):
-        document = Document("test")
-        pipeline.process(document, text if isinstance(text, bytes) else text.encode(), StageTimer())
-        return document
-
-    return process
+    pipeline = Pipeline(Config(), Resources(models))
+    return lambda text: process_bytes(pipeline, text if isinstance(text, bytes) else text.encode())
 
 
 def languages(*paragraphs, **settings):
@@ -77,22 +71,21 @@ def test_a_text_too_long_for_spacy_is_annotated_in_pieces(annotate):
 @example([("x", 1), ("字。", 500)])
 def test_pieces_are_bounded_and_cover_the_text(runs):
     text = " ".join("".join(part * times for part, times in runs).split())
-    pieces = pieces_of([Block("paragraph", text)])
+    pieces = split_into_pieces([Block("paragraph", text)])
     assert "".join(piece.text for piece in pieces).replace(" ", "") == text.replace(" ", "")
     for _, start, own, _ in pieces:
         assert own == own.strip() == text[start : start + len(own)]
-        assert 0 < len(own) <= MAX_PIECE
-        assert max(map(len, own.split())) <= MAX_UNSPACED
+        assert 0 < len(own) <= MAX_PIECE_LENGTH
+        assert max(map(len, own.split())) <= MAX_UNSPACED_LENGTH
 
 
 def test_what_is_remembered_is_bounded_and_changes_no_result(annotate, models, monkeypatch):
     text = " ".join(f"{word} item{number}" for number, word in enumerate(prose(0, 500).split()))
     expected = annotate(text).annotation.tokens
-    monkeypatch.setattr(annotator, "MAX_REMEMBERED", 2000)
-    pipeline, document = Pipeline(Config(), models), Document("test")
-    pipeline.process(document, text.encode(), StageTimer())
-    assert document.annotation.tokens == expected
-    assert pipeline._annotator._loaded["en"].remembered < 5000 < len(set(text.split()))
+    monkeypatch.setattr(annotator, "MAX_CACHED_WORDS", 2000)
+    pipeline = Pipeline(Config(), Resources(models))
+    assert process_bytes(pipeline, text.encode()).annotation.tokens == expected
+    assert pipeline.annotate.annotator._engines["en"].cached_string_count < 5000 < len(set(text.split()))
 
 
 def test_names_do_not_decide_the_language():

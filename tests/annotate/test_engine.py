@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from corpus.cli.summary import describe
 from corpus.model.document import ModelUse
-from corpus.resources.spacy_models import model_at
+from corpus.resources.spacy_models import find_model
 from corpus.stages.annotate.engine import chunks, encoder, int8_selftest
 from corpus.stages.annotate.engine.engine import ArrayEngine
 from corpus.stages.annotate.engine.int8 import Int8Layer
@@ -20,7 +20,7 @@ from corpus.stages.annotate.engine.int8_intrinsics import supported_instructions
 from corpus.stages.annotate.engine.matrix import apply_affine, pack_affine
 from corpus.stages.annotate.engine.winograd import WinogradLayer
 from corpus.stages.annotate.loading import load_engine
-from corpus.store.tally import Tally
+from corpus.store.statistics import Statistics
 from tests.support import ENGLISH, EXAMPLES, ROOT, structure_of
 
 EDGE_CASES = [
@@ -112,7 +112,7 @@ def test_wrong_int8_products_cause_a_reported_fallback_to_float32(models, monkey
     )
     monkeypatch.setattr("corpus.stages.annotate.loading.find_int8_problem", lambda: problem)
     use = ModelUse("en", "english", load_engine(models["en"], "int8").name)
-    notes = list(describe(Tally(models=Counter([use])), 0))
+    notes = list(describe(Statistics(models=Counter([use])), 0))
     assert notes[-1].endswith("english ran in 32 bits, as 8-bit products come out wrong on this CPU.")
 
 
@@ -126,7 +126,7 @@ def test_an_unknown_component_causes_a_reported_fallback_to_spacy(models, tmp_pa
     nlp = spacy.load(models["en"].folder)
     nlp.add_pipe("entity_ruler", before="ner").add_patterns([{"label": "BODY", "pattern": "committee"}])
     nlp.to_disk(tmp_path)
-    engine = load_engine(model_at(str(tmp_path)), "arrays")
+    engine = load_engine(find_model(str(tmp_path)), "arrays")
     assert engine.name == "spacy, as it has the component entity_ruler"
     assert engine.annotate([ENGLISH]).entity[1].as_py() == "B-BODY"
 

@@ -9,8 +9,8 @@ from corpus.bench.report import Setup
 from corpus.bench.sampling import spread_sample
 from corpus.bench.trial import Trial
 from corpus.config import Config, load_config
-from corpus.runs.items import Whole
-from corpus.runs.processor import Receipt
+from corpus.runs.results import Receipt
+from corpus.runs.tasks import DocumentTask
 from tests.support import ENGLISH, STRUCTURE, corpus, write_texts
 
 
@@ -30,7 +30,7 @@ def test_the_report_is_complete_self_contained_and_safe(tmp_path):
 
 
 def test_a_sample_is_spread_over_the_sizes():
-    sample = spread_sample([Whole(None, seconds) for seconds in range(1, 101)], 505)
+    sample = spread_sample([DocumentTask(None, seconds) for seconds in range(1, 101)], 505)
     assert [item.seconds for item in sample] == list(range(6, 100, 10))
 
 

@@ -27,7 +27,7 @@ LIST_COLUMNS = ("blocks", "entities", "values", "references", "citations", "fiel
 
 def pair_rows_with_files(rows, folder, name, has_file=lambda row: row["status"] == "ok"):
     """Return each row that should have a file, with the path of that file. Check that there are no other files."""
-    names = assign_file_names([row["source"] for row in rows], FORMATS[name].ending)
+    names = assign_file_names([row["source"] for row in rows], FORMATS[name].extension)
     pairs = [(row, folder / names[row["source"]]) for row in rows if has_file(row)]
     assert pairs
     assert {path for _, path in pairs} == {path for path in folder.rglob("*") if path.is_file()}

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 
 import corpus as api
 from corpus.export import xlsx
-from corpus.export.formats import NAMES
+from corpus.export.formats import FORMAT_NAMES
 from corpus.export.names import assign_file_names
 from corpus.export.schemas import build_json_schema, build_xsd
 from tests.export import readers
 from tests.support import ENGLISH, STRUCTURE, Sheet, corpus, table_of
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", FORMAT_NAMES)
 def test_an_independent_library_reads_each_format_back(mixed, tmp_path, name):
     api.open(mixed).export(name, tmp_path)
     getattr(readers, f"read_{name}")(table_of(mixed).to_pylist(), tmp_path)

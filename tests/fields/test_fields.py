@@ -11,12 +11,11 @@ from corpus.config import load_config
 from corpus.errors import UsageError
 from corpus.model.document import Block, Document
 from corpus.pipeline import Pipeline
+from corpus.resources.records import Resources
 from corpus.stages.fields.extraction import fill_fields
-from corpus.stages.fields.template import read_template
+from corpus.stages.fields.template import parse_template
 from corpus.stages.fields.text import DocumentText
 from corpus.store.record import annotated
-from corpus.util.timing import StageTimer
-from corpus.values.text import values_in_text
 from tests.support import ROOT, corpus, rows_of, structure_of
 
 DEEDS = Path(__file__).parent / "deeds"
@@ -101,7 +100,7 @@ def test_annexes_do_not_change_the_fields():
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "field", "reason"),
+    ("correct", "wrong", "field", "reason"),
     [
         ("X-1234567-L", "X-1234567-M", "seller.id", "check digits"),
         ("VH5797S 0001", "VH5797S 0002", "property.cadastral_reference", "check digits"),
@@ -119,7 +118,7 @@ def test_a_value_with_low_ocr_confidence_is_marked_for_review():
     document = extract(ATTORNEY)
     document.blocks[1].confidence = 0.5
     (source,) = load_config("legal", {"fields.templates": ["deed-es"]}).fields.templates
-    fill_fields(document, [read_template(source.name, source.text)], values_in_text)
+    fill_fields(document, [parse_template(source.name, source.text)])
     assert list(review_reasons(document)) == ["deed.protocol_number"]
 
 
@@ -144,9 +143,7 @@ def test_patterns_match_entities_and_dependencies(models, tmp_path):
         "[fields]\nwho.rules = '{dep:nsubj:sell}'\nwhere.rules = '{entity:GPE}'"
     )
     config = load_config("default", {"language": "en", "fields.templates": [str(file)]})
-    Pipeline(config, models).process(
-        document := Document("a"), b"Prices rose. The widow sold a farm in Spain.", StageTimer()
-    )
+    document = Pipeline(config, Resources(models)).process_bytes(b"Prices rose. The widow sold a farm in Spain.", "a")
     assert field_values(document) == {"who": "widow", "where": "Spain"}
 
 
@@ -166,7 +163,7 @@ def test_patterns_match_entities_and_dependencies(models, tmp_path):
 )
 def test_a_mistake_in_a_template_is_reported_with_its_location(source, message):
     with pytest.raises(UsageError, match=message):
-        read_template("custom", source)
+        parse_template("custom", source)
 
 
 @given(st.lists(st.text("AB é.-_ª1", min_size=1, max_size=20), min_size=1, max_size=4))
@@ -181,7 +178,9 @@ def test_a_users_template_runs_is_explained_is_scored_and_reruns_when_changed(tm
     source, out = (LEASE / "lease.toml").read_text(), tmp_path / "out"
     (template := tmp_path / "lease.toml").write_text(source)
     run = "run", LEASE / "lease.txt", "-o", out, "--config", "legal", "--template", template
-    assert "reads tokens" in corpus(*run, "--set", "annotate.enabled=false", expect=2).stderr
+    assert (
+        "needs the results of the stage `annotate`" in corpus(*run, "--set", "annotate.enabled=false", expect=2).stderr
+    )
     corpus(*run)
     assert {field["name"]: field["value"] for field in rows_of(out)["lease.txt"]["fields"] if not field["review"]} == {
         "landlord": "Harbour Homes Ltd", "tenant": "Nora Quinn", "premises": "flat", "start": "2026-03-01",
@@ -230,5 +229,5 @@ def test_a_corrupted_template_either_works_or_raises_a_usage_error(changes):
         lines[number] = lines[number][:offset] + text + lines[number][offset:] if text else ""
     with contextlib.suppress(UsageError):
         document = api.process(LEASE / "lease.txt", settings={"language": "en"})
-        fill_fields(result := annotated(document), [read_template("lease", "\n".join(lines))], values_in_text)
+        fill_fields(result := annotated(document), [parse_template("lease", "\n".join(lines))])
         assert all(result.blocks[field.block].text[field.start : field.end] == field.text for field in result.fields)

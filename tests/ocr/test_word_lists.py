@@ -7,7 +7,7 @@ from corpus.stages.correct import lexicon
 from corpus.words import word_lists
 
 # These bypass the in-memory caches, which other tests may have filled.
-load_spellings = word_lists.spellings.__wrapped__
+load_spellings = word_lists.load_word_list.__wrapped__
 load_language_model = lexicon.load_language_model.__wrapped__
 
 

@@ -23,7 +23,7 @@ WORD_NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
-def zipped(files, compression=zipfile.ZIP_DEFLATED):
+def make_zip(files, compression=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
@@ -70,7 +70,7 @@ def make_docx(body, **parts):
     }
     files["word/_rels/document.xml.rels"] = make_relationships(**{name: f"{name}.xml" for name in parts})
     files["word/document.xml"] = f'<w:document xmlns:w="{WORD_NAMESPACE}"><w:body>{body}</w:body></w:document>'
-    return zipped({"[Content_Types].xml": "<Types/>"} | files)
+    return make_zip({"[Content_Types].xml": "<Types/>"} | files)
 
 
 def docx():
@@ -90,7 +90,7 @@ def make_odf(kind, body):
     )
     content = f"<office:document-content {names}><office:body><office:{kind}>{body}</office:{kind}></office:body>"
     files = {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "META-INF/manifest.xml": "<manifest/>"}
-    return zipped(files | {"content.xml": f"{content}</office:document-content>"})
+    return make_zip(files | {"content.xml": f"{content}</office:document-content>"})
 
 
 def odt():
@@ -115,7 +115,7 @@ def epub():
     )
     container = '<container><rootfile full-path="book/book.opf"/></container>'
     files = {"mimetype": "application/epub+zip", "META-INF/container.xml": container, "book/book.opf": book}
-    return zipped(files | {"book/a b.xhtml": html().replace(b"<body>", b"<head><title/></head><body>")})
+    return make_zip(files | {"book/a b.xhtml": html().replace(b"<body>", b"<head><title/></head><body>")})
 
 
 def jats():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from corpus.errors import DocumentError
 from corpus.stages.check.grids import check_grid
 from tests.read import documents
-from tests.read.documents import EXPECTED, make_docx, make_relationships, zipped
+from tests.read.documents import EXPECTED, make_docx, make_relationships, make_zip
 from tests.support import ENGLISH, structure_of
 
 
@@ -119,7 +119,7 @@ def test_slides_are_pages_in_their_order_with_the_title_first():
         "ppt/1.xml": slide(("title", "End")),
         "ppt/2.xml": slide(("body", "A point"), ("title", "Start")),
     }
-    found = [(block.page, block.kind, block.text) for block in structure_of(zipped(files)).blocks]
+    found = [(block.page, block.kind, block.text) for block in structure_of(make_zip(files)).blocks]
     assert found == [(1, "heading", "Start"), (1, "list_item", "A point"), (2, "heading", "End")]
 
 

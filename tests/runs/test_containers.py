@@ -8,9 +8,9 @@ from email.message import EmailMessage
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus.store.dataset import Dataset
+from corpus.store.dataset import DatasetFolder
 from corpus.util.location import Location
-from tests.read.documents import docx, pdf, zipped
+from tests.read.documents import docx, make_zip, pdf
 from tests.support import ENGLISH, SPANISH, STRUCTURE, corpus, table_of
 
 
@@ -39,7 +39,7 @@ def test_every_member_and_record_has_its_row(tmp_path):
     mail.set_content(ENGLISH)
     mail.add_attachment(docx(), "application", "octet-stream", filename="r.docx")
     inner = gzip.compress(tarred({"./a.pdf": pdf(), "../../up.txt": ENGLISH.encode()}))
-    (heap / "a.zip").write_bytes(zipped({"x/inner.tgz": inner, "m.eml": bytes(mail), "empty": b""}, compression=0))
+    (heap / "a.zip").write_bytes(make_zip({"x/inner.tgz": inner, "m.eml": bytes(mail), "empty": b""}, compression=0))
     (heap / "note.txt.gz").write_bytes(gzip.compress(SPANISH.encode()))
     lines = [json.dumps({"id": 7, "Text": ENGLISH, "tags": ["a"]}), "", "{broken", json.dumps({"Text": SPANISH})]
     (heap / "r.jsonl.gz").write_bytes(gzip.compress(b"\n".join([lines[0].encode(), *map(str.encode, lines)])))
@@ -72,15 +72,15 @@ def test_every_member_and_record_has_its_row(tmp_path):
 
 def test_members_resume_one_by_one_and_go_with_their_archive(tmp_path):
     archive, out = tmp_path / "a.zip", tmp_path / "out"
-    archive.write_bytes(zipped({f"{k}.txt": ENGLISH for k in range(4)}))
+    archive.write_bytes(make_zip({f"{k}.txt": ENGLISH for k in range(4)}))
     corpus("run", archive, "-o", out, *STRUCTURE)
-    dataset = Dataset(Location(str(out)))
+    dataset = DatasetFolder(Location(str(out)))
     with dataset.writing(dataset.settings()) as writer:  # as a kill would leave it
         for part in dataset.parts():
             writer.drop_rows(part, [str(archive), f"{archive}!/2.txt"])
     assert "2: 1 ok, 0 failed, 1 skipped" in corpus("run", archive, "-o", out, *STRUCTURE).stdout
     assert len(rows_in(out, tmp_path)) == 5
-    archive.write_bytes(zipped({"0.txt": SPANISH}))
+    archive.write_bytes(make_zip({"0.txt": SPANISH}))
     corpus("run", archive, "-o", out, *STRUCTURE)
     assert {name: row["language"] for name, row in rows_in(out, tmp_path).items()} == {
         "a.zip": None,
@@ -90,11 +90,11 @@ def test_members_resume_one_by_one_and_go_with_their_archive(tmp_path):
 
 def test_bombs_and_deep_nesting_are_refused_and_cost_nothing_else(tmp_path):
     (heap := tmp_path / "in").mkdir()
-    (heap / "bomb.zip").write_bytes(zipped({"a": bytes(120_000_000)}))
+    (heap / "bomb.zip").write_bytes(make_zip({"a": bytes(120_000_000)}))
     (heap / "bomb.gz").write_bytes(gzip.compress(bytes(120_000_000), 1))
     nested = ENGLISH.encode()
     for _ in range(4):
-        nested = zipped({"n": nested})
+        nested = make_zip({"n": nested})
     (heap / "deep").write_bytes(nested)
     limits = "--set=limits.unpack_ratio=10", "--set=limits.nesting=2"
     corpus("run", heap, "-o", tmp_path / "out", *STRUCTURE, *limits, expect=3)
@@ -104,7 +104,7 @@ def test_bombs_and_deep_nesting_are_refused_and_cost_nothing_else(tmp_path):
 
 def test_an_earlier_output_gives_what_its_files_would(tmp_path):
     (heap := tmp_path / "in").mkdir()
-    for name, data in {"a.pdf": pdf(), "b.zip": zipped({"b.docx": docx()}), "c": b""}.items():
+    for name, data in {"a.pdf": pdf(), "b.zip": make_zip({"b.docx": docx()}), "c": b""}.items():
         (heap / name).write_bytes(data)
     first, second, direct = (tmp_path / name for name in ("first", "second", "direct"))
     corpus("run", heap, "-o", first, *STRUCTURE, expect=3)

@@ -1,16 +1,18 @@
 """`corpus run` as a user calls it: every input gets one row, and a rerun does what is left."""
 
 import os
+import shlex
 import shutil
 import zlib
 from pathlib import Path
 
-from actors.protocol import Fault
+from actors.protocol import Failure
 from corpus.config import Config
+from corpus.resources.records import Resources
 from corpus.runs.inputs import Input
-from corpus.runs.items import Whole
 from corpus.runs.processor import DocumentProcessor
-from corpus.store.rows import batch_of, document_of
+from corpus.runs.tasks import DocumentTask
+from corpus.store.rows import deserialise_rows, to_document
 from corpus.util.location import Location
 from tests.support import (
     ENGLISH,
@@ -81,9 +83,11 @@ def test_a_pdf_that_hangs_or_blows_up_costs_no_other_document(tmp_path):
 
 
 def test_a_crash_becomes_a_failed_row(tmp_path):
-    processor = DocumentProcessor(Config(), {}, Location(str(tmp_path)))
-    done = processor.failed(Whole(Input(Location("/in/a.pdf"), 9, 9), 1), Fault("crash", "crashed its worker."))
-    document = document_of(batch_of(done.result.row))
+    processor = DocumentProcessor(Config(), Resources(), Location(str(tmp_path)))
+    task = DocumentTask(Input(Location("/in/a.pdf"), 9, 9), 1)
+    document = to_document(
+        deserialise_rows(processor.handle_failure(task, Failure("crash", "crashed its worker.")).result.rows)
+    )
     assert (document.status, document.error) == ("failed", ("crash", "a.pdf crashed its worker.", None))
 
 
@@ -103,7 +107,9 @@ def test_a_rerun_does_new_and_changed_files_and_keeps_the_rest(tmp_path):
 def test_other_settings_are_refused_by_name(tmp_path):
     run = ["run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
     corpus(*run)
-    assert 'read.pdf_engine was "pdfium", now "pdfminer"' in corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
+    refusal = corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
+    assert 'read.pdf_engine was "pdfium", now "pdfminer"' in refusal
+    assert "Nothing to do" in corpus(*run, *shlex.split(refusal.partition(" or add ")[2].rstrip(".\n"))).stdout
     assert "Nothing to do" in corpus(*run, "--set", "limits.pages=99", "--workers", 2).stdout
 
 

@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 
@@ -6,23 +7,21 @@ import spacy
 
 from corpus.config import load_config
 from corpus.errors import UsageError
-from corpus.model.document import Document
 from corpus.pipeline import Pipeline
-from corpus.runs.extras import extra_models
+from corpus.runs.observer import Observer
+from corpus.runs.resources import collect_resources
 from corpus.train.entities import train_entities
-from corpus.util.timing import StageTimer
 from tests.scholarly.test_articles import ENTRIES, make_article
-from tests.support import ROOT, STRUCTURE, corpus, rows_of
+from tests.support import ROOT, STRUCTURE, corpus, process_bytes, rows_of
 
 EXAMPLE = ROOT / "examples" / "archaeology"
 
 
-def annotate(models, text, language="en", **settings):
+def annotate(text, language="en", **settings):
     config = load_config(
         "default", {"language": language} | {f"annotate.{key}": value for key, value in settings.items()}
     )
-    Pipeline(config, models | extra_models(config)).process(document := Document("test"), text.encode(), StageTimer())
-    return document.annotation
+    return process_bytes(Pipeline(config, collect_resources(config, Observer())), text.encode()).annotation
 
 
 def gazetteer_entities(annotation):
@@ -46,7 +45,7 @@ def use_temporary_cache(tmp_path, monkeypatch):
         "Villa\tSITE\t1\nVilla d'Este\tSITE\t2\n# a comment\nSant'Agata\tTOWN\n",
     ],
 )
-def test_the_longest_gazetteer_entry_wins_in_any_file_format(models, tmp_path, content):
+def test_the_longest_gazetteer_entry_wins_in_any_file_format(tmp_path, content):
     (file := tmp_path / "places.csv").write_text(content, "utf-16")
     annotation = annotate(
         models, "Da Villa d'Este a Sant’Agata c'è una Villa, una villa e un Villaggio.", "it", gazetteers=[str(file)]
@@ -59,12 +58,12 @@ def test_the_longest_gazetteer_entry_wins_in_any_file_format(models, tmp_path, c
     assert annotation.tokens["entity"].to_pylist()[:5] == ["O", "B-SITE", "I-SITE", "I-SITE", "O"]
 
 
-def test_a_plain_gazetteer_matches_lemmas_and_folded_text_only_when_configured(models, tmp_path):
+def test_a_plain_gazetteer_matches_lemmas_and_folded_text_only_when_configured(tmp_path):
     (file := tmp_path / "finds.txt").write_text("oil lamp\ncafé\napart\n")
     text = "Two oil lamps lay in a part of the CAFE."
-    assert gazetteer_entities(annotate(models, text, gazetteers=[str(file)])) == []
+    assert gazetteer_entities(annotate(text, gazetteers=[str(file)])) == []
     gazetteer = {"path": str(file), "lemma": True, "fold": True}
-    assert gazetteer_entities(annotate(models, text, gazetteers=[gazetteer])) == [
+    assert gazetteer_entities(annotate(text, gazetteers=[gazetteer])) == [
         ("oil lamps", "FINDS", None),
         ("CAFE", "FINDS", None),
     ]
@@ -73,7 +72,7 @@ def test_a_plain_gazetteer_matches_lemmas_and_folded_text_only_when_configured(m
 def test_an_invalid_gazetteer_is_reported_before_the_run(tmp_path):
     (file := tmp_path / "a.csv").write_text("Ostia,SITE\nRoma,\n")
     with pytest.raises(UsageError, match=r"a\.csv, row 2: 'Roma' has no label"):
-        extra_models(load_config("default", {"annotate.gazetteers": [str(file)]}))
+        collect_resources(load_config("default", {"annotate.gazetteers": [str(file)]}), Observer())
 
 
 @pytest.mark.parametrize(
@@ -84,8 +83,8 @@ def test_an_invalid_gazetteer_is_reported_before_the_run(tmp_path):
         ("es", "El equipo ha excavado en el campo.", "B-NP I-NP B-VP I-VP B-PP B-NP I-NP O"),
     ],
 )
-def test_noun_verb_and_prepositional_chunks_are_tagged(models, language, text, chunks):
-    assert annotate(models, text, language).tokens["chunk"].to_pylist() == chunks.split()
+def test_noun_verb_and_prepositional_chunks_are_tagged(language, text, chunks):
+    assert annotate(text, language).tokens["chunk"].to_pylist() == chunks.split()
 
 
 def test_the_archaeology_example_finds_domain_entities_with_the_array_engine(tmp_path):
@@ -125,12 +124,16 @@ def test_corrected_samples_train_the_reference_and_role_models(tmp_path):
         "references": ("publisher>", "note>"),
         "roles": ("header/affiliation\theader", "header/paragraph\theader"),
     }
+    printed_options = []
     for name, change in changes.items():
         samples = corpus("train", "samples", name, tmp_path / "first").stdout
         (file := tmp_path / f"{name}.txt").write_text(samples.replace(*change))
-        assert "held back: precision" in corpus("train", name, file, "-o", tmp_path / name).stdout
-    corpus(*run, tmp_path / "second", *(f"--set=scholarly.{name}={tmp_path / name}" for name in changes))
-    before, after = (rows_of(tmp_path / out)["0.pdf"] for out in ("first", "second"))
+        printed = corpus("train", name, file, "-o", tmp_path / f"my {name}").stdout
+        assert "precision" in printed
+        printed_options += shlex.split(printed.partition("To use it, add:")[2])
+    before = rows_of(tmp_path / "first")["0.pdf"]
+    assert "Redoing 5 documents" in corpus(*run, tmp_path / "first", *printed_options).stderr
+    after = rows_of(tmp_path / "first")["0.pdf"]
     assert [(bool(row["header"]["affiliations"]), row["references"][0]["publisher"]) for row in (before, after)] == [
         (True, "Olschki"),
         (False, None),

@@ -13,14 +13,14 @@ from corpus.errors import UsageError
 from corpus.search import database, matching
 from corpus.search.concordance import build_concordance, count_frequencies
 from corpus.search.query import parse_query
-from corpus.store.dataset import Dataset
+from corpus.store.dataset import DatasetFolder
 from corpus.store.selection import Selection
 from corpus.util.location import Location
 from tests.support import corpus
 
 
 def select(out, *filters):
-    return Selection(Dataset(Location(str(out))).parts(), *filters)
+    return Selection(DatasetFolder(Location(str(out))).parts(), *filters)
 
 
 def find_texts(out, query, *filters):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import time
 import uuid
@@ -15,8 +16,9 @@ import corpus as api
 from benchmarks.rabbit import PASSWORD, SERVER, Rabbit, free_port
 from corpus.serve.broker.folders import Folders
 from corpus.serve.broker.handling import MOST_ATTEMPTS, Message
+from corpus.store.schema import FORMAT_VERSION
 from tests.mixed import mixed_documents
-from tests.support import ENGLISH, STRUCTURE, Sheet, corpus, running, wait_for
+from tests.support import ENGLISH, RELEASE_0_1, STRUCTURE, Sheet, corpus, running, wait_for
 
 TLS = """listeners.ssl.1 = 127.0.0.1:{port}
 ssl_options.certfile = {home}/cert.pem
@@ -226,3 +228,18 @@ def test_tls_and_credentials_come_from_the_environment_and_are_never_shown(offic
         with pytest.raises((api.UsageError, api.RunError), match=message) as raised:
             api.send(office.inputs, broker=url)
         assert "wrong-secret" not in str(raised.value)
+
+
+def test_the_folders_of_an_earlier_release_are_taken_over(office):
+    shutil.copytree(RELEASE_0_1 / "queue-out", office.out)
+    shutil.copy(RELEASE_0_1 / "documents" / "lease.txt", office.inputs)
+    with office.worker():
+        with pika.BlockingConnection(pika.URLParameters(office.url)) as connection:  # Its row is in OUT/.corpus.
+            body, properties = b'{"file": "lease.txt", "format": "dataset"}', pika.BasicProperties(correlation_id="2")
+            connection.channel().basic_publish("", f"{office.queue}.annotate", body, properties)
+        wait_for(lambda: not list(office.out.glob(".corpus/*.row")))
+        (reply,) = office.send(preset="structure", format="text")
+    assert (RELEASE_0_1 / "queue-out" / reply.result).exists()
+    dataset = api.open(office.out / "dataset")
+    assert [bool(dataset[name].tokens) for name in ("harbour-report.txt", "lease.txt")] == [True, True]
+    assert json.loads((office.out / "dataset" / "corpus.json").read_text())["format"] == FORMAT_VERSION

@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -11,9 +12,9 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
-from corpus.export.formats import NAMES
+from corpus.export.formats import FORMAT_NAMES
 from tests.mixed import ARTICLE, mixed_documents
-from tests.support import ENGLISH, ROOT, STRUCTURE, corpus, is_alive, prose, running, wait_for
+from tests.support import ENGLISH, RELEASE_0_1, ROOT, STRUCTURE, corpus, is_alive, prose, running, wait_for
 
 PDF = mixed_documents()["ferries <b>.pdf"]
 QUICK = [*STRUCTURE, "--sequential"]
@@ -63,7 +64,7 @@ def test_a_client_of_the_older_service_is_served(server):
     with tarfile.open(fileobj=io.BytesIO(packed.content), mode="r:gz") as archive:
         names = {Path(name).name for name in archive.getnames()}
     assert names >= {"à.md", "à.log", "à.bib", "à.txp", "à.pretxp"}
-    assert all(httpx.get(f"{uri}/{name}").raise_for_status().content for name in NAMES)
+    assert all(httpx.get(f"{uri}/{name}").raise_for_status().content for name in FORMAT_NAMES)
     assert httpx.delete(f"{server.url}documents").status_code == 405
     assert httpx.delete(uri).status_code == 204
     assert httpx.get(f"{uri}/status").status_code == 404
@@ -170,3 +171,12 @@ def test_a_token_is_needed_beyond_loopback_and_may_be_in_the_url(tmp_path):
         assert httpx.get(first.copy_with(path=second.path)).status_code == 401
         headers = {"authorization": "Bearer s3cret", "accept": "application/json"}
         assert httpx.get(first.copy_with(userinfo=b""), headers=headers).json()["status"] == "S:succeeded"
+
+
+def test_the_state_of_an_earlier_release_is_served_and_finished(tmp_path):
+    state = Path(shutil.copytree(RELEASE_0_1 / "http-state", tmp_path / "state"))
+    with serving(state, "--sequential") as server:
+        for job in (state / "jobs").iterdir():
+            uri = f"{server.url}documents/{job.name}"
+            wait_for(lambda uri=uri: status(uri) == "S:succeeded")
+            assert "\tharbour\t" in httpx.get(f"{uri}/conllu").text

@@ -5,30 +5,31 @@ import polars
 import pytest
 
 from corpus.errors import UsageError
-from corpus.store.dataset import Dataset, staged_file
+from corpus.store.dataset import DatasetFolder
 from corpus.store.parts import write_part
 from corpus.store.publisher import Publisher
-from corpus.store.rows import batch_of, document_of, row_of
+from corpus.store.rows import deserialise_rows, to_document, to_rows
 from corpus.store.schema import SCHEMA
-from corpus.store.tally import tally_of
+from corpus.store.statistics import dataset_statistics
+from corpus.store.writer import RowSelection, new_staged_file
 from corpus.util.location import Location
 from tests.support import EXAMPLES, rows_of, structure_of, table_of
 
 
 @pytest.fixture
 def dataset(tmp_path):
-    return Dataset(Location(str(tmp_path)))
+    return DatasetFolder(Location(str(tmp_path)))
 
 
 def stage(writer, name):
-    file = staged_file(writer.staging)
-    return file, write_part(file, [row_of(structure_of(b"Some text.", name), "")], {"read": 1.0})
+    file = new_staged_file(writer.staging)
+    return file, write_part(file, [to_rows([structure_of(b"Some text.", name)], [""])], {"read": 1.0})
 
 
 def test_a_document_comes_back_from_its_row():
     document = structure_of((EXAMPLES / "biblioteche.pdf").read_bytes())
     document.modified = 1_700_000_000_123_456
-    assert document_of(batch_of(row_of(document, "").serialize())) == replace(document, content=None)
+    assert to_document(deserialise_rows(to_rows([document], [""]).serialize())) == replace(document, content=None)
 
 
 def test_a_new_output_is_an_empty_table_to_every_reader(dataset, tmp_path):
@@ -45,12 +46,12 @@ def test_small_packs_are_gathered_with_their_timings(dataset, tmp_path):
             publisher.add(*pack)
         publisher.flush()
     assert len(dataset.parts()) <= 3
-    assert (len(rows_of(tmp_path)), tally_of(dataset).seconds) == (40, {"read": 40.0})
+    assert (len(rows_of(tmp_path)), dataset_statistics(dataset).seconds) == (40, {"read": 40.0})
 
 
 def test_a_row_is_dropped_by_replacing_its_part(dataset, tmp_path):
     with dataset.writing({}) as writer:
-        writer.publish_merged([stage(writer, name)[0] for name in "abc"])
+        writer.publish(writer.combine([RowSelection(stage(writer, name)[0]) for name in "abc"]))
         parts = dataset.parts()
         writer.drop_rows(parts[-1], ["b"])
     assert (dataset.parts(), list(rows_of(tmp_path))) == (parts, ["a", "c"])
@@ -65,5 +66,5 @@ def test_a_folder_of_other_documents_is_not_taken_over(dataset, tmp_path):
 
 def test_a_later_format_is_refused(dataset, tmp_path):
     (tmp_path / "corpus.json").write_text('{"format": 99, "settings": {}}')
-    with pytest.raises(UsageError, match="newer Corpus"):
+    with pytest.raises(UsageError, match="newer release of Corpus"):
         dataset.settings()

@@ -10,7 +10,7 @@ from corpus.errors import RunError, UsageError
 from corpus.runs.inputs import find_inputs
 from corpus.store import lock
 from corpus.util.location import Location
-from tests.support import ENGLISH, SPANISH, STRUCTURE, corpus, prose, started, table_of, wait_for
+from tests.support import ENGLISH, RELEASE_0_1, SPANISH, STRUCTURE, corpus, prose, started, table_of, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_a_killed_run_resumes_and_a_changed_object_is_replaced(bucket):
 
 def test_a_second_run_is_refused(bucket):
     (bucket / "a.txt").write(ENGLISH.encode())
-    with lock.locked(bucket / "out"):
+    with lock.hold_lock(bucket / "out"):
         run = ["run", (bucket / "a.txt").argument, "-o", (bucket / "out").argument, *STRUCTURE]
         assert "Another run is writing" in corpus(*run, expect=2).stderr
     corpus(*run)
@@ -85,13 +85,13 @@ def test_a_second_run_is_refused(bucket):
 def test_the_lease_of_a_lost_machine_lapses(bucket, monkeypatch):
     monkeypatch.setattr(lock, "RENEW_SECONDS", 0.1)
     monkeypatch.setattr(lock, "LEASE_SECONDS", 2)
-    (bucket / lock.NAME / "other").write(b'{"machine": "elsewhere"}')
-    with lock.locked(bucket):
-        assert not (bucket / lock.NAME / "other").exists()
+    (bucket / lock.LOCK_NAME / "other").write(b'{"machine": "elsewhere"}')
+    with lock.hold_lock(bucket):
+        assert not (bucket / lock.LOCK_NAME / "other").exists()
 
 
 def test_a_run_that_cannot_renew_its_lease_publishes_no_more(bucket, monkeypatch):
-    with lock.locked(bucket) as check:
+    with lock.hold_lock(bucket) as check:
         check()
         monkeypatch.setattr(lock, "LEASE_SECONDS", 0)
         with pytest.raises(RunError, match="could not be renewed"):
@@ -101,3 +101,14 @@ def test_a_run_that_cannot_renew_its_lease_publishes_no_more(bucket, monkeypatch
 def test_an_unknown_scheme_is_a_wrong_call():
     with pytest.raises(UsageError, match="Cannot open nfs9://host/a"):
         Location.parse("nfs9://user:secret@host/a")
+
+
+def test_a_dataset_of_an_earlier_release_opens_and_takes_new_rows(bucket):
+    old, out = RELEASE_0_1 / "dataset", bucket / "out"
+    for file in (old / "corpus.json", *old.glob("documents/*")):
+        (out / str(file.relative_to(old))).write(file.read_bytes())
+    assert api.open(out.argument)["lease.txt"]["sentence_length"] > 0
+    (bucket / "new.txt").write(ENGLISH.encode())
+    corpus("run", (bucket / "new.txt").argument, "-o", out.argument, "--config", RELEASE_0_1 / "settings.toml")
+    *kept, new = rows(out)
+    assert (kept, new["blocks"][0]["text"]) == (table_of(old).to_pylist(), ENGLISH)

@@ -1,15 +1,23 @@
-"""The libraries that must be the same on all machines of a run. Needs nothing but the standard library."""
+"""The libraries that must have the same version on all machines of a run.
+
+A submitted job first runs `python -m corpus.runs.cluster.versions NAME`, where NAME is its uploaded folder. This module
+imports only the standard library, so it can report a library that is missing.
+"""
 
 import importlib.metadata
+import json
 import sys
 from collections.abc import Mapping
 
-# Those that decide a row's content, or whose objects travel between machines.
+from actors.runtime_env import find_uploaded_folder
+
+VERSIONS_FILE = "versions.json"
+# These decide the content of a row, or their objects are sent between machines.
 LIBRARIES = ("chardet", "numba", "pdfminer.six", "pyarrow", "pycld2", "pydantic", "pypdfium2", "ray", "spacy")
 
 
-def versions() -> dict[str, str]:
-    """Up to the minor release."""
+def installed_versions() -> dict[str, str]:
+    """Return the major and minor version of Python and of each library."""
     found = {"Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
     for name in LIBRARIES:
         try:
@@ -19,8 +27,15 @@ def versions() -> dict[str, str]:
     return found
 
 
-def mismatch(expected: Mapping[str, str]) -> str | None:
-    """What is different on this machine, in words."""
-    here = versions()
+def describe_mismatch(expected: Mapping[str, str]) -> str | None:
+    """Say what is different on this machine, if anything is."""
+    here = installed_versions()
     wrong = [f"{name} is {here[name]}, not {version}" for name, version in expected.items() if here[name] != version]
     return f"{'; '.join(wrong)}. Install the same versions everywhere (see constraints.txt)." if wrong else None
+
+
+if __name__ == "__main__":
+    folder = find_uploaded_folder(sys.argv[1])
+    assert folder
+    if mismatch := describe_mismatch(json.loads((folder / VERSIONS_FILE).read_text())):
+        sys.exit(f"Error: On the cluster, {mismatch}")

@@ -1,6 +1,7 @@
 """What comes of one message: a reply, or the queue that it must go on to. Nothing here talks to the broker."""
 
 import errno
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -9,19 +10,24 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from actors.protocol import Fault
+from actors.protocol import Failure
 from corpus.errors import DocumentError, RunError, UsageError
-from corpus.export.formats import FORMATS, checked_format
+from corpus.export.formats import FORMATS, validate_format
 from corpus.export.names import short_hash
 from corpus.serve.broker.folders import Folders
 from corpus.serve.broker.messages import Reply, Request, Trouble
-from corpus.serve.crew import Crew
-from corpus.serve.menu import Choice, Menu
-from corpus.serve.tasks import PART, Answer, Task
-from corpus.store.dataset import DOCUMENTS, MANIFEST, manifest_of
-from corpus.store.record import checked_table
+from corpus.serve.config_resolver import ConfigResolver, RequestOptions
+from corpus.serve.tasks import DATASET_FORMAT, ServiceResult, ServiceTask
+from corpus.serve.worker_pool import WorkerPool
+from corpus.store.dataset import DatasetFolder
+from corpus.store.lock import DatasetBusyError
+from corpus.store.manifest import MANIFEST
+from corpus.store.record import validate_table_name
+from corpus.store.writer import DOCUMENTS
+from corpus.util.location import Location
 
 MOST_ATTEMPTS = 10  # the guard catches what a document does, so this many ends of whole workers are no chance
+LOCK_RETRY_SECONDS = 0.1
 _BAD_NAMES = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.ELOOP)
 
 
@@ -39,8 +45,11 @@ class Message(NamedTuple):
 
 
 class Handler:
-    def __init__(self, menu: Menu, crew: Crew, folders: Folders, steps: Collection[str], format: str) -> None:
-        self._menu, self._crew, self._folders, self._steps, self._format = menu, crew, folders, steps, format
+    def __init__(
+        self, resolver: ConfigResolver, pool: WorkerPool, folders: Folders, steps: Collection[str], format: str
+    ) -> None:
+        self._resolver, self._pool, self._folders, self._steps, self._format = resolver, pool, folders, steps, format
+        self._is_dataset_prepared = False
 
     def handle(self, message: Message) -> Reply | str:
         """Raises RunError or AbortError where this worker cannot go on, and another should have the message."""
@@ -79,17 +88,19 @@ class Handler:
     def _carry_out(self, request: Request, message: Message) -> Reply | str:
         file, source = self._folders.input(request.file)
         stages = ",".join(request.stages) or "read" if isinstance(request.stages, list) else request.stages
-        choice = Choice(request.preset, request.template, stages)
-        task, result = self._task(request, choice, file, source)
+        options = RequestOptions(request.preset, request.template, stages)
+        task, result = self._task(request, options, file, source)
         target, row = self._folders.output(result), self._folders.note(message.key, "row")
-        task = replace(task, scans="ocr" in self._steps, annotates="annotate" in self._steps)
+        task = replace(task, does_ocr="ocr" in self._steps, read_only="annotate" not in self._steps)
         try:
             # A row is missing if the message came twice and the other one is finished. The file is then read again.
+            # So it is if the row is not Parquet, as in the format of release 0.1.
             with suppress(FileNotFoundError):
-                task = replace(task, data=row.read_bytes(), is_row=True) if message.step == "annotate" else task
-            answer = self._crew.do(task if task.is_row else replace(task, data=_content(file, task)))
+                if message.step == "annotate" and (stored := row.read_bytes()).startswith(b"PAR1"):
+                    task = replace(task, data=stored, is_row=True)
+            answer = self._pool.run(task if task.is_row else replace(task, data=_content(file, task)))
         except DocumentError as error:
-            answer = self._crew.processor.failed(replace(task, annotates=True), Fault(error.kind, error.message))
+            answer = self._pool.processor.handle_failure(task, Failure(error.kind, error.message))
         if answer.status in ("ocr", "annotate"):
             if answer.data:
                 self._folders.write(row, answer.data)
@@ -101,35 +112,53 @@ class Handler:
             target.unlink(missing_ok=True)  # that of an earlier version of the file
         return _reply(request, answer, result if has_result else None)
 
-    def _task(self, request: Request, choice: Choice, file: Path, source: str) -> tuple[Task, str]:
+    def _task(self, request: Request, options: RequestOptions, file: Path, source: str) -> tuple[ServiceTask, str]:
         """With the name of its result."""
-        recipe, name = self._menu.recipe(choice), checked_result_format(request.format or self._format)
-        if name == PART:
-            if not (manifest := self._folders.output(f"{PART}/{MANIFEST}")).exists():
-                self._folders.write(manifest, manifest_of(recipe.config.result_settings()))
-            return Task(str(file), b"", recipe), f"{PART}/{DOCUMENTS}/{short_hash(source)}.parquet"
-        task = Task(source, b"", recipe, name, checked_table(request.table or "tokens"))
-        recipe.require(FORMATS[name].needs if name in FORMATS else None, name)
-        ending = FORMATS[name].ending if name in FORMATS else f"{task.table}.{name}"
+        resolved, name = self._resolver.resolve(options), checked_result_format(request.format or self._format)
+        if name == DATASET_FORMAT:
+            self._prepare_dataset(task := ServiceTask(str(file), b"", resolved))
+            return task, f"{DATASET_FORMAT}/{DOCUMENTS}/{short_hash(source)}.parquet"
+        task = ServiceTask(source, b"", resolved, name, validate_table_name(request.table or "tokens"))
+        resolved.require(FORMATS[name].required_stage if name in FORMATS else None, name)
+        ending = FORMATS[name].extension if name in FORMATS else f"{task.table}.{name}"
         # Other choices give another result, which must not replace one that a client has yet to read.
-        return task, f"{source}{f'.{short_hash(repr(choice))[:8]}' * any(choice)}.{ending}"
+        return task, f"{source}.{_options_hash(options)}.{ending}" if any(options) else f"{source}.{ending}"
+
+    def _prepare_dataset(self, task: ServiceTask) -> None:
+        """Create or migrate OUT/dataset before this worker first writes to it."""
+        dataset = DatasetFolder(Location(str(self._folders.output(DATASET_FORMAT))))
+        while not self._is_dataset_prepared or not (dataset.root / MANIFEST).exists():
+            schema = self._pool.processor.document_processor(task).schema
+            try:
+                dataset.prepare_for_workers(task.resolved.config.dataset_settings(), schema)
+                self._is_dataset_prepared = True
+            except DatasetBusyError:  # Another worker is doing the same.
+                time.sleep(LOCK_RETRY_SECONDS)
+            except UsageError as error:  # The request is not to blame, so it must stay in the queue.
+                raise RunError(str(error)) from None
+
+
+def _options_hash(options: RequestOptions) -> str:
+    """This is part of the names of results, so the hashed text must never change."""
+    preset, template, stages = options
+    return short_hash(f"Choice({preset=}, {template=}, {stages=})")[:8]
 
 
 def checked_result_format(name: str) -> str:
-    return PART if name.lower() == PART else checked_format(name)
+    return DATASET_FORMAT if name.lower() == DATASET_FORMAT else validate_format(name)
 
 
-def _content(file: Path, task: Task) -> bytes:
+def _content(file: Path, task: ServiceTask) -> bytes:
     try:
         if not file.is_file():  # opening a pipe would wait for ever
             raise DocumentError("vanished", "is not a file in the folder IN.")
-        task.recipe.config.limits.check_size(file.stat().st_size)
+        task.resolved.config.limits.check_size(file.stat().st_size)
         return file.read_bytes()
     except OSError as error:
         raise DocumentError("unreadable", f"cannot be read: {error.strerror}.") from None
 
 
-def _reply(request: Request, answer: Answer, result: str | None) -> Reply:
+def _reply(request: Request, answer: ServiceResult, result: str | None) -> Reply:
     error = answer.error and {"kind": answer.error.kind, "message": answer.error.message}
     about = {"status": answer.status, "error": error, "pages": answer.pages, "review": answer.review}
     return Reply.model_validate({"file": request.file, "result": result} | about)

@@ -10,47 +10,49 @@ from jinja2 import Environment, FileSystemLoader
 from starlette.types import ASGIApp
 
 from corpus import __version__
-from corpus.serve.http.desk import Desk
 from corpus.serve.http.documents import documents, job_finder, key_of
 from corpus.serve.http.jobs import ID, Job
+from corpus.serve.http.scheduler import JobScheduler
 from corpus.store.selection import Selection
 from corpus.util import web
 from corpus.util.location import Location
-from corpus.view.pictures import Pictures
-from corpus.view.routes import STATIC, Shelf, viewer
+from corpus.view.page_images import PageRenderer
+from corpus.view.routes import STATIC_FILES, ViewedDataset, create_viewer_router
 
 _PAGES = Path(__file__).parent / "pages"
-_FILES = {"upload.js": _PAGES / "upload.js"} | {name: STATIC[name] for name in ("parts.js", "style.css", "icon.svg")}
+_FILES = {"upload.js": _PAGES / "upload.js"} | {
+    name: STATIC_FILES[name] for name in ("parts.js", "style.css", "icon.svg")
+}
 
 
-def service(desk: Desk, base: str, token: str | None, most_bytes: int, password: str | None) -> ASGIApp:
+def service(scheduler: JobScheduler, base: str, token: str | None, most_bytes: int, password: str | None) -> ASGIApp:
     """`base` is empty, or starts with a slash and does not end in one."""
-    app = web.new_app(title="Corpus", version=__version__, openapi_url=f"{base}/openapi.json")
+    app = web.create_app(title="Corpus", version=__version__, openapi_url=f"{base}/openapi.json")
     pages = Environment(loader=FileSystemLoader(_PAGES), autoescape=True)
 
-    def shelf_of(job: Annotated[Job, Depends(job_finder(desk))]) -> Shelf:
+    def shelf_of(job: Annotated[Job, Depends(job_finder(scheduler))]) -> ViewedDataset:
         if not job.result.exists():
             raise HTTPException(409, "The document is not finished.")
-        return Shelf(job.name, Selection([job.result]), Location(str(job.upload)))
+        return ViewedDataset(job.name, Selection([job.result]), Location(str(job.upload)))
 
-    routes = documents(desk, most_bytes, token)
-    app.include_router(viewer(shelf_of, Pictures(password)), prefix=f"{base}/documents/{{id}}/view")
+    routes = documents(scheduler, most_bytes, token)
+    app.include_router(create_viewer_router(shelf_of, PageRenderer(password)), prefix=f"{base}/documents/{{id}}/view")
     app.include_router(routes, prefix=f"{base}/documents")
     app.include_router(routes, prefix=f"{base}/documents.cgi", include_in_schema=False)
 
     @app.get(f"{base}/health")
     def health() -> dict[str, Any]:
         """Needs no token. The server answers only once its workers are warm, and ends if they cannot go on."""
-        return {"status": "ok", "workers": desk.crew.size if desk.crew else 0, "full": desk.is_full}
+        return {"status": "ok", "workers": scheduler.pool.size if scheduler.pool else 0, "full": scheduler.is_full}
 
     @app.get(f"{base}/metrics", response_class=PlainTextResponse)
     def metrics() -> bytes:
         """For Prometheus."""
-        return desk.metrics.text()
+        return scheduler.metrics.text()
 
     @app.get(f"{base}/", include_in_schema=False)
     def upload_page() -> Response:
-        return HTMLResponse(pages.get_template("upload.html").render(menu=desk.menu))
+        return HTMLResponse(pages.get_template("upload.html").render(resolver=scheduler.resolver))
 
     @app.get(f"{base}/documents", include_in_schema=False)
     @app.get(f"{base}/documents.cgi", include_in_schema=False)
@@ -72,4 +74,4 @@ def service(desk: Desk, base: str, token: str | None, most_bytes: int, password:
         job = re.match(rf"{re.escape(base)}/documents(?:\.cgi)?/({ID})(?:/|\Z)", path)
         return [] if path == f"{base}/health" else [token, key_of(token, job[1])] if job else [token]
 
-    return web.Gate(app, passwords if token else None)
+    return web.AccessMiddleware(app, passwords if token else None)

@@ -16,13 +16,14 @@ from lxml.builder import E
 from lxml.etree import tostring
 from starlette.types import Message
 
-from corpus.api.dataset import Document
-from corpus.export.formats import FLAT_FORMATS, FORMATS, NAMES
-from corpus.export.names import safe
-from corpus.export.xml import xml_text
-from corpus.serve.http.desk import Desk, QueueFullError
+from corpus.export.document import Document
+from corpus.export.formats import FLAT_FORMATS, FORMAT_NAMES, FORMATS
+from corpus.export.names import sanitise_file_name
+from corpus.export.xml import to_xml_text
+from corpus.pipeline import switches
+from corpus.serve.config_resolver import RequestOptions
 from corpus.serve.http.jobs import Job
-from corpus.serve.menu import STAGES, Choice
+from corpus.serve.http.scheduler import JobScheduler, QueueFullError
 from corpus.store.flat import TABLES
 from corpus.store.selection import Selection
 
@@ -30,7 +31,7 @@ FORM_BYTES = 100_000  # of a request, besides its file
 _ALIASES = {"bib": "bibtex"}
 _PACKED = ("bibtex", "pretxp", "txp", "xml", "json")
 _INERT = {"content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
-Name = StrEnum("Name", [*NAMES, *_ALIASES])  # type: ignore[misc]
+Name = StrEnum("Name", [*FORMAT_NAMES, *_ALIASES])  # type: ignore[misc]
 Table = StrEnum("Table", TABLES)  # type: ignore[misc]
 
 
@@ -39,18 +40,20 @@ def key_of(token: str, id: str) -> str:
     return hmac.new(token.encode(), id.encode(), hashlib.sha256).hexdigest()[:32]
 
 
-def job_finder(desk: Desk) -> Callable[[str], Job]:
+def job_finder(scheduler: JobScheduler) -> Callable[[str], Job]:
     def job_of(id: str) -> Job:
-        if not (job := desk.jobs.get(id)):
+        if not (job := scheduler.jobs.get(id)):
             raise HTTPException(404, "There is no such document.")
         return job
 
     return job_of
 
 
-def documents(desk: Desk, most_bytes: int, token: str | None) -> APIRouter:
-    router = APIRouter(route_class=_limited(desk, most_bytes), responses=_causes({404: "There is no such document."}))
-    Found = Annotated[Job, Depends(job_finder(desk))]  # noqa: N806
+def documents(scheduler: JobScheduler, most_bytes: int, token: str | None) -> APIRouter:
+    router = APIRouter(
+        route_class=_limited(scheduler, most_bytes), responses=_causes({404: "There is no such document."})
+    )
+    Found = Annotated[Job, Depends(job_finder(scheduler))]  # noqa: N806
     unready = _causes({400: "Its stages cannot give this format.", 409: "It is not finished, or has failed."})
     refusals = {400: "A choice is not on offer.", 413: "The file is too large.", 429: "The queue is full."}
 
@@ -59,16 +62,20 @@ def documents(desk: Desk, most_bytes: int, token: str | None) -> APIRouter:
     def upload(
         request: Request,
         upfile: UploadFile,
-        preset: Annotated[str, Form(description=", ".join(desk.menu.presets))] = "",
-        template: Annotated[str, Form(description=", ".join(desk.menu.templates))] = "",
-        stages: Annotated[str, Form(description=f"Only these, with commas between: {', '.join(STAGES)}")] = "",
+        preset: Annotated[str, Form(description=", ".join(scheduler.resolver.presets))] = "",
+        template: Annotated[str, Form(description=", ".join(scheduler.resolver.templates))] = "",
+        stages: Annotated[str, Form(description=f"Only these, with commas between: {', '.join(switches())}")] = "",
     ) -> Response:
         """Store a document and queue it. Its URI is in Location and in the body, which is JSON if that is accepted."""
         if (upfile.size or 0) > most_bytes:
             raise _too_large(most_bytes)
-        name = safe((upfile.filename or "").replace("\\", "/").rpartition("/")[2].encode(errors="replace").decode())
+        name = sanitise_file_name(
+            (upfile.filename or "").replace("\\", "/").rpartition("/")[2].encode(errors="replace").decode()
+        )
         try:
-            job = desk.accept(name or "upload", upfile.file, Choice(preset or None, template or None, stages or None))
+            job = scheduler.accept(
+                name or "upload", upfile.file, RequestOptions(preset or None, template or None, stages or None)
+            )
         except QueueFullError:
             raise _queue_full() from None
         except OSError as error:
@@ -78,22 +85,22 @@ def documents(desk: Desk, most_bytes: int, token: str | None) -> APIRouter:
         is_basic = request.headers.get("authorization", "").lower().startswith("basic")
         if token and is_basic and "sec-fetch-site" not in request.headers and "origin" not in request.headers:
             uri = uri.replace(username="job", password=key_of(token, job.id))
-        return _described(request, job, desk.status(job), str(uri), 201)
+        return _described(request, job, scheduler.status(job), str(uri), 201)
 
     @router.get("/{id}", response_class=_Xml)
     def describe(request: Request, job: Found) -> Response:
         """Its name and status."""
-        return _described(request, job, desk.status(job), str(request.url.replace(query="")), 200)
+        return _described(request, job, scheduler.status(job), str(request.url.replace(query="")), 200)
 
     @router.delete("/{id}", status_code=204)
     def delete(job: Found) -> None:
         """Cancel it, and remove all that is stored of it."""
-        desk.remove(job)
+        scheduler.remove(job)
 
     @router.get("/{id}/status", response_class=PlainTextResponse)
     def status(job: Found) -> str:
         """Q:queued, R:running, S:succeeded or F:failed. The last two are final."""
-        return desk.status(job)
+        return scheduler.status(job)
 
     @router.get("/{id}/log", response_class=PlainTextResponse)
     def log(job: Found) -> bytes:
@@ -112,7 +119,7 @@ def documents(desk: Desk, most_bytes: int, token: str | None) -> APIRouter:
         """A gzipped tar of the upload, the log, and bib, pretxp, txp, xml and json."""
         document, stem, file = _result(job), job.name.rpartition(".")[0] or job.name, io.BytesIO()
         members = {f"{stem}.log": job.log.read_bytes()}
-        members |= {f"{stem}.{FORMATS[name].ending}": document.export(name) for name in _PACKED}
+        members |= {f"{stem}.{FORMATS[name].extension}": document.export(name) for name in _PACKED}
         members[f"upload-{job.name}" if job.name in members else job.name] = job.upload.read_bytes()
         with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as archive:
             for name, data in members.items():
@@ -128,9 +135,9 @@ def documents(desk: Desk, most_bytes: int, token: str | None) -> APIRouter:
         """The result in any format of `corpus export`. Parquet, CSV and XLSX hold one `table`."""
         name, document = _ALIASES.get(format, format.value), _result(job)
         if kind := FORMATS.get(name):
-            if document.error and not kind.has_failures:
+            if document.error and not kind.supports_failed:
                 raise HTTPException(409, document.error.message)
-            desk.menu.recipe(job.choice).require(kind.needs, name)
+            scheduler.resolver.resolve(job.options).require(kind.required_stage, name)
             mime = kind.mime + "; charset=utf-8" * (name == "bibtex")
             return Response(document.export(name), headers=_INERT, media_type=mime)
         data = document.export(name, table.value)
@@ -148,7 +155,7 @@ def _described(request: Request, job: Job, status: str, uri: str, code: int) -> 
     headers = {"location": quote(uri, "%/:@[]")} if code == 201 else {}
     if "json" in request.headers.get("accept", ""):
         return JSONResponse(about, code, headers)
-    tree = E.document(*(E(name, xml_text(value)) for name, value in about.items()))
+    tree = E.document(*(E(name, to_xml_text(value)) for name, value in about.items()))
     return _Xml(tostring(tree, encoding="utf-8", xml_declaration=True), code, headers)
 
 
@@ -160,7 +167,7 @@ def _result(job: Job) -> Document:
     return Document(Selection([job.result]).shards[0].read())
 
 
-def _limited(desk: Desk, most_bytes: int) -> type[APIRoute]:
+def _limited(scheduler: JobScheduler, most_bytes: int) -> type[APIRoute]:
     """FastAPI reads a whole body before it calls a route, so the limits are held to around that."""
 
     class Limited(APIRoute):
@@ -179,7 +186,7 @@ def _limited(desk: Desk, most_bytes: int) -> type[APIRoute]:
 
                 if int(request.headers.get("content-length", 0)) > most_bytes + FORM_BYTES:
                     raise _too_large(most_bytes)
-                if request.method == "POST" and desk.is_full:
+                if request.method == "POST" and scheduler.is_full:
                     raise _queue_full()
                 try:
                     return await handle(Request(request.scope, receive))

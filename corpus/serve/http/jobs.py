@@ -18,7 +18,7 @@ from typing import IO, NamedTuple
 from filelock import FileLock, Timeout
 
 from corpus.errors import UsageError
-from corpus.serve.menu import Choice
+from corpus.serve.config_resolver import RequestOptions
 from corpus.util.location import Location
 
 ID = "[0-9a-f]{32}"
@@ -28,7 +28,7 @@ QUEUED, RUNNING, SUCCEEDED, FAILED = "Q:queued", "R:running", "S:succeeded", "F:
 class Job(NamedTuple):
     folder: Path
     name: str  # of the uploaded file
-    choice: Choice
+    options: RequestOptions
     accepted: float  # seconds since the epoch
 
     @property
@@ -72,15 +72,15 @@ class Jobs:
         shutil.rmtree(self._scratch, ignore_errors=True)
         self._scratch.mkdir(mode=0o700)
 
-    def add(self, name: str, content: IO[bytes], choice: Choice) -> Job:
-        draft = Job(self._scratch / secrets.token_hex(16), name, choice, time.time())
+    def add(self, name: str, content: IO[bytes], options: RequestOptions) -> Job:
+        draft = Job(self._scratch / secrets.token_hex(16), name, options, time.time())
         draft.folder.mkdir()
         try:
             with Location(str(draft.upload)).writing() as stream:
                 shutil.copyfileobj(content, stream)
             with Location(str(draft.folder / "job.json")).writing() as stream:
                 stream.write(
-                    json.dumps({"name": name, "choice": choice._asdict(), "accepted": draft.accepted}).encode()
+                    json.dumps({"name": name, "choice": options._asdict(), "accepted": draft.accepted}).encode()
                 )
             draft.note(f"Accepted {name}, of {draft.upload.stat().st_size:,} bytes.")
             _sync(draft.folder)
@@ -95,7 +95,7 @@ class Jobs:
         with suppress(FileNotFoundError):
             if re.fullmatch(ID, id):
                 about = json.loads((self._jobs / id / "job.json").read_bytes())
-                return Job(self._jobs / id, about["name"], Choice(**about["choice"]), about["accepted"])
+                return Job(self._jobs / id, about["name"], RequestOptions(**about["choice"]), about["accepted"])
         return None
 
     def unfinished(self) -> list[Job]:

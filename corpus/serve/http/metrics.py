@@ -4,7 +4,7 @@ from collections.abc import Sized
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
-from corpus.serve.tasks import Answer
+from corpus.serve.tasks import ServiceResult
 
 _BUCKETS = [0.25 * 4**power for power in range(8)]  # seconds, up to an hour
 
@@ -19,7 +19,7 @@ class Metrics:
         Gauge("corpus_jobs_queued", "Jobs that wait.", registry=own).set_function(queued.__len__)
         Gauge("corpus_jobs_running", "Jobs that a worker has.", registry=own).set_function(running.__len__)
 
-    def worked(self, answer: Answer) -> None:
+    def worked(self, answer: ServiceResult) -> None:
         self._pages.inc(answer.pages or 0)
         for stage, seconds in answer.seconds.items():
             self._stages.labels(stage).inc(seconds)

@@ -1,4 +1,4 @@
-"""Sends each piece of text to the model of its language, and keeps the loaded models within bounds."""
+"""Sends each piece of text to the model of its language, and limits the memory that loaded models use."""
 
 import functools
 import gc
@@ -10,84 +10,87 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus.model.document import ModelUse
-from corpus.resources.spacy_models import DOMAIN
-from corpus.resources.storage import OCR, Resource, is_for_all
-from corpus.stages.annotate.columns import CHUNK_TAGS, Columns, Engine
+from corpus.resources.records import Resource, Resources
+from corpus.stages.annotate.columns import CHUNK_TAGS, AnnotationEngine, TokenColumns
 from corpus.stages.annotate.pieces import Piece
-from corpus.stages.annotate.tables import TAGGED, Tagged
+from corpus.stages.annotate.tables import TAGGED_SCHEMA, UNDETERMINED, TaggedText
 from corpus.util.timing import StageTimer
 
-BATCH_CHARACTERS = 20_000  # some 4,000 tokens, whose vectors stay in the processor's cache
-MAX_LOADED = 8  # languages
-# Distinct words over all languages, at about 3 KB each. spaCy never forgets a string, so past this the
-# engine with the most is loaded anew. Results do not depend on what is remembered.
-MAX_REMEMBERED = 120_000
+BATCH_CHARACTERS = 20_000  # This is about 4,000 tokens, whose vectors fit in the CPU's cache.
+MAX_LOADED_LANGUAGES = 8
+# Distinct words over all languages, at about 3 KB each. spaCy never forgets a string, so above this limit the engine
+# with the most words is reloaded. Results do not depend on which words are cached.
+MAX_CACHED_WORDS = 120_000
 _LABELS = ("text", "lemma", "pos", "tag", "morph", "dep", "entity")
 
 
 class Annotator:
-    def __init__(self, models: Mapping[str, Resource], engine: str, is_domain: bool = False) -> None:
-        self._models, self._is_domain = models, is_domain
-        recognisers = {key.removeprefix(DOMAIN): model for key, model in models.items() if key.startswith(DOMAIN)}
-        self._domain = Annotator(recognisers, engine, is_domain=True) if recognisers else None
-        self._engine_name = engine
-        self._loaded: dict[str | None, Engine] = {}  # the most recently used last
+    def __init__(
+        self,
+        pipelines: Mapping[str, Resource],
+        engine: str,
+        entity_models: Mapping[str, Resource] | None = None,
+        needs_sentences: bool = True,
+    ) -> None:
+        self._pipelines, self._engine_name, self._needs_sentences = pipelines, engine, needs_sentences
+        self._domain = Annotator(entity_models, engine, needs_sentences=False) if entity_models else None
+        self._engines: dict[str | None, AnnotationEngine] = {}  # by language; the most recently used one is last
 
-    def tag(self, pieces: Sequence[Piece], timer: StageTimer) -> Tagged:
+    def tag(self, pieces: Sequence[Piece], timer: StageTimer) -> TaggedText:
         by_language: defaultdict[str | None, list[Piece]] = defaultdict(list)
         for piece in pieces:
             by_language[piece.language].append(piece)
         tables, uses = [], set()
-        for language, own in by_language.items():
-            model = self._models.get(language or "")
-            for batch in _batches(own):
-                engine = self._engine(language, model, timer)
-                tables.append(_table(batch, engine.annotate([piece.text for piece in batch])))
-                uses.add(ModelUse(language or "und", model.name if model else None, engine.name))
+        for language, language_pieces in by_language.items():
+            model = self._pipelines.get(language or "")
+            for batch in _make_batches(language_pieces):
+                engine = self._get_engine(language, model, timer)
+                tables.append(_to_table(batch, engine.annotate([piece.text for piece in batch])))
+                uses.add(ModelUse(language or UNDETERMINED, model.name if model else None, engine.name))
                 timer.heartbeat()
-        tokens = pa.Table.from_batches(tables, TAGGED)
-        if len(by_language) > 1:  # a block has one language, and its tokens are in order
+        tokens = pa.Table.from_batches(tables, TAGGED_SCHEMA)
+        if len(by_language) > 1:  # A block has one language, so its tokens are already in order.
             tokens = tokens.take(np.argsort(tokens["block"].to_numpy(), kind="stable"))
-        if self._domain and (own := [piece for piece in pieces if piece.language in self._domain._models]):
-            found = self._domain.tag(own, timer)
-            tokens = tokens.set_column(len(TAGGED) - 1, "domain", _aligned(found.tokens, tokens))
+        if self._domain and (covered := [piece for piece in pieces if piece.language in self._domain._pipelines]):
+            found = self._domain.tag(covered, timer)
+            tokens = tokens.set_column(len(TAGGED_SCHEMA) - 1, "domain", _align_entity_tags(found.tokens, tokens))
             uses.update(found.models)
-        return Tagged(tokens, sorted(uses))
+        return TaggedText(tokens, sorted(uses))
 
-    def _engine(self, language: str | None, model: Resource | None, timer: StageTimer) -> Engine:
-        loaded = self._loaded
-        if sum(engine.remembered for engine in loaded.values()) > MAX_REMEMBERED:
-            self._unload(max(loaded, key=lambda code: loaded[code].remembered))
-        if language not in loaded:
+    def _get_engine(self, language: str | None, model: Resource | None, timer: StageTimer) -> AnnotationEngine:
+        engines = self._engines
+        if sum(engine.cached_string_count for engine in engines.values()) > MAX_CACHED_WORDS:
+            self._unload(max(engines, key=lambda code: engines[code].cached_string_count))
+        if language not in engines:
             with timer.loading():
                 from corpus.stages.annotate.loading import load_engine, load_tokeniser
 
-                if len(loaded) >= MAX_LOADED:
-                    self._unload(next(iter(loaded)))
-                loaded[language] = (
-                    load_engine(model, self._engine_name, not self._is_domain) if model else load_tokeniser(language)
-                )
-                loaded[language].annotate(["Ready."])  # kernels load on their first call
-        loaded[language] = loaded.pop(language)
-        return loaded[language]
+                if len(engines) >= MAX_LOADED_LANGUAGES:
+                    self._unload(next(iter(engines)))
+                if model:
+                    engines[language] = load_engine(model, self._engine_name, self._needs_sentences)
+                else:
+                    engines[language] = load_tokeniser(language)
+                engines[language].annotate(["Ready."])  # Kernels are loaded on their first call.
+        engines[language] = engines.pop(language)
+        return engines[language]
 
     def _unload(self, language: str | None) -> None:
-        del self._loaded[language]
-        gc.collect()  # a pipeline is full of cycles
+        del self._engines[language]
+        gc.collect()  # A spaCy pipeline is full of reference cycles.
 
 
-def shared_annotator(models: Mapping[str, Resource], engine: str) -> Annotator:
-    """Pipelines that differ in other stages, as those of a service do, load each model once between them."""
-    own = (key for key in models if key != OCR and (not is_for_all(key) or key.startswith(DOMAIN)))
-    return _annotator(frozenset((key, models[key]) for key in own), engine)
+def shared_annotator(resources: Resources, engine: str) -> Annotator:
+    """Return one annotator for all pipelines that use the same models, such as the presets of a service."""
+    return _cached_annotator(Resources(pipelines=resources.pipelines, entity_models=resources.entity_models), engine)
 
 
 @functools.lru_cache(maxsize=4)
-def _annotator(models: frozenset[tuple[str, Resource]], engine: str) -> Annotator:
-    return Annotator(dict(models), engine)
+def _cached_annotator(resources: Resources, engine: str) -> Annotator:
+    return Annotator(resources.pipelines, engine, resources.entity_models)
 
 
-def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
+def _make_batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
     first = characters = 0
     for end, piece in enumerate(pieces, 1):
         characters += len(piece.text)
@@ -96,21 +99,21 @@ def _batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
             first, characters = end, 0
 
 
-def _aligned(found: pa.Table, tokens: pa.Table) -> pa.Array:
-    """For each token, the entity tag of the found token that it starts in. The two tokenisers may differ."""
-    own, starts = (
+def _align_entity_tags(found: pa.Table, tokens: pa.Table) -> pa.Array:
+    """Give each of `tokens` the entity tag of the `found` token in which it starts. The two tokenisers may differ."""
+    found_starts, starts = (
         (table["block"].to_numpy().astype(np.int64) << 32) + table["start"].to_numpy() for table in (found, tokens)
     )
-    nearest = np.maximum(np.searchsorted(own, starts, "right") - 1, 0)
+    nearest = np.maximum(np.searchsorted(found_starts, starts, "right") - 1, 0)
     is_outside = found["block"].to_numpy()[nearest] != tokens["block"].to_numpy()
     tags = found["entity"].combine_chunks().take(pa.array(nearest, mask=is_outside))
-    return pc.if_else(pa.array(own[nearest] == starts), tags, pc.replace_substring_regex(tags, "^B-", "I-"))
+    return pc.if_else(pa.array(found_starts[nearest] == starts), tags, pc.replace_substring_regex(tags, "^B-", "I-"))
 
 
-def _table(pieces: Sequence[Piece], columns: Columns) -> pa.RecordBatch:
+def _to_table(pieces: Sequence[Piece], columns: TokenColumns) -> pa.RecordBatch:
     blocks, offsets = np.repeat(np.array([piece[:2] for piece in pieces], np.int32), columns.counts, axis=0).T
     chunk = pa.nulls(len(blocks), pa.string()) if columns.chunk is None else pa.array(CHUNK_TAGS).take(columns.chunk)
     arrays = {name: getattr(columns, name) for name in (*_LABELS, "starts_sentence", "head")}
     arrays |= {"block": blocks, "start": columns.start + offsets, "end": columns.end + offsets, "chunk": chunk}
     arrays["domain"] = pa.nulls(len(blocks), pa.string())
-    return pa.RecordBatch.from_pydict(arrays, TAGGED)
+    return pa.RecordBatch.from_pydict(arrays, TAGGED_SCHEMA)

@@ -19,7 +19,7 @@ _NEGATIONS = multilingual("verb_chunks", "negations")
 MAX_AUXILIARY_GAP = 3  # tokens between an auxiliary and its verb, as in "has not yet been"
 
 
-def with_verbs_and_prepositions(
+def add_verb_and_preposition_chunks(
     columns: Mapping[str, pa.Array], heads: NDArray[Any], starts_sentence: NDArray[np.bool_]
 ) -> pa.Array:
     """Return the `chunk` column with VP and PP tags added. `heads` are relative to each token."""

@@ -11,7 +11,7 @@ OUTSIDE, BEGIN, INSIDE = range(3)
 CHUNK_TAGS = ("O", "B-NP", "I-NP")
 
 
-class Columns(NamedTuple):
+class TokenColumns(NamedTuple):
     """The tokens of all texts, concatenated. A label that the pipeline does not give is null."""
 
     counts: NDArray[Any]  # the number of tokens in each text
@@ -29,14 +29,14 @@ class Columns(NamedTuple):
     entity: pa.Array  # "B-ORG", "I-ORG" or "O"
 
 
-class Engine(Protocol):
+class AnnotationEngine(Protocol):
     name: str
 
     @property
-    def remembered(self) -> int:
+    def cached_string_count(self) -> int:
         """Return the number of distinct strings that the engine has seen and keeps in memory."""
 
-    def annotate(self, texts: Sequence[str]) -> Columns:
+    def annotate(self, texts: Sequence[str]) -> TokenColumns:
         """Annotate the texts. No text may be empty."""
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 
-class Spans(NamedTuple):
+class EntitySpans(NamedTuple):
     """Entity spans, which are sorted and do not overlap."""
 
     firsts: NDArray[Any]  # the index of each span's first token
@@ -17,7 +17,7 @@ class Spans(NamedTuple):
     ids: pa.Array
     origins: pa.Array | str  # "model", "gazetteer" or "domain"
 
-    def under(self, preferred: "Spans") -> "Spans":
+    def merge(self, preferred: "EntitySpans") -> "EntitySpans":
         """Merge these spans with `preferred`, and drop those that overlap a preferred span.
 
         If a dropped span has the same tokens and label as a preferred span without an id, that span inherits its id.
@@ -40,13 +40,15 @@ class Spans(NamedTuple):
         firsts, ends = np.append(self.firsts[kept], preferred.firsts), np.append(self.ends[kept], preferred.ends)
         order = np.argsort(firsts)
         pairs = zip(self.columns(), preferred.columns(), strict=True)
-        return Spans(firsts[order], ends[order], *(pa.concat_arrays([a.take(kept), b]).take(order) for a, b in pairs))
+        return EntitySpans(
+            firsts[order], ends[order], *(pa.concat_arrays([a.take(kept), b]).take(order) for a, b in pairs)
+        )
 
     def columns(self) -> tuple[pa.Array, pa.Array, pa.Array]:
         origins = pa.repeat(self.origins, len(self.firsts)) if isinstance(self.origins, str) else self.origins
         return self.labels, self.ids, origins
 
-    def tags(self, token_count: int) -> pa.Array:
+    def to_iob(self, token_count: int) -> pa.Array:
         """Return the IOB tag of each of `token_count` tokens."""
         names = pa.concat_arrays(
             [*(pc.binary_join_element_wise(part, self.labels, "") for part in ("B-", "I-")), pa.array(["O"])]
@@ -59,7 +61,7 @@ class Spans(NamedTuple):
         return names.take(codes)
 
 
-def spans_of(tags: pa.Array, origin: str) -> Spans:
+def iob_to_spans(tags: pa.Array, origin: str) -> EntitySpans:
     """Convert IOB tags to spans. An I- tag that does not continue an entity starts one."""
     begins, inside = (
         pc.starts_with(tags, prefix).fill_null(False).to_numpy(zero_copy_only=False) for prefix in ("B-", "I-")
@@ -67,6 +69,6 @@ def spans_of(tags: pa.Array, origin: str) -> Spans:
     begins = begins | (inside & ~np.append(False, begins | inside)[:-1])
     firsts = np.flatnonzero(begins)
     ends = np.flatnonzero((begins | inside) & ~np.append(inside & ~begins, False)[1:]) + 1
-    return Spans(
+    return EntitySpans(
         firsts, ends, pc.utf8_slice_codeunits(tags.take(firsts), 2), pa.nulls(len(firsts), pa.string()), origin
     )

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from corpus.stages.annotate.entities import Spans
+from corpus.stages.annotate.entities import EntitySpans
 from corpus.util.jit import inline, kernel
 
 Hashes = NDArray[np.uint64]
@@ -26,20 +26,19 @@ _FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 _IS_PUNCTUATION = np.array([32 < code < 128 and not chr(code).isalnum() for code in range(256)])
 
 
-class Matching(NamedTuple):
+class MatchOptions(NamedTuple):
     lemma: bool = False  # whether to match lemmas as well as the tokens' text
     fold: bool = False  # whether to ignore case and accents
 
 
 def compile_entries(
-    texts: Sequence[str], labels: Sequence[str], ids: Sequence[str | None], matching: Matching, folder: Path
+    texts: Sequence[str], labels: Sequence[str], ids: Sequence[str | None], matching: MatchOptions, folder: Path
 ) -> None:
     """Write the compiled gazetteer to `folder`. If two entries have the same text, the first one is kept."""
     keys = _normalise(pa.array(texts, pa.string()), matching.fold)
     prefixes = np.zeros(1 << PREFIX_BITS >> 3, np.uint8)
     hashes, rows = np.unique(_hash_entries(*_get_buffers(keys), prefixes), return_index=True)
     table = pa.table({"label": pa.array(labels, pa.string()), "id": pa.array(ids, pa.string())}).take(rows)
-    folder.mkdir(parents=True)
     np.save(folder / "hashes.npy", hashes)
     np.save(folder / "prefixes.npy", prefixes)
     with pa.ipc.new_file(str(folder / "entries.arrow"), table.schema) as file:
@@ -53,9 +52,9 @@ class Gazetteer:
             np.asarray(np.load(folder / name, "r")) for name in ("hashes.npy", "prefixes.npy")
         )
         self._entries = pa.ipc.open_file(pa.memory_map(str(folder / "entries.arrow"))).read_all()
-        self._matching = Matching(*json.loads((folder / "matching.json").read_text()))
+        self._matching = MatchOptions(*json.loads((folder / "matching.json").read_text()))
 
-    def find(self, tokens: pa.Table) -> Spans:
+    def find(self, tokens: pa.Table) -> EntitySpans:
         block, start, end = (tokens[name].to_numpy() for name in ("block", "start", "end"))
         space_before = np.append(False, start[1:] > end[:-1])
         starts_block = np.append(True, block[1:] != block[:-1])
@@ -76,7 +75,7 @@ class Gazetteer:
             )
         firsts = _select_leftmost(lengths)
         entries = self._entries.take(rows[firsts])
-        return Spans(
+        return EntitySpans(
             firsts,
             firsts + lengths[firsts],
             entries["label"].combine_chunks(),

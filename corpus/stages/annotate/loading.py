@@ -2,8 +2,6 @@
 
 import importlib
 import importlib.util
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import spacy
@@ -11,8 +9,9 @@ import srsly
 from spacy.strings import hash_string
 
 from corpus.errors import RunError
-from corpus.resources.storage import Resource, ensure_cached
-from corpus.stages.annotate.columns import Engine
+from corpus.resources.cache import ensure_cached
+from corpus.resources.records import Resource
+from corpus.stages.annotate.columns import AnnotationEngine
 from corpus.stages.annotate.engine.batch import UnsupportedPipelineError
 from corpus.stages.annotate.engine.engine import ArrayEngine
 from corpus.stages.annotate.engine.int8_selftest import find_int8_problem
@@ -25,7 +24,7 @@ _SUBSTITUTE_RULES = {"fr": "it"}
 _UNSPACED_LANGUAGES = ("ja", "th")
 
 
-def load_engine(model: Resource, engine: str, needs_sentences: bool = True) -> Engine:
+def load_engine(model: Resource, engine: str, needs_sentences: bool = True) -> AnnotationEngine:
     """Load a pipeline. Pass `needs_sentences=False` for a lone entity recogniser, such as `corpus train` makes."""
     try:
         if model.package and importlib.util.find_spec(model.package):
@@ -48,7 +47,7 @@ def load_engine(model: Resource, engine: str, needs_sentences: bool = True) -> E
         raise RunError(f"Cannot load the pipeline {model.name} from {model.folder}: {error}") from None
 
 
-def load_tokeniser(language: str | None) -> Engine:
+def load_tokeniser(language: str | None) -> AnnotationEngine:
     """Load an engine that gives only tokens and sentences. It uses spaCy's rules for the language, if any exist."""
     try:
         nlp = spacy.blank(_SUBSTITUTE_RULES.get(language, language) if language else "xx")
@@ -67,17 +66,16 @@ def _load_without_strings(model: Resource) -> Any:
     edits = [edit for file in model.folder.glob("*/trees") for edit in srsly.read_msgpack(file)["trees"]]
     if needed_hashes := {edit[side] for edit in edits for side in ("orig", "subst") if side in edit}:
 
-        def make(scratch: Path) -> Path:
+        def read_needed() -> list[str]:
             texts = srsly.read_json(model.folder / "vocab" / "strings.json")
-            (made := scratch / "made").mkdir()
-            srsly.write_json(made / "strings.json", [text for text in texts if hash_string(text) in needed_hashes])
-            return made
+            return [text for text in texts if hash_string(text) in needed_hashes]
 
-        with tempfile.TemporaryDirectory() as scratch:
-            try:
-                ensure_cached(folder := cache_folder() / "edits" / model.digest, make)
-            except RunError:  # The cache is read-only.
-                folder = make(Path(scratch))
-            for text in srsly.read_json(folder / "strings.json"):
-                nlp.vocab.strings.add(text)
+        folder = cache_folder() / "edits" / model.digest
+        try:
+            ensure_cached(folder, lambda new: srsly.write_json(new / "strings.json", read_needed()))
+            needed = srsly.read_json(folder / "strings.json")
+        except RunError:  # The cache is read-only.
+            needed = read_needed()
+        for text in needed:
+            nlp.vocab.strings.add(text)
     return nlp

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from corpus.model.document import Block
 
-MAX_PIECE = 10_000  # characters; memory grows with the longest text, and few paragraphs are half of this
-MAX_UNSPACED = 1000  # characters; the tokeniser's time is quadratic in the length of a word
-_LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_UNSPACED}}}")
+MAX_PIECE_LENGTH = 10_000  # characters; memory grows with the longest text, and few paragraphs are half of this
+MAX_UNSPACED_LENGTH = 1000  # characters; the tokeniser's time is quadratic in the length of a word
+_LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_UNSPACED_LENGTH}}}")
 # Each pattern finds the last split point of one kind. The best kind comes first: a sentence end, then any word end.
 _SPLIT_PATTERNS = [
     re.compile(f".*{pattern}", re.DOTALL) for pattern in (r"\w{3}[.!?][\"”’)]?(?= [^a-z])", "[。！？]", r"\S(?= )")
@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     language: str | None
 
 
-def pieces_of(blocks: Sequence[Block]) -> list[Piece]:
+def split_into_pieces(blocks: Sequence[Block]) -> list[Piece]:
     return [
         Piece(index, start, block.text[start:end], block.language)
         for index, block in enumerate(blocks)
@@ -35,9 +35,9 @@ def _split_text(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each piece of the text."""
     start = 0
     while start < len(text):
-        window = text[start : start + MAX_PIECE + 1]
-        long_word = _LONG_WORD.search(window) if len(window) > MAX_UNSPACED else None
-        length = long_word.end() if long_word else min(len(window), MAX_PIECE)
+        window = text[start : start + MAX_PIECE_LENGTH + 1]
+        long_word = _LONG_WORD.search(window) if len(window) > MAX_UNSPACED_LENGTH else None
+        length = long_word.end() if long_word else min(len(window), MAX_PIECE_LENGTH)
         if length < len(window):
             matches = (pattern.match(window, length // 2, length + 1) for pattern in _SPLIT_PATTERNS)
             length = next((candidate.end() for candidate in matches if candidate and candidate.end() <= length), length)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from corpus.stages.annotate.columns import Columns, read_chunk_marks
+from corpus.stages.annotate.columns import TokenColumns, read_chunk_marks
 
 BATCH_SIZE = 64  # texts; this was the fastest size measured for the official pipelines
 
@@ -21,16 +21,16 @@ class SpacyEngine:
         self._initial_string_count = len(nlp.vocab.strings)
 
     @property
-    def remembered(self) -> int:
+    def cached_string_count(self) -> int:
         return len(self._nlp.vocab.strings) - self._initial_string_count
 
-    def annotate(self, texts: Sequence[str]) -> Columns:
+    def annotate(self, texts: Sequence[str]) -> TokenColumns:
         docs = list(self._nlp.pipe(texts, batch_size=BATCH_SIZE))
         tokens = [token for doc in docs for token in doc]
         has_chunks = self._nlp.vocab.get_noun_chunks and all(
             doc.has_annotation("DEP") and doc.has_annotation("POS") for doc in docs
         )
-        return Columns(
+        return TokenColumns(
             counts=np.array([len(doc) for doc in docs]),
             start=np.array([token.idx for token in tokens]),
             end=np.array([token.idx + len(token) for token in tokens]),

@@ -1,1 +1,20 @@
-"""The last stage: verifies what the others made, mends what is certain, and records the rest as warnings."""
+"""The last built-in stage. It verifies the results of the others, repairs what is certain, and warns about the rest."""
+
+from corpus.model.document import Document
+from corpus.stages.base import Context, Stage, Switch
+
+WARNING_KINDS = ("format_mismatch", "bad_index", "bad_offset", "bad_value", "bad_grid", "total_mismatch")
+
+
+class Validate(Stage):
+    name = "check"
+    fills = ("content",)
+    switch = Switch("check.enabled")
+
+    def load(self) -> None:
+        from corpus.stages.check.checks import check
+
+        self._check = check
+
+    def process(self, document: Document, context: Context) -> None:
+        self._check(document)

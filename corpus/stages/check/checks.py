@@ -8,7 +8,6 @@ from corpus.stages.check.offsets import check_annotation, check_blocks, check_ci
 from corpus.stages.check.totals import check_totals
 from corpus.stages.check.values import check_cell_values, check_values
 
-KINDS = ("format_mismatch", "bad_index", "bad_offset", "bad_value", "bad_grid", "total_mismatch")
 MAX_WARNINGS = 100  # This stage adds at most this many warnings to one document.
 
 

@@ -11,13 +11,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from corpus.model.document import Block, Cell, Problem
-from corpus.words import LANGUAGES, words_of
+from corpus.words import LANGUAGES, load_words
 
 MAX_TERMS = 2000  # One total covers at most this many rows.
 MAX_RESULT_TERMS = 12  # This is the limit for a row such as "Gross profit", which is not called a total.
 # A match is evidence only if the total is more than this many times its possible rounding error.
 MIN_TOTAL_TO_ROUNDING_RATIO = 20
-_TOTAL_WORDS = frozenset(word for language in LANGUAGES for word in words_of(language)["tables"]["totals"])
+_TOTAL_WORDS = frozenset(word for language in LANGUAGES for word in load_words(language)["tables"]["totals"])
 
 
 class _Row(NamedTuple):

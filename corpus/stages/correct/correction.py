@@ -1,9 +1,4 @@
-"""Corrects the words that OCR misread, and records each change in the document.
-
-lexicon      how likely a word is in the language, in this document, and next to its neighbours
-confusions   the characters that OCR confuses
-search       finds the words that a token may have been
-"""
+"""Corrects the words that OCR misread, and records each change in the document."""
 
 import re
 from bisect import bisect_right

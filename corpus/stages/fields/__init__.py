@@ -1,1 +1,45 @@
-"""Fills the fields of a template, each with its evidence, and says which a person must check."""
+"""The stage that fills the fields of a template, each with its evidence, and marks those that need review.
+
+extraction  processes one document
+template    defines and validates the template format
+patterns    compiles the patterns of a template to regular expressions
+text        joins the blocks of a document into the one string that patterns search
+matching    applies rules, and chooses among the candidates that they find
+normalise   converts the matched text to a value
+groups      finds repeating items, such as parties and properties
+score       compares the results with a user's gold file
+"""
+
+from typing import TYPE_CHECKING
+
+from corpus.config import Config
+from corpus.model.document import Document
+from corpus.resources.records import Resources
+from corpus.stages.base import Context, Stage, Switch
+
+if TYPE_CHECKING:
+    from corpus.stages.fields.template import Template
+
+
+class FillFields(Stage):
+    name = "fields"
+    fills = ("fields",)
+    switch = Switch("fields.templates", off=[])
+
+    def __init__(self, config: Config, resources: Resources) -> None:
+        super().__init__(config, resources)
+        self.templates: list[Template] = []
+        if self.is_enabled:
+            from corpus.stages.fields.template import parse_template
+
+            self.templates = [parse_template(source.name, source.text) for source in config.fields.templates]
+            needs_annotation = any(template.needs_annotation for template in self.templates)
+            self.requires = ("values", "annotation") if needs_annotation else ("values",)
+
+    def load(self) -> None:
+        from corpus.stages.fields.extraction import fill_fields
+
+        self._fill_fields = fill_fields
+
+    def process(self, document: Document, context: Context) -> None:
+        self._fill_fields(document, self.templates)

@@ -1,13 +1,4 @@
-"""Fills the fields of a template. Each value comes with its evidence, and is flagged if a person should review it.
-
-template    defines and validates the template format
-patterns    compiles the patterns of a template to regular expressions
-text        joins the blocks of a document into the one string that patterns search
-matching    applies rules, and chooses among the candidates that they find
-normalise   converts the matched text to a value
-groups      finds repeating items, such as parties and properties
-score       compares the results with a user's gold file
-"""
+"""Fills the fields of a template. Each value comes with its evidence, and is flagged if a person should review it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +10,6 @@ from corpus.model.document import Document, ExtractedField, Problem
 from corpus.places import boxes_of
 from corpus.stages.fields.groups import GroupItem, find_item_values, find_items
 from corpus.stages.fields.matching import FieldCandidate, TemplateMatcher
-from corpus.stages.fields.normalise import ValueParser
 from corpus.stages.fields.template import FieldSpec, GroupSpec, Template
 from corpus.stages.fields.text import DocumentText
 
@@ -27,7 +17,7 @@ FITS_SEARCH_LENGTH = 4000  # characters at the start of a document, in which a t
 MIN_OCR_CONFIDENCE = 0.85  # a value from a block with less confidence is flagged for review
 
 
-class Outcome(NamedTuple):
+class FieldResult(NamedTuple):
     """The result of extracting one field of one item."""
 
     name: str
@@ -37,7 +27,7 @@ class Outcome(NamedTuple):
     notes: list[str]  # what each rule did, for `corpus fields explain`
 
 
-def fill_fields(document: Document, templates: Sequence[Template], parse_values: ValueParser) -> list[Outcome]:
+def fill_fields(document: Document, templates: Sequence[Template]) -> list[FieldResult]:
     """Fill `document.fields` with the first template that fits the document, and return the result for each field."""
     text, document.fields = DocumentText(document), []
     template = next((template for template in templates if _template_fits(template, text)), None)
@@ -45,12 +35,12 @@ def fill_fields(document: Document, templates: Sequence[Template], parse_values:
         names = ", ".join(template.name for template in templates)
         document.warnings.append(Problem("no_template", f"The document fits none of the templates ({names})."))
         return []
-    matcher = TemplateMatcher(template, text, parse_values)
+    matcher = TemplateMatcher(template, text)
     outcomes = []
     for name, field in template.fields.items():
         matcher.notes = []
         chosen = matcher.choose(field, matcher.find_candidates(field, {}))
-        outcomes.append(Outcome(name, 0, field, chosen, matcher.notes))
+        outcomes.append(FieldResult(name, 0, field, chosen, matcher.notes))
     _check_sums(template, outcomes)
     for name, group in template.groups.items():
         outcomes += _extract_group(name, group, matcher)
@@ -69,7 +59,7 @@ def _template_fits(template: Template, text: DocumentText) -> bool:
     return bool(template.fits.regex.search(text.mask_layers(template.fits.layers), 0, FITS_SEARCH_LENGTH))
 
 
-def _extract_group(name: str, group: GroupSpec, matcher: TemplateMatcher) -> Iterator[Outcome]:
+def _extract_group(name: str, group: GroupSpec, matcher: TemplateMatcher) -> Iterator[FieldResult]:
     matcher.notes = []
     items = find_items(group, matcher)
     group_notes = matcher.notes
@@ -80,7 +70,7 @@ def _extract_group(name: str, group: GroupSpec, matcher: TemplateMatcher) -> Ite
         if role:
             role_and_index[item] = role, role_counts[role]
             role_counts[role] += 1
-    outcomes: defaultdict[GroupItem, list[Outcome]] = defaultdict(list)
+    outcomes: defaultdict[GroupItem, list[FieldResult]] = defaultdict(list)
     for key, field in group.fields.items():
         matcher.notes = []
         for item, chosen in find_item_values(field, items, matcher):
@@ -88,21 +78,21 @@ def _extract_group(name: str, group: GroupSpec, matcher: TemplateMatcher) -> Ite
                 role, index = role_and_index[item]
                 if item.role_is_guessed:
                     chosen = [candidate.flag_for_review("the role is a guess") for candidate in chosen]
-                outcomes[item].append(Outcome(f"{role}.{key}", index, field, chosen, matcher.notes))
+                outcomes[item].append(FieldResult(f"{role}.{key}", index, field, chosen, matcher.notes))
             if item is items[-1] or items[items.index(item) + 1].cluster != item.cluster:
                 matcher.notes = []
     for item, (role, index) in role_and_index.items():
         yield from outcomes[item]
         if group.agents and item.agent:
             agent = FieldCandidate(*item.agent.anchor, matcher.text.printed[slice(*item.agent.anchor)], 1)
-            yield Outcome(f"{role}.{group.agents.field}", index, None, [agent], [])
+            yield FieldResult(f"{role}.{group.agents.field}", index, None, [agent], [])
     for role in group.roles or [name]:
         if not role_counts[role]:
             for key, field in group.fields.items():
-                yield Outcome(f"{role}.{key}", 0, field, [], [f"no {role} was found", *group_notes])
+                yield FieldResult(f"{role}.{key}", 0, field, [], [f"no {role} was found", *group_notes])
 
 
-def _check_sums(template: Template, outcomes: Sequence[Outcome]) -> None:
+def _check_sums(template: Template, outcomes: Sequence[FieldResult]) -> None:
     """Flag a total and its parts for review if they do not add up."""
     chosen = {outcome.name: outcome.chosen for outcome in outcomes}
     for check in template.sums:
@@ -113,7 +103,7 @@ def _check_sums(template: Template, outcomes: Sequence[Outcome]) -> None:
                 chosen[name][:] = [candidate.flag_for_review(reason) for candidate in chosen[name]]
 
 
-def _to_extracted_fields(outcome: Outcome, template: Template, text: DocumentText) -> Iterator[ExtractedField]:
+def _to_extracted_fields(outcome: FieldResult, template: Template, text: DocumentText) -> Iterator[ExtractedField]:
     validators = outcome.field.check if outcome.field else []
     for position, candidate in enumerate(outcome.chosen):
         block_index, start, end = text.locate(candidate.start, candidate.end)

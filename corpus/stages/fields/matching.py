@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from corpus.stages.fields.normalise import ValueParser, format_decimal, normalise_value
+from corpus.stages.fields.normalise import format_decimal, normalise_value
 from corpus.stages.fields.patterns import CompiledPattern
 from corpus.stages.fields.template import CAPTURE_REFERENCE, FieldSpec, RuleSpec, Template
 from corpus.stages.fields.text import DocumentText, Span, strip_accents
@@ -30,8 +30,8 @@ class FieldCandidate(NamedTuple):
 class TemplateMatcher:
     """Matches one template against one document. `notes` records what each rule did."""
 
-    def __init__(self, template: Template, text: DocumentText, parse_values: ValueParser) -> None:
-        self.text, self._parse_values = text, parse_values
+    def __init__(self, template: Template, text: DocumentText) -> None:
+        self.text = text
         self.notes: list[str] = []
         length = len(text.plain)
         # The key None stands for the whole text. The value None means that the document lacks the section.
@@ -143,7 +143,7 @@ class TemplateMatcher:
         def expand_reference(reference: re.Match[str]) -> str:
             if (span := captures.get(int(reference[1]))) is None:
                 return ""
-            value, _ = normalise_value(self.text, *span, reference[2] or "text", self._parse_values)
+            value, _ = normalise_value(self.text, *span, reference[2] or "text")
             return value or ""
 
         if rule.value:
@@ -155,7 +155,7 @@ class TemplateMatcher:
             if concept := field.match_concept(self.text.plain[start:end]):
                 yield FieldCandidate(start, end, concept, rule_number)
                 continue
-            value, is_ambiguous = normalise_value(self.text, start, end, field.type, self._parse_values)
+            value, is_ambiguous = normalise_value(self.text, start, end, field.type)
             if value is None:
                 self.notes.append(f"{self.text.printed[start:end]!r} is not a value of type {field.type}")
                 continue

@@ -1,13 +1,11 @@
 """Converts the text that a rule captured to the value of a field."""
 
 import re
-from collections.abc import Callable, Iterable
 from decimal import Decimal
 
-from corpus.model.document import Value
 from corpus.stages.fields.text import DocumentText
+from corpus.values.text import values_in_text
 
-ValueParser = Callable[[str, str | None], Iterable[Value]]  # takes a text and its language, and returns its values
 _SQUARE_METRES = {"m2": "1", "dm2": "0.01", "cm2": "0.0001", "km2": "1e6", "ha": "1e4", "a": "100", "ft2": "0.09290304"}
 
 
@@ -16,9 +14,7 @@ def format_decimal(number: Decimal) -> str:
     return f"{number.normalize():f}"
 
 
-def normalise_value(
-    text: DocumentText, start: int, end: int, field_type: str, parse_values: ValueParser
-) -> tuple[str | None, bool]:
+def normalise_value(text: DocumentText, start: int, end: int, field_type: str) -> tuple[str | None, bool]:
     """Return the value of a span, or None if it has no value of this type, and whether the value is ambiguous."""
     printed = " ".join(text.printed[start:end].split()).strip(" ,;:")
     if field_type == "text":
@@ -31,7 +27,7 @@ def normalise_value(
     value = next((found for span, found in text.values_in(start, end) if found.kind == kind and span[0] == start), None)
     if value is None:
         # The values stage skips the number in "volume 12" or "folio eighty". Parsed alone, it is an ordinary number.
-        values = parse_values(printed.lower(), text.document.language)
+        values = values_in_text(printed.lower(), text.document.language)
         value = next((found for found in values if found.kind == kind), None)
     if value is None or (field_type == "area" and value.unit not in _SQUARE_METRES):
         return None, False

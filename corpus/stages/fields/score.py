@@ -41,13 +41,13 @@ def read_gold(file: Path) -> list[GoldDocument]:
     return documents
 
 
-def compare(gold: GoldDocument, extracted: Iterable[ExtractedField]) -> Counter[tuple[str, str]]:
+def count_matches(gold: GoldDocument, extracted: Iterable[ExtractedField]) -> Counter[tuple[str, str]]:
     """Return counts by field name and measure.
 
-    The measures are `wanted` (in the gold file), `found` (extracted), `right` (both), `sure` (extracted and not flagged
-    for review) and `sure_wrong` (not flagged, but wrong).
+    The measures are `gold` (in the gold file), `found` (extracted), `correct` (both), `unmarked` (extracted and not
+    marked for review) and `unmarked_wrong` (not marked, but wrong).
     """
-    counts = Counter((expected.name, "wanted") for expected in gold.fields)
+    counts = Counter((expected.name, "gold") for expected in gold.fields)
     unmatched = list(gold.fields)
     for field in extracted:
         if gold.asked is not None and field.name not in gold.asked:
@@ -56,11 +56,11 @@ def compare(gold: GoldDocument, extracted: Iterable[ExtractedField]) -> Counter[
         match = next((expected for expected in unmatched if _is_match(expected, field)), None)
         if match:
             unmatched.remove(match)
-            counts[field.name, "right"] += 1
+            counts[field.name, "correct"] += 1
         if not field.review:
-            counts[field.name, "sure"] += 1
+            counts[field.name, "unmarked"] += 1
             if not match:
-                counts[field.name, "sure_wrong"] += 1
+                counts[field.name, "unmarked_wrong"] += 1
     return counts
 
 

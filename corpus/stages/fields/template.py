@@ -197,7 +197,7 @@ class _Definitions(BaseModel):
         return self
 
 
-def read_template(name: str, source: str) -> Template:
+def parse_template(name: str, source: str) -> Template:
     """Parse the TOML text of a template. A mistake raises a UsageError that says where it is."""
     try:
         tables = tomllib.loads(source)

@@ -7,7 +7,7 @@ from itertools import groupby
 from corpus.model.document import Block, Box, Cell
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.util.timing import StageTimer
-from corpus.words.dehyphenate import Vocabulary, join_lines
+from corpus.words.dehyphenate import DocumentVocabulary, join_lines
 
 # Check boxes are not in this pattern, because they carry information.
 _BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢➤*–—-] ?|o )(?=.)")
@@ -16,7 +16,7 @@ _BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢�
 def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer) -> list[Block]:
     """Build the final blocks: join their lines, give each its section, and link captions to tables and figures."""
     cell_lines = [cell.lines for candidate in candidates for cell in candidate.cells]
-    vocabulary = Vocabulary([candidate.lines for candidate in candidates] + cell_lines, timer)
+    vocabulary = DocumentVocabulary([candidate.lines for candidate in candidates] + cell_lines, timer)
     kept = [
         candidate
         for candidate in candidates
@@ -43,14 +43,14 @@ def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer) -> lis
     return blocks
 
 
-def _build_text_block(candidate: BlockCandidate, vocabulary: Vocabulary) -> Block:
+def _build_text_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary) -> Block:
     if candidate.kind == "list_item":  # A bullet is not text, and the readers of other formats leave it out too.
         candidate.lines[0] = _BULLET.sub("", candidate.lines[0])
     text, boxes = join_lines(candidate.lines, candidate.places, None if candidate.kind == "code" else vocabulary)
     return Block(candidate.kind, text, candidate.page, boxes, level=candidate.level)
 
 
-def _build_table_block(candidate: BlockCandidate, vocabulary: Vocabulary) -> Block:
+def _build_table_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary) -> Block:
     cells = []
     for cell in candidate.cells:
         text, boxes = join_lines(cell.lines, cell.places, vocabulary)

@@ -1,6 +1,17 @@
-"""Reads the pages that have no usable text, through Tesseract, into the same glyphs that a PDF gives.
+"""Reads pages that have no usable text with Tesseract, and gives the same glyph arrays as a PDF does.
 
-data   Tesseract's languages, and where they are
-pictures, engine, reader   a page made ready; the words on it; and both together, with direction and language
-scan   what was read, as glyphs for layout, and the way back to the page as shown
+pages      sets aside the pages of one document that need OCR, and has them recognised
+reader     recognises one page, and finds its orientation and language
+engine     the calls to Tesseract
+preprocess, filler   preparing the image of a page
+scan       the result for one page: glyphs for layout, and the way back to coordinates on the page
 """
+
+from corpus.stages.base import Step, Switch
+
+
+class Ocr(Step):
+    """OCR happens within the reading phase. This class only declares its name and its switch."""
+
+    name = "ocr"
+    switch = Switch("ocr.enabled")

@@ -1,16 +1,15 @@
-"""The OCR stage of one document: holds back the pages without text, has them read, and reports those that stay so."""
+"""Sets aside the pages of one document that need OCR, has them recognised, and reports those that stay without text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpus.errors import DocumentError, NotADocumentError
-from corpus.model.document import Document, ModelUse, Problem
-from corpus.model.glyphs import Page, text_of
-from corpus.resources.ocr_data import NO_OCR_DATA, WAY_OUT
-from corpus.resources.storage import OCR, Resource
-from corpus.stages.ocr.scan import Scan
+from corpus.model.document import Block, Document, ModelUse, Problem
+from corpus.model.glyphs import Page, glyphs_to_text
+from corpus.resources.ocr_data import ADD_DATA_HINT, NO_OCR_DATA, OCR
+from corpus.resources.records import Resource
+from corpus.stages.ocr.scan import Scan, mark_ocr_blocks
 from corpus.stages.read.formats import PDF
 from corpus.stages.read.source import Source
 from corpus.words.detection import clear_language
@@ -20,10 +19,11 @@ if TYPE_CHECKING:
 
     from corpus.stages.ocr.reader import PageReader
 
-PAGE_SECONDS = 300.0  # the most that Tesseract may take for one page, beyond the usual limit
-SAMPLE_GLYPHS = 5000
-_WITHOUT_TEXT = {  # by gravity: the first that applies is why a document without any text fails
-    NO_OCR_DATA: f"needs OCR, and Tesseract's data for it is missing. {WAY_OUT[:-1]}",
+MAX_PAGE_SECONDS = 300.0  # Tesseract may take this much longer for one page than limits.stall_seconds allows.
+LANGUAGE_SAMPLE_GLYPHS = 5000
+# Why a page has no text, most serious first. The first that occurs is why a document without any text fails.
+_PAGE_PROBLEMS = {
+    NO_OCR_DATA: f"needs OCR, and Tesseract's data for it is missing. {ADD_DATA_HINT[:-1]}",
     "corrupt": "cannot be read",
     "no_unicode_map": "has text in a font that does not say which characters it draws",
     "no_text_layer": "has no text layer (it is a scan or a drawing)",
@@ -32,121 +32,129 @@ _WITHOUT_TEXT = {  # by gravity: the first that applies is why a document withou
 }
 
 
-@dataclass
-class LongScan(Exception):  # noqa: N818
-    """There are more pages for OCR than the caller wants read in one go. It may read them, and call again."""
+class OcrRequest(NamedTuple):
+    """The pages of one document that need OCR, and its likely language."""
 
-    numbers: list[int]
+    pages: list[int]
     language: str | None
 
 
-def scan_pages(source: Source, numbers: Iterable[int], language: str | None, data: Resource) -> Iterator[Scan]:
-    reader = _reader(source, data)
-    for number, picture, dpi in _pictures(source, numbers):
-        yield reader.read(number, picture, dpi, language)
+def recognise_pages(source: Source, request: OcrRequest, data: Resource) -> list[Scan]:
+    with source.timer.stage("ocr"):
+        reader = _create_reader(source, data)
+        images = _render_pages(source, request.pages)
+        return [reader.read(number, image, dpi, request.language) for number, image, dpi in images]
 
 
-def _reader(source: Source, data: Resource) -> "PageReader":
+class PageSorter:
+    """Sorts the pages of one document into those that have text and those that need OCR.
+
+    Call its methods in the order in which they are defined.
+    """
+
+    def __init__(self, source: Source, document: Document, data: Resource | None) -> None:
+        self._source, self._document, self._data = source, document, data
+        self._set_aside: list[Page] = []
+        self._language_sample: list[Page] = []
+        self._has_text = False
+        self._scans: dict[int, Scan] = {}
+        self._prescanned_pages: set[int] = set()  # Their text layer comes from a scanner's OCR.
+
+    def text_pages(self, pages: Iterable[Page]) -> Iterator[Page]:
+        """Yield the pages that do not need OCR, and set the others aside."""
+        sampled = 0
+        for page in pages:
+            if page.needs_ocr and self._source.config.ocr.enabled:
+                self._set_aside.append(page)
+                continue
+            if sampled < LANGUAGE_SAMPLE_GLYPHS and len(page.glyphs):
+                self._language_sample.append(page)
+                sampled += len(page.glyphs)
+            yield self._without_ocr(page, page.problem)
+
+    def ocr_request(self) -> OcrRequest | None:
+        """Return the pages that were set aside, or None if there are none or OCR is impossible."""
+        if not self._set_aside or self._data is None:
+            return None
+        numbers = [page.number for page in self._set_aside]
+        with self._source.timer.stage("ocr"):
+            return OcrRequest(numbers, self._guess_language(numbers, self._data))
+
+    def scanned_pages(self, scans: Mapping[int, Scan]) -> Iterator[Page]:
+        """Yield the pages that were set aside, with the text from `scans`. Raises if no page at all has text."""
+        if self._set_aside:
+            self._document.models.append(ModelUse(OCR, self._data.name if self._data else None, "tesseract"))
+        for page in self._set_aside:
+            yield self._with_ocr(page, scans[page.number]) if self._data else self._without_ocr(page, NO_OCR_DATA)
+        self._document.warnings.sort(key=lambda warning: warning.page or 0)
+        if not self._has_text:
+            raise self._no_text_error()
+
+    def mark_blocks(self, blocks: Sequence[Block]) -> None:
+        """Mark the blocks whose text comes from OCR."""
+        if self._scans or self._prescanned_pages:
+            mark_ocr_blocks(blocks, self._scans, self._prescanned_pages)
+
+    def _guess_language(self, numbers: Sequence[int], data: Resource) -> str | None:
+        """Use the pages with text, or else OCR of a page in the middle. Each page may still have another language."""
+        language = clear_language(" ".join(glyphs_to_text(page.glyphs) for page in self._language_sample))
+        if language is None and len(numbers) > 2:
+            for _, image, dpi in _render_pages(self._source, [numbers[len(numbers) // 2]]):
+                language = _create_reader(self._source, data).detect_language(image, dpi)
+        return language
+
+    def _with_ocr(self, page: Page, scan: Scan) -> Page:
+        if scan.missing_language:
+            message = f"Page {page.number} was read without Tesseract's data for its language, {scan.missing_language}."
+            self._document.warnings.append(Problem(NO_OCR_DATA, f"{message} {ADD_DATA_HINT}", page.number))
+        if not scan.has_text:
+            return self._without_ocr(page, "no_text_found" if page.problem == "no_text_layer" else page.problem)
+        self._scans[page.number] = scan
+        page = scan.to_page(page._replace(glyphs=page.glyphs[:0]) if page.is_scanned else page)
+        self._has_text |= len(page.glyphs) > 0
+        return page
+
+    def _without_ocr(self, page: Page, problem: str | None) -> Page:
+        if problem:
+            message = f"Page {page.number} {_PAGE_PROBLEMS[problem]}."
+            self._document.warnings.append(Problem(problem, message, page.number))
+        if page.is_scanned:
+            self._prescanned_pages.add(page.number)
+        self._has_text |= len(page.glyphs) > 0
+        return page
+
+    def _no_text_error(self) -> DocumentError:
+        for kind, description in _PAGE_PROBLEMS.items():
+            if first := next((warning for warning in self._document.warnings if warning.kind == kind), None):
+                if self._document.mime == PDF or kind == NO_OCR_DATA:
+                    return DocumentError(kind, f"has no text on any page: page {first.page} {description}.")
+                cause = "in which OCR finds no text" if self._source.config.ocr.enabled else "and OCR is switched off"
+                return NotADocumentError(kind, f"is an image, {cause}.")
+        return DocumentError("corrupt", "is a damaged PDF: it has no pages.")
+
+
+def _create_reader(source: Source, data: Resource) -> "PageReader":
     with source.timer.loading():
         from corpus.stages.ocr.reader import PageReader
-    source.timer.heartbeat(PAGE_SECONDS)
+    source.timer.heartbeat(MAX_PAGE_SECONDS)
     return PageReader(data.folder, clear_language, source.config.language)
 
 
-def _pictures(source: Source, numbers: Iterable[int]) -> Iterator[tuple[int, "Image.Image", float]]:
-    from corpus.stages.ocr.pictures import best_dpi
-    from corpus.stages.read.images import picture_of
-    from corpus.stages.read.pdf.scans import Pictures
+def _render_pages(source: Source, numbers: Iterable[int]) -> Iterator[tuple[int, "Image.Image", float]]:
+    """Yield the number, image and resolution of each page."""
+    from corpus.stages.ocr.preprocess import choose_dpi
+    from corpus.stages.read.images import load_page_image
+    from corpus.stages.read.pdf.scans import PdfRenderer
 
     if source.format.mime == PDF:
-        with closing(Pictures(source.data, source.password)) as pdf:
+        with closing(PdfRenderer(source.data, source.password)) as pdf:
             for number in numbers:
-                source.timer.heartbeat(PAGE_SECONDS)
-                dpi = best_dpi(*pdf.measure(number))
-                yield number, pdf.draw(number, dpi), dpi
+                source.timer.heartbeat(MAX_PAGE_SECONDS)
+                dpi = choose_dpi(*pdf.measure_page(number))
+                yield number, pdf.render(number, dpi), dpi
         return
     for number in numbers:
-        source.timer.heartbeat(PAGE_SECONDS)
-        picture, native = picture_of(source.data, number)
-        dpi = best_dpi(native, picture.width * 72 / native, picture.height * 72 / native)
-        yield number, picture.resize([max(round(side * dpi / native), 1) for side in picture.size]), dpi
-
-
-class Scanning:
-    def __init__(self, source: Source, document: Document, data: Resource | None) -> None:
-        self._source, self._document, self._data = source, document, data
-        self.scans: dict[int, Scan] = {}
-        self.layers: set[int] = set()  # the pages whose text is a scanner's
-
-    def pages(self, pages: Iterable[Page], given: Mapping[int, Scan] | None, most: float) -> Iterator[Page]:
-        """Those that were read by OCR come last. Raises LongScan for more than `most`, unless they are `given`."""
-        held: list[Page] = []
-        sample: list[Page] = []
-        has_text = False
-        for page in pages:
-            if page.needs_ocr and self._source.config.ocr.enabled:
-                held.append(page)
-                continue
-            sample += [page] * (sum(len(own.glyphs) for own in sample) < SAMPLE_GLYPHS and len(page.glyphs) > 0)
-            has_text |= len(page.glyphs) > 0
-            yield self._as_it_is(page, page.problem)
-        for page in self._scanned(held, sample, given, most) if held else ():
-            has_text |= len(page.glyphs) > 0
-            yield page
-        self._document.warnings.sort(key=lambda warning: warning.page or 0)
-        if not has_text:
-            raise self._failure()
-
-    def _scanned(
-        self, held: Sequence[Page], sample: Sequence[Page], given: Mapping[int, Scan] | None, most: float
-    ) -> Iterator[Page]:
-        self._document.models.append(ModelUse(OCR, self._data.name if self._data else None, "tesseract"))
-        if self._data is None:
-            yield from (self._as_it_is(page, NO_OCR_DATA) for page in held)
-            return
-        if given is None:
-            numbers = [page.number for page in held]
-            with self._source.timer.stage("ocr"):
-                language = self._language(sample, numbers, self._data)
-            if len(numbers) > most:
-                raise LongScan(numbers, language)
-            with self._source.timer.stage("ocr"):
-                given = {scan.number: scan for scan in scan_pages(self._source, numbers, language, self._data)}
-        for page in held:
-            scan = given[page.number]
-            if scan.missing_language:
-                message = f"Page {page.number} was read without Tesseract's data for its language, {scan.missing_language}. {WAY_OUT}"
-                self._document.warnings.append(Problem(NO_OCR_DATA, message, page.number))
-            if scan.has_text:
-                self.scans[page.number] = scan
-                yield scan.page(page._replace(glyphs=page.glyphs[:0]) if page.is_scanned else page)
-            else:
-                yield self._as_it_is(page, "no_text_found" if page.problem == "no_text_layer" else page.problem)
-
-    def _language(self, sample: Sequence[Page], numbers: Sequence[int], data: Resource) -> str | None:
-        """That of the pages with text, or else of one in the middle. Each page may still turn out to have another."""
-        language = clear_language(" ".join(text_of(page.glyphs) for page in sample))
-        if language is None and len(numbers) > 2:
-            for _, picture, dpi in _pictures(self._source, [numbers[len(numbers) // 2]]):
-                language = _reader(self._source, data).language_of(picture, dpi)
-        return language
-
-    def _as_it_is(self, page: Page, trouble: str | None) -> Page:
-        if trouble:
-            self._document.warnings.append(
-                Problem(trouble, f"Page {page.number} {_WITHOUT_TEXT[trouble]}.", page.number)
-            )
-        if page.is_scanned:
-            self.layers.add(page.number)
-        return page
-
-    def _failure(self) -> DocumentError:
-        for kind, trouble in _WITHOUT_TEXT.items():
-            if first := next((warning for warning in self._document.warnings if warning.kind == kind), None):
-                if self._document.mime != PDF and kind != NO_OCR_DATA:
-                    cause = (
-                        "in which OCR finds no text" if self._source.config.ocr.enabled else "and OCR is switched off"
-                    )
-                    return NotADocumentError(kind, f"is an image, {cause}.")
-                return DocumentError(kind, f"has no text on any page: page {first.page} {trouble}.")
-        return DocumentError("corrupt", "is a damaged PDF: it has no pages.")
+        source.timer.heartbeat(MAX_PAGE_SECONDS)
+        image, native_dpi = load_page_image(source.data, number)
+        dpi = choose_dpi(native_dpi, image.width * 72 / native_dpi, image.height * 72 / native_dpi)
+        yield number, image.resize([max(round(side * dpi / native_dpi), 1) for side in image.size]), dpi

@@ -10,7 +10,7 @@ from corpus.resources.ocr_data import LANGUAGES, ORIENTATION
 from corpus.stages.ocr import engine
 from corpus.stages.ocr.engine import TesseractResult
 from corpus.stages.ocr.filler import remove_filler
-from corpus.stages.ocr.pictures import OcrImage, deskew, separate_colours
+from corpus.stages.ocr.preprocess import OcrImage, deskew, separate_colours
 from corpus.stages.ocr.scan import BoundingBox, OcrLine, Scan, mean_confidence
 
 MIN_PAGE_CONFIDENCE = 0.7  # Below this mean confidence, another orientation or script is tried.
@@ -36,7 +36,7 @@ class PageReader:
     def __init__(self, folder: Path, detect: LanguageDetector, forced_language: str | None) -> None:
         self._folder, self._detect, self._forced_language = folder, detect, forced_language
 
-    def language_of(self, image: Image.Image, dpi: float) -> str | None:
+    def detect_language(self, image: Image.Image, dpi: float) -> str | None:
         """Return the language of a page, detected from a few of its lines unless a language is forced."""
         page_image = deskew(separate_colours(image, dpi))
         return self._probe(page_image, None)[1] if page_image and not self._forced_language else self._forced_language

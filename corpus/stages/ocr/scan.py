@@ -61,7 +61,7 @@ class Scan(NamedTuple):
     def has_text(self) -> bool:
         return any(not line.is_stamp and any(word.text.isalnum() for word in line.words) for line in self.lines)
 
-    def page(self, original: Page) -> Page:
+    def to_page(self, original: Page) -> Page:
         """Return the OCR result as a page of glyphs for layout analysis.
 
         The original page's text is exact, so it is kept, unless the page had to be rotated.
@@ -88,7 +88,7 @@ class Scan(NamedTuple):
         return (word for line in lines for word in line.words if box.left < (word.box[0] + word.box[2]) / 2 < box.right)
 
 
-def mark_scanned(blocks: Sequence[Block], scans: Mapping[int, Scan], text_layer_pages: set[int]) -> None:
+def mark_ocr_blocks(blocks: Sequence[Block], scans: Mapping[int, Scan], text_layer_pages: set[int]) -> None:
     """Set each block's `ocr` and `confidence`, and rotate its boxes back to the page as it is displayed.
 
     A block counts as OCR if Tesseract read it, or if it is on one of `text_layer_pages`, whose text layer comes from

@@ -21,11 +21,11 @@ TEXT_COLUMNS = ("text", "content", "body")
 _DECOMPRESSORS: Mapping[str, Callable[[IO[bytes]], Any]] = {
     formats.GZIP: gzip.open, formats.BZIP2: bz2.open, formats.XZ: lzma.open,
 }  # fmt: skip
-FORMATS = (formats.ZIP, formats.TAR, formats.PARQUET, formats.JSONL, *_DECOMPRESSORS)
+CONTAINER_FORMATS = (formats.ZIP, formats.TAR, formats.PARQUET, formats.JSONL, *_DECOMPRESSORS)
 _UNPACK_ERRORS = (*ZIP_ERRORS, tarfile.TarError, lzma.LZMAError, gzip.BadGzipFile, pa.ArrowInvalid)
 
 
-class Member(NamedTuple):
+class ContainerMember(NamedTuple):
     name: str
     data: bytes = b""
     is_record: bool = False  # If true, `data` is a JSON object with a text and its metadata.
@@ -33,7 +33,7 @@ class Member(NamedTuple):
     size: int = 0  # the size in bytes of such an entry, or of a member that is too large to read
 
 
-def container_format(file: IO[bytes], name: str) -> str | None:
+def detect_container_format(file: IO[bytes], name: str) -> str | None:
     """Return the file's MIME type if it is a container, and None otherwise."""
     mime = formats.detect_binary_format(file)
     if mime is None:
@@ -42,20 +42,20 @@ def container_format(file: IO[bytes], name: str) -> str | None:
         is_object = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n").startswith(b"{")
         text = head.decode(json.detect_encoding(head), "ignore") if is_object else ""
         return formats.JSONL if text and formats.detect_text_format(text, name) == formats.JSONL else None
-    return mime if mime in FORMATS else None
+    return mime if mime in CONTAINER_FORMATS else None
 
 
-def members_of(
-    file: IO[bytes], mime: str, name: str, text_column: str | None, max_bytes: int, stays: bool
-) -> Iterator[Member]:
+def iter_members(
+    file: IO[bytes], mime: str, name: str, text_column: str | None, max_bytes: int, read_later: bool
+) -> Iterator[ContainerMember]:
     """Yield the members of a container. No member is read beyond `max_bytes`.
 
-    `stays` means that the file can be opened again later. A ZIP file then yields entry indexes instead of data.
+    `read_later` means that the file can be opened again later. A ZIP file then yields entry indexes instead of data.
     """
     file.seek(0)
     try:
         if mime == formats.ZIP:
-            yield from _iter_zip_members(file, max_bytes, stays)
+            yield from _iter_zip_members(file, max_bytes, read_later)
         elif mime == formats.PARQUET:
             yield from _iter_records(_iter_parquet_rows(file), text_column)
         else:
@@ -78,36 +78,38 @@ def read_entry(archive: zipfile.ZipFile, entry: int) -> bytes:
         raise DocumentError("corrupt", f"is damaged in its archive: {error}.") from None
 
 
-def _iter_zip_members(file: IO[bytes], max_bytes: int, read_later: bool) -> Iterator[Member]:
+def _iter_zip_members(file: IO[bytes], max_bytes: int, read_later: bool) -> Iterator[ContainerMember]:
     with zipfile.ZipFile(file) as archive:
         for entry, info in enumerate(archive.infolist()):
             if info.is_dir():
                 continue
             if read_later:
-                yield Member(info.filename, entry=entry, size=info.file_size)
+                yield ContainerMember(info.filename, entry=entry, size=info.file_size)
             elif info.file_size > max_bytes:
-                yield Member(info.filename, size=info.file_size)
+                yield ContainerMember(info.filename, size=info.file_size)
             else:
-                yield Member(info.filename, read_entry(archive, entry))
+                yield ContainerMember(info.filename, read_entry(archive, entry))
 
 
-def _iter_stream_members(stream: IO[bytes], name: str, text_column: str | None, max_bytes: int) -> Iterator[Member]:
+def _iter_stream_members(
+    stream: IO[bytes], name: str, text_column: str | None, max_bytes: int
+) -> Iterator[ContainerMember]:
     """Yield the members of a tar or JSONL stream. Any other stream is a compressed file, which has one member."""
-    inner_mime = container_format(io.BytesIO(stream.read(formats.HEAD_BYTES)), "")
+    inner_mime = detect_container_format(io.BytesIO(stream.read(formats.HEAD_BYTES)), "")
     stream.seek(0)
     if inner_mime == formats.TAR:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for info in archive:
                 if info.isreg() and info.size > max_bytes:
-                    yield Member(info.name, size=info.size)
+                    yield ContainerMember(info.name, size=info.size)
                 elif info.isreg() and (content := archive.extractfile(info)):
-                    yield Member(info.name, content.read())
+                    yield ContainerMember(info.name, content.read())
     elif inner_mime == formats.JSONL:
         yield from _iter_records(_iter_json_lines(stream, max_bytes), text_column)
     else:
         data = stream.read(max_bytes + 1)
         stem = name.rpartition(".")[0] or name
-        yield Member(stem, data) if len(data) <= max_bytes else Member(stem, size=len(data))
+        yield ContainerMember(stem, data) if len(data) <= max_bytes else ContainerMember(stem, size=len(data))
 
 
 def _iter_json_lines(stream: IO[bytes], max_bytes: int) -> Iterator[dict[str, Any] | bytes | None]:
@@ -130,7 +132,7 @@ def _iter_parquet_rows(file: IO[bytes]) -> Iterator[dict[str, Any]]:
         yield from batch.to_pylist()
 
 
-def _iter_records(rows: Iterator[dict[str, Any] | bytes | None], text_column: str | None) -> Iterator[Member]:
+def _iter_records(rows: Iterator[dict[str, Any] | bytes | None], text_column: str | None) -> Iterator[ContainerMember]:
     """Yield a member for each record, named by its number from 1.
 
     An unreadable record also becomes a member, so that it fails later without affecting the others.
@@ -138,12 +140,12 @@ def _iter_records(rows: Iterator[dict[str, Any] | bytes | None], text_column: st
     column = None
     for number, row in enumerate(rows, 1):
         if isinstance(row, bytes):
-            yield Member(str(number), row, is_record=True)
+            yield ContainerMember(str(number), row, is_record=True)
         elif row is not None:
             column = column or _find_text_column(row, text_column)
             metadata = {key: _to_text(value) for key, value in row.items() if key != column and value is not None}
             record = {"text": _to_text(row.get(column) or ""), "metadata": metadata}
-            yield Member(str(number), json.dumps(record).encode(), is_record=True)
+            yield ContainerMember(str(number), json.dumps(record).encode(), is_record=True)
 
 
 def _find_text_column(row: Mapping[str, Any], configured: str | None) -> str:

@@ -60,7 +60,7 @@ def _looks_like_table(rows: list[list[str]], delimiter: str) -> bool:
     )
 
 
-def delimited_rows(text: str) -> Iterator[list[str]]:
+def parse_delimited_rows(text: str) -> Iterator[list[str]]:
     """Return an iterator over the rows of CSV or TSV text. Iterating may raise csv.Error."""
     delimiter = detect_delimiter(text[:HEAD_BYTES], has_table_extension=True) or ","
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
@@ -70,6 +70,6 @@ def delimited_rows(text: str) -> Iterator[list[str]]:
 
 def read_delimited(source: Source, document: Document) -> None:
     try:
-        document.blocks = finalise_blocks(grid_to_blocks(delimited_rows(source.format.text), source))
+        document.blocks = finalise_blocks(grid_to_blocks(parse_delimited_rows(source.format.text), source))
     except csv.Error as error:
         raise DocumentError("corrupt", f"cannot be read as a table: {error}.") from None

@@ -57,27 +57,27 @@ _MARKDOWN_SYNTAX = re.compile(r"(?m)^#{1,6} \S|^```|^\|? ?:?-{3,}:? ?\||\]\((?:h
 _JSONL_START = re.compile(r'\s*\{\s*"[^\n]*(?:\}\s*(?:\n\s*\{|\Z)|\Z)')
 
 
-class Format(NamedTuple):
+class FileFormat(NamedTuple):
     mime: str
     text: str = ""  # the decoded content, if this is a text format
     encoding: str | None = None
 
 
-def recognise(data: bytes, name: str) -> Format:
+def detect_format(data: bytes, name: str) -> FileFormat:
     """Detect the format of a file. For a text format, also detect the encoding and decode the content."""
     if is_pdf(data):
-        return Format(PDF)
+        return FileFormat(PDF)
     if mime := detect_binary_format(io.BytesIO(data)):
-        return Format(mime)
+        return FileFormat(mime)
     if data.startswith(_OLE_SIGNATURE):
         streams = (mime for stream, mime in _OLE_STREAMS.items() if stream.encode("utf-16-le") in data)
-        return Format(next(streams, "application/x-ole-storage"))
+        return FileFormat(next(streams, "application/x-ole-storage"))
     detected = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
     if not detected["encoding"]:
-        return Format(detected["mime_type"] or "application/octet-stream")
+        return FileFormat(detected["mime_type"] or "application/octet-stream")
     text = data.decode(detected["encoding"], "replace").removeprefix("\ufeff")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return Format(detect_text_format(text[:HEAD_BYTES], name), text, detected["encoding"].lower())
+    return FileFormat(detect_text_format(text[:HEAD_BYTES], name), text, detected["encoding"].lower())
 
 
 def is_pdf(data: bytes) -> bool:

@@ -27,7 +27,7 @@ def read_image(source: Source, document: Document) -> Iterator[Page]:
         yield Page(number, 0, 0, np.zeros(0, GLYPH), np.zeros(0, POINT), problem="no_text_layer", needs_ocr=True)
 
 
-def picture_of(data: bytes, number: int) -> tuple[Image.Image, float]:
+def load_page_image(data: bytes, number: int) -> tuple[Image.Image, float]:
     """Return a page of an image file as it is displayed, and its resolution in DPI."""
     with _open_image(data) as image:
         image.seek(number - 1)

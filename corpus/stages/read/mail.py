@@ -8,7 +8,7 @@ from email.parser import BytesParser
 
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
-from corpus.stages.read.formats import recognise
+from corpus.stages.read.formats import detect_format
 from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.html import add_html
 from corpus.stages.read.source import Source
@@ -42,7 +42,7 @@ def read_mail(source: Source, document: Document) -> None:
             document.blocks += text_to_blocks(_decode_text(part), source.timer)
 
 
-def attachments(source: Source) -> Iterator[tuple[str, bytes]]:
+def iter_attachments(source: Source) -> Iterator[tuple[str, bytes]]:
     """Yield the file name and the content of each attachment."""
     for number, part in enumerate((part for part in _iter_leaf_parts(_parse_message(source)) if not _is_body(part)), 1):
         is_message = part.get_content_maintype() == "message" and part.is_multipart()
@@ -81,4 +81,4 @@ def _decode_text(part: EmailMessage) -> str:
     try:
         return data.decode(part.get_content_charset("ascii"))
     except (LookupError, UnicodeError):
-        return recognise(data, "").text
+        return detect_format(data, "").text

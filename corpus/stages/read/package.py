@@ -27,7 +27,7 @@ class ZipPackage(AbstractContextManager["ZipPackage"]):
         self._zip = zipfile.ZipFile(io.BytesIO(source.data))
         self.names = set(self._zip.namelist())
         size = sum(info.file_size for info in self._zip.infolist())
-        allowed = source.config.limits.unpacked_bytes(len(source.data))
+        allowed = source.config.limits.max_unpacked_bytes(len(source.data))
         if size > allowed:
             raise DocumentError(
                 "too_large", f"unpacks to {size / 1e6:,.0f} MB; limits.unpack_ratio allows {allowed / 1e6:,.0f}."

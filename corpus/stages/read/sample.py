@@ -1,4 +1,4 @@
-"""The least PDF that takes every kernel through its compiling or loading."""
+"""A minimal PDF that makes every kernel compile or load."""
 
 SAMPLE_PDF = b"""%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj

@@ -1,10 +1,10 @@
-"""What every reader is given."""
+"""The input that every reader gets."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from corpus.config import Config
-from corpus.stages.read.formats import RECORD, Format, recognise
+from corpus.stages.read.formats import RECORD, FileFormat, detect_format
 from corpus.util.timing import StageTimer
 
 
@@ -15,8 +15,8 @@ class Source:
     config: Config
     timer: StageTimer
     password: str | None = field(default=None, repr=False)
-    is_record: bool = False  # of a JSONL or Parquet file: a JSON object with a text and its metadata
+    is_record: bool = False  # It is one record of a JSONL or Parquet file: a JSON object with a text and its metadata.
 
     @cached_property
-    def format(self) -> Format:
-        return Format(RECORD) if self.is_record else recognise(self.data, self.name)
+    def format(self) -> FileFormat:
+        return FileFormat(RECORD) if self.is_record else detect_format(self.data, self.name)

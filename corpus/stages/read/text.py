@@ -12,7 +12,7 @@ from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.formats import TEXT
 from corpus.stages.read.source import Source
 from corpus.util.timing import StageTimer
-from corpus.words.dehyphenate import Vocabulary, joined
+from corpus.words.dehyphenate import DocumentVocabulary, join_plain_lines
 
 MAX_WRAP_WIDTH = 135  # characters; hard-wrapped text is never wider
 SHORT_LINE_SHARE = 0.6  # share of the text's width; a shorter line may be the last of its paragraph
@@ -42,9 +42,9 @@ def text_to_blocks(text: str, timer: StageTimer) -> list[Block]:
     width = quantiles(lengths, n=10, method="inclusive")[-1] if len(lengths) > 1 else 0
     chunks = [chunk.split("\n") for chunk in _PARAGRAPH_BREAK.split("\n".join(lines))]
     parts = [part for chunk in chunks for part in _split_chunk(chunk, width, is_only_chunk=len(chunks) == 1)]
-    vocabulary = Vocabulary([lines for _, lines in parts], timer)
+    vocabulary = DocumentVocabulary([lines for _, lines in parts], timer)
     for block, lines in parts:
-        block.text = joined(lines, vocabulary)
+        block.text = join_plain_lines(lines, vocabulary)
     return finalise_blocks([block for block, _ in parts if block.text])
 
 

@@ -1,17 +1,10 @@
-"""Splits an article into header, body and bibliography, and extracts its metadata, references and citations.
-
-title, names, header   find the title, authors, affiliations, abstracts and keywords
-sections               gives each section its role, such as `method`
-references             finds the references, parses their fields, and links citations to them
-roles                  applies a model that the user trained, which overrides the rules
-words                  holds the word lists and the text normalisation that the others share
-"""
+"""Splits an article into header, body and bibliography, and extracts its metadata, references and citations."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from corpus.model.document import Block, Correction, Document, Reference
-from corpus.resources.storage import Resource
-from corpus.stages.scholarly.header import DateFinder, extract_header, mark_header
+from corpus.stages.scholarly.header import extract_header, mark_header
 from corpus.stages.scholarly.references.bibliography import split_bibliographies
 from corpus.stages.scholarly.references.citations import find_citations
 from corpus.stages.scholarly.references.footnotes import find_note_references, is_note
@@ -20,15 +13,12 @@ from corpus.stages.scholarly.roles import RoleModel
 from corpus.stages.scholarly.sections import assign_section_roles
 from corpus.stages.scholarly.words import fold_text
 
-REFERENCES, ROLES = "references", "roles"  # their keys among the models of a run
 
+class StructureFinder:
+    def __init__(self, role_model: Path | None) -> None:
+        self._roles = RoleModel(role_model) if role_model else None
 
-class Articles:
-    def __init__(self, models: Mapping[str, Resource]) -> None:
-        self._parser = ReferenceParser(models[REFERENCES].folder if REFERENCES in models else None)
-        self._roles = RoleModel(models[ROLES].folder) if ROLES in models else None
-
-    def arrange(self, document: Document) -> None:
+    def find_structure(self, document: Document) -> None:
         """Set the kind and zone of each block.
 
         This may split and merge blocks, so it must run before any stage that stores block indices.
@@ -47,9 +37,14 @@ class Articles:
             self._roles.apply(document.blocks)
         assign_section_roles(document.blocks)
 
-    def read(self, document: Document, first_date: DateFinder) -> None:
+
+class MetadataReader:
+    def __init__(self, reference_model: Path | None) -> None:
+        self._parser = ReferenceParser(reference_model)
+
+    def read_metadata(self, document: Document) -> None:
         """Fill the document's header, references and citations from blocks whose kinds and zones are set."""
-        document.header = extract_header(document, first_date)
+        document.header = extract_header(document)
         document.references = list(self._parse_references(document.blocks))
         document.citations = list(find_citations(document.blocks, document.references))
 

@@ -1,7 +1,7 @@
 """Marks the blocks of an article's header, and extracts the metadata from the marked blocks."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 
 from corpus.model.document import Abstract, Block, Document, Header, Keywords
@@ -9,8 +9,8 @@ from corpus.stages.scholarly.names import parse_byline
 from corpus.stages.scholarly.sections import classify_heading
 from corpus.stages.scholarly.title import MAX_FRONT_BLOCKS, find_authors, find_first_page, find_title
 from corpus.stages.scholarly.words import exact_pattern, exact_words, fold_text, word_pattern
+from corpus.values.text import first_date
 
-DateFinder = Callable[[str, str | None], str | None]  # takes a text and its language, and returns the first date in it
 MAX_ABSTRACT_LENGTH = 4000  # characters
 PROSE_LENGTH = 350  # characters; a longer paragraph after the byline belongs to the abstract or the body
 UNPAGED_FRONT_BLOCKS = 40  # blocks that count as the first page, in a document without pages
@@ -160,7 +160,7 @@ def _mark_unlabelled_abstract(blocks: Sequence[Block]) -> None:
             block.kind, block.zone = "abstract", "header"
 
 
-def extract_header(document: Document, first_date: DateFinder) -> Header:
+def extract_header(document: Document) -> Header:
     """Return the article's metadata, from blocks that `mark_header` or a trained model has marked."""
     blocks, first_page = document.blocks, find_first_page(document.blocks)
     page_blocks = [block for block in blocks[:MAX_FRONT_BLOCKS] if block.page == first_page]

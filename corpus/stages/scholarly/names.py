@@ -79,7 +79,7 @@ def split_reference_names(text: str) -> list[str]:
     return names
 
 
-def surname_of(name: str) -> str:
+def extract_surname(name: str) -> str:
     if "," in name:
         return name.partition(",")[0]
     words = [word for word in name.split() if not _INITIALS.fullmatch(word)] or name.split()

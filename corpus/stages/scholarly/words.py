@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
-from corpus.words import LANGUAGES, multilingual, words_of
+from corpus.words import LANGUAGES, load_words, multilingual
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTER_SPACED = re.compile(r"\b(?:[^\W\d] ){3,}\w$")
@@ -24,7 +24,7 @@ def fold_text(text: str) -> str:
 def word_set(key: str, table: str = "articles") -> frozenset[str]:
     """Return the folded words that the language files list under `key`, for all languages together."""
     return frozenset(
-        fold_text(word) for language in (*LANGUAGES, "common") for word in words_of(language)[table].get(key, ())
+        fold_text(word) for language in (*LANGUAGES, "common") for word in load_words(language)[table].get(key, ())
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from corpus.stages.annotate.columns import Columns
+from corpus.stages.annotate.columns import TokenColumns
 from corpus.stages.annotate.engine.batch import (
     DEP,
     ENTITY,
@@ -55,10 +55,10 @@ class ArrayEngine:
         self._lexicon.disable_redundant_work()
 
     @property
-    def remembered(self) -> int:
+    def cached_string_count(self) -> int:
         return len(self._lexicon)
 
-    def annotate(self, texts: Sequence[str]) -> Columns:
+    def annotate(self, texts: Sequence[str]) -> TokenColumns:
         batch = self._lexicon.tokenise(texts)
         for step in self._steps:
             step(batch)
@@ -67,7 +67,7 @@ class ArrayEngine:
         starts = np.cumsum(lengths + batch.space_after) - lengths - batch.space_after
         starts -= np.repeat(starts[batch.bounds[:-1]], counts)
         tag, pos, morph, dep, entity = (self._labels.take(batch.labels[row]) for row in (TAG, POS, MORPH, DEP, ENTITY))
-        return Columns(
+        return TokenColumns(
             counts=counts,
             start=starts,
             end=starts + lengths,

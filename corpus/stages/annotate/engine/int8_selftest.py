@@ -6,12 +6,11 @@ The result is cached on disk, so that all workers and all runs on that CPU make 
 import functools
 import hashlib
 import time
-from pathlib import Path
 
 import numpy as np
 from llvmlite import binding
 
-from corpus.resources.storage import ensure_cached
+from corpus.resources.cache import ensure_cached
 from corpus.stages.annotate.engine.int8 import Int8Layer
 from corpus.stages.annotate.engine.int8_intrinsics import supported_instructions
 from corpus.stages.annotate.engine.matrix import Floats
@@ -30,13 +29,7 @@ def find_int8_problem() -> str | None:
     """Return the reason not to use int8 on this CPU, or None if there is none."""
     cpu = f"{binding.get_host_cpu_name()} {binding.get_host_cpu_features().flatten()} {supported_instructions()}"
     folder = cache_folder() / "kernels" / f"int8-selftest-{hashlib.sha256(cpu.encode()).hexdigest()[:16]}"
-
-    def make(scratch: Path) -> Path:
-        (made := scratch / "made").mkdir()
-        (made / "problem").write_text(compare_layers(*build_test_layers()) or "")
-        return made
-
-    ensure_cached(folder, make)
+    ensure_cached(folder, lambda new: (new / "problem").write_text(compare_layers(*build_test_layers()) or ""))
     return (folder / "problem").read_text() or None
 
 

@@ -65,7 +65,7 @@ def read_pdf(source: Source, document: Document) -> Iterator[Page]:
 
         document.pages, document.metadata = len(pdf), extract_metadata(pdf.info(), data)
         config.limits.check_pages(len(pdf))
-        get_renderer = cache(lambda: stack.enter_context(closing(scans.Pictures(data, password))))
+        get_renderer = cache(lambda: stack.enter_context(closing(scans.PdfRenderer(data, password))))
         for number in range(1, len(pdf) + 1):
             page = read_page(number)
             if page:
@@ -95,7 +95,7 @@ def _check_complete(data: bytes) -> None:
         raise DocumentError("truncated", "is a truncated PDF: its end is missing. Copy or download it again.")
 
 
-def _assess_page(page: Page, get_renderer: Callable[[], scans.Pictures] | None) -> Page:
+def _assess_page(page: Page, get_renderer: Callable[[], scans.PdfRenderer] | None) -> Page:
     """Return the page without illegible glyphs, and with `problem`, `needs_ocr` and `is_scanned` set.
 
     `get_renderer` is None if PDFium cannot open the file. No page can then be rendered for OCR.

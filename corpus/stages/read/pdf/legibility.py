@@ -3,7 +3,7 @@
 import numpy as np
 import pycld2
 
-from corpus.model.glyphs import StructArray, text_of
+from corpus.model.glyphs import StructArray, glyphs_to_text
 from corpus.model.text import normalise
 from corpus.util.jit import kernel
 
@@ -69,6 +69,6 @@ def _find_suspect_fonts(glyphs: StructArray) -> tuple[StructArray, int]:
 
 
 def _has_detectable_language(glyphs: StructArray) -> bool:
-    text = text_of(glyphs)
+    text = glyphs_to_text(glyphs)
     ascii_count = sum(" " <= character <= "~" for character in text)
     return ascii_count > MIN_ASCII_SHARE * len(text) and bool(pycld2.detect(normalise(text), isPlainText=True)[0])

@@ -9,7 +9,7 @@ import pypdfium2
 import pypdfium2.raw as raw
 from PIL import Image
 
-from corpus.model.glyphs import CURVED, FILLED, IMAGE, Page, text_of
+from corpus.model.glyphs import CURVED, FILLED, IMAGE, Page, glyphs_to_text
 from corpus.model.text import normalise
 
 MIN_SCAN_IMAGE_SHARE = 0.7  # share of the page's area; a page with more than this under images may be a scan
@@ -41,13 +41,13 @@ def has_text_drawn_as_curves(page: Page) -> bool:
 
 def has_garbage_text(page: Page) -> bool:
     """Return whether the text layer has many words with letters but no detectable language."""
-    text = normalise(text_of(page.glyphs))
+    text = normalise(glyphs_to_text(page.glyphs))
     if sum(any(map(str.isalpha, word)) for word in text.split()) < MIN_GARBAGE_WORDS:
         return False
     return not pycld2.detect(text, isPlainText=True)[0]
 
 
-def unlocked(data: bytes, password: str | None) -> Any:
+def open_pdfium_document(data: bytes, password: str | None) -> Any:
     """Open a PDF with PDFium. The password is tried only if it is needed, because it may belong to another file."""
     try:
         return pypdfium2.PdfDocument(data)
@@ -55,11 +55,11 @@ def unlocked(data: bytes, password: str | None) -> Any:
         return pypdfium2.PdfDocument(data, password)
 
 
-class Pictures:
+class PdfRenderer:
     """Renders and inspects pages with PDFium, whichever engine reads their text."""
 
     def __init__(self, data: bytes, password: str | None) -> None:
-        self._pdf = unlocked(data, password)
+        self._pdf = open_pdfium_document(data, password)
 
     def has_hidden_text(self, number: int) -> bool:
         """Return whether most of the page's text is invisible or under an image, as a scanner's OCR text is."""
@@ -75,7 +75,7 @@ class Pictures:
                     hidden_count = text_count
             return 2 * hidden_count > text_count
 
-    def measure(self, number: int) -> tuple[float | None, float, float]:
+    def measure_page(self, number: int) -> tuple[float | None, float, float]:
         """Return the DPI of the page's largest image (None unless it is a scan), and the page's size in points."""
         with closing(self._pdf[number - 1]) as page:
             images = [
@@ -87,7 +87,7 @@ class Pictures:
             width, height = page.get_size()
             return POINTS_PER_INCH * (pixel_width * pixel_height / area) ** 0.5 if is_scan else None, width, height
 
-    def draw(self, number: int, dpi: float) -> Image.Image:
+    def render(self, number: int, dpi: float) -> Image.Image:
         with closing(self._pdf[number - 1]) as page:
             image: Image.Image = page.render(dpi / POINTS_PER_INCH, rev_byteorder=True).to_pil()
             return image

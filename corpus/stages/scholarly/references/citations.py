@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpus.model.document import Block, Citation, Reference
-from corpus.stages.scholarly.names import surname_of
+from corpus.stages.scholarly.names import extract_surname
 from corpus.stages.scholarly.references.bibliography import ENTRY_NUMBER
 from corpus.stages.scholarly.words import exact_pattern, fold_text
 
@@ -45,7 +45,7 @@ def find_citations(blocks: Sequence[Block], references: Sequence[Reference]) -> 
     for index, reference in entries:
         if reference.year and (names := reference.authors or reference.editors):
             suffix = re.search(rf"{reference.year}([a-z])\b", reference.text)
-            surnames = [fold_text(surname_of(name)) for name in names]
+            surnames = [fold_text(extract_surname(name)) for name in names]
             by_year[reference.year].append(_AuthorYearEntry(index, surnames, suffix[1] if suffix else ""))
     prose = [(index, block.text) for index, block in enumerate(blocks) if block.zone == "body" and block.is_prose]
     has_footnotes = any(block.kind == "footnote" for block in blocks)

@@ -4,12 +4,12 @@ from functools import cache
 
 from corpus.values.lexicon import load_lexicon
 from corpus.values.tokens import PhraseLookup, phrase_set, word_set
-from corpus.words import words_of
+from corpus.words import load_words
 
 
 class TableWords:
     def __init__(self, language: str) -> None:
-        words = words_of(language)["tables"]
+        words = load_words(language)["tables"]
         scales = [
             (word, multiplier)
             for word, multiplier in load_lexicon(language).numbers.scales.items()

@@ -1,0 +1,89 @@
+"""Counts over rows: for the summary of a run, and for `corpus status`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from corpus.model.document import TRACEBACK, Content, Document, ModelUse, Problem
+from corpus.store.dataset import DatasetFolder
+from corpus.store.parts import open_part
+
+
+class RowSummary(NamedTuple):
+    """The small columns of a row, which is all that the driver needs to know about it."""
+
+    source: str
+    status: str
+    language: str | None
+    pages: int | None
+    token_count: int
+    error: Problem | None
+    warnings: set[str]  # their kinds
+    models: list[ModelUse]
+    content: Content | None
+    traceback: str | None = None
+
+    @classmethod
+    def from_document(cls, document: Document) -> Self:
+        tokens = len(document.annotation.tokens) if document.annotation else 0
+        warnings = {warning.kind for warning in document.warnings}
+        return cls(
+            document.source,
+            document.status,
+            document.language,
+            document.pages,
+            tokens,
+            document.error,
+            warnings,
+            document.models,
+            document.content,
+            find_traceback(document.warnings) if TRACEBACK in warnings else None,
+        )
+
+
+@dataclass
+class Statistics:
+    statuses: Counter[str] = field(default_factory=Counter)
+    pages: int = 0
+    tokens: int = 0
+    languages: Counter[str] = field(default_factory=Counter)
+    warnings: Counter[str] = field(default_factory=Counter)  # documents, by kind
+    models: Counter[ModelUse] = field(default_factory=Counter)
+    content: Counter[str] = field(default_factory=Counter)  # tokens, by class of block
+    failures: list[RowSummary] = field(default_factory=list)
+    seconds: Counter[str] = field(default_factory=Counter)  # by stage
+
+    def add(self, row: RowSummary) -> None:
+        self.statuses[row.status] += 1
+        if row.status == "ok":
+            self.pages += row.pages or 0
+            self.tokens += row.token_count
+            self.languages[row.language or "und"] += 1
+            self.warnings.update(row.warnings)
+            self.models.update(row.models)
+            if content := row.content:
+                self.content.update(
+                    {name: round(content.tokens * getattr(content, name)) for name in content._fields[1:]}
+                )
+        elif row.status == "failed" and row.error:
+            self.failures.append(row)
+
+
+def dataset_statistics(dataset: DatasetFolder) -> Statistics:
+    statistics = Statistics()
+    for location in dataset.parts():
+        with open_part(location) as part:
+            statistics.seconds.update(part.seconds)
+            for row in part.columns(list(RowSummary._fields[:-1])).to_pylist():
+                row["error"] = Problem(**row["error"]) if row["error"] else None
+                row["content"] = Content(**row["content"]) if row["content"] else None
+                warnings = [Problem(**warning) for warning in row["warnings"]]
+                row["warnings"], row["traceback"] = {warning.kind for warning in warnings}, find_traceback(warnings)
+                row["models"] = [ModelUse(**use) for use in row["models"]]
+                statistics.add(RowSummary(**row))
+    return statistics
+
+
+def find_traceback(warnings: Iterable[Problem]) -> str | None:
+    return next((warning.message for warning in warnings if warning.kind == TRACEBACK), None)
