@@ -18,6 +18,8 @@ Connection: TypeAlias = duckdb.DuckDBPyConnection
 BATCH_ROWS = 100_000
 # DuckDB must not download extensions or write temporary files.
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+# While a dataset is being migrated, its parts have different columns.
+_READ_OPTIONS = "filename = true, hive_partitioning = false, union_by_name = true"
 
 
 @contextmanager
@@ -46,7 +48,7 @@ def create_dataset_view(connection: Connection, selection: Selection, parts: Seq
     if selection.languages:
         conditions.append(f"language in ({', '.join(map(quote_sql, selection.languages))})")
     connection.execute(
-        f"create or replace view dataset as from read_parquet([{files}], filename = true, hive_partitioning = false, union_by_name = true)"
+        f"create or replace view dataset as from read_parquet([{files}], {_READ_OPTIONS})"
         f" where {' and '.join(conditions) or 'true'}"
     )
 

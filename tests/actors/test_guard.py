@@ -71,7 +71,7 @@ def test_abort_reaches_the_caller():
 
 
 def test_a_stuck_child_dies_with_its_supervisor():
-    script = "from tests.actors.test_guard import *; run('spin', budget=Budget(600, 10**9))"
+    script = "from tests.actors.test_guard import *; run('spin', limits=GuardLimits(600, 10**9))"
     supervisor = psutil.Popen([sys.executable, "-c", script], cwd=ROOT, stderr=subprocess.DEVNULL)
     (child,) = wait_for(supervisor.children)
     wait_for(lambda: child.cpu_times().user > 0.5)
