@@ -47,7 +47,9 @@ def use_temporary_cache(tmp_path, monkeypatch):
 )
 def test_the_longest_gazetteer_entry_wins_in_any_file_format(tmp_path, content):
     (file := tmp_path / "places.csv").write_text(content, "utf-16")
-    annotation = annotate()
+    annotation = annotate(
+        "Da Villa d'Este a Sant’Agata c'è una Villa, una villa e un Villaggio.", "it", gazetteers=[str(file)]
+    )
     assert gazetteer_entities(annotation) == [
         ("Villa d'Este", "SITE", "2"),
         ("Sant’Agata", "TOWN", None),
