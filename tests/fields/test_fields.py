@@ -15,7 +15,7 @@ from corpus.resources.records import Resources
 from corpus.stages.fields.extraction import fill_fields
 from corpus.stages.fields.template import parse_template
 from corpus.stages.fields.text import DocumentText
-from corpus.store.record import annotated
+from corpus.store.record import to_annotated_document
 from tests.support import ROOT, corpus, rows_of, structure_of
 
 DEEDS = Path(__file__).parent / "deeds"
@@ -229,5 +229,5 @@ def test_a_corrupted_template_either_works_or_raises_a_usage_error(changes):
         lines[number] = lines[number][:offset] + text + lines[number][offset:] if text else ""
     with contextlib.suppress(UsageError):
         document = api.process(LEASE / "lease.txt", settings={"language": "en"})
-        fill_fields(result := annotated(document), [parse_template("lease", "\n".join(lines))])
+        fill_fields(result := to_annotated_document(document), [parse_template("lease", "\n".join(lines))])
         assert all(result.blocks[field.block].text[field.start : field.end] == field.text for field in result.fields)
