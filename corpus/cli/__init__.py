@@ -1,12 +1,38 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The command line. Each command imports what it needs only when it runs, so that `--help` is fast.
+
+Each command has a module of the same name, except `corpus schema`, which is in `export`. The other modules are:
+
+options         the options that several commands share
+exit_status     the exit statuses, and how errors are reported
+progress        the progress bar of a run
+summary         the summary of a run or a dataset
+service_setup   setup code for `serve`, `worker` and `send`
+job             the entry point that `corpus submit` starts on the cluster
+"""
 
 import typer
 
-from corpus.cli import bench, draw, export, fields, models, run, search, serve, status, submit, tables, train, view
+from corpus.cli import (
+    bench,
+    draw,
+    export,
+    fields,
+    models,
+    run,
+    search,
+    send,
+    serve,
+    status,
+    submit,
+    tables,
+    train,
+    view,
+    worker,
+)
 from corpus.cli.exit_status import report_errors
 
 app = typer.Typer(
-    help="Turn a heap of documents into one annotated, queryable Parquet dataset.",
+    help="Turn a collection of documents into one annotated, queryable Parquet dataset.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -20,8 +46,8 @@ app.command()(export.schema)
 app.command()(search.search)
 app.command()(view.view)
 app.command()(serve.serve)
-app.command()(serve.worker)
-app.command()(serve.send)
+app.command()(worker.worker)
+app.command()(send.send)
 app.command()(tables.tables)
 app.command()(draw.draw)
 app.command()(bench.bench)
@@ -31,8 +57,8 @@ app.add_typer(fields.app, name="fields")
 app.add_typer(train.app, name="train")
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
+def _show_version(requested: bool) -> None:
+    if requested:
         from corpus import __version__
 
         print(__version__)
@@ -40,7 +66,7 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _global_options(
     version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
 ) -> None:
     pass

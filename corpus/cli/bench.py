@@ -1,4 +1,4 @@
-"""`corpus bench`"""
+"""The command `corpus bench`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,7 @@ from corpus.errors import RunError, UsageError
 if TYPE_CHECKING:
     from corpus.bench.report import Report
 
-SECONDS_A_WORKER = 8.0  # of sample, by default
+SAMPLE_SECONDS_PER_WORKER = 8.0  # The default sample holds this much work for each worker.
 
 
 @options.with_option_groups
@@ -19,15 +19,25 @@ def bench(
     inputs: options.Inputs,
     out: Annotated[Path, typer.Option("-o", "--out", metavar="REPORT", help="The folder for the report.")],
     config_options: options.ConfigOptions,
-    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Try up to N workers.")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Try up to N workers.  [default: as many as the cores and memory allow]"),
+    ] = None,
     seconds: Annotated[
         float | None,
-        typer.Option(min=0.1, metavar="S", help=f"Work in the sample.  [default: {SECONDS_A_WORKER:g} a worker]"),
+        typer.Option(
+            min=0.1,
+            metavar="S",
+            help=f"Size of the sample, in seconds of work on one core.  [default: {SAMPLE_SECONDS_PER_WORKER:g} per worker]",
+        ),
     ] = None,
-    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Runs of each setup.")] = 2,
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Number of times to run each setup.")] = 2,
 ) -> None:
-    """Time a sample of your documents, sequentially and on 1 to N workers. Says which settings to use, and how
-    long the whole corpus will take."""
+    """Find the fastest settings for your documents.
+
+    A sample of the documents is timed sequentially and on 1 to N workers. The report recommends settings, and
+    estimates how long the whole corpus will take.
+    """
     config = config_options.load(workers)
     from actors.capacity import affordable_workers
     from corpus.bench.experiment import measure
@@ -42,7 +52,7 @@ def bench(
     from corpus.runs.tasks import document_task
     from corpus.util.location import Location
 
-    items = [
+    tasks = [
         document_task(item, config.annotate.enabled) for item in find_inputs(inputs, Location.parse(str(out))).values()
     ]
     try:
@@ -52,21 +62,22 @@ def bench(
     with ProgressDisplay() as display:
         compile_kernels(collect_resources(config, display), display.on_compiling)
     workers = config.run.workers or affordable_workers(WORKER_BYTES)
-    request, seconds = RunRequest([], "", config, password=pdf_password()), seconds or SECONDS_A_WORKER * workers
-    report = measure(request, items, workers, seconds, repeats, lambda line: typer.echo(line, err=True))
+    request = RunRequest([], "", config, password=pdf_password())
+    seconds = seconds or SAMPLE_SECONDS_PER_WORKER * workers
+    report = measure(request, tasks, workers, seconds, repeats, lambda line: typer.echo(line, err=True))
     write_report(report, out)
-    _show(report, out)
+    _print_report(report, out)
     if not all(setup.same_rows for setup in report.setups):
-        raise RunError("Not all setups gave the same rows.")
+        raise RunError("The setups did not all produce the same rows. See the report for details.")
 
 
-def _show(report: "Report", folder: Path) -> None:
+def _print_report(report: "Report", folder: Path) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
     from corpus.bench.render import duration
 
-    headings = ("docs/s", "pages/s", "tokens/s", "speed-up", "effic.", "start-up")
+    headings = ("docs/s", "pages/s", "tokens/s", "speed-up", "efficiency", "start-up")
     table = Table("setup", *(Column(heading, justify="right") for heading in headings), box=None, pad_edge=False)
     for setup in report.setups:
         rates = (
@@ -81,6 +92,8 @@ def _show(report: "Report", folder: Path) -> None:
     advice = report.advice
     print(advice.bottleneck, *advice.notes, sep="\n")
     print(f"The whole corpus: about {duration(advice.best.seconds)} here ({advice.best.name}).")
-    if projected := [f"{one.name} {duration(one.seconds)}" for one in advice.forecasts if one.projected]:
-        print(f"Projected: {', '.join(projected)}.")
+    if projected := [
+        f"{forecast.name} {duration(forecast.seconds)}" for forecast in advice.forecasts if forecast.projected
+    ]:
+        print(f"Projected for more cores: {', '.join(projected)}.")
     print(f"Settings: --config {folder / 'recommended.toml'}\nReport: {folder / 'report.html'}")

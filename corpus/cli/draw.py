@@ -1,4 +1,4 @@
-"""`corpus draw`"""
+"""The command `corpus draw`."""
 
 import re
 from pathlib import Path
@@ -25,7 +25,10 @@ def draw(
     settings: options.Settings = None,
     pdf_engine: options.PdfEngine = None,
 ) -> None:
-    """Draw the result of layout analysis on each page: the blocks, their kinds and order, and the cells of tables."""
+    """Draw the result of layout analysis on a document's pages.
+
+    The images show the blocks, their kinds and reading order, and the cells of tables.
+    """
     from corpus.config import pdf_password
     from corpus.view.draw import draw_pages
     from corpus.view.render import RENDERABLE_FORMATS

@@ -1,4 +1,4 @@
-"""How a command ends."""
+"""The exit statuses of the commands, and how their errors are reported."""
 
 import io
 import signal
@@ -14,9 +14,10 @@ RUN_FAILED, USAGE_ERROR, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
 
 @contextmanager
 def report_errors() -> Iterator[None]:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as tidily as on Ctrl-C
+    """Turn an expected error into a message on standard error and an exit status, without a traceback."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # SIGTERM then cleans up in the same way as Ctrl-C.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")  # The terminal's encoding may not cover a file's name.
     try:
         yield
     except (UsageError, RunError, AbortError) as error:

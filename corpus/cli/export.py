@@ -23,7 +23,7 @@ def export(
         Option(
             "--table",
             metavar="NAME",
-            help="Export only this table, such as cells (parquet, csv and xlsx only). Can be repeated.",
+            help="Export only this table, such as cells (parquet, csv and xlsx only). Repeatable.",
         ),
     ] = None,
     group_by: Annotated[
@@ -55,8 +55,13 @@ def export(
         )
 
 
-def schema(name: Annotated[Literal["json", "xml"], Argument(metavar="json|xml")]) -> None:
-    """Print the JSON Schema of the formats json and jsonl, or the XSD of xml."""
+def schema(
+    name: Annotated[Literal["json", "xml"], Argument(metavar="json|xml", help="The format whose schema to print.")],
+) -> None:
+    """Print the schema of an export format.
+
+    The formats json and jsonl share one JSON Schema. The format xml has an XSD.
+    """
     from corpus.export.schemas import build_json_schema, build_xsd
 
     print(build_json_schema() if name == "json" else build_xsd(), end="")

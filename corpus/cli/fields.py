@@ -1,4 +1,4 @@
-"""`corpus fields`"""
+"""The commands under `corpus fields`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,64 +14,82 @@ if TYPE_CHECKING:
     from corpus.model.document import Document
     from corpus.stages.fields.extraction import FieldResult
 
-app = typer.Typer(
-    help="Try a template on the documents of a dataset, without a new run.", rich_markup_mode=None, no_args_is_help=True
-)
+app = typer.Typer(help="Try a template on a dataset, without a new run.", rich_markup_mode=None, no_args_is_help=True)
 
 
 @app.command()
 def explain(
     out: options.Dataset,
-    source: Annotated[str, typer.Argument(metavar="DOCUMENT", help="A part of its path.")],
+    source: Annotated[str, typer.Argument(metavar="DOCUMENT", help="Any part of the document's path.")],
     templates: options.Templates = None,
 ) -> None:
-    """Say why each field of a document got its value, or none."""
-    document, outcomes = next(_filled(out, source, templates), (None, []))
+    """Explain why each field of a document has its value, or none."""
+    document, results = next(_extract_fields(out, source, templates), (None, []))
     if document is None:
         raise UsageError(f"{out} has no document with {source!r} in its path.")
     print(document.source)
     fields = iter(document.fields)
-    for outcome in outcomes:
-        print(f"\n{outcome.name} [{outcome.item}]" + ("" if outcome.chosen else ": no value"))
-        for own in [next(fields) for _ in outcome.chosen]:
-            place = f"page {own.page}" if own.page else f"block {own.block}"
-            print(f"  = {own.value}, from {own.text!r} ({place})" + (f"; REVIEW: {own.reason}" if own.review else ""))
-        for note in outcome.notes:
+    for result in results:
+        print(f"\n{result.name} [{result.item}]" + ("" if result.chosen else ": no value"))
+        for field in [next(fields) for _ in result.chosen]:
+            place = f"page {field.page}" if field.page else f"block {field.block}"
+            review_note = f"; REVIEW: {field.reason}" if field.review else ""
+            print(f"  = {field.value}, from {field.text!r} ({place}){review_note}")
+        for note in result.notes:
             print(f"    {note}")
-    if not outcomes:
+    if not results:
         print(document.warnings[-1].message)
 
 
 @app.command()
 def score(
     out: options.Dataset,
-    gold_file: Annotated[Path, typer.Argument(metavar="GOLD", exists=True, dir_okay=False, help="JSON lines.")],
+    gold_file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="GOLD",
+            exists=True,
+            dir_okay=False,
+            help="A JSON Lines file with the correct values of each document.",
+        ),
+    ],
     templates: options.Templates = None,
 ) -> None:
-    """Compare a template's values with your own, field by field."""
+    """Compare the extracted fields with the correct values.
+
+    For each field, the table shows the number of values that were expected, found and correct, and the F1 score. It
+    also shows how many values were not marked for review (unmarked), and how many of those are wrong.
+    """
     from corpus.stages.fields.score import count_matches, read_gold
 
-    gold = {own.file: own for own in read_gold(gold_file)}
+    gold = {gold_document.file: gold_document for gold_document in read_gold(gold_file)}
     counts: Counter[tuple[str, str]] = Counter()
-    for document, _ in _filled(out, "", templates):
+    for document, _ in _extract_fields(out, "", templates):
         parts = document.source.split("/")
-        if name := next((own for k in range(len(parts)) if (own := "/".join(parts[k:])) in gold), None):
+        path_suffixes = ("/".join(parts[start:]) for start in range(len(parts)))
+        if name := next((suffix for suffix in path_suffixes if suffix in gold), None):
             counts += count_matches(gold.pop(name), document.fields)
-    for absent in gold.values():
-        typer.echo(f"{absent.file} is not in {out}, or failed; its fields count as missed.", err=True)
-        counts += count_matches(absent, [])
+    for missing in gold.values():
+        typer.echo(f"{missing.file} is not in {out}, or it failed. Its fields count as missed.", err=True)
+        counts += count_matches(missing, [])
     names = dict.fromkeys(name for name, _ in counts)
-    for (_, fact), count in list(counts.items()):
-        counts["all", fact] += count
-    print(f"{'field':32}{'wanted':>7}{'found':>7}{'right':>7}{'F1':>7}{'unmarked':>10}{'of them wrong':>15}")
+    for (_, measure), count in list(counts.items()):
+        counts["all", measure] += count
+    print(
+        f"{'field':32}{'expected':>9}{'found':>7}{'correct':>9}{'F1':>7}{'unmarked':>10}{'of them unmarked_wrong':>15}"
+    )
     for name in (*names, "all"):
-        wanted, found, right, sure, wrong = (
-            counts[name, own] for own in ("gold", "found", "correct", "unmarked", "unmarked_wrong")
+        expected, found, correct, unmarked, unmarked_wrong = (
+            counts[name, measure] for measure in ("gold", "found", "correct", "unmarked", "unmarked_wrong")
         )
-        print(f"{name:32}{wanted:7}{found:7}{right:7}{2 * right / (wanted + found or 1):7.3f}{sure:10}{wrong:15}")
+        f1 = 2 * correct / (expected + found or 1)
+        print(f"{name:32}{expected:9}{found:7}{correct:9}{f1:7.3f}{unmarked:10}{unmarked_wrong:15}")
 
 
-def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["Document", list["FieldResult"]]]:
+def _extract_fields(
+    out: str, source: str, templates: list[str] | None
+) -> Iterator[tuple["Document", list["FieldResult"]]]:
+    """Apply the templates to each successful document whose path contains `source`, and yield the results."""
     from corpus.config import load_config
     from corpus.pipeline import find_providers
     from corpus.resources.records import Resources
@@ -81,7 +99,7 @@ def _filled(out: str, source: str, names: list[str] | None) -> Iterator[tuple["D
     from corpus.store.record import to_annotated_document
     from corpus.store.selection import Selection
 
-    stage = FillFields(load_config("legal", {"fields.templates": names} if names else {}), Resources())
+    stage = FillFields(load_config("legal", {"fields.templates": templates} if templates else {}), Resources())
     with DatasetFolder.reading(out) as dataset:
         for provider in find_providers(stage):
             dataset.require(provider.name, "The template")

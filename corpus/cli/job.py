@@ -1,4 +1,4 @@
-"""What `corpus submit` starts on the cluster: `python -m corpus.cli.job NAME [--log]`.
+"""The entry point that `corpus submit` starts on the cluster: `python -m corpus.cli.job NAME [--log]`.
 
 NAME is the uploaded folder that holds the request.
 """

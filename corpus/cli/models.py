@@ -1,4 +1,4 @@
-"""`corpus models`"""
+"""The commands under `corpus models`."""
 
 import re
 from typing import Annotated
@@ -7,10 +7,10 @@ import typer
 
 from corpus.errors import UsageError
 
-app = typer.Typer(
-    help="List, add and remove the spaCy pipelines of languages, and the data for OCR.", rich_markup_mode=None
-)
-Languages = Annotated[list[str], typer.Argument(metavar="CODE...", help="Languages, such as de or pt; or ocr.")]
+app = typer.Typer(help="List, add and remove spaCy pipelines and OCR data.", rich_markup_mode=None)
+Languages = Annotated[
+    list[str], typer.Argument(metavar="CODE...", help="Language codes such as de or pt, or `ocr` for the OCR data.")
+]
 
 
 @app.callback(invoke_without_command=True)
@@ -29,12 +29,13 @@ def list_models() -> None:
     for language, model in models.items():
         print(f"{language:<4}{model.name:<28}{model.licence:<20}{model.folder}")
     for language in missing_default_languages(models, None):
-        print(f"{language:<4}{OFFICIAL_MODELS[language]:<28}(fetched by the first run that annotates)")
-    data = find_ocr_data()
-    print(
-        f"{OCR:<4}{data.name:<28}{data.licence:<20}{data.folder}" if data else f"{OCR:<32}(fetched for the first scan)"
-    )
-    print("`corpus models add CODE` fetches:", *sorted(OFFICIAL_MODELS.keys() - models.keys()))
+        print(f"{language:<4}{OFFICIAL_MODELS[language]:<28}(will be downloaded by the first run that annotates)")
+    ocr_data = find_ocr_data()
+    if ocr_data:
+        print(f"{OCR:<4}{ocr_data.name:<28}{ocr_data.licence:<20}{ocr_data.folder}")
+    else:
+        print(f"{OCR:<32}(will be downloaded for the first scan)")
+    print("`corpus models add CODE` can download:", *sorted(OFFICIAL_MODELS.keys() - models.keys()))
 
 
 @app.command()
@@ -42,10 +43,17 @@ def add(
     languages: Languages,
     source: Annotated[
         str | None,
-        typer.Option("--from", metavar="PIPELINE", help="A folder, an installed package, or an official name."),
+        typer.Option(
+            "--from",
+            metavar="PIPELINE",
+            help="Use this pipeline: a folder, an installed package, or the name of an official spaCy pipeline.",
+        ),
     ] = None,
 ) -> None:
-    """Fetch the official pipeline of each language, or use the one given."""
+    """Add a pipeline for each language to the cache.
+
+    The language's official spaCy pipeline is downloaded, unless --from names another one.
+    """
     from corpus.cli.progress import ProgressDisplay
     from corpus.resources.ocr_data import OCR, add_ocr_data
     from corpus.resources.records import Resources
@@ -53,29 +61,28 @@ def add(
     from corpus.runs.kernels import compile_kernels
 
     with ProgressDisplay() as display:
-        for language in _checked(languages):
-            model = (
-                add_ocr_data(display.on_downloading)
-                if language == OCR
-                else add_model(language, source, display.on_downloading)
-            )
+        for language in _parse_language_codes(languages):
+            if language == OCR:
+                model = add_ocr_data(display.on_downloading)
+            else:
+                model = add_model(language, source, display.on_downloading)
             display.on_downloaded(language, model)
             compile_kernels(Resources(pipelines={} if language == OCR else {language: model}), display.on_compiling)
 
 
 @app.command()
 def remove(languages: Languages) -> None:
-    """Delete pipelines from the cache. Those languages then get tokens and sentences alone."""
+    """Delete pipelines from the cache. Text in those languages is then only split into tokens and sentences."""
     from corpus.resources.spacy_models import remove_model
 
-    for language in _checked(languages):
+    for language in _parse_language_codes(languages):
         if not remove_model(language):
             raise UsageError(f"The cache has no pipeline for {language}.")
         print(f"Removed {language}.")
 
 
-def _checked(languages: list[str]) -> list[str]:
+def _parse_language_codes(languages: list[str]) -> list[str]:
     for language in languages:
         if not re.fullmatch("[A-Za-z]{2,3}", language):
-            raise UsageError(f"{language!r} is not a language code such as de or pt. A pipeline goes after --from.")
+            raise UsageError(f"{language!r} is not a language code such as de or pt. To name a pipeline, use --from.")
     return [language.lower() for language in languages]

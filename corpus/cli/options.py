@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from typer import Argument, Option
@@ -43,6 +44,20 @@ Templates = Annotated[
 ]
 RetryFailed = Annotated[bool, Option("--retry-failed", help="Also redo the inputs that failed or were skipped.")]
 Log = Annotated[str | None, Option(metavar="FILE", help="Append tracebacks and the workers' output to this file.")]
+SharedInputFolder = Annotated[
+    Path, Argument(metavar="IN", help="The folder of documents that clients and workers share.")
+]
+BrokerUrl = Annotated[
+    str | None,
+    Option(
+        "--broker",
+        metavar="URL",
+        help="The broker's amqp:// or amqps:// URL.  [default: CORPUS_BROKER, or else a broker on this machine]",
+    ),
+]
+QueueName = Annotated[
+    str, Option(metavar="NAME", help="The queue for requests. The names of the other queues start with this name.")
+]
 
 
 class ConfigOptions(NamedTuple):
@@ -61,7 +76,7 @@ class ConfigOptions(NamedTuple):
     def load(self, workers: int | None = None) -> "Config":
         from corpus.config import load_config, parse_override
 
-        named = {
+        from_options = {
             "language": self.language,
             "read.pdf_engine": self.pdf_engine,
             "ocr.enabled": False if self.no_ocr else None,
@@ -70,7 +85,9 @@ class ConfigOptions(NamedTuple):
             "run.workers": workers,
         }
         overrides = dict(map(parse_override, self.settings or []))
-        return load_config(self.preset, overrides | {key: value for key, value in named.items() if value is not None})
+        return load_config(
+            self.preset, overrides | {key: value for key, value in from_options.items() if value is not None}
+        )
 
 
 class ExecutorOptions(NamedTuple):

@@ -1,4 +1,4 @@
-"""`corpus run`"""
+"""The command `corpus run`."""
 
 import sys
 import time
@@ -47,18 +47,18 @@ def run(
 
 
 def execute(request: "RunRequest") -> None:
-    skip_pandas()
+    """Run the request with a progress display, print the summary, and exit with an error status if needed."""    skip_pandas()
     from corpus.cli.progress import ProgressDisplay
     from corpus.cli.summary import print_summary
     from corpus.runs import driver
 
-    began = time.monotonic()
+    start_time = time.monotonic()
     try:
         with ProgressDisplay() as display:
             summary = driver.run(request, display)
     except KeyboardInterrupt:
         typer.echo("Interrupted. Finished work is saved. Run the same command to finish the job.", err=True)
         sys.exit(INTERRUPTED)
-    print_summary(summary, request.out, time.monotonic() - began)
+    print_summary(summary, request.out, time.monotonic() - start_time)
     if summary.statistics.statuses["failed"] or summary.failed_before:
         sys.exit(SOME_FAILED)

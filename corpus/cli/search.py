@@ -23,7 +23,9 @@ MAX_NAME_WIDTH, MAX_CELL_WIDTH = 32, 70  # characters
 
 def search(
     out: options.Dataset,
-    query: Annotated[str, Argument(metavar="QUERY")] = "",
+    query: Annotated[
+        str, Argument(metavar="QUERY", help="A word, a pattern of tokens as in the examples, or SQL with --sql.")
+    ] = "",
     attribute: Annotated[
         str | None,
         Option(

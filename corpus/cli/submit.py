@@ -1,4 +1,4 @@
-"""`corpus submit`"""
+"""The commands under `corpus submit`."""
 
 import sys
 import time
@@ -15,18 +15,24 @@ if TYPE_CHECKING:
     from actors.jobs import JobsClient, JobState
 
 DIAGNOSTICS_PREFIX = "log| "  # starts each line of a job's output that is meant for the file of --log
+POLL_SECONDS = 0.5  # the pause between checks of whether a job has ended
 DEFAULT_ADDRESS = "http://127.0.0.1:8265"
-Address = Annotated[str, typer.Option(metavar="URL", envvar="RAY_API_SERVER_ADDRESS", help="The cluster's Jobs API.")]
-Job = Annotated[str, typer.Argument(metavar="JOB", help="The name that submitting printed.")]
+JobsApiAddress = Annotated[
+    str, typer.Option(metavar="URL", envvar="RAY_API_SERVER_ADDRESS", help="The URL of the cluster's Ray Jobs API.")
+]
+JobName = Annotated[str, typer.Argument(metavar="JOB", help="The job's name, as printed by `corpus submit`.")]
 
 
 class _RunByDefault(TyperGroup):
+    """Treats `corpus submit ARGS` as `corpus submit run ARGS`, unless ARGS starts with a subcommand."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        named = args[:1] and args[0] in self.commands
-        return super().parse_args(ctx, args if named else ["run", *args])
+        if not args or args[0] not in self.commands:
+            args = ["run", *args]
+        return super().parse_args(ctx, args)
 
 
-app = typer.Typer(cls=_RunByDefault, help="Hand a run to a Ray cluster; see its status and log, or stop it.")
+app = typer.Typer(cls=_RunByDefault, help="Submit a run to a Ray cluster, and follow or stop it.")
 
 
 @app.command()
@@ -35,17 +41,25 @@ def run(
     inputs: options.Inputs,
     out: options.Out,
     config_options: options.ConfigOptions,
-    address: Address = DEFAULT_ADDRESS,
+    address: JobsApiAddress = DEFAULT_ADDRESS,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use at most N workers.")] = None,
     retry_failed: options.RetryFailed = False,
     log: options.Log = None,
     detach: Annotated[bool, typer.Option("--detach", help="Return as soon as the work has started.")] = False,
-    python: Annotated[str, typer.Option(metavar="PATH", help="The interpreter on the cluster.")] = "python",
+    python: Annotated[
+        str, typer.Option(metavar="PATH", help="The Python interpreter to use on the cluster.")
+    ] = "python",
 ) -> None:
-    """Hand a run to a Ray cluster, with the code, settings and models from this machine, and follow its log.
+    """Submit a run to a Ray cluster, and follow its log.
 
-    Every node must see INPUT and OUT. A token is taken from RAY_AUTH_TOKEN. For a job that was submitted
-    earlier: corpus submit status JOB, corpus submit logs JOB, corpus submit stop JOB.
+    The code, settings and models are uploaded from this machine. Every node must have access to INPUT and OUT. The
+    cluster's token is read from RAY_AUTH_TOKEN.
+
+    \b
+    To manage a job that was submitted earlier:
+      corpus submit status JOB
+      corpus submit logs JOB
+      corpus submit stop JOB
     """
     config = config_options.load(workers)
     from actors.jobs import JobsClient
@@ -54,91 +68,98 @@ def run(
     from corpus.runs.cluster.submit import submit
     from corpus.runs.request import RunRequest
 
-    jobs, request = (
-        JobsClient(address),
-        RunRequest(inputs, out, config, retry_failed=retry_failed, password=pdf_password()),
-    )
+    client = JobsClient(address)
+    request = RunRequest(inputs, out, config, retry_failed=retry_failed, password=pdf_password())
     with log_to_file(log):
         with ProgressDisplay() as display:
-            job = submit(request, jobs, python, display, with_log=bool(log))
+            job = submit(request, client, python, display, with_log=bool(log))
         print(f"Submitted {job}", flush=True)
-        _follow(jobs, job, until_started=detach)
+        _follow_log(client, job, until_started=detach)
 
 
 @app.command()
-def status(job: Job, address: Address = DEFAULT_ADDRESS) -> None:
-    """Show how far a job is."""
+def status(job: JobName, address: JobsApiAddress = DEFAULT_ADDRESS) -> None:
+    """Show a job's status and progress."""
     from actors.jobs import JobsClient
 
-    jobs = JobsClient(address)
-    state = jobs.state(job)
-    print(f"{job}: {_in_words(state)}", *(jobs.log(job)[-1:] if not state.ended else []), sep="\n")
+    client = JobsClient(address)
+    state = client.state(job)
+    lines = [f"{job}: {_describe_state(state)}"]
+    if not state.ended:
+        lines += client.log(job)[-1:]
+    print(*lines, sep="\n")
 
 
 @app.command()
 def logs(
-    job: Job,
-    address: Address = DEFAULT_ADDRESS,
-    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the job ends.")] = False,
+    job: JobName,
+    address: JobsApiAddress = DEFAULT_ADDRESS,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new lines until the job ends.")] = False,
 ) -> None:
     """Show a job's log."""
     from actors.jobs import JobsClient
 
     if follow:
-        _follow(JobsClient(address), job, until_started=False)
+        _follow_log(JobsClient(address), job, until_started=False)
     else:
         print(*JobsClient(address).log(job), sep="\n")
 
 
 @app.command()
-def stop(job: Job, address: Address = DEFAULT_ADDRESS) -> None:
-    """Stop a job. What it has done is safe, and submitting it again finishes it."""
+def stop(job: JobName, address: JobsApiAddress = DEFAULT_ADDRESS) -> None:
+    """Stop a job. Finished work is saved. Submit the same run again to finish it."""
     from actors.jobs import JobsClient
 
-    jobs = JobsClient(address)
-    jobs.stop(job)
-    print(f"{job}: {_in_words(_ended(jobs, job))}")
+    client = JobsClient(address)
+    client.stop(job)
+    print(f"{job}: {_describe_state(_wait_until_ended(client, job))}")
 
 
-def _follow(jobs: "JobsClient", job: str, until_started: bool) -> None:
-    """Ends with the job's own exit status, if it waits that long."""
-    from corpus.cli.progress import STARTING
+def _follow_log(client: "JobsClient", job: str, until_started: bool) -> None:
+    """Print the job's log until the job ends, and then exit with the job's exit status.
 
-    left = False
+    With `until_started`, return as soon as the job starts to process documents.
+    """
+    from corpus.cli.progress import START_LINE_PREFIX
 
-    def heard(line: str) -> bool:
-        nonlocal left
+    has_detached = False
+
+    def on_line(line: str) -> bool:
+        """Print or log one line of the job's output, and return whether to keep following."""
+        nonlocal has_detached
         if line.startswith(DIAGNOSTICS_PREFIX):
             diagnostics.info("%s", line.removeprefix(DIAGNOSTICS_PREFIX))
             return True
         print(line, flush=True)
-        left = until_started and line.startswith(STARTING)
-        return not left
+        has_detached = until_started and line.startswith(START_LINE_PREFIX)
+        return not has_detached
 
-    goes_on = f"The job goes on. To follow it: corpus submit logs {job} --follow --address {jobs.address}"
+    follow_hint = (
+        f"The job is still running. To follow it, run: corpus submit logs {job} --follow --address {client.address}"
+    )
     try:
-        jobs.follow(job, heard)
+        client.follow(job, on_line)
     except KeyboardInterrupt:
-        print(goes_on, file=sys.stderr)
+        print(follow_hint, file=sys.stderr)
         sys.exit(INTERRUPTED)
-    if left:
-        print(goes_on)
+    if has_detached:
+        print(follow_hint)
         return
-    state = _ended(jobs, job)
+    state = _wait_until_ended(client, job)
     if state.exit_code not in (0, RUN_FAILED, USAGE_ERROR, SOME_FAILED):
-        print(f"{job}: {_in_words(state)}", file=sys.stderr)
+        print(f"{job}: {_describe_state(state)}", file=sys.stderr)
         sys.exit(RUN_FAILED)
     sys.exit(state.exit_code)
 
 
-def _ended(jobs: "JobsClient", job: str) -> "JobState":
-    while not (state := jobs.state(job)).ended:
-        time.sleep(0.5)
+def _wait_until_ended(client: "JobsClient", job: str) -> "JobState":
+    while not (state := client.state(job)).ended:
+        time.sleep(POLL_SECONDS)
     return state
 
 
-def _in_words(state: "JobState") -> str:
-    if state.exit_code == SOME_FAILED:  # to Ray, any status but 0 is a failure
+def _describe_state(state: "JobState") -> str:
+    if state.exit_code == SOME_FAILED:  # Ray reports every exit status except 0 as a failure.
         return "done, but some documents failed"
     if state.status == "FAILED":
         return f"failed. {state.message.partition(', last available logs')[0]}"

@@ -30,14 +30,18 @@ def print_summary(summary: "RunSummary", out: str, seconds: float) -> None:
         unchanged = count(summary.unchanged, "document")
         if summary.failed_before:
             unchanged += f"; {summary.failed_before:,} of them failed earlier (--retry-failed tries them again)"
-        print(_line("Unchanged", unchanged))
+        print(_format_line("Unchanged", unchanged))
     if summary.kept_after_failure:
         print(
-            _line("Kept", f"the earlier row of {count(summary.kept_after_failure, 'document')} that failed this time")
+            _format_line(
+                "Kept", f"the earlier row of {count(summary.kept_after_failure, 'document')} that failed this time"
+            )
         )
     if summary.left_from_earlier_release:
         rows = count(summary.left_from_earlier_release, "row")
-        print(_line("Kept", f"{rows} from an earlier release, for files that are gone or not among these inputs"))
+        print(
+            _format_line("Kept", f"{rows} from an earlier release, for files that are gone or not among these inputs")
+        )
     command = f"corpus status {shlex.quote(location)} --all"
     if any(row.traceback for row in statistics.failures):
         print(f"To see every failure with its traceback, run: {command}")
@@ -48,23 +52,25 @@ def print_summary(summary: "RunSummary", out: str, seconds: float) -> None:
 def describe(statistics: Statistics, max_failures: int | None) -> Iterator[str]:
     """Yield the lines of a summary. Without `max_failures`, every failure is listed, with its traceback."""
     statuses = ", ".join(f"{statistics.statuses[status]:,} {status}" for status in ("ok", "failed", "skipped"))
-    yield _line("Documents", f"{statistics.statuses.total():,}: {statuses}")
-    yield _line("Text", f"{count(statistics.pages, 'page')}, {count(statistics.tokens, 'token')}")
+    yield _format_line("Documents", f"{statistics.statuses.total():,}: {statuses}")
+    yield _format_line("Text", f"{count(statistics.pages, 'page')}, {count(statistics.tokens, 'token')}")
     if statistics.languages:
-        yield _line("Languages", _by_count(statistics.languages))
+        yield _format_line("Languages", _format_counts(statistics.languages))
     if total_tokens := statistics.content.total():
         shares = (f"{n / total_tokens:.0%} {name.replace('_', ' ')}" for name, n in statistics.content.items())
-        yield _line("Content", ", ".join(shares))
+        yield _format_line("Content", ", ".join(shares))
     if statistics.warnings:
-        yield _line("Warnings", f"{_by_count(statistics.warnings)} (numbers of documents; see the `warnings` column)")
+        yield _format_line(
+            "Warnings", f"{_format_counts(statistics.warnings)} (numbers of documents; see the `warnings` column)"
+        )
     if total := statistics.seconds.total():
         stages = (f"{name} {used:,.1f} s ({used / total:.0%})" for name, used in statistics.seconds.most_common())
-        yield _line("Time", ", ".join(stages))
+        yield _format_line("Time", ", ".join(stages))
     for note in _model_notes(statistics):
-        yield _line("Note", note)
+        yield _format_line("Note", note)
     failures = sorted((row.source, row.error, row.traceback) for row in statistics.failures if row.error)
     if failures:
-        yield _line("Failures", _by_count(Counter(error.kind for _, error, _ in failures)))
+        yield _format_line("Failures", _format_counts(Counter(error.kind for _, error, _ in failures)))
     for source, error, traceback in failures[:max_failures]:
         yield printable(f"  {source.rpartition('/')[0]}/{error.message}")
         if traceback and max_failures is None:
@@ -87,9 +93,9 @@ def _model_notes(statistics: Statistics) -> Iterator[str]:
         yield f"{use.name} ran {'through the slower nlp.pipe' if engine == 'spacy' else 'in 32 bits'},{cause}."
 
 
-def _by_count(counts: Counter[str]) -> str:
+def _format_counts(counts: Counter[str]) -> str:
     return ", ".join(f"{name} {number:,}" for name, number in counts.most_common())
 
 
-def _line(label: str, text: str) -> str:
+def _format_line(label: str, text: str) -> str:
     return f"{label:<10} {text}"

@@ -9,7 +9,10 @@ def tables(
     out: options.Dataset,
     source: options.SourceFilter = "",
 ) -> None:
-    """Print each table that has values as one line of JSON, with its numbers nested by row and then by period."""
+    """Print the numbers in a dataset's tables as JSON.
+
+    Each table that has values becomes one line, with its numbers nested by row and then by period.
+    """
     from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
     from corpus.values.nested import nested

@@ -1,4 +1,4 @@
-"""`corpus train`"""
+"""The commands under `corpus train`."""
 
 import shlex
 import sys
@@ -13,60 +13,73 @@ if TYPE_CHECKING:
     from corpus.train.common import TrainingScore
 
 app = typer.Typer(help="Train a model on your own labelled data.", rich_markup_mode=None, no_args_is_help=True)
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="The labelled data.")]
-Folder = Annotated[Path, typer.Option("-o", "--out", metavar="FOLDER", file_okay=False, help="Where the model goes.")]
+TrainingFiles = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="The labelled data.")
+]
+ModelFolder = Annotated[
+    Path, typer.Option("-o", "--out", metavar="FOLDER", file_okay=False, help="The folder to write the model to.")
+]
 
 
 @app.command()
 def entities(
-    files: Files,
-    out: Folder,
+    files: TrainingFiles,
+    out: ModelFolder,
     language: Annotated[str, typer.Option(metavar="CODE", help="The language of the data.")],
-    rounds: Annotated[int | None, typer.Option(min=1, help="Over the data.  [default: 8 to 30, by its size]")] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Number of training epochs.  [default: 8 to 30, depending on the amount of data]"
+        ),
+    ] = None,
 ) -> None:
-    """A recogniser of your field's entities, from IOB columns or spaCy's .spacy files."""
+    """Train a recogniser for your own entity types.
+
+    Each FILE is either text with one token and its IOB tag on each line, or a .spacy file.
+    """
     from corpus.train.entities import train_entities
 
-    def report(number: int, loss: float) -> None:
-        typer.echo(f"Round {number}: loss {loss:,.1f}", err=True)
+    def report_loss(epoch: int, loss: float) -> None:
+        typer.echo(f"Epoch {epoch}: loss {loss:,.1f}", err=True)
 
-    _show(
-        train_entities(files, language.lower(), out, rounds, report),
-        "sentences",
-        f"annotate.entities.{language.lower()}",
-        out,
-    )
+    score = train_entities(files, language.lower(), out, rounds, report_loss)
+    _print_score(score, "sentences", f"annotate.entities.{language.lower()}", out)
 
 
 @app.command()
-def references(files: Files, out: Folder) -> None:
-    """A parser of references, from AnyStyle's XML (as `corpus train samples` writes it) or GROBID's TEI."""
+def references(files: TrainingFiles, out: ModelFolder) -> None:
+    """Train a parser for bibliographic references.
+
+    Each FILE is either AnyStyle's XML, which `corpus train samples references` prints, or GROBID's TEI.
+    """
     from corpus.train.references import train_references
     from corpus.train.tagged import read_tagged_references
 
-    _show(
-        train_references([own for file in files for own in read_tagged_references(file)], out),
-        "references",
-        "scholarly.references",
-        out,
-    )
+    examples = [reference for file in files for reference in read_tagged_references(file)]
+    _print_score(train_references(examples, out), "references", "scholarly.references", out)
 
 
 @app.command()
-def roles(files: Files, out: Folder) -> None:
-    """A model of what each block of an article is, from the table that `corpus train samples` writes."""
+def roles(files: TrainingFiles, out: ModelFolder) -> None:
+    """Train a classifier for the roles of an article's blocks.
+
+    A role is a label such as header/title. Each FILE is a CSV table, which `corpus train samples roles` prints.
+    """
     from corpus.train.roles import train_roles
 
-    _show(train_roles(files, out), "articles", "scholarly.roles", out)
+    _print_score(train_roles(files, out), "articles", "scholarly.roles", out)
 
 
 @app.command()
 def samples(
-    model: Annotated[Literal["references", "roles"], typer.Argument(help="The model to be trained.")],
+    model: Annotated[Literal["references", "roles"], typer.Argument(help="The model that the samples are for.")],
     out: options.Dataset,
     source: options.SourceFilter = "",
 ) -> None:
-    """Print what a scholarly run found, for you to correct and to train on."""
+    """Print training samples for you to correct.
+
+    The samples are the references or the block roles that a run with `--config scholarly` found.
+    """
     from corpus.store.dataset import DatasetFolder
     from corpus.store.selection import Selection
     from corpus.train.references import write_reference_samples
@@ -83,7 +96,7 @@ def samples(
             write_reference_samples(texts, settings.get("scholarly.references"), sys.stdout)
 
 
-def _show(score: "TrainingScore", what: str, setting: str, out: Path) -> None:
-    print(f"Trained on {score.training_count:,} {what}. On {score.held_out_count:,} held back: ", end="")
+def _print_score(score: "TrainingScore", unit: str, setting: str, out: Path) -> None:
+    print(f"Trained on {score.training_count:,} {unit}. Scores on {score.held_out_count:,} held-out {unit}: ", end="")
     print(f"precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}.")
     print(f"To use it, add: --set {shlex.quote(f'{setting}={out}')}")

@@ -9,10 +9,10 @@ from tests.support import COMMAND, EXAMPLES, STRUCTURE, corpus
 
 
 def test_help_imports_nothing_heavy():
-    done = subprocess.run(
+    completed = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], "run", "--help"], capture_output=True, text=True
     )
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    imported = {line.split("|")[-1].strip() for line in completed.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "pyarrow", "ray", "spacy", "numba"}
 
@@ -30,15 +30,15 @@ def test_help_imports_nothing_heavy():
         (["models", "remove", "../models"], "not a language code"),
     ],
 )
-def test_a_wrong_call_says_why_and_writes_nothing(tmp_path, arguments, message):
+def test_a_usage_error_explains_the_cause_and_writes_nothing(tmp_path, arguments, message):
     assert message in corpus(*arguments, cwd=tmp_path, expect=2).stderr
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_terminal_gets_one_bar(tmp_path):
-    ours, theirs = pty.openpty()
-    run = [*COMMAND, "run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
-    subprocess.run(run, stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}, check=True)
-    shown = os.read(ours, 100_000).decode()
-    assert "━" in shown
-    assert all(part in shown for part in ("3/3 documents", "pages/s", "left", "0 failed"))
+def test_a_terminal_shows_a_progress_bar(tmp_path):
+    reader, terminal = pty.openpty()
+    command = [*COMMAND, "run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
+    subprocess.run(command, stderr=terminal, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}, check=True)
+    output = os.read(reader, 100_000).decode()
+    assert "━" in output
+    assert all(part in output for part in ("3/3 documents", "pages/s", "left", "0 failed"))

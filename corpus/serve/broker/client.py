@@ -7,9 +7,9 @@ from pathlib import Path
 
 from corpus.errors import RunError, UsageError
 from corpus.serve.broker.connection import Broker, publish
-from corpus.serve.broker.messages import QUEUE, Reply, Request
+from corpus.serve.broker.messages import DEFAULT_QUEUE, QueueReply, QueueRequest
 
-EXPIRY_MS = 24 * 3600 * 1000  # of a queue of replies whose client has gone
+REPLY_QUEUE_EXPIRY_MS = 24 * 3600 * 1000  # The broker deletes a reply queue this long after its client has gone.
 
 
 def send(
@@ -17,24 +17,26 @@ def send(
     within: str = "",
     *,
     broker: str | None = None,
-    queue: str = QUEUE,
+    queue: str = DEFAULT_QUEUE,
     preset: str | None = None,
     template: str | None = None,
     stages: list[str] | None = None,
     format: str | None = None,
     table: str | None = None,
     timeout: float | None = None,
-) -> list[Reply]:
-    """`folder` is the workers' IN, and `within` a file or folder in it. Gives one reply a file, in the order of names.
+) -> list[QueueReply]:
+    """Send files to the workers, and return one reply for each file, sorted by file name.
 
-    `timeout` is the longest wait for the next reply, in seconds.
+    `folder` is the workers' folder IN. `within` selects a file or subfolder of it. `timeout` is the longest time to
+    wait for the next reply, in seconds.
     """
-    own = Request(file="-", preset=preset, template=template, stages=stages, format=format, table=table)
-    replies = exchange(Broker(broker), queue, requests_for(Path(folder), within, own), timeout)
+    prototype = QueueRequest(file="-", preset=preset, template=template, stages=stages, format=format, table=table)
+    replies = send_requests(Broker(broker), queue, build_requests(Path(folder), within, prototype), timeout)
     return sorted(replies, key=lambda reply: reply.file or "")
 
 
-def requests_for(folder: Path, within: str, model: Request) -> list[Request]:
+def build_requests(folder: Path, within: str, prototype: QueueRequest) -> list[QueueRequest]:
+    """Return a copy of `prototype` for each file at or below `folder / within`."""
     start = Path(os.path.abspath(folder / within))
     if not start.is_relative_to(folder := Path(os.path.abspath(folder))):
         raise UsageError(f"{within} is not within {folder}.")
@@ -42,28 +44,33 @@ def requests_for(folder: Path, within: str, model: Request) -> list[Request]:
     if not files:
         raise UsageError(f"There is no file in {start}.")
     names = (os.fsencode(path.relative_to(folder)).decode(errors="backslashreplace") for path in files)
-    return [model.model_copy(update={"file": name}) for name in names]
+    return [prototype.model_copy(update={"file": name}) for name in names]
 
 
-def exchange(broker: Broker, queue: str, requests: Sequence[Request], timeout: float | None) -> Iterator[Reply]:
-    """Each reply once, as it comes, however often it is delivered and whenever the broker restarts."""
-    replies = f"{queue}.replies.{uuid.uuid4().hex}"
-    awaited, sent = {str(number) for number in range(len(requests))}, 0
-    for surviving in broker.attempts(lambda: awaited, waits_at_first=False):
-        with surviving, broker.channel() as channel:
+def send_requests(
+    broker: Broker, queue: str, requests: Sequence[QueueRequest], timeout: float | None
+) -> Iterator[QueueReply]:
+    """Publish the requests, and yield their replies as they arrive.
+
+    Each reply is yielded once, even if it is delivered several times or the broker restarts.
+    """
+    reply_queue = f"{queue}.replies.{uuid.uuid4().hex}"
+    pending_ids, sent_count = {str(number) for number in range(len(requests))}, 0
+    for attempt in broker.connection_attempts(lambda: pending_ids, retry_first_connection=False):
+        with attempt, broker.channel() as channel:
             broker.declare(queue)
-            broker.declare(replies, {"x-expires": EXPIRY_MS})
-            while sent < len(requests):
-                body = requests[sent].model_dump_json(exclude_none=True).encode()
-                publish(channel, queue, body, correlation_id=str(sent), reply_to=replies)
-                sent += 1
-            for delivery, properties, body in channel.consume(replies, inactivity_timeout=timeout):
-                if delivery is None:
-                    raise RunError(f"No reply came in {timeout:g} s. {len(awaited):,} requests stay in the queue.")
-                if properties.correlation_id in awaited:
-                    awaited.remove(properties.correlation_id)
-                    yield Reply.model_validate_json(body)
-                channel.basic_ack(delivery.delivery_tag)
-                if not awaited:
-                    channel.queue_delete(replies)
+            broker.declare(reply_queue, {"x-expires": REPLY_QUEUE_EXPIRY_MS})
+            while sent_count < len(requests):
+                body = requests[sent_count].model_dump_json(exclude_none=True).encode()
+                publish(channel, queue, body, correlation_id=str(sent_count), reply_to=reply_queue)
+                sent_count += 1
+            for method, properties, body in channel.consume(reply_queue, inactivity_timeout=timeout):
+                if method is None:
+                    raise RunError(f"No reply came in {timeout:g} s. {len(pending_ids):,} requests stay in the queue.")
+                if properties.correlation_id in pending_ids:
+                    pending_ids.remove(properties.correlation_id)
+                    yield QueueReply.model_validate_json(body)
+                channel.basic_ack(method.delivery_tag)
+                if not pending_ids:
+                    channel.queue_delete(reply_queue)
                     break

@@ -1,38 +1,39 @@
-"""What goes through the queues, as JSON, and what the queues are called."""
+"""The JSON messages that go through the queues, and the names of the queues."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-QUEUE = "corpus"
-STEPS = ("read", "ocr", "annotate")  # each has a queue
-DEAD = "dead"
+DEFAULT_QUEUE = "corpus"
+STEPS = ("read", "ocr", "annotate")  # Each step has its own queue.
+DEAD_LETTER = "dead"  # the suffix of the queue for rejected requests and undeliverable replies
 
 
-class Request(BaseModel):
+class QueueRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    file: str = Field(min_length=1, max_length=4096)  # within the folder IN
+    file: str = Field(min_length=1, max_length=4096)  # a path in the folder IN
     preset: str | None = None
     template: str | None = None
     stages: list[str] | str | None = None
     format: str | None = None
-    table: str | None = None  # of parquet, csv or xlsx
+    table: str | None = None  # the table to export, if the format is parquet, csv or xlsx
 
 
-class Trouble(BaseModel):
+class ErrorDetails(BaseModel):
     kind: str
     message: str
 
 
-class Reply(BaseModel):
+class QueueReply(BaseModel):
     file: str | None
     status: Literal["ok", "failed", "skipped", "rejected"]
-    result: str | None = None  # within the folder OUT
-    error: Trouble | None = None
+    result: str | None = None  # the result's path, relative to the folder OUT
+    error: ErrorDetails | None = None
     pages: int | None = None
-    review: int = 0  # fields that a person should look at
+    review: int = 0  # the number of fields that a person should review
 
 
-def queue_of(first: str, step: str) -> str:
-    return first if step == STEPS[0] else f"{first}.{step}"
+def queue_name(base_name: str, step: str) -> str:
+    """Return the name of a step's queue. The queue of the first step has the base name itself."""
+    return base_name if step == STEPS[0] else f"{base_name}.{step}"

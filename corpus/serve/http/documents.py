@@ -1,4 +1,4 @@
-"""`/documents`: uploads, and all that there is to fetch of one."""
+"""The routes under `/documents`: uploading a document, and fetching its status, log and results."""
 
 import hashlib
 import hmac
@@ -22,53 +22,61 @@ from corpus.export.names import sanitise_file_name
 from corpus.export.xml import to_xml_text
 from corpus.pipeline import switches
 from corpus.serve.config_resolver import RequestOptions
-from corpus.serve.http.jobs import Job
+from corpus.serve.http.job_store import StoredJob
 from corpus.serve.http.scheduler import JobScheduler, QueueFullError
 from corpus.store.flat import TABLES
 from corpus.store.selection import Selection
 
-FORM_BYTES = 100_000  # of a request, besides its file
-_ALIASES = {"bib": "bibtex"}
-_PACKED = ("bibtex", "pretxp", "txp", "xml", "json")
-_INERT = {"content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
-Name = StrEnum("Name", [*FORMAT_NAMES, *_ALIASES])  # type: ignore[misc]
-Table = StrEnum("Table", TABLES)  # type: ignore[misc]
+FORM_OVERHEAD_BYTES = 100_000  # A request's body may be this much larger than its file.
+PDF_HEADER_BYTES = 1024  # The marker %PDF- may be anywhere within this many bytes from the start of a PDF.
+_FORMAT_ALIASES = {"bib": "bibtex"}
+_ARCHIVE_FORMATS = ("bibtex", "pretxp", "txp", "xml", "json")
+# These headers stop a browser from running scripts or loading resources when it shows an export.
+_SANDBOX_HEADERS = {"content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
+FormatName = StrEnum("Name", [*FORMAT_NAMES, *_FORMAT_ALIASES])  # type: ignore[misc]
+TableName = StrEnum("Table", TABLES)  # type: ignore[misc]
 
 
-def key_of(token: str, id: str) -> str:
-    """A password that opens one job, and tells nothing of the token."""
+def job_password(token: str, id: str) -> str:
+    """Return a password that gives access to one job only, and does not reveal the token."""
     return hmac.new(token.encode(), id.encode(), hashlib.sha256).hexdigest()[:32]
 
 
-def job_finder(scheduler: JobScheduler) -> Callable[[str], Job]:
-    def job_of(id: str) -> Job:
-        if not (job := scheduler.jobs.get(id)):
+def create_job_dependency(scheduler: JobScheduler) -> Callable[[str], StoredJob]:
+    """Create the FastAPI dependency that finds the job for the `id` in a route's path."""
+
+    def get_job(id: str) -> StoredJob:
+        if not (job := scheduler.store.get(id)):
             raise HTTPException(404, "There is no such document.")
         return job
 
-    return job_of
+    return get_job
 
 
-def documents(scheduler: JobScheduler, most_bytes: int, token: str | None) -> APIRouter:
+def create_documents_router(scheduler: JobScheduler, max_upload_bytes: int, token: str | None) -> APIRouter:
     router = APIRouter(
-        route_class=_limited(scheduler, most_bytes), responses=_causes({404: "There is no such document."})
+        route_class=_create_limited_route_class(scheduler, max_upload_bytes), responses=_error_responses({404: "There is no such document."})
     )
-    Found = Annotated[Job, Depends(job_finder(scheduler))]  # noqa: N806
-    unready = _causes({400: "Its stages cannot give this format.", 409: "It is not finished, or has failed."})
-    refusals = {400: "A choice is not on offer.", 413: "The file is too large.", 429: "The queue is full."}
+    RequestedJob = Annotated[StoredJob, Depends(create_job_dependency(scheduler))]  # noqa: N806
+    result_errors = _error_responses({400: "The format needs a stage that did not run.", 409: "The document is not finished, or has failed."})
+    upload_errors = {400: "The server does not offer this preset, template or stage.", 413: "The file is too large.", 429: "The queue is full."}
 
     @router.post("/", include_in_schema=False)
-    @router.post("", status_code=201, response_class=_Xml, responses=_causes(refusals))
+    @router.post("", status_code=201, response_class=_XmlResponse, responses=_error_responses(upload_errors))
     def upload(
         request: Request,
         upfile: UploadFile,
-        preset: Annotated[str, Form(description=", ".join(scheduler.resolver.presets))] = "",
-        template: Annotated[str, Form(description=", ".join(scheduler.resolver.templates))] = "",
-        stages: Annotated[str, Form(description=f"Only these, with commas between: {', '.join(switches())}")] = "",
+        preset: Annotated[str, Form(description=f"The preset to use: {', '.join(scheduler.resolver.presets)}")] = "",
+        template: Annotated[str, Form(description=f"The template to use: {', '.join(scheduler.resolver.templates)}")] = "",
+        stages: Annotated[str, Form(description=f"The stages to run, separated by commas: {', '.join(switches())}")] = "",
     ) -> Response:
-        """Store a document and queue it. Its URI is in Location and in the body, which is JSON if that is accepted."""
-        if (upfile.size or 0) > most_bytes:
-            raise _too_large(most_bytes)
+        """Store a document and add it to the queue.
+
+        The document's URI is in the Location header and in the body. The body is XML, unless the Accept header asks
+        for JSON.
+        """
+        if (upfile.size or 0) > max_upload_bytes:
+            raise _too_large_error(max_upload_bytes)
         name = sanitise_file_name(
             (upfile.filename or "").replace("\\", "/").rpartition("/")[2].encode(errors="replace").decode()
         )
@@ -77,142 +85,148 @@ def documents(scheduler: JobScheduler, most_bytes: int, token: str | None) -> AP
                 name or "upload", upfile.file, RequestOptions(preset or None, template or None, stages or None)
             )
         except QueueFullError:
-            raise _queue_full() from None
+            raise _queue_full_error() from None
         except OSError as error:
             raise HTTPException(507, f"The document could not be stored: {error.strerror}.") from None
         uri = request.url.replace(path=f"{request.url.path.rstrip('/')}/{job.id}", query="")
-        # A client that knows only a URL with a password in it will ask for this one as it stands.
-        is_basic = request.headers.get("authorization", "").lower().startswith("basic")
-        if token and is_basic and "sec-fetch-site" not in request.headers and "origin" not in request.headers:
-            uri = uri.replace(username="job", password=key_of(token, job.id))
-        return _described(request, job, scheduler.status(job), str(uri), 201)
+        # A simple client that is configured with a password in its URL requests the returned URI unchanged. So that
+        # URI needs a password too. Browsers do not need one.
+        uses_basic_auth = request.headers.get("authorization", "").lower().startswith("basic")
+        if token and uses_basic_auth and "sec-fetch-site" not in request.headers and "origin" not in request.headers:
+            uri = uri.replace(username="job", password=job_password(token, job.id))
+        return _job_response(request, job, scheduler.status(job), str(uri), 201)
 
-    @router.get("/{id}", response_class=_Xml)
-    def describe(request: Request, job: Found) -> Response:
-        """Its name and status."""
-        return _described(request, job, scheduler.status(job), str(request.url.replace(query="")), 200)
+    @router.get("/{id}", response_class=_XmlResponse)
+    def describe(request: Request, job: RequestedJob) -> Response:
+        """Return the document's URI, ID, name and status."""
+        return _job_response(request, job, scheduler.status(job), str(request.url.replace(query="")), 200)
 
     @router.delete("/{id}", status_code=204)
-    def delete(job: Found) -> None:
-        """Cancel it, and remove all that is stored of it."""
+    def delete(job: RequestedJob) -> None:
+        """Cancel the document's job, and delete everything that is stored for it."""
         scheduler.remove(job)
 
     @router.get("/{id}/status", response_class=PlainTextResponse)
-    def status(job: Found) -> str:
-        """Q:queued, R:running, S:succeeded or F:failed. The last two are final."""
+    def status(job: RequestedJob) -> str:
+        """Return the document's status: Q:queued, R:running, S:succeeded or F:failed. The last two are final."""
         return scheduler.status(job)
 
     @router.get("/{id}/log", response_class=PlainTextResponse)
-    def log(job: Found) -> bytes:
-        """The log, as far as it has got."""
+    def log(job: RequestedJob) -> bytes:
+        """Return the document's log so far."""
         return job.log.read_bytes()
 
-    @router.get("/{id}/pdf", response_class=Response, responses=_content("application/pdf", "application/octet-stream"))
-    def original(job: Found) -> Response:
-        """The upload, unchanged, whatever its format."""
+    @router.get("/{id}/pdf", response_class=Response, responses=_success_response("application/pdf", "application/octet-stream"))
+    def original(job: RequestedJob) -> Response:
+        """Return the uploaded file unchanged, even if it is not a PDF."""
         with job.upload.open("rb") as file:
-            mime = "application/pdf" if b"%PDF-" in file.read(1024) else "application/octet-stream"
+            mime = "application/pdf" if b"%PDF-" in file.read(PDF_HEADER_BYTES) else "application/octet-stream"
         return FileResponse(job.upload, media_type=mime, filename=job.name)
 
-    @router.get("/{id}/zip", response_class=Response, responses=unready | _content("application/x-gzip"))
-    def packed(job: Found) -> Response:
-        """A gzipped tar of the upload, the log, and bib, pretxp, txp, xml and json."""
-        document, stem, file = _result(job), job.name.rpartition(".")[0] or job.name, io.BytesIO()
+    # A route's name is part of its operation ID in the OpenAPI document, which generated clients depend on.
+    @router.get("/{id}/zip", name="packed", response_class=Response, responses=result_errors | _success_response("application/x-gzip"))
+    def download_archive(job: RequestedJob) -> Response:
+        """Return a gzipped tar archive of the uploaded file, the log, and the bib, pretxp, txp, xml and json exports."""
+        document, stem, file = _load_result(job), job.name.rpartition(".")[0] or job.name, io.BytesIO()
         members = {f"{stem}.log": job.log.read_bytes()}
-        members |= {f"{stem}.{FORMATS[name].extension}": document.export(name) for name in _PACKED}
+        members |= {f"{stem}.{FORMATS[name].extension}": document.export(name) for name in _ARCHIVE_FORMATS}
         members[f"upload-{job.name}" if job.name in members else job.name] = job.upload.read_bytes()
         with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as archive:
             for name, data in members.items():
                 info = tarfile.TarInfo(f"{job.id}/{name}")
-                info.size, info.mtime = len(data), int(job.accepted)
+                info.size, info.mtime = len(data), int(job.accepted_at)
                 archive.addfile(info, io.BytesIO(data))
-        return Response(file.getvalue(), headers=_attached(f"{job.id}.tar.gz"), media_type="application/x-gzip")
+        return Response(file.getvalue(), headers=_attachment_headers(f"{job.id}.tar.gz"), media_type="application/x-gzip")
 
-    mimes = [*(own.mime for own in FORMATS.values()), *FLAT_FORMATS.values()]
+    media_types = [*(export_format.mime for export_format in FORMATS.values()), *FLAT_FORMATS.values()]
 
-    @router.get("/{id}/{format}", response_class=Response, responses=unready | _content(*mimes))
-    def export(job: Found, format: Name, table: Table = Table("tokens")) -> Response:  # noqa: B008
-        """The result in any format of `corpus export`. Parquet, CSV and XLSX hold one `table`."""
-        name, document = _ALIASES.get(format, format.value), _result(job)
-        if kind := FORMATS.get(name):
-            if document.error and not kind.supports_failed:
+    @router.get("/{id}/{format}", response_class=Response, responses=result_errors | _success_response(*media_types))
+    def export(job: RequestedJob, format: FormatName, table: TableName = TableName("tokens")) -> Response:  # noqa: B008
+        """Return the result in any format of `corpus export`. For Parquet, CSV and XLSX, `table` selects the table."""
+        name, document = _FORMAT_ALIASES.get(format, format.value), _load_result(job)
+        if export_format := FORMATS.get(name):
+            if document.error and not export_format.supports_failed:
                 raise HTTPException(409, document.error.message)
-            scheduler.resolver.resolve(job.options).require(kind.required_stage, name)
-            mime = kind.mime + "; charset=utf-8" * (name == "bibtex")
-            return Response(document.export(name), headers=_INERT, media_type=mime)
+            scheduler.resolver.resolve(job.options).require(export_format.required_stage, name)
+            mime = f"{export_format.mime}; charset=utf-8" if name == "bibtex" else export_format.mime
+            return Response(document.export(name), headers=_SANDBOX_HEADERS, media_type=mime)
         data = document.export(name, table.value)
-        return Response(data, headers=_attached(f"{table.value}.{name}"), media_type=FLAT_FORMATS[name])
+        return Response(data, headers=_attachment_headers(f"{table.value}.{name}"), media_type=FLAT_FORMATS[name])
 
     return router
 
 
-class _Xml(Response):
+class _XmlResponse(Response):
     media_type = "application/xml"
 
 
-def _described(request: Request, job: Job, status: str, uri: str, code: int) -> Response:
-    about = {"uri": uri, "id": job.id, "name": job.name, "status": status}
-    headers = {"location": quote(uri, "%/:@[]")} if code == 201 else {}
+def _job_response(request: Request, job: StoredJob, status: str, uri: str, status_code: int) -> Response:
+    details = {"uri": uri, "id": job.id, "name": job.name, "status": status}
+    headers = {"location": quote(uri, "%/:@[]")} if status_code == 201 else {}
     if "json" in request.headers.get("accept", ""):
-        return JSONResponse(about, code, headers)
-    tree = E.document(*(E(name, to_xml_text(value)) for name, value in about.items()))
-    return _Xml(tostring(tree, encoding="utf-8", xml_declaration=True), code, headers)
+        return JSONResponse(details, status_code, headers)
+    tree = E.document(*(E(name, to_xml_text(value)) for name, value in details.items()))
+    return _XmlResponse(tostring(tree, encoding="utf-8", xml_declaration=True), status_code, headers)
 
 
-def _result(job: Job) -> Document:
-    if not job.end:
-        raise HTTPException(409, "It is not finished; see its status.", {"retry-after": "1"})
+def _load_result(job: StoredJob) -> Document:
+    if not job.final_status:
+        raise HTTPException(409, "The document is not finished. Check its status.", {"retry-after": "1"})
     if not job.result.exists():
-        raise HTTPException(409, "It has failed; see its log.")
+        raise HTTPException(409, "The document has failed. See its log for the cause.")
     return Document(Selection([job.result]).shards[0].read())
 
 
-def _limited(scheduler: JobScheduler, most_bytes: int) -> type[APIRoute]:
-    """FastAPI reads a whole body before it calls a route, so the limits are held to around that."""
+def _create_limited_route_class(scheduler: JobScheduler, max_upload_bytes: int) -> type[APIRoute]:
+    """Create a route class that enforces the limits on upload size and queue length.
 
-    class Limited(APIRoute):
+    FastAPI reads the whole body before it calls a route's function, so the checks have to wrap the route's handler.
+    """
+
+    class LimitedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
 
-            async def within_limits(request: Request) -> Response:
-                received = 0
+            async def handle_within_limits(request: Request) -> Response:
+                received_bytes = 0
 
                 async def receive() -> Message:
-                    nonlocal received
+                    nonlocal received_bytes
                     message = await request.receive()
-                    if (received := received + len(message.get("body", b""))) > most_bytes + FORM_BYTES:
-                        raise _too_large(most_bytes)
+                    if (received_bytes := received_bytes + len(message.get("body", b""))) > max_upload_bytes + FORM_OVERHEAD_BYTES:
+                        raise _too_large_error(max_upload_bytes)
                     return message
 
-                if int(request.headers.get("content-length", 0)) > most_bytes + FORM_BYTES:
-                    raise _too_large(most_bytes)
+                if int(request.headers.get("content-length", 0)) > max_upload_bytes + FORM_OVERHEAD_BYTES:
+                    raise _too_large_error(max_upload_bytes)
                 if request.method == "POST" and scheduler.is_full:
-                    raise _queue_full()
+                    raise _queue_full_error()
                 try:
                     return await handle(Request(request.scope, receive))
                 except FileNotFoundError:
                     raise HTTPException(404, "The document has just been deleted.") from None
 
-            return within_limits
+            return handle_within_limits
 
-    return Limited
-
-
-def _too_large(most_bytes: int) -> HTTPException:
-    return HTTPException(413, f"A file may have {most_bytes / 1e6:g} MB here (--max-upload-mb).")
+    return LimitedRoute
 
 
-def _queue_full() -> HTTPException:
+def _too_large_error(max_upload_bytes: int) -> HTTPException:
+    return HTTPException(413, f"The file is larger than this server's limit of {max_upload_bytes / 1e6:g} MB (--max-upload-mb).")
+
+
+def _queue_full_error() -> HTTPException:
     return HTTPException(429, "The queue is full (--max-queue). Try again later.", {"retry-after": "10"})
 
 
-def _attached(name: str) -> dict[str, str]:
+def _attachment_headers(name: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{name}"'}
 
 
-def _causes(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
-    return {code: {"description": cause} for code, cause in causes.items()}
+def _error_responses(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    """Return the OpenAPI description of a route's error responses, given the cause of each status code."""
+    return {status_code: {"description": cause} for status_code, cause in causes.items()}
 
 
-def _content(*mimes: str) -> dict[int | str, dict[str, Any]]:
-    return {200: {"content": {mime: {} for mime in mimes}}}
+def _success_response(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """Return the OpenAPI description of a successful response that has one of these media types."""    return {200: {"content": {mime: {} for mime in media_types}}}

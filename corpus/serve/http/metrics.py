@@ -1,4 +1,4 @@
-"""What the HTTP service tells Prometheus."""
+"""The Prometheus metrics of the HTTP service."""
 
 from collections.abc import Sized
 
@@ -6,27 +6,32 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 
 from corpus.serve.tasks import ServiceResult
 
-_BUCKETS = [0.25 * 4**power for power in range(8)]  # seconds, up to an hour
+_DURATION_BUCKETS = [0.25 * 4**power for power in range(8)]  # seconds, up to about an hour
 
 
-class Metrics:
+class ServiceMetrics:
     def __init__(self, queued: Sized, running: Sized) -> None:
-        own = self._registry = CollectorRegistry()
-        self._jobs = Counter("corpus_jobs", "Jobs that ended.", ["status"], registry=own)
-        self._pages = Counter("corpus_pages", "Pages of those jobs.", registry=own)
-        self._stages = Counter("corpus_stage_seconds", "Time of the workers.", ["stage"], registry=own)
-        self._took = Histogram("corpus_job_seconds", "From acceptance to the end.", buckets=_BUCKETS, registry=own)
-        Gauge("corpus_jobs_queued", "Jobs that wait.", registry=own).set_function(queued.__len__)
-        Gauge("corpus_jobs_running", "Jobs that a worker has.", registry=own).set_function(running.__len__)
+        registry = self._registry = CollectorRegistry()
+        self._jobs = Counter("corpus_jobs", "Number of finished jobs.", ["status"], registry=registry)
+        self._pages = Counter("corpus_pages", "Number of pages in finished jobs.", registry=registry)
+        self._stage_seconds = Counter(
+            "corpus_stage_seconds", "Time that the workers spent in each stage.", ["stage"], registry=registry
+        )
+        self._job_seconds = Histogram(
+            "corpus_job_seconds", "Time from accepting a job to its end.", buckets=_DURATION_BUCKETS, registry=registry
+        )
+        Gauge("corpus_jobs_queued", "Number of waiting jobs.", registry=registry).set_function(queued.__len__)
+        Gauge("corpus_jobs_running", "Number of running jobs.", registry=registry).set_function(running.__len__)
 
-    def worked(self, answer: ServiceResult) -> None:
-        self._pages.inc(answer.pages or 0)
-        for stage, seconds in answer.seconds.items():
-            self._stages.labels(stage).inc(seconds)
+    def record_result(self, result: ServiceResult) -> None:
+        self._pages.inc(result.pages or 0)
+        for stage, seconds in result.seconds.items():
+            self._stage_seconds.labels(stage).inc(seconds)
 
-    def ended(self, status: str, seconds: float) -> None:
+    def record_job_end(self, status: str, seconds: float) -> None:
         self._jobs.labels(status).inc()
-        self._took.observe(seconds)
+        self._job_seconds.observe(seconds)
 
-    def text(self) -> bytes:
+    def render(self) -> bytes:
+        """Return the metrics in the Prometheus text format."""
         return generate_latest(self._registry)

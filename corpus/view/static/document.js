@@ -1,7 +1,7 @@
 // The view of one document, and the view of the fields to review.
 
 import { renderPageImage, renderPageText } from "./page.js";
-import { fetchJson, fileName, formatCount, formatName, h, languageName, link, note, paginate, toPosition, trouble } from "./parts.js";
+import { errorNote, fetchJson, fileName, formatCount, formatName, h, languageName, link, note, paginate, toPosition } from "./parts.js";
 
 const LAYERS = ["blocks", "entities", "values", "tables", "fields"];
 const hiddenLayers = new Set(["blocks"]);
@@ -72,7 +72,7 @@ async function createReader(params, onNavigate) {
   function goTo(position) {
     onNavigate(position);
     if (position.page) pageInput.value = position.page;
-    show(position).catch((error) => textPane.replaceChildren(trouble(error)));
+    show(position).catch((error) => textPane.replaceChildren(errorNote(error)));
   }
 
   function goToPage(page) {
@@ -93,7 +93,7 @@ async function createReader(params, onNavigate) {
         renderPageButton(1, "ArrowRight", "Next page", "›"))),
     h("div.panes", {}, imagePane, textPane));
   linkPanes(root);
-  if (summary.error) textPane.append(trouble(summary.error));
+  if (summary.error) textPane.append(errorNote(summary.error));
   else await show(params);
   return { root, summary, goTo };
 }
@@ -125,7 +125,7 @@ export async function renderReview() {
     row.setAttribute("aria-current", true);
     if (openReader?.summary.source === field.source) return openReader.goTo(toPosition(field));
     openReader = null;
-    const reader = await createReader(toPosition(field), () => {}).catch((error) => ({ root: trouble(error) }));
+    const reader = await createReader(toPosition(field), () => {}).catch((error) => ({ root: errorNote(error) }));
     if (row !== selectedRow) return;
     preview.replaceChildren(reader.root);
     openReader = reader.summary ? reader : null;

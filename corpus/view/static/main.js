@@ -3,7 +3,7 @@
 import { renderDocument, renderReview } from "./document.js";
 import { renderDocumentList, renderFailures } from "./lists.js";
 import { renderOverview } from "./overview.js";
-import { fetchJson, formatNumber, h, trouble } from "./parts.js";
+import { errorNote, fetchJson, formatNumber, h } from "./parts.js";
 import { renderSearch } from "./search.js";
 
 const VIEWS = new Map(Object.entries({
@@ -26,7 +26,7 @@ async function route() {
   for (const tab of tabs) tab.ariaCurrent = tab.hash.startsWith(`#${view}`) ? "page" : null;
   const params = Object.fromEntries(new URLSearchParams(query));
   latestParams = params;
-  const content = await Promise.resolve(VIEWS.get(view)(params, totalsPromise)).catch((error) => h("div.page", {}, trouble(error)));
+  const content = await Promise.resolve(VIEWS.get(view)(params, totalsPromise)).catch((error) => h("div.page", {}, errorNote(error)));
   if (params === latestParams) find("main").replaceChildren(content);
 }
 

@@ -33,13 +33,13 @@ export const formatNumber = (value) => (value ?? 0).toLocaleString("en");
 export const formatCount = (value, noun) => `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const fileName = (source) => source.slice(source.lastIndexOf("/") + 1);
 export const note = (text) => h("p.note", {}, text);
-export const trouble = (error) => h("p.note.bad", { role: "alert" }, error.message);
+export const errorNote = (error) => h("p.note.bad", { role: "alert" }, error.message);
 export const toPosition = ({ source, block, start, end }) => ({ source, block, start, end });
 
 // Return an empty container at once, and fill it when the promise `content` resolves.
 export function renderWhenReady(selector, content) {
   const container = h(selector, { "aria-busy": true });
-  content.catch(trouble).then((children) => {
+  content.catch(errorNote).then((children) => {
     container.replaceChildren(...[children].flat().filter(Boolean));
     container.removeAttribute("aria-busy");
   });
@@ -49,7 +49,7 @@ export function renderWhenReady(selector, content) {
 // Load the first rows into `container`, and return a button that loads more.
 // `loadRows(offset)` returns the next rows and the total number of rows.
 export async function paginate(container, loadRows) {
-  const moreButton = h("button.more", { type: "button", click: () => appendRows().catch((error) => moreButton.replaceWith(trouble(error))) });
+  const moreButton = h("button.more", { type: "button", click: () => appendRows().catch((error) => moreButton.replaceWith(errorNote(error))) });
   async function appendRows() {
     moreButton.disabled = true;
     const { rows, total } = await loadRows(container.children.length);
