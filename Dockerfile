@@ -1,4 +1,4 @@
-# One image for the head, the workers and the command line:
+# The same image serves as the Ray head, the workers and the command line:
 #   docker build -t corpus .
 #   docker run --rm --shm-size 1g -v "$PWD:/data" corpus corpus run /data/in -o /data/out
 FROM python:3.11-bookworm AS build
@@ -13,7 +13,7 @@ RUN ln -s /opt/corpus/bin/corpus /opt/corpus/bin/ray /usr/local/bin/ && useradd 
 ENV PATH=/opt/corpus/bin:$PATH RAY_USAGE_STATS_ENABLED=0
 USER corpus
 WORKDIR /home/corpus
-# The models have licences of their own (docs/models.md); mind them before you publish this image.
+# The models have separate licences (docs/models.md). Check them before you publish this image.
 ARG LANGUAGES="en es it ocr"
 RUN corpus models add $LANGUAGES
 CMD ["corpus", "--help"]

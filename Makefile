@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: install demo test fuzz lint peers
 
-install: .venv/installed  ## Corpus and its tools in .venv; the default models and the kernels in your cache
+install: .venv/installed  ## Install Corpus and its tools in .venv, and put the default models and kernels in your cache.
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -11,7 +11,7 @@ install: .venv/installed  ## Corpus and its tools in .venv; the default models a
 	$(BIN)/corpus models add en es it ocr
 	touch $@
 
-demo: install  ## the example documents through Ray, and a look at the result
+demo: install  ## Process the example documents with Ray, and show the result.
 	rm -rf out/demo
 	$(BIN)/corpus run examples/documents -o out/demo --workers 2
 	$(BIN)/python examples/show.py out/demo
@@ -19,7 +19,7 @@ demo: install  ## the example documents through Ray, and a look at the result
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-fuzz: install  ## the property tests, at random and for longer, with bounds checks in the kernels
+fuzz: install  ## Run the property tests with random seeds, more examples, and bounds checks in the kernels.
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses 2 -m hypothesis --hypothesis-profile fuzz
 
 lint: install
@@ -28,7 +28,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-peers: .venv-peers/installed  ## what benchmarks/ compares with, in an environment of its own
+peers: .venv-peers/installed  ## Install the tools that the benchmarks compare with, in a separate environment.
 
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers

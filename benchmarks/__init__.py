@@ -1,1 +1,14 @@
-"""The project's own measurements. Run each as `python -m benchmarks.NAME`; docs/benchmarks.md has the figures."""
+"""The project's benchmarks. Run each as `python -m benchmarks.NAME`; docs/benchmarks.md has the results.
+
+end_to_end, everything     whole commands, compared with the baseline script
+engine, structure          the speed of annotation and of layout analysis
+readers, ocr               other file formats, and scans
+quality, references        accuracy against gold data
+contracts, memory, scale   long runs and large inputs
+services                   the HTTP server and the queue worker
+
+These modules support the benchmarks:
+
+baseline                   the baseline script, which a user might write instead of using Corpus
+common, measures, rabbit   running and timing commands; quality metrics; a private RabbitMQ server
+"""

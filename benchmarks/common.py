@@ -1,4 +1,4 @@
-"""Running and timing Corpus and its peers."""
+"""Runs and times Corpus and the baseline script."""
 
 import argparse
 import json
@@ -21,43 +21,45 @@ PEER_PYTHON = ROOT / ".venv-peers" / "bin" / "python"
 
 class Timing(NamedTuple):
     wall: float
-    cpu: float  # of the processes that the command waited for
+    cpu: float  # seconds, including the child processes that the command waited for
     output: str
 
 
-def parser_for(description: str | None) -> argparse.ArgumentParser:
+def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", type=Path, nargs="+", help="searched in depth for PDFs")
+    parser.add_argument("folders", type=Path, nargs="+", help="Folders to search recursively for PDFs.")
     return parser
 
 
-def pdfs_in(folders: list[Path]) -> list[Path]:
+def find_pdfs(folders: list[Path]) -> list[Path]:
     if not (files := sorted(path for folder in folders for path in folder.rglob("*.pdf"))):
         sys.exit("There is no PDF in those folders.")
     return files
 
 
-def timed(*command: object) -> Timing:
-    """Start-up included. Status 3, for failed documents, is not an error here."""
-    cpu, began = _children_cpu(), time.monotonic()
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    if done.returncode not in (0, 3):
-        sys.exit(done.stderr)
-    return Timing(time.monotonic() - began, _children_cpu() - cpu, done.stdout)
+def time_command(*command: object) -> Timing:
+    """Run a command and time it, including its start-up. Exit status 3 (some documents failed) is accepted."""
+    cpu, began = _children_cpu_seconds(), time.monotonic()
+    completed = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    if completed.returncode not in (0, 3):
+        sys.exit(completed.stderr)
+    return Timing(time.monotonic() - began, _children_cpu_seconds() - cpu, completed.stdout)
 
 
 def run_corpus(folders: list[Path], out: Path, *options: object) -> tuple[Timing, Statistics]:
     patterns = [folder / "**" / "*.pdf" for folder in folders]
-    return timed(*CORPUS, "run", *patterns, "-o", out, *options), dataset_statistics(DatasetFolder(Location(str(out))))
+    return time_command(*CORPUS, "run", *patterns, "-o", out, *options), dataset_statistics(
+        DatasetFolder(Location(str(out)))
+    )
 
 
-def run_peer(*arguments: object) -> tuple[Timing, Any]:
+def run_baseline(*arguments: object) -> tuple[Timing, Any]:
     if not PEER_PYTHON.exists():
-        sys.exit("Run `make peers` first.")
-    timing = timed(PEER_PYTHON, ROOT / "benchmarks" / "glue.py", "--models", models_folder(), *arguments)
+        sys.exit("The environment for the baseline script is missing. Run `make peers` first.")
+    timing = time_command(PEER_PYTHON, ROOT / "benchmarks" / "baseline.py", "--models", models_folder(), *arguments)
     return timing, json.loads(timing.output.splitlines()[-1])
 
 
-def _children_cpu() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
+def _children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

@@ -1,34 +1,36 @@
-"""`corpus run` beside the best glue, in turns on the same PDFs, start-up included. Also the shortest commands."""
+"""Compares `corpus run` with the fastest baseline script on the same PDFs, including start-up.
+
+The two take turns. A rerun with nothing to do and `corpus --help` are also timed.
+"""
 
 import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.common import CORPUS, parser_for, pdfs_in, run_corpus, run_peer, timed
+from benchmarks.common import CORPUS, find_pdfs, make_parser, run_baseline, run_corpus, time_command
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
+    parser = make_parser(__doc__)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    files, ours, theirs = pdfs_in(arguments.folders), [], []
+    files, corpus_times, baseline_times = find_pdfs(arguments.folders), [], []
     with tempfile.TemporaryDirectory() as scratch:
-        timed(*CORPUS, "run", files[0], "-o", Path(scratch, "warm"))  # models and kernels are fetched and made once
+        time_command(*CORPUS, "run", files[0], "-o", Path(scratch, "warm"))  # This caches the models and kernels.
         for repeat in range(arguments.repeats):
             out = Path(scratch, str(repeat))
             timing, statistics = run_corpus(arguments.folders, out, "--no-ocr", "--workers", arguments.workers)
-            peer_timing, peer = run_peer("best", *files, "--processes", arguments.workers)
-            ours.append(timing.wall)
-            theirs.append(peer_timing.wall)
-            print(f"corpus {timing.wall:.1f} s, glue {peer_timing.wall:.1f} s")
+            baseline_timing, baseline = run_baseline("best", *files, "--processes", arguments.workers)
+            corpus_times.append(timing.wall)
+            baseline_times.append(baseline_timing.wall)
+            print(f"corpus {timing.wall:.1f} s, baseline {baseline_timing.wall:.1f} s")
         print(f"{len(files)} PDFs, {statistics.pages:,} pages, {dict(statistics.statuses)}")
-        print(
-            f"tokens: corpus {statistics.tokens:,}, glue {peer['tokens']:,} ({statistics.tokens / peer['tokens']:.0%})"
-        )
-        print(f"median: corpus {median(ours):.1f} s, glue {median(theirs):.1f} s: {median(theirs) / median(ours):.2f}x")
+        token_ratio, speedup = statistics.tokens / baseline["tokens"], median(baseline_times) / median(corpus_times)
+        print(f"tokens: corpus {statistics.tokens:,}, baseline {baseline['tokens']:,} ({token_ratio:.0%})")
+        print(f"median: corpus {median(corpus_times):.1f} s, baseline {median(baseline_times):.1f} s: {speedup:.2f}x")
         print(f"rerun with nothing to do: {run_corpus(arguments.folders, out, '--no-ocr')[0].wall:.2f} s")
-    print(f"corpus --help: {median(timed(*CORPUS, '--help').wall for _ in range(5)):.2f} s")
+    print(f"corpus --help: {median(time_command(*CORPUS, '--help').wall for _ in range(5)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""The array engine beside the best-tuned nlp.pipe, on the prose of some PDFs: CPU time, and agreement.
+"""Compares the array engine with a tuned nlp.pipe on the prose of some PDFs, by CPU time and agreement.
 
-Both start with empty caches and after loading. The engine's time includes noun chunks and its Arrow
-columns; spaCy's ends with its Docs.
+Both are timed after loading, with empty caches. The engine's time includes finding noun chunks and building
+its Arrow columns. spaCy's time ends when it has returned its Docs.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 import conllu
 import numpy as np
 
-from benchmarks.common import parser_for, pdfs_in, run_peer
+from benchmarks.common import find_pdfs, make_parser, run_baseline
 from corpus.config import load_config
 from corpus.pipeline import Pipeline
 from corpus.resources.records import Resource, Resources
@@ -27,8 +27,8 @@ from corpus.util.timing import StageTimer
 ENGINES = ("arrays", "int8")
 
 
-def prose_of(files: list[Path], characters: int) -> dict[str | None, list[Piece]]:
-    """Up to about this many characters of each language, with each piece as a block of its own."""
+def extract_prose(files: list[Path], characters: int) -> dict[str | None, list[Piece]]:
+    """Return up to about `characters` of prose for each language. Each piece gets a separate block number."""
     pipeline, sizes = Pipeline(load_config("structure"), Resources()), Counter[str | None]()
     found: defaultdict[str | None, list[Piece]] = defaultdict(list)
     for file in np.random.default_rng(0).permutation(np.array(files)):
@@ -40,66 +40,74 @@ def prose_of(files: list[Path], characters: int) -> dict[str | None, list[Piece]
 
 
 def tag(pieces: list[Piece], models: Mapping[str, Resource], engine: str) -> tuple[TaggedText, float]:
+    """Return the annotation and the CPU time that it took, without the time to load the model."""
     annotator = Annotator(models, engine)
     annotator.tag([pieces[0]._replace(text="A word.")], StageTimer())
     began = time.process_time()
     return annotator.tag(pieces, StageTimer()), time.process_time() - began
 
 
-def agreement(ours: TaggedText, theirs: TaggedText) -> dict[str, float]:
-    """For each column, the share of spaCy's tokens that the engine has too, with the same value."""
+def measure_agreement(tagged: TaggedText, reference: TaggedText) -> dict[str, float]:
+    """Return, for each column, the share of spaCy's tokens that the engine also has, with the same value."""
     shares = {}
-    for name in theirs.tokens.column_names:
+    for name in reference.tokens.column_names:
         keys = ("block", "start", name)
-        a, b = (set(zip(*(side.tokens[key].to_pylist() for key in keys), strict=True)) for side in (ours, theirs))
-        shares[name] = len(a & b) / len(b)
+        found, gold = (
+            set(zip(*(side.tokens[key].to_pylist() for key in keys), strict=True)) for side in (tagged, reference)
+        )
+        shares[name] = len(found & gold) / len(gold)
     return shares
 
 
-def upos(file: Path, models: Mapping[str, Resource], engine: str) -> float:
-    """The share of a treebank's words that get their gold tag, from its raw text. Its name starts with its language."""
+def measure_upos_accuracy(file: Path, models: Mapping[str, Resource], engine: str) -> float:
+    """Return the share of a treebank's words that get their gold tag when its raw text is annotated.
+
+    The file's name must start with its language code.
+    """
     sentences, gold = conllu.parse(file.read_text("utf-8")), set()
-    pieces = [Piece(number, 0, own.metadata["text"], file.name[:2]) for number, own in enumerate(sentences)]
+    pieces = [Piece(number, 0, sentence.metadata["text"], file.name[:2]) for number, sentence in enumerate(sentences)]
     for piece, sentence in zip(pieces, sentences, strict=True):
-        at = covered = 0
+        offset = contraction_end = 0
         for word in sentence:
-            if isinstance(word["id"], int) and word["id"] <= covered:  # a part of a contraction, which has no place
+            if isinstance(word["id"], int) and word["id"] <= contraction_end:  # A part of a contraction has no offsets.
                 continue
-            if isinstance(word["id"], tuple) and word["id"][1] == ".":
+            if isinstance(word["id"], tuple) and word["id"][1] == ".":  # An empty node is not in the text.
                 continue
-            at = piece.text.index(word["form"], at) + len(word["form"])
+            offset = piece.text.index(word["form"], offset) + len(word["form"])
             if isinstance(word["id"], int):
-                gold.add((piece.block, at - len(word["form"]), at, word["upos"]))
+                gold.add((piece.block, offset - len(word["form"]), offset, word["upos"]))
             else:
-                covered = word["id"][2]
+                contraction_end = word["id"][2]
     tokens = tag(pieces, models, engine)[0].tokens
     found = zip(*(tokens[name].to_pylist() for name in ("block", "start", "end", "pos")), strict=True)
     return len(gold.intersection(found)) / len(gold)
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--characters", type=int, default=1_000_000, help="of each language")
-    parser.add_argument("--gold", type=Path, nargs="*", default=[], help="treebanks of Universal Dependencies")
+    parser = make_parser(__doc__)
+    parser.add_argument("--characters", type=int, default=1_000_000, help="Characters of prose for each language.")
+    parser.add_argument("--gold", type=Path, nargs="*", default=[], help="Universal Dependencies treebanks.")
     arguments = parser.parse_args()
-    prose, models = prose_of(pdfs_in(arguments.folders), arguments.characters), available_models({})
+    prose, models = extract_prose(find_pdfs(arguments.folders), arguments.characters), available_models({})
     for language in filter(prose.__contains__, DEFAULT_LANGUAGES):
         with tempfile.TemporaryDirectory() as scratch:
-            (file := Path(scratch, f"{language}.json")).write_text(json.dumps([p.text for p in prose[language]]))
-            peer = run_peer("pipe", file)[1]
+            (file := Path(scratch, f"{language}.json")).write_text(
+                json.dumps([piece.text for piece in prose[language]])
+            )
+            baseline = run_baseline("pipe", file)[1]
         reference = tag(prose[language], models, "spacy")[0]
-        rate = len(reference.tokens) / peer["seconds"]
-        print(f"{language}: {len(reference.tokens):,} tokens; nlp.pipe {rate:,.0f}/s (batch {peer['batch_size']})")
+        rate = len(reference.tokens) / baseline["seconds"]
+        print(f"{language}: {len(reference.tokens):,} tokens; nlp.pipe {rate:,.0f}/s (batch {baseline['batch_size']})")
         for engine in ENGINES:
-            ours, seconds = tag(prose[language], models, engine)
-            shares = agreement(ours, reference)
+            tagged, seconds = tag(prose[language], models, engine)
+            shares = measure_agreement(tagged, reference)
             worst = min(shares, key=shares.__getitem__)
             print(
-                f"  {ours.models[0].engine}: {len(ours.tokens) / seconds:,.0f}/s, {peer['seconds'] / seconds:.2f}x; "
-                f"least agreement {shares[worst]:.3%} ({worst})"
+                f"  {tagged.models[0].engine}: {len(tagged.tokens) / seconds:,.0f}/s, {baseline['seconds'] / seconds:.2f}x; "
+                f"lowest agreement {shares[worst]:.3%} ({worst})"
             )
     for file in arguments.gold:
-        print(file.name, *(f"{engine}: UPOS {upos(file, models, engine):.3%}" for engine in ENGINES))
+        print(file.name, *(f"{engine}: UPOS {measure_upos_accuracy(file, models, engine):.3%}" for engine in ENGINES))
 
 
 if __name__ == "__main__":

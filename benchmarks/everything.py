@@ -1,9 +1,10 @@
-"""Every preset, reader, export and entrance, on a small and a large input, beside a peer or a floor.
+"""Times every preset, reader, export and interface, on a small and a large input.
 
     python -m benchmarks.everything FOLDER... --formats FILE...
 
-The large input is all the PDFs of the folders, and the small one is that of median size. Needs `make peers`, and
-RabbitMQ. `--only` picks parts; `--dataset` has the exports and the search read a larger dataset than that.
+Each is compared with another tool or with a lower bound. The large input is all the PDFs in the folders, and the
+small input is the PDF of median size. This benchmark needs `make peers` and RabbitMQ. `--only` selects parts of it.
+`--dataset` gives the exports and the search a larger dataset to read.
 """
 
 import shutil
@@ -17,7 +18,7 @@ import psutil
 
 import corpus
 from benchmarks import readers, services
-from benchmarks.common import CORPUS, parser_for, pdfs_in, run_peer, timed
+from benchmarks.common import CORPUS, find_pdfs, make_parser, run_baseline, time_command
 from corpus.config import presets
 from corpus.export.formats import FORMAT_NAMES
 
@@ -26,80 +27,92 @@ QUERIES = (["lemma:company"], ["pos:ADJ lemma:report"], ["pos:NOUN", "--count", 
 
 
 def time_presets(files: Sequence[Path], small: Path, scratch: Path, workers: int) -> None:
-    peers = {
-        name: [run_peer(name, *own, "--processes", count)[0].wall for own, count in (([small], 1), (files, workers))]
+    baselines = {
+        name: [
+            run_baseline(name, *pdfs, "--processes", count)[0].wall for pdfs, count in (([small], 1), (files, workers))
+        ]
         for name in ("best", "structure")
     }
-    print(f"\n{'preset':24}{'small, s':>10}{'glue':>8}{'large, s':>10}{'glue':>8}")
+    print(f"\n{'preset':24}{'small, s':>10}{'baseline':>10}{'large, s':>10}{'baseline':>10}")
     choices = {name: ["--config", name] for name in presets()} | {"default, int8": ["--set", "annotate.engine=int8"]}
     for number, (name, options) in enumerate(choices.items()):
         run = [*CORPUS, "run", "--no-ocr", *options, "-o"]
-        one = min(timed(*run, scratch / f"small-{number}-{again}", small).wall for again in range(2))
-        many = timed(*run, scratch / name, scratch / "in").wall
-        peer = peers["structure" if name == "structure" else "best"]
-        print(f"{name:24}{one:10.2f}{peer[0] / one:7.2f}x{many:10.1f}{peer[1] / many:7.2f}x", flush=True)
+        small_time = min(time_command(*run, scratch / f"small-{number}-{repeat}", small).wall for repeat in range(2))
+        large_time = time_command(*run, scratch / name, scratch / "in").wall
+        baseline = baselines["structure" if name == "structure" else "best"]
+        print(
+            f"{name:24}{small_time:10.2f}{baseline[0] / small_time:9.2f}x{large_time:10.1f}{baseline[1] / large_time:9.2f}x",
+            flush=True,
+        )
 
 
 def time_exports(small: Path, large: Path, scratch: Path) -> None:
-    floor = services.seconds_of(lambda: sum(1 for _ in corpus.open(large)))
-    print(f"\nReading all rows of the large dataset on one core takes {floor:.1f} s.")
+    read_seconds = services.time_call(lambda: sum(1 for _ in corpus.open(large)))
+    print(f"\nReading all rows of the large dataset on one core takes {read_seconds:.1f} s.")
     print(f"{'export':24}{'small, s':>10}{'large, s':>10}{'peak MB':>10}")
     for name in FORMAT_NAMES:
-        one, _ = measured("export", small, "-f", name, "-o", scratch / "export")
-        many, peak = measured("export", large, "-f", name, "-o", scratch / "export")
-        print(f"{name:24}{one:10.2f}{many:10.1f}{peak:10,.0f}", flush=True)
+        small_time, _ = measure_command("export", small, "-f", name, "-o", scratch / "export")
+        large_time, peak = measure_command("export", large, "-f", name, "-o", scratch / "export")
+        print(f"{name:24}{small_time:10.2f}{large_time:10.1f}{peak:10,.0f}", flush=True)
         shutil.rmtree(scratch / "export", ignore_errors=True)
     for query in QUERIES:
-        one, many = (timed(*CORPUS, "search", out, *query).wall for out in (small, large))
-        print(f"{' '.join(query):24}{one:10.2f}{many:10.2f}")
+        small_time, large_time = (time_command(*CORPUS, "search", out, *query).wall for out in (small, large))
+        print(f"{' '.join(query):24}{small_time:10.2f}{large_time:10.2f}")
 
 
-def measured(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the most megabytes of all its processes together. NaN for a command that is refused."""
+def measure_command(*arguments: object) -> tuple[float, float]:
+    """Run a command. Return its seconds (NaN if it fails) and the peak megabytes of all its processes together."""
     began, peak, process = time.monotonic(), 0, psutil.Popen([*CORPUS, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         try:
-            peak = max(peak, sum(own.memory_info().rss for own in (process, *process.children(recursive=True))))
+            peak = max(peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
         except psutil.NoSuchProcess:
             continue
         time.sleep(0.05)
     return float("nan") if process.returncode else time.monotonic() - began, peak / 1e6
 
 
-def time_entrances(files: Sequence[Path], small: Path, scratch: Path, workers: int) -> None:
+def time_interfaces(files: Sequence[Path], small: Path, scratch: Path, workers: int) -> None:
     print()
     services.compare(files, scratch, workers)
-    first, again = (services.seconds_of(lambda: corpus.process(small)) for _ in range(2))
-    print(f"corpus.process: {first:.2f} s at first, and then {again:.2f} s")
-    seconds = services.seconds_of(
+    first, second = (services.time_call(lambda: corpus.process(small)) for _ in range(2))
+    print(f"corpus.process: {first:.2f} s for the first call, {second:.2f} s for the second")
+    seconds = services.time_call(
         lambda: corpus.run(files, scratch / "api", workers=workers, settings={"ocr.enabled": False})
     )
     print(f"corpus.run: {seconds:.1f} s")
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("--formats", type=Path, nargs="*", default=[], help="files for the other readers")
-    parser.add_argument("--dataset", type=Path)
+    parser = make_parser(__doc__)
+    parser.add_argument("--formats", type=Path, nargs="*", default=[], help="Files in formats other than PDF.")
+    parser.add_argument("--dataset", type=Path, help="An existing dataset to export and search.")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        files = services.copied(found := pdfs_in(arguments.folders), scratch, len(found))
+        files = services.copy_inputs(found := find_pdfs(arguments.folders), scratch, len(found))
         small = sorted(files, key=lambda file: file.stat().st_size)[len(files) // 2]
-        scholarly = [*CORPUS, "run", "--no-ocr", "--config", "scholarly", "-o"]  # which every export can take
-        timed(*scholarly, scratch / "small", small)
+        scholarly = [
+            *CORPUS,
+            "run",
+            "--no-ocr",
+            "--config",
+            "scholarly",
+            "-o",
+        ]  # Every export format accepts this preset.
+        time_command(*scholarly, scratch / "small", small)
         if "presets" in arguments.only:
             time_presets(files, small, scratch, arguments.workers)
         if "readers" in arguments.only and arguments.formats:
             readers.compare(arguments.formats)
         if "exports" in arguments.only:
             if not arguments.dataset:
-                timed(*scholarly, scratch / "scholarly", scratch / "in")
+                time_command(*scholarly, scratch / "scholarly", scratch / "in")
             time_exports(scratch / "small", arguments.dataset or scratch / "scholarly", scratch)
         if "entrances" in arguments.only:
-            time_entrances(files, small, scratch, arguments.workers)
+            time_interfaces(files, small, scratch, arguments.workers)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Each file through our reader, through MarkItDown (`make peers`), and through its library's bare parse.
+"""Times each file with Corpus's reader, with MarkItDown (`make peers`), and with only the parser of its format.
 
-Times are of CPU, in a process that has read the file once before: the best of three.
+Each time is CPU time: the best of three, in a process that has already read the file once.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from corpus.stages.read import read
 from corpus.stages.read.source import Source
 from corpus.util.timing import StageTimer
 
-_PEER = """
+_MARKITDOWN_SCRIPT = """
 import json, sys, time, markitdown
 convert, found = markitdown.MarkItDown().convert, {}
 for file in sys.argv[1:]:
@@ -43,11 +43,12 @@ print(json.dumps(found))
 """
 
 
-def ours(file: Path, data: bytes) -> object:
+def read_with_corpus(file: Path, data: bytes) -> object:
     return read(Source(data, file.name, Config(), StageTimer()), Document(file.name))
 
 
-def bare(file: Path, data: bytes) -> object:
+def parse_only(file: Path, data: bytes) -> object:
+    """Parse the file with its format's library and build no document. This is a lower bound for a reader."""
     if file.suffix in (".xlsx", ".xls", ".ods"):
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
@@ -69,11 +70,11 @@ def bare(file: Path, data: bytes) -> object:
     return parsers.get(file.suffix, text.splitlines)()
 
 
-def seconds(work: Callable[[], object]) -> float:
+def best_cpu_seconds(function: Callable[[], object]) -> float:
     times: list[float] = []
     while len(times) < 4 and sum(times) < 5:
         began = time.process_time()
-        work()
+        function()
         times.append(time.process_time() - began)
     return min(times)
 
@@ -85,13 +86,18 @@ def main() -> None:
 
 
 def compare(files: list[Path]) -> None:
-    peer = json.loads(subprocess.run([PEER_PYTHON, "-c", _PEER, *files], check=True, stdout=subprocess.PIPE).stdout)
-    print(f"{'':40}{'KB':>8}{'ours, ms':>10}{'MarkItDown':>12}{'bare parse':>12}")
+    peer_times = json.loads(
+        subprocess.run([PEER_PYTHON, "-c", _MARKITDOWN_SCRIPT, *files], check=True, stdout=subprocess.PIPE).stdout
+    )
+    print(f"{'':40}{'KB':>8}{'Corpus, ms':>12}{'MarkItDown':>12}{'bare parse':>12}")
     for file in files:
         data = file.read_bytes()
-        own, floor = (seconds(partial(work, file, data)) for work in (ours, bare))
-        theirs = f"{peer[str(file)] / own:.1f}x" if str(file) in peer else "cannot"
-        print(f"{file.name[-38:]:40}{len(data) / 1000:8,.0f}{1000 * own:10,.1f}{theirs:>12}{floor / own:11.2f}x")
+        read_time, parse_time = (
+            best_cpu_seconds(partial(function, file, data)) for function in (read_with_corpus, parse_only)
+        )
+        speedup = f"{peer_times[str(file)] / read_time:.1f}x" if str(file) in peer_times else "failed"
+        name, kilobytes = file.name[-38:], len(data) / 1000
+        print(f"{name:40}{kilobytes:8,.0f}{1000 * read_time:12,.1f}{speedup:>12}{parse_time / read_time:11.2f}x")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""CPU time a page for structure alone: Corpus, liteparse, and PDFium doing nothing but parse.
+"""Measures the CPU time per page without annotation, for Corpus, liteparse, and PDFium's parsing alone.
 
-Start-up is each command's time on one small PDF, and is taken off its time on all.
+Each command's time on one small PDF counts as its start-up time, and is subtracted from its time on all the PDFs.
 """
 
 import tempfile
@@ -10,10 +10,10 @@ from statistics import median
 
 import pypdfium2
 
-from benchmarks.common import ROOT, parser_for, pdfs_in, run_corpus, run_peer
+from benchmarks.common import ROOT, find_pdfs, make_parser, run_baseline, run_corpus
 
 
-def pdfium_floor(files: list[Path]) -> float:
+def time_pdfium(files: list[Path]) -> float:
     began = time.process_time()
     for file in files:
         with pypdfium2.PdfDocument(file) as pdf:
@@ -24,21 +24,21 @@ def pdfium_floor(files: list[Path]) -> float:
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
+    parser = make_parser(__doc__)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    small, files, rounds = [ROOT / "examples" / "documents"], pdfs_in(arguments.folders), []
+    small, files, rounds = [ROOT / "examples" / "documents"], find_pdfs(arguments.folders), []
     for _ in range(arguments.repeats):
         with tempfile.TemporaryDirectory() as scratch:
             options = ("--config", "structure", "--sequential", "--no-ocr")
-            start = run_corpus(small, Path(scratch, "small"), *options)[0].cpu
+            startup = run_corpus(small, Path(scratch, "small"), *options)[0].cpu
             timing, statistics = run_corpus(arguments.folders, Path(scratch, "all"), *options)
-        peer_start, peer = (run_peer("structure", *own)[0].cpu for own in (pdfs_in(small), files))
-        rounds.append((timing.cpu - start, peer - peer_start, pdfium_floor(files), start, peer_start))
-    ours, theirs, floor, start, peer_start = map(median, zip(*rounds, strict=True))
-    ms = 1000 / statistics.pages
-    print(f"CPU ms a page: corpus {ours * ms:.2f}, liteparse {theirs * ms:.2f}, PDFium {floor * ms:.2f}")
-    print(f"ratio {theirs / ours:.2f}x; start-up: corpus {start:.2f} s, liteparse {peer_start:.2f} s")
+        peer_startup, peer = (run_baseline("structure", *pdfs)[0].cpu for pdfs in (find_pdfs(small), files))
+        rounds.append((timing.cpu - startup, peer - peer_startup, time_pdfium(files), startup, peer_startup))
+    ours, theirs, pdfium, startup, peer_startup = map(median, zip(*rounds, strict=True))
+    scale = 1000 / statistics.pages  # converts total seconds to milliseconds per page
+    print(f"CPU ms per page: corpus {ours * scale:.2f}, liteparse {theirs * scale:.2f}, PDFium {pdfium * scale:.2f}")
+    print(f"ratio {theirs / ours:.2f}x; start-up: corpus {startup:.2f} s, liteparse {peer_startup:.2f} s")
 
 
 if __name__ == "__main__":

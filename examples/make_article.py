@@ -1,4 +1,4 @@
-"""Sets biblioteche.pdf: an Italian article in two columns, with running heads and an English abstract."""
+"""Generates biblioteche.pdf: an Italian article in two columns, with running heads and an English abstract."""
 
 from pathlib import Path
 
@@ -33,29 +33,31 @@ PARAGRAPHS = [
     "nessuno vuole più fare a meno.",
 ]
 WIDTH, HEIGHT = A5
-MARGIN, COLUMN = 45, 155
+MARGIN, COLUMN_WIDTH = 45, 155
 
 
-def running_head(canvas, document):
+def draw_running_head(canvas, document):
     canvas.setFont("Times-Italic", 8)
     canvas.drawString(MARGIN, HEIGHT - 30, "Quaderni di esempio")
     canvas.drawCentredString(WIDTH / 2, 25, str(document.page))
 
 
-def columns(top):
-    return [Frame(left, MARGIN, COLUMN, top - MARGIN, 0, 0, 0, 0) for left in (MARGIN, WIDTH - MARGIN - COLUMN)]
+def make_columns(top):
+    return [
+        Frame(left, MARGIN, COLUMN_WIDTH, top - MARGIN, 0, 0, 0, 0) for left in (MARGIN, WIDTH - MARGIN - COLUMN_WIDTH)
+    ]
 
 
-body = ParagraphStyle("body", fontName="Times-Roman", fontSize=11, leading=14, alignment=4, firstLineIndent=12)
-head = Frame(MARGIN, HEIGHT - 170, WIDTH - 2 * MARGIN, 120, 0, 0, 0, 0)
-pages = [
-    PageTemplate("first", [head, *columns(HEIGHT - 180)], running_head),
-    PageTemplate("later", columns(HEIGHT - 50), running_head),
+body_style = ParagraphStyle("body", fontName="Times-Roman", fontSize=11, leading=14, alignment=4, firstLineIndent=12)
+title_frame = Frame(MARGIN, HEIGHT - 170, WIDTH - 2 * MARGIN, 120, 0, 0, 0, 0)
+page_templates = [
+    PageTemplate("first", [title_frame, *make_columns(HEIGHT - 180)], draw_running_head),
+    PageTemplate("later", make_columns(HEIGHT - 50), draw_running_head),
 ]
 article = BaseDocTemplate(
     str(Path(__file__).parent / "documents" / "biblioteche.pdf"),
     pagesize=A5,
-    pageTemplates=pages,
+    pageTemplates=page_templates,
     title=TITLE,
     invariant=True,
 )
@@ -65,6 +67,6 @@ article.build(
         Paragraph(ABSTRACT, ParagraphStyle("abstract", fontName="Times-Italic", fontSize=10, leading=13)),
         NextPageTemplate("later"),
         FrameBreak(),
-        *(Paragraph(text, body) for text in PARAGRAPHS),
+        *(Paragraph(text, body_style) for text in PARAGRAPHS),
     ]
 )

@@ -1,4 +1,4 @@
-"""Shows a little of each row of a dataset, with nothing but pyarrow: python examples/show.py OUT"""
+"""Prints an excerpt of each row of a dataset, which it reads with pyarrow alone: python examples/show.py OUT"""
 
 import sys
 from pathlib import Path
@@ -14,8 +14,8 @@ for row in pyarrow.dataset.dataset(Path(sys.argv[1]) / "documents").to_table().t
         console.print(f"{block['kind']:<12} {block['language']}  {block['text']}", no_wrap=True, overflow="ellipsis")
     names = ("text", "lemma", "pos", "dep", "chunk", "entity")
     tokens, table = row["tokens"], Table(*names, box=None)
-    last_block = [i for i, block in enumerate(tokens["block"]) if block == tokens["block"][-1]]
-    for i in last_block[:8]:
+    last_block_tokens = [i for i, block in enumerate(tokens["block"]) if block == tokens["block"][-1]]
+    for i in last_block_tokens[:8]:
         table.add_row(*(tokens[name][i] for name in names))
     console.print("", table, "")
     console.print("entities:", ", ".join(f"{entity['text']} ({entity['label']})" for entity in row["entities"][:6]))

@@ -35,32 +35,37 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Fails the test on an error in a script, or a request to another host."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+    """Yield a browser page. The test fails if a script raises an error or the page requests another host."""
+    page, errors = browser.new_page(), []
+
+    def check_host(request):
+        if "//127.0.0.1:" not in request.url:
+            errors.append(request.url)
+
+    page.on("pageerror", errors.append)
+    page.on("request", check_host)
     expect.set_options(timeout=30_000)
     yield page
     page.close()
-    assert not faults
+    assert not errors
 
 
 @pytest.fixture(scope="session", autouse=True)
 def models():
-    found = {language: add_model(language, None, lambda *_: None) for language in DEFAULT_LANGUAGES}
+    pipelines = {language: add_model(language, None, lambda *_: None) for language in DEFAULT_LANGUAGES}
     add_ocr_data(lambda *_: None)
-    compile_kernels(Resources(pipelines=found))
-    return found
+    compile_kernels(Resources(pipelines=pipelines))
+    return pipelines
 
 
 @pytest.fixture(scope="session")
 def mixed(tmp_path_factory):
-    """A dataset with something in every column, made by two runs so that it has several parts."""
-    heap, out = tmp_path_factory.mktemp("mixed"), tmp_path_factory.mktemp("mixed-out")
+    """Return a dataset with data in every column. Two runs write it, so that it has several parts."""
+    inputs, out = tmp_path_factory.mktemp("mixed"), tmp_path_factory.mktemp("mixed-out")
     settings = ["--config", "legal", "--set", "scholarly.enabled=true"]
     for name, data in mixed_documents().items():
-        (heap / name).parent.mkdir(parents=True, exist_ok=True)
-        (heap / name).write_bytes(data)
-    corpus("run", heap / "acme" / "reports", "-o", out, *settings)
-    corpus("run", heap, "-o", out, *settings, expect=3)
+        (inputs / name).parent.mkdir(parents=True, exist_ok=True)
+        (inputs / name).write_bytes(data)
+    corpus("run", inputs / "acme" / "reports", "-o", out, *settings)
+    corpus("run", inputs, "-o", out, *settings, expect=3)
     return out

@@ -1,4 +1,4 @@
-"""A small heap with every kind of content, and with text that some format would take for markup."""
+"""A small set of documents with every kind of content, including text that an export could mistake for markup."""
 
 from html import escape
 

@@ -1,4 +1,4 @@
-"""What tests share: documents to make, and the command to run."""
+"""Shared test helpers that build documents, run the command and read its output."""
 
 import io
 import random
@@ -37,7 +37,7 @@ GERMAN = "Der Ausschuss traf sich am Dienstag und beschloss, den Bericht vor dem
 
 
 class Sheet:
-    """Draws a PDF, in points from the top left."""
+    """Draws a PDF. Coordinates are in points from the top left of the page."""
 
     def __init__(self, **options):
         self._file = io.BytesIO()
@@ -59,7 +59,7 @@ class Sheet:
 
 
 def raw_pdf(content, resources=b"", objects=(), page=b"", root=b""):
-    """One page with this content stream, and Helvetica as /F. Further objects are numbered from 5."""
+    """Return a one-page PDF with this content stream, and Helvetica as /F. Extra objects are numbered from 5."""
     bodies = [
         b"<</Type/Catalog/Pages 2 0 R%s>>" % root,
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
@@ -82,7 +82,7 @@ def stream(data, entries=b""):
 
 
 def structure_of(data, name="test", password=None, **settings):
-    """The document, up to annotation. In the name of a setting, __ stands for a dot."""
+    """Process a document with the `structure` preset. In the name of a setting, __ stands for a dot."""
     config = load_config("structure", {key.replace("__", "."): value for key, value in settings.items()})
     return process_bytes(Pipeline(config, collect_resources(config, Observer())), data, name, password)
 
@@ -113,7 +113,10 @@ def values_in(text, language="en"):
 
 
 def table_from(lines, language="en", above=""):
-    """A table with its values, from rows of cells between bars. Each < at a cell's end spans one more column."""
+    """Return a table block with its values parsed.
+
+    Each line is a row, with | between its cells. Each < at the end of a cell makes it span one more column.
+    """
     cells = []
     for row, line in enumerate(lines.strip("\n").split("\n")):
         column = 0
@@ -124,7 +127,7 @@ def table_from(lines, language="en", above=""):
 
 
 def prose(seed, sentences):
-    """Paragraphs in which the words of the English example come in a random order."""
+    """Return paragraphs made of random words from the English example document."""
     chance, words = random.Random(seed), (EXAMPLES / "harbour-report.txt").read_text().split()
     made = (" ".join(chance.choices(words, k=chance.randint(5, 25))) + "." for _ in range(sentences))
     return "".join(sentence + chance.choice(["  ", " ", " ", "\n\n"]) for sentence in made)
@@ -138,6 +141,7 @@ def write_texts(folder, count, sentences):
 
 
 def corpus(*arguments, expect=0, **options):
+    """Run the `corpus` command, and check that it exits with the status `expect` and prints no traceback."""
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == expect, f"status {done.returncode}: {done.stdout}{done.stderr}"
     assert "Traceback" not in done.stderr
@@ -145,13 +149,14 @@ def corpus(*arguments, expect=0, **options):
 
 
 def started(*arguments, **options):
+    """Start the `corpus` command in a new process group, and return without waiting for it."""
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     return psutil.Popen([*COMMAND, *map(str, arguments)], start_new_session=True, **output, **options)
 
 
 @contextmanager
 def running(*arguments, until, **options):
-    """A command that goes on until it is ended. It is ready when it has printed `until`."""
+    """Start a long-running command, yield it once it has printed `until`, and stop it afterwards."""
     with tempfile.NamedTemporaryFile("r") as log, open(log.name, "a") as output:
         process = psutil.Popen(
             [*COMMAND, *map(str, arguments)], stdout=output, stderr=output, start_new_session=True, **options
@@ -174,7 +179,7 @@ def table_of(out, **options):
 
 
 def rows_of(out):
-    """By file name. No source may have two rows."""
+    """Return the dataset's rows by file name, and check that no source has two rows."""
     rows = table_of(out).to_pylist()
     assert len({row["source"] for row in rows}) == len(rows)
     return {row["source"].rpartition("/")[2]: row for row in rows}
@@ -200,7 +205,7 @@ def is_alive(process):
 
 
 def other_spacy(folder):
-    """The environment of a machine that reports another version of spaCy."""
+    """Return environment variables that make Python report a different version of spaCy."""
     (record := folder / "site" / "spacy-9.9.0.dist-info").mkdir(parents=True)
     (record / "METADATA").write_text("Name: spacy\nVersion: 9.9.0\n")
     return {"PYTHONPATH": str(folder / "site")}

@@ -22,24 +22,24 @@ def test_the_default_preset_states_the_defaults():
         ("[read", "as TOML"),
     ],
 )
-def test_a_mistake_is_named(tmp_path, toml, message):
-    (tmp_path / "own.toml").write_text(toml)
+def test_an_invalid_setting_is_named_in_the_error(tmp_path, toml, message):
+    (tmp_path / "settings.toml").write_text(toml)
     with pytest.raises(UsageError) as raised:
-        load_config(str(tmp_path / "own.toml"))
+        load_config(str(tmp_path / "settings.toml"))
     assert message in str(raised.value)
 
 
 def test_a_file_saved_on_windows_is_read(tmp_path):
-    (tmp_path / "own.toml").write_bytes(b"\xef\xbb\xbf[limits]\r\npages = 7\r\n")
-    assert load_config(str(tmp_path / "own.toml")).limits.pages == 7
+    (tmp_path / "settings.toml").write_bytes(b"\xef\xbb\xbf[limits]\r\npages = 7\r\n")
+    assert load_config(str(tmp_path / "settings.toml")).limits.pages == 7
 
 
-def test_overrides_are_typed_and_win():
+def test_overrides_are_typed_and_take_precedence_over_the_preset():
     overrides = dict(map(parse_override, ["annotate.enabled=true", "read.pdf_engine=pdfminer", "limits.pages = 5"]))
     config = load_config("structure", overrides)
     assert (config.annotate.enabled, config.read.pdf_engine, config.limits.pages) == (True, "pdfminer", 5)
 
 
-def test_an_unknown_preset_lists_the_known():
+def test_the_error_for_an_unknown_preset_lists_the_presets():
     with pytest.raises(UsageError, match="default, financial"):
         load_config("structur")

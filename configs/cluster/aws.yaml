@@ -1,4 +1,4 @@
-# A cluster for Ray's launcher (which needs boto3), on spot machines: losing one loses nothing.
+# A cluster for Ray's launcher (which needs boto3). The workers are spot instances; if one is lost, its work is redone.
 # Set the image (built from the Dockerfile), then:
 #   ray up aws.yaml
 #   ray dashboard aws.yaml      # forwards the Jobs API to this machine's port 8265
@@ -22,7 +22,7 @@ docker:
 head_node_type: head
 available_node_types:
   head:
-    resources: {CPU: 0}  # the head plans and publishes
+    resources: {CPU: 0}  # The head only plans the run and publishes the results.
     node_config:
       InstanceType: m7i.large
   worker:
@@ -30,9 +30,9 @@ available_node_types:
     max_workers: 16
     resources: {CPU: 16}
     node_config:
-      InstanceType: c7i.4xlarge  # 2 GB a core
+      InstanceType: c7i.4xlarge  # 2 GB per core
       InstanceMarketOptions: {MarketType: spot}
-      IamInstanceProfile: {Name: corpus-storage}  # a role that reads the input and writes the output
+      IamInstanceProfile: {Name: corpus-storage}  # This role must read the input and write the output.
 
 setup_commands: []
 head_setup_commands:

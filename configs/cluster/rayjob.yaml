@@ -1,4 +1,4 @@
-# One run on a cluster that KubeRay starts for it, grows to 128 cores, and removes afterwards.
+# KubeRay starts a cluster for this one run, scales it up to 128 cores, and removes it afterwards.
 # Set the image (built from the Dockerfile) and the two URIs, then:
 #   kubectl create secret generic corpus-storage --from-literal=AWS_ACCESS_KEY_ID=... --from-literal=AWS_SECRET_ACCESS_KEY=...
 #   kubectl apply -f rayjob.yaml
@@ -15,7 +15,7 @@ spec:
     enableInTreeAutoscaling: true
     headGroupSpec:
       rayStartParams:
-        num-cpus: "0"  # the head plans and publishes
+        num-cpus: "0"  # The head only plans the run and publishes the results.
       template:
         spec:
           containers:
@@ -32,7 +32,7 @@ spec:
         minReplicas: 1
         maxReplicas: 16
         rayStartParams:
-          object-store-memory: "500000000"  # only paths and receipts pass through it
+          object-store-memory: "500000000"  # Only paths and small reports pass through the object store.
         template:
           spec:
             containers:
@@ -40,6 +40,6 @@ spec:
                 image: registry.example.com/corpus:0.1.0
                 envFrom:
                   - secretRef: {name: corpus-storage}
-                resources:  # 2 GB a core
+                resources:  # 2 GB per core
                   requests: {cpu: "8", memory: 16Gi}
                   limits: {cpu: "8", memory: 16Gi}

@@ -1,4 +1,4 @@
-"""Runs the trials of a benchmark, and reduces them to a report."""
+"""Runs the trials of a benchmark, and summarises them in a report."""
 
 import os
 import platform
@@ -15,9 +15,9 @@ import pyarrow as pa
 
 from actors.capacity import cores
 from corpus import __version__
-from corpus.bench.advice import advise
-from corpus.bench.report import Extent, Machine, Report, Setup, SlowDocument
-from corpus.bench.sampling import spread_sample
+from corpus.bench.advice import make_advice
+from corpus.bench.report import CorpusSize, MachineInfo, Report, SetupResult, SlowDocument
+from corpus.bench.sampling import sample_by_size
 from corpus.bench.trial import Trial, run_trial
 from corpus.config import Config, RunSettings
 from corpus.errors import UsageError
@@ -30,15 +30,18 @@ from corpus.store.parts import open_part
 from corpus.store.statistics import Statistics
 from corpus.util.location import Location
 
-SURVEY_FACTOR = 8  # times the sample; reading alone is about that much quicker than annotating
-OTHER_PACK_SECONDS = (0.25, 8.0)
-SLOWEST_SHOWN = 10
-NEVER = 1e9  # seconds
+# The survey reads documents without annotating them, to estimate how much text the corpus has.
+SURVEY_FACTOR = 8  # times the size of the sample; reading is about that much faster than annotating
+OTHER_PACK_SECONDS = (0.25, 8.0)  # These pack sizes are tried with the largest number of workers.
+MAX_SLOWEST_DOCUMENTS = 10
+NEVER_SPLIT_SECONDS = 1e9
 
 
 @dataclass
 class _Series:
-    workers: int
+    """One setup and its repeated trials."""
+
+    workers: int  # 0 means sequential, without Ray
     pack_seconds: float | None
     name: str
     trials: list[Trial] = field(default_factory=list)
@@ -51,98 +54,107 @@ class _Series:
 
 def measure(
     request: RunRequest,
-    items: Sequence[DocumentTask],
+    tasks: Sequence[DocumentTask],
     workers: int,
     seconds: float,
     repeats: int,
-    say: Callable[[str], None],
+    log: Callable[[str], None],
 ) -> Report:
-    """`seconds` is the sample's estimated work on one core."""
+    """Time a sample of the tasks under each setup. `seconds` is the sample's estimated work on one core."""
     config = request.config
-    surveyed = spread_sample(items, SURVEY_FACTOR * seconds)
-    sample = spread_sample([item for item in surveyed if item.seconds < seconds] or surveyed, seconds)
-    say(f"Warming up: reading {len(surveyed):,} of {len(items):,} documents to learn how much text there is.")
-    reading = config.model_copy(update={"annotate": config.annotate.model_copy(update={"enabled": False})})
-    survey = _run(replace(request, config=reading), surveyed, _Series(0, None, ""))[0]
+    surveyed = sample_by_size(tasks, SURVEY_FACTOR * seconds)
+    sample = sample_by_size([task for task in surveyed if task.seconds < seconds] or surveyed, seconds)
+    log(f"Warming up: reading {len(surveyed):,} of {len(tasks):,} documents to learn how much text there is.")
+    reading_config = config.model_copy(update={"annotate": config.annotate.model_copy(update={"enabled": False})})
+    survey = _run_once(replace(request, config=reading_config), surveyed, _Series(0, None, ""))[0]
 
-    series, reference = _series(workers, config.run.pack_seconds), None
-    for repeat in range(repeats):  # in turns, so that a slow spell of the machine falls on all alike
-        for one in series:
-            trial, rows = _run(request, sample, one)
-            reference = rows if reference is None else reference
-            one.trials.append(trial)
-            one.same_rows &= rows.equals(reference)
-            say(f"{one.name}, {len(sample):,} documents, repeat {repeat + 1} of {repeats}: {trial.seconds:.1f} s")
+    all_series, first_rows = _plan_series(workers, config.run.pack_seconds), None
+    for repeat in range(repeats):  # The setups take turns, so that a slow period of the machine affects them equally.
+        for series in all_series:
+            trial, rows = _run_once(request, sample, series)
+            first_rows = rows if first_rows is None else first_rows
+            series.trials.append(trial)
+            series.same_rows &= rows.equals(first_rows)
+            log(f"{series.name}, {len(sample):,} documents, repeat {repeat + 1} of {repeats}: {trial.seconds:.1f} s")
 
-    statistics, reports = _tally(series[0].trials[0].reports), series[0].trials[-1].reports
+    statistics, reports = _collect_statistics(all_series[0].trials[0].reports), all_series[0].trials[-1].reports
     if not statistics.statuses["ok"]:
-        raise UsageError("No document of the sample could be processed. `corpus run` says why.")
-    unseen = sum(item.seconds for item in items) / sum(item.seconds for item in surveyed)
-    total = series[0].steady_seconds * unseen / _share_of_work(sample, survey, config)
-    setups = [_setup(one, series[0], statistics) for one in series]
-    shared = "/".join(os.path.commonprefix([task_report.source.split("/")[:-1] for task_report in reports])) + "/"  # noqa: RUF071
+        raise UsageError("No document of the sample could be processed. Use `corpus run` to see the errors.")
+    corpus_to_survey_ratio = sum(task.seconds for task in tasks) / sum(task.seconds for task in surveyed)
+    total = all_series[0].steady_seconds * corpus_to_survey_ratio / _share_of_work(sample, survey, config)
+    setups = [_summarise_series(series, all_series[0], statistics) for series in all_series]
+    folders = [task_report.source.split("/")[:-1] for task_report in reports]
+    common_folder = "/".join(os.path.commonprefix(folders)) + "/"  # noqa: RUF071
+    documents = [_to_slow_document(task_report, common_folder) for task_report in reports]
     memory = round(psutil.virtual_memory().total / 1e9, 1)
-    system, software = f"{platform.system()} {platform.machine()}", {"Corpus": __version__} | installed_versions()
+    system, versions = f"{platform.system()} {platform.machine()}", {"Corpus": __version__} | installed_versions()
     return Report(
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
-        machine=Machine(cores=cores(), memory_gb=memory, system=system, versions=software),
-        corpus=_extent(items, round(_tally(survey.reports).pages * unseen)),
-        sample=_extent(sample, statistics.pages),
+        machine=MachineInfo(cores=cores(), memory_gb=memory, system=system, versions=versions),
+        corpus=_to_corpus_size(tasks, round(_collect_statistics(survey.reports).pages * corpus_to_survey_ratio)),
+        sample=_to_corpus_size(sample, statistics.pages),
         sample_tokens=statistics.tokens,
         sample_failures=statistics.statuses["failed"],
         surveyed=len(surveyed),
         sequential_seconds=total,
         setups=setups,
-        slowest=sorted((_slow(task_report, shared) for task_report in reports), key=lambda document: -document.seconds)[
-            :SLOWEST_SHOWN
-        ],
-        advice=advise(setups, total, config),
+        slowest=sorted(documents, key=lambda document: -document.seconds)[:MAX_SLOWEST_DOCUMENTS],
+        advice=make_advice(setups, total, config),
     )
 
 
-def _series(most: int, pack_seconds: float | None) -> list[_Series]:
-    counts = sorted({*range(1, min(most, 4)), *(2**power for power in range(most.bit_length())), most})
-    names = {count: f"{count} worker{'s' * (count > 1)}" for count in counts}
+def _plan_series(max_workers: int, pack_seconds: float | None) -> list[_Series]:
+    """Return the setups to try, simplest first: sequential, more and more workers, then other pack sizes."""
+    counts = sorted(
+        {*range(1, min(max_workers, 4)), *(2**power for power in range(max_workers.bit_length())), max_workers}
+    )
+    names = {count: "1 worker" if count == 1 else f"{count} workers" for count in counts}
     return [
         _Series(0, pack_seconds, "sequential"),
-        *(_Series(count, pack_seconds, name) for count, name in names.items()),
-        *(_Series(most, other, f"{names[most]}, {other:g} s packs") for other in OTHER_PACK_SECONDS),
+        *(_Series(count, pack_seconds, name) for count, name in names.tasks()),
+        *(_Series(max_workers, other, f"{names[max_workers]}, {other:g} s packs") for other in OTHER_PACK_SECONDS),
     ]
 
 
-def _run(request: RunRequest, items: Sequence[DocumentTask], series: _Series) -> tuple[Trial, pa.Table]:
-    # What is long for a sample is not for the corpus, so no document is split.
-    settings = RunSettings(workers=series.workers or None, pack_seconds=series.pack_seconds, split_seconds=NEVER)
-    config, inputs = request.config.model_copy(update={"run": settings}), [i.input.location.argument for i in items]
+def _run_once(request: RunRequest, tasks: Sequence[DocumentTask], series: _Series) -> tuple[Trial, pa.Table]:
+    """Run one trial, and return it with the rows that it wrote."""
+    # No document is split, because a document that is long for the sample is not long for the whole corpus.
+    settings = RunSettings(
+        workers=series.workers or None, pack_seconds=series.pack_seconds, split_seconds=NEVER_SPLIT_SECONDS
+    )
+    config = request.config.model_copy(update={"run": settings})
+    inputs = [task.input.location.argument for task in tasks]
     with tempfile.TemporaryDirectory() as folder:
-        own = replace(request, inputs=inputs, out=f"{folder}/out", config=config, sequential=not series.workers)
-        trial = run_trial(own, Path(folder))
+        trial_request = replace(
+            request, inputs=inputs, out=f"{folder}/out", config=config, sequential=not series.workers
+        )
+        trial = run_trial(trial_request, Path(folder))
         batches: list[pa.RecordBatch] = []
-        for location in DatasetFolder(Location(own.out)).parts():
+        for location in DatasetFolder(Location(trial_request.out)).parts():
             with open_part(location) as part:
                 batches += part.groups()
     return trial, pa.Table.from_batches(batches).sort_by("source")
 
 
 def _share_of_work(sample: Sequence[DocumentTask], survey: Trial, config: Config) -> float:
-    """The sample's share of the surveyed work. A file's size says little of its time; its text says much."""
-    rate = SECONDS_PER_CHARACTER * config.annotate.enabled
+    """Return the sample's share of the surveyed work. The length of the text predicts time better than file size."""
+    rate = SECONDS_PER_CHARACTER if config.annotate.enabled else 0
     work = {
-        task_report.source: _working(task_report).total() + rate * task_report.characters
+        task_report.source: _seconds_without_loading(task_report).total() + rate * task_report.characters
         for task_report in survey.reports
     }
-    return sum(work[str(item.input.location)] for item in sample) / sum(work.values())
+    return sum(work[str(task.input.location)] for task in sample) / sum(work.values())
 
 
-def _setup(series: _Series, sequential: _Series, statistics: Statistics) -> Setup:
-    steady, walls = series.steady_seconds, [trial.seconds for trial in series.trials]
+def _summarise_series(series: _Series, sequential: _Series, statistics: Statistics) -> SetupResult:
+    steady, wall_seconds = series.steady_seconds, [trial.seconds for trial in series.trials]
     stages = sum((receipt.seconds for trial in series.trials for receipt in trial.receipts), Counter[str]())
-    return Setup(
+    return SetupResult(
         name=series.name,
         workers=series.workers,
         pack_seconds=series.pack_seconds,
-        wall_seconds=walls,
-        startup_seconds=fmean(walls) - steady,
+        wall_seconds=wall_seconds,
+        startup_seconds=fmean(wall_seconds) - steady,
         steady_seconds=steady,
         documents_per_second=statistics.statuses.total() / steady,
         pages_per_second=statistics.pages / steady,
@@ -150,18 +162,18 @@ def _setup(series: _Series, sequential: _Series, statistics: Statistics) -> Setu
         speedup=sequential.steady_seconds / steady,
         efficiency=sequential.steady_seconds / steady / (series.workers or 1),
         same_rows=series.same_rows,
-        stage_seconds={name: seconds / len(walls) for name, seconds in stages.most_common()},
+        stage_seconds={name: seconds / len(wall_seconds) for name, seconds in stages.most_common()},
         usage=series.trials[-1].usage,
     )
 
 
-def _working(task_report: TaskReport) -> Counter[str]:
-    return Counter({name: seconds for name, seconds in task_report.seconds.items() if name != "load"})
+def _seconds_without_loading(task_report: TaskReport) -> Counter[str]:
+    return Counter({name: seconds for name, seconds in task_report.seconds.tasks() if name != "load"})
 
 
-def _slow(task_report: TaskReport, folder: str) -> SlowDocument:
+def _to_slow_document(task_report: TaskReport, folder: str) -> SlowDocument:
     pages, tokens = (task_report.row.pages, task_report.row.token_count) if task_report.row else (None, 0)
-    stages = _working(task_report)
+    stages = _seconds_without_loading(task_report)
     return SlowDocument(
         source=task_report.source.removeprefix(folder),
         seconds=stages.total(),
@@ -171,7 +183,7 @@ def _slow(task_report: TaskReport, folder: str) -> SlowDocument:
     )
 
 
-def _tally(reports: Iterable[TaskReport]) -> Statistics:
+def _collect_statistics(reports: Iterable[TaskReport]) -> Statistics:
     statistics = Statistics()
     for task_report in reports:
         if task_report.row:
@@ -179,5 +191,5 @@ def _tally(reports: Iterable[TaskReport]) -> Statistics:
     return statistics
 
 
-def _extent(items: Sequence[DocumentTask], pages: int) -> Extent:
-    return Extent(documents=len(items), megabytes=sum(item.input.size or 0 for item in items) / 1e6, pages=pages)
+def _to_corpus_size(tasks: Sequence[DocumentTask], pages: int) -> CorpusSize:
+    return CorpusSize(documents=len(tasks), megabytes=sum(task.input.size or 0 for task in tasks) / 1e6, pages=pages)

@@ -11,7 +11,7 @@ from corpus.bench.report import Report
 def write_report(report: Report, folder: Path) -> None:
     (folder / "report.json").write_text(report.model_dump_json(indent=1) + "\n", "utf-8")
     (folder / "recommended.toml").write_text(report.advice.config, "utf-8")
-    (folder / "report.html").write_text(_page(report), "utf-8")
+    (folder / "report.html").write_text(_render_page(report), "utf-8")
 
 
 def duration(seconds: float) -> str:
@@ -20,16 +20,16 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
-def _number(value: float, digits: int = 0) -> str:
+def _format_number(value: float, digits: int = 0) -> str:
     return f"{value:,.{digits}f}"
 
 
-def _page(report: Report) -> str:
+def _render_page(report: Report) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {"duration": duration, "number": _number}
+    environment.filters |= {"duration": duration, "number": _format_number}
     sequential = report.setups[0]
     scaling = [setup for setup in report.setups[1:] if setup.pack_seconds == sequential.pack_seconds]
     compared = (sequential, scaling[-1])
@@ -39,7 +39,9 @@ def _page(report: Report) -> str:
         sequential=sequential,
         parallel=scaling[-1],
         frame=charts,
-        scaling=charts.line_chart([(0, 0), (scaling[-1].workers,) * 2], speedups, whole_x=True),
-        cpu=charts.line_chart(*([(at.second, at.cores) for at in setup.usage] for setup in compared)),
-        memory=charts.line_chart(*([(at.second, at.megabytes / 1000) for at in setup.usage] for setup in compared)),
+        scaling=charts.line_chart([(0, 0), (scaling[-1].workers,) * 2], speedups, integer_x=True),
+        cpu=charts.line_chart(*([(usage.second, usage.cores) for usage in setup.usage] for setup in compared)),
+        memory=charts.line_chart(
+            *([(usage.second, usage.megabytes / 1000) for usage in setup.usage] for setup in compared)
+        ),
     )

@@ -1,57 +1,57 @@
-"""What a benchmark found: the content of report.json."""
+"""The results of a benchmark, as they are stored in report.json."""
 
 from pydantic import BaseModel
 
-from corpus.bench.trial import Usage
+from corpus.bench.trial import ResourceUsage
 
 
-class Machine(BaseModel):
+class MachineInfo(BaseModel):
     cores: int
     memory_gb: float
     system: str
     versions: dict[str, str]
 
 
-class Extent(BaseModel):
-    """For the whole corpus, pages are estimated from the survey."""
+class CorpusSize(BaseModel):
+    """The size of the sample or the whole corpus. For the whole corpus, `pages` is estimated from the survey."""
 
     documents: int
     megabytes: float
     pages: int
 
 
-class Setup(BaseModel):
-    """One way to run, averaged over its repeats. Rates are those of the steady state."""
+class SetupResult(BaseModel):
+    """The measurements of one setup, averaged over its repeats. The rates exclude start-up time."""
 
     name: str
-    workers: int  # 0: sequential, without Ray
+    workers: int  # 0 means sequential, without Ray
     pack_seconds: float | None
-    wall_seconds: list[float]  # of each repeat
-    startup_seconds: float  # all that does not grow with the corpus: starting, loading, the last pack, stopping
-    steady_seconds: float
+    wall_seconds: list[float]  # one entry for each repeat
+    startup_seconds: float  # the time that does not grow with the corpus: starting, loading, the last pack, stopping
+    steady_seconds: float  # the time that grows with the corpus
     documents_per_second: float
     pages_per_second: float
     tokens_per_second: float
-    speedup: float  # over sequential
-    efficiency: float  # of the ideal speed-up
-    same_rows: bool  # as the first sequential run, in every repeat
+    speedup: float  # relative to the sequential setup
+    efficiency: float  # the speed-up divided by the number of workers
+    same_rows: bool  # whether every repeat gave the same rows as the first sequential run
     stage_seconds: dict[str, float]  # summed over workers
-    usage: list[Usage]  # in the last repeat
+    usage: list[ResourceUsage]  # measured in the last repeat
 
 
 class SlowDocument(BaseModel):
-    source: str  # below the folder that the whole sample is in
+    source: str  # relative to the folder that contains the whole sample
     seconds: float
     pages: int | None
     tokens: int
-    stage: str  # that took longest
+    stage: str  # the stage that took longest
 
 
 class Forecast(BaseModel):
     name: str
     cores: int
     seconds: float
-    projected: bool  # for more cores than were measured
+    projected: bool  # whether the forecast is for more cores than were measured
 
 
 class Advice(BaseModel):
@@ -59,18 +59,18 @@ class Advice(BaseModel):
     notes: list[str]
     best: Forecast
     forecasts: list[Forecast]
-    config: str  # TOML
+    config: str  # the recommended settings, as TOML
 
 
 class Report(BaseModel):
     created: str
-    machine: Machine
-    corpus: Extent
-    sample: Extent
+    machine: MachineInfo
+    corpus: CorpusSize
+    sample: CorpusSize
     sample_tokens: int
     sample_failures: int
-    surveyed: int  # documents that were read, to learn how much text the corpus has
-    sequential_seconds: float  # of steady work in the whole corpus
-    setups: list[Setup]
+    surveyed: int  # the number of documents that were read to estimate how much text the corpus has
+    sequential_seconds: float  # the estimated time for the whole corpus on one core, without start-up
+    setups: list[SetupResult]
     slowest: list[SlowDocument]
     advice: Advice

@@ -1,4 +1,7 @@
-"""One timed run, in a process of its own so that its start-up is real: `python -m corpus.bench.trial FOLDER`."""
+"""Times one run. It runs in a new process, so that the time includes a real start-up.
+
+That process is `python -m corpus.bench.trial FOLDER`.
+"""
 
 import pickle
 import subprocess
@@ -21,37 +24,42 @@ from corpus.runs.request import RunRequest
 from corpus.runs.results import Receipt, TaskReport
 from corpus.store.statistics import Statistics
 
-SAMPLE_SECONDS = 0.5
-SAMPLES = 20  # each time that the run doubles in length, at most; looking takes the workers' cores
+# Polling the processes takes CPU time from the workers, so the interval grows with the length of the run.
+MIN_POLL_SECONDS = 0.5
+MAX_POLLS_PER_DOUBLING = 20  # each time that the run doubles in length
 
 
-class Usage(NamedTuple):
-    """Of all processes of the run together."""
+class ResourceUsage(NamedTuple):
+    """The CPU and memory use of all the run's processes together, at one moment."""
 
     second: float
     cores: float
-    megabytes: int  # resident; pages that processes share count for each
+    megabytes: int  # resident memory; a page that several processes share is counted once for each
 
 
 @dataclass
 class Trial:
     seconds: float  # from the start of the process to its end
     receipts: list[Receipt]
-    usage: list[Usage]
+    usage: list[ResourceUsage]
 
     @property
     def reports(self) -> list[TaskReport]:
         return [task_report for receipt in self.receipts for task_report in receipt.reports]
 
     def steady_seconds(self, workers: int) -> float:
-        """The part that grows with the corpus: a worker's time from its first pack to its last, without loading.
+        """Return the part of the time that grows with the corpus.
 
-        Waiting between packs counts, and so does whatever else took the processor.
+        This is a worker's time from its first pack to its last, without loading. It includes waiting between packs, and
+        time that other programs took on the CPU.
         """
         by_worker = defaultdict(list)
         for receipt in self.receipts:
             by_worker[receipt.worker].append(receipt)
-        spans = [own[-1].ended - own[0].began - sum(pack.seconds["load"] for pack in own) for own in by_worker.values()]
+        spans = [
+            packs[-1].ended - packs[0].began - sum(pack.seconds["load"] for pack in packs)
+            for packs in by_worker.values()
+        ]
         return fmean(spans) * max(len(spans) / workers, 1)
 
 
@@ -60,35 +68,35 @@ def run_trial(request: RunRequest, folder: Path) -> Trial:
     began, usage = time.monotonic(), []
     command = [sys.executable, "-P", "-m", "corpus.bench.trial", str(folder)]
     with (folder / "errors").open("w+") as errors, psutil.Popen(command, stderr=errors) as process:
-        used: dict[int, float] = {}
-        last = began
+        cpu_seconds: dict[int, float] = {}
+        last_poll = began
         while True:
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                process.wait(max(SAMPLE_SECONDS, (last - began) / SAMPLES))
+                process.wait(max(MIN_POLL_SECONDS, (last_poll - began) / MAX_POLLS_PER_DOUBLING))
                 break
-            before, resident = sum(used.values()), _observe(process, used)
+            cpu_before, resident = sum(cpu_seconds.values()), _poll_processes(process, cpu_seconds)
             now = time.monotonic()
-            cores = (sum(used.values()) - before) / (now - last)
-            usage.append(Usage(round(now - began, 2), round(cores, 2), resident // 10**6))
-            last = now
+            cores = (sum(cpu_seconds.values()) - cpu_before) / (now - last_poll)
+            usage.append(ResourceUsage(round(now - began, 2), round(cores, 2), resident // 10**6))
+            last_poll = now
         seconds = time.monotonic() - began
     if process.returncode:
         raise RunError((folder / "errors").read_text().strip())
     return Trial(seconds, pickle.loads((folder / "receipts").read_bytes()), usage)
 
 
-def _observe(process: psutil.Process, used: dict[int, float]) -> int:
-    """Update each process's CPU time, and give their resident memory."""
+def _poll_processes(process: psutil.Process, cpu_seconds: dict[int, float]) -> int:
+    """Update each process's CPU time, and return their total resident memory in bytes."""
     resident = 0
     with suppress(psutil.NoSuchProcess):
         for member in (process, *process.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
-                used[member.pid] = sum(member.cpu_times()[:2])
+                cpu_seconds[member.pid] = sum(member.cpu_times()[:2])
                 resident += member.memory_info().rss
     return resident
 
 
-class _Recorder(Observer):
+class _ReceiptRecorder(Observer):
     def __init__(self) -> None:
         self.receipts: list[Receipt] = []
 
@@ -97,7 +105,7 @@ class _Recorder(Observer):
 
 
 def _main(folder: Path) -> None:
-    recorder = _Recorder()
+    recorder = _ReceiptRecorder()
     try:
         driver.run(RunRequest.from_json((folder / "request.json").read_text()), recorder)
     except (UsageError, RunError, AbortError) as error:

@@ -1,4 +1,4 @@
-"""Prints made-up sentences as IOB columns, with two kinds of entity that no list could hold: layers and types."""
+"""Prints invented sentences in IOB format, with two kinds of entity that no gazetteer could list: layers and types."""
 
 import random
 
@@ -18,11 +18,11 @@ ENDINGS = (".", ".", ", under a later pit .", ", like those from NAME .", "at NA
 TYPES = ("Dressel", "Keay", "Hayes", "Lamboglia")
 NAMES = ("Cosa", "Villa", "Nova", "Red", "Slip", "Porta", "Marina", "Santa", "Cerro", "Ware", "Alba", "Lucus", "Hill")
 
-chance = random.Random(0)
+rng = random.Random(0)
 for _ in range(300):
-    for word in " ".join(map(chance.choice, (SUBJECTS, VERBS, OBJECTS, ENDINGS) * chance.randint(1, 2))).split():
-        word = chance.choice(NAMES) if word == "NAME" else word
-        name = {"LAYER": "SU", "TYPE": chance.choice(TYPES)}.get(word)
-        number = chance.randint(1, 400 if word == "LAYER" else 60)
+    for word in " ".join(map(rng.choice, (SUBJECTS, VERBS, OBJECTS, ENDINGS) * rng.randint(1, 2))).split():
+        word = rng.choice(NAMES) if word == "NAME" else word
+        name = {"LAYER": "SU", "TYPE": rng.choice(TYPES)}.get(word)
+        number = rng.randint(1, 400 if word == "LAYER" else 60)
         print(f"{name}\tB-{word}\n{number}\tI-{word}" if name else f"{word}\tO")
     print()

@@ -1,4 +1,4 @@
-"""Corpus as one step of your own Ray Data pipeline: python examples/python/ray_data.py FOLDER"""
+"""Uses Corpus as one step of your own Ray Data pipeline: python examples/python/ray_data.py FOLDER"""
 
 import sys
 

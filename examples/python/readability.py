@@ -1,4 +1,4 @@
-"""A stage of your own: corpus run DOCUMENTS -o OUT --set 'stages=["readability.py:Readability"]'"""
+"""An example of a custom stage: corpus run DOCUMENTS -o OUT --set 'stages=["readability.py:Readability"]'"""
 
 from typing import ClassVar
 

@@ -1,4 +1,4 @@
-"""One document, then a run, then its tables: python examples/python/tour.py OUT"""
+"""Processes one document, then a folder, and reads the dataset's tables: python examples/python/tour.py OUT"""
 
 import sys
 from collections import Counter

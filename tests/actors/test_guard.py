@@ -10,15 +10,15 @@ from actors.guard import GuardLimits
 from actors.protocol import AbortError
 from actors.rounds import run_rounds
 from actors.worker import SequentialExecutor, Worker
-from tests.actors.toy import Job, Toy
+from tests.actors.toy import ToyProcessor, ToyTask
 from tests.support import ROOT, is_alive, wait_for
 
 LIMITS = GuardLimits(stall_seconds=0.6, memory_bytes=400 * 10**6)
 
 
 def run(*actions, limits=LIMITS):
-    with closing(Worker(Toy(), limits)) as worker:
-        return worker.run_pack(map(Job, actions)).receipt
+    with closing(Worker(ToyProcessor(), limits)) as worker:
+        return worker.run_pack(map(ToyTask, actions)).receipt
 
 
 @pytest.mark.parametrize(
@@ -33,36 +33,36 @@ def test_a_failure_in_a_batch_is_charged_to_its_task_with_its_cause_and_tracebac
     before, failure, after = run("before", action, "after")
     assert (before, failure.kind, after) == ("before", kind, "after")
     assert cause in failure.message
-    assert all(f"in {function}" in failure.traceback for function in ("do", "process", "answer"))
+    assert all(f"in {function}" in failure.traceback for function in ("run_action", "process", "answer"))
 
 
 def test_what_a_task_prints_is_returned_and_cannot_block_it():
-    with closing(Worker(Toy(), LIMITS)) as worker:
-        assert worker.run_pack([Job("print")]).output == "x" * 200_000 + " printed\n"
+    with closing(Worker(ToyProcessor(), LIMITS)) as worker:
+        assert worker.run_pack([ToyTask("print")]).output == "x" * 200_000 + " printed\n"
 
 
-def test_a_memory_blow_up_is_stopped():
-    failure, after = run("hog", "after", limits=GuardLimits(60, 300 * 10**6))
+def test_a_task_that_exceeds_the_memory_limit_is_stopped():
+    failure, after = run("allocate", "after", limits=GuardLimits(60, 300 * 10**6))
     assert (failure.kind, failure.message, after) == ("memory", "needed more than 300 MB of memory.", "after")
 
 
-def test_a_blocked_item_meets_the_wall_limit():
+def test_a_blocked_task_is_stopped_by_the_wall_clock_limit():
     (failure,) = run("sleep", limits=GuardLimits(0.1, 10**9))
     assert (failure.kind, failure.message) == ("timeout", "made no progress in 1 s.")
 
 
-def test_long_work_passes_if_it_beats_or_asks_for_time():
+def test_a_long_task_succeeds_if_it_sends_heartbeats_or_asks_for_more_time():
     assert run("long", "load") == ["long", "load"]
 
 
-def test_one_process_serves_all_items():
+def test_one_process_runs_all_tasks():
     assert len(set(run("pid", "pid", "pid"))) == 1
 
 
-def test_an_item_is_not_blamed_for_a_process_killed_from_outside():
-    with closing(Worker(Toy(), LIMITS)) as worker:
-        os.kill(worker.run_pack([Job("pid")]).receipt[0], 9)
-        assert worker.run_pack([Job("innocent")]).receipt == ["innocent"]
+def test_a_task_is_not_blamed_for_a_process_killed_from_outside():
+    with closing(Worker(ToyProcessor(), LIMITS)) as worker:
+        os.kill(worker.run_pack([ToyTask("pid")]).receipt[0], 9)
+        assert worker.run_pack([ToyTask("next")]).receipt == ["next"]
 
 
 def test_abort_reaches_the_caller():
@@ -81,6 +81,8 @@ def test_a_stuck_child_dies_with_its_supervisor():
 
 
 def test_a_merge_comes_after_all_subtasks_even_if_they_split_again():
-    with closing(SequentialExecutor(Toy(), LIMITS)) as executor:
-        results = [result for pack in run_rounds(executor, [Job("split"), Job("whole")]) for result in pack.receipt]
-    assert results == ["whole", "part", "inner part", "inner join", "join"]
+    with closing(SequentialExecutor(ToyProcessor(), LIMITS)) as executor:
+        results = [
+            result for pack in run_rounds(executor, [ToyTask("split"), ToyTask("unsplit")]) for result in pack.receipt
+        ]
+    assert results == ["unsplit", "subtask", "inner subtask", "inner merge", "merge"]

@@ -1,4 +1,4 @@
-"""A processor whose tasks say how to misbehave."""
+"""A processor for tests. Each task names an action, such as crashing or hanging."""
 
 import ctypes
 import os
@@ -10,7 +10,7 @@ from actors.protocol import AbortError, Done, Split
 
 
 @dataclass(frozen=True)
-class Job:
+class ToyTask:
     action: str
     seconds: float = 0.01
 
@@ -21,25 +21,25 @@ def spin(seconds):
         pass
 
 
-class Toy:
+class ToyProcessor:
     def check_node(self):
         pass
 
     def process(self, tasks, heartbeat):
-        results = [self.do(task, heartbeat) for task in tasks]
+        results = [self.run_action(task, heartbeat) for task in tasks]
         splits = [result for result in results if isinstance(result, Split)]
         return Done([result for result in results if result not in splits], splits)
 
-    def do(self, item, heartbeat):
-        match item.action:
+    def run_action(self, task, heartbeat):
+        match task.action:
             case "segfault":
                 ctypes.string_at(0)
             case "spin":
-                re.match("(a+)+b", "a" * 64)  # in native code, holding the GIL
+                re.match("(a+)+b", "a" * 64)  # This spins in native code and holds the GIL.
             case "sleep":
                 time.sleep(3600)
-            case "hog":
-                self.hoard = [b"x" * 10**7 for _ in range(400)]
+            case "allocate":
+                self.allocated = [b"x" * 10**7 for _ in range(400)]
             case "raise":
                 raise KeyError("oops")
             case "print":
@@ -56,10 +56,10 @@ class Toy:
             case "pid":
                 return os.getpid()
             case "split":
-                return Split([Job("part"), Job("split again")], Job("join"))
+                return Split([ToyTask("subtask"), ToyTask("split again")], ToyTask("merge"))
             case "split again":
-                return Split([Job("inner part")], Job("inner join"))
-        return item.action
+                return Split([ToyTask("inner subtask")], ToyTask("inner merge"))
+        return task.action
 
     def handle_failure(self, task, failure):
         return Done([failure])

@@ -17,27 +17,27 @@ def annotate(models):
     return lambda text: process_bytes(pipeline, text if isinstance(text, bytes) else text.encode())
 
 
-def languages(*paragraphs, **settings):
+def detect_languages(*paragraphs, **settings):
     return [block.language for block in structure_of("\n\n".join(paragraphs).encode(), **settings).blocks]
 
 
 def test_each_paragraph_has_its_own_language():
-    assert languages(ENGLISH, SPANISH, ENGLISH, ITALIAN, GERMAN) == ["en", "es", "en", "it", "de"]
+    assert detect_languages(ENGLISH, SPANISH, ENGLISH, ITALIAN, GERMAN) == ["en", "es", "en", "it", "de"]
 
 
 def test_an_inconclusive_paragraph_takes_the_language_of_the_document():
-    assert languages("Data Management", ITALIAN, "12,5 13,7 14,9 " * 5, ITALIAN) == ["it"] * 4
+    assert detect_languages("Data Management", ITALIAN, "12,5 13,7 14,9 " * 5, ITALIAN) == ["it"] * 4
 
 
-def test_control_characters_and_angle_brackets_do_not_upset_detection():
-    assert languages(f"a < b \x07\x85\ufdd0 {SPANISH}") == ["es"]
+def test_control_characters_and_angle_brackets_do_not_break_detection():
+    assert detect_languages(f"a < b \x07\x85\ufdd0 {SPANISH}") == ["es"]
 
 
 def test_a_language_can_be_forced():
-    assert languages(ENGLISH, SPANISH, language="IT") == ["it", "it"]
+    assert detect_languages(ENGLISH, SPANISH, language="IT") == ["it", "it"]
 
 
-def test_each_paragraph_goes_to_its_own_model_and_indices_hold(annotate):
+def test_each_paragraph_uses_the_model_of_its_language_and_indices_are_consistent(annotate):
     document = annotate("\n\n".join([ENGLISH, SPANISH, ENGLISH, ITALIAN, f"{GERMAN} {GERMAN}"]))
     tokens, sentences, entities = (table.to_pylist() for table in document.annotation[:3])
     assert {"meet", "acordar", "decidere"} <= {token["lemma"] for token in tokens}
@@ -46,7 +46,7 @@ def test_each_paragraph_goes_to_its_own_model_and_indices_hold(annotate):
     for token in tokens:
         assert document.blocks[token["block"]].text[token["start"] : token["end"]] == token["text"]
         assert sentences[token["sentence"]]["start"] <= token["start"] < sentences[token["sentence"]]["end"]
-        if token["block"] == 4:  # German has no model here
+        if token["block"] == 4:  # No German model is loaded.
             assert token["head"] is token["pos"] is token["lemma"] is None
         else:
             assert tokens[token["head"]]["sentence"] == token["sentence"]
@@ -73,13 +73,13 @@ def test_pieces_are_bounded_and_cover_the_text(runs):
     text = " ".join("".join(part * times for part, times in runs).split())
     pieces = split_into_pieces([Block("paragraph", text)])
     assert "".join(piece.text for piece in pieces).replace(" ", "") == text.replace(" ", "")
-    for _, start, own, _ in pieces:
-        assert own == own.strip() == text[start : start + len(own)]
-        assert 0 < len(own) <= MAX_PIECE_LENGTH
-        assert max(map(len, own.split())) <= MAX_UNSPACED_LENGTH
+    for _, start, piece_text, _ in pieces:
+        assert piece_text == piece_text.strip() == text[start : start + len(piece_text)]
+        assert 0 < len(piece_text) <= MAX_PIECE_LENGTH
+        assert max(map(len, piece_text.split())) <= MAX_UNSPACED_LENGTH
 
 
-def test_what_is_remembered_is_bounded_and_changes_no_result(annotate, models, monkeypatch):
+def test_the_word_cache_is_bounded_and_does_not_change_results(annotate, models, monkeypatch):
     text = " ".join(f"{word} item{number}" for number, word in enumerate(prose(0, 500).split()))
     expected = annotate(text).annotation.tokens
     monkeypatch.setattr(annotator, "MAX_CACHED_WORDS", 2000)
@@ -90,4 +90,4 @@ def test_what_is_remembered_is_bounded_and_changes_no_result(annotate, models, m
 
 def test_names_do_not_decide_the_language():
     deed = (ROOT / "tests" / "fields" / "deeds" / "developer.txt").read_text()
-    assert set(languages(*deed.splitlines())) == {"es"}
+    assert set(detect_languages(*deed.splitlines())) == {"es"}

@@ -1,4 +1,4 @@
-"""`corpus models`, against a conda channel of our own on loopback."""
+"""Tests `corpus models` against a mock conda channel on the loopback interface."""
 
 import functools
 import hashlib
@@ -17,7 +17,7 @@ import spacy
 from corpus.util.cache import cache_folder
 from tests.support import ENGLISH, GERMAN, corpus, rows_of, started
 
-NAME = "spacy-model-de_core_news_md"
+PACKAGE_NAME = "spacy-model-de_core_news_md"
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +35,24 @@ def channel(pipeline, tmp_path):
     with tarfile.open(fileobj=packed, mode="w") as archive:
         archive.add(pipeline, "site-packages/de_toy/de_toy-3.8.0")
     (folder := tmp_path / "channel" / "noarch").mkdir(parents=True)
-    with zipfile.ZipFile(package := folder / f"{NAME}-3.8.0-0.conda", "w") as conda:
+    with zipfile.ZipFile(package := folder / f"{PACKAGE_NAME}-3.8.0-0.conda", "w") as conda:
         for part, data in (("info", bytes(1024)), ("pkg", packed.getvalue())):
-            conda.writestr(f"{part}-{NAME}-3.8.0-0.tar.zst", pa.compress(data, "zstd", asbytes=True))
-    record = {"name": NAME, "version": "3.8.0", "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}
+            conda.writestr(f"{part}-{PACKAGE_NAME}-3.8.0-0.tar.zst", pa.compress(data, "zstd", asbytes=True))
+    record = {
+        "name": PACKAGE_NAME,
+        "version": "3.8.0",
+        "build": "0",
+        "build_number": 0,
+        "depends": [],
+        "subdir": "noarch",
+    }
     record |= {"sha256": hashlib.sha256(package.read_bytes()).hexdigest(), "size": package.stat().st_size}
     (folder / "repodata.json").write_text(json.dumps({"packages": {}, "packages.conda": {package.name: record}}))
 
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *_):
-            server.downloads += self.path.endswith(".conda")
+            if self.path.endswith(".conda"):
+                server.downloads += 1
 
     with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path)) as server:
         server.downloads, server.package = 0, package
@@ -68,13 +76,13 @@ def test_processes_that_need_one_model_download_it_once(channel):
     assert "de_toy-3.8.0" not in corpus("models", "list", env=channel.env).stdout
 
 
-def test_a_changed_download_is_refused(channel, tmp_path):
+def test_a_download_with_a_wrong_checksum_is_refused(channel, tmp_path):
     channel.package.write_bytes(channel.package.read_bytes() + b"!")
     assert "checksum" in corpus("models", "add", "de", env=channel.env, expect=1).stderr
     assert not (tmp_path / "cache" / "models" / "de").exists()
 
 
-def test_an_offline_machine_is_told_what_to_copy_where(channel, tmp_path):
+def test_the_offline_error_says_which_model_to_copy_and_where(channel, tmp_path):
     channel.shutdown()
     channel.server_close()
     (tmp_path / "a.txt").write_text(ENGLISH)
@@ -88,8 +96,8 @@ def test_a_new_model_redoes_only_the_documents_in_its_language(pipeline, tmp_pat
     (tmp_path / "en.txt").write_text(ENGLISH)
     run = ["run", tmp_path / "*.txt", "-o", tmp_path / "out"]
     assert "corpus models add de" in corpus(*run).stdout
-    (tmp_path / "own.toml").write_text(f'annotate.models.de = "{os.path.relpath(pipeline, tmp_path)}"')
-    summary = corpus(*run, "--config", tmp_path / "own.toml").stdout
+    (tmp_path / "settings.toml").write_text(f'annotate.models.de = "{os.path.relpath(pipeline, tmp_path)}"')
+    summary = corpus(*run, "--config", tmp_path / "settings.toml").stdout
     assert "Unchanged  1 document" in summary
     assert "de_toy-3.8.0 ran through the slower nlp.pipe" in summary
     assert [entity["label"] for entity in rows_of(tmp_path / "out")["de.txt"]["entities"]] == ["DAY"]

@@ -1,4 +1,4 @@
-"""A real Ray cluster of several nodes on this machine. Takes `add` and `remove` on standard input."""
+"""Runs a real Ray cluster of several nodes on one machine. It reads the commands `add` and `remove` from stdin."""
 
 import socket
 import sys
@@ -12,16 +12,21 @@ def free_port():
         return probe.getsockname()[1]
 
 
-SMALL = {"object_store_memory": 100_000_000, "memory": 4_000_000_000}
+NODE_MEMORY = {"object_store_memory": 100_000_000, "memory": 4_000_000_000}
 port = free_port()
-head = {"num_cpus": 0, "include_dashboard": True, "dashboard_port": port, "dashboard_agent_listen_port": free_port()}
-cluster = Cluster(initialize_head=True, head_node_args=SMALL | head)
+head_options = {
+    "num_cpus": 0,
+    "include_dashboard": True,
+    "dashboard_port": port,
+    "dashboard_agent_listen_port": free_port(),
+}
+cluster = Cluster(initialize_head=True, head_node_args=NODE_MEMORY | head_options)
 try:
-    nodes = [cluster.add_node(num_cpus=1, **SMALL)]
+    nodes = [cluster.add_node(num_cpus=1, **NODE_MEMORY)]
     print("ready", cluster.gcs_address, f"http://127.0.0.1:{port}", flush=True)
     for command in sys.stdin:
         if command.strip() == "add":
-            nodes.append(cluster.add_node(num_cpus=1, **SMALL))
+            nodes.append(cluster.add_node(num_cpus=1, **NODE_MEMORY))
         else:
             cluster.remove_node(nodes.pop(0), allow_graceful=False)
         print("ready", flush=True)

@@ -1,4 +1,4 @@
-"""`corpus run --address`"""
+"""Tests `corpus run --address`."""
 
 import httpx
 import pytest
@@ -18,24 +18,24 @@ from tests.support import (
 )
 
 
-def test_a_node_joins_and_another_is_lost_and_every_row_is_there_once(cluster, heap, tmp_path):
+def test_every_row_is_written_once_when_a_node_joins_and_another_is_lost(cluster, inputs, tmp_path):
     out = tmp_path / "out"
-    run = started("run", heap, "-o", out, "--address", cluster.address, "--set=run.pack_seconds=0.2", env=cluster.env)
+    run = started("run", inputs, "-o", out, "--address", cluster.address, "--set=run.pack_seconds=0.2", env=cluster.env)
     wait_for(lambda: row_count(out))
-    # Ray Data looks for new nodes every 20 s, in which a fast machine would finish the job.
+    # Ray Data looks for new nodes every 20 s. A fast machine would finish sooner, so the worker is suspended.
     cluster.workers()[0].suspend()
-    cluster.tell("add")
+    cluster.send_command("add")
     wait_for(lambda: len(cluster.workers()) == 2)
-    cluster.tell("remove")
+    cluster.send_command("remove")
     assert row_count(out) < 100
     output = run.communicate(timeout=200)[0]
     assert run.returncode == 0, output
-    corpus("run", heap, "-o", tmp_path / "alone", "--sequential")
+    corpus("run", inputs, "-o", tmp_path / "sequential", "--sequential")
     assert len(rows_of(out)) == 100
-    assert table_of(out) == table_of(tmp_path / "alone")
+    assert table_of(out) == table_of(tmp_path / "sequential")
 
 
-def test_a_service_has_its_workers_on_the_cluster(cluster, tmp_path):
+def test_a_service_runs_its_workers_on_the_cluster(cluster, tmp_path):
     options = [
         "--port",
         0,
@@ -64,17 +64,17 @@ def test_a_wrong_token_is_a_clear_error(cluster, tmp_path):
     assert "RAY_AUTH_TOKEN" in corpus(*run, env=cluster.env | {"RAY_AUTH_TOKEN": "wrong"}, expect=1).stderr
 
 
-def test_other_versions_on_a_node_are_a_clear_error(cluster, tmp_path):
+def test_a_version_mismatch_on_a_node_is_a_clear_error(cluster, tmp_path):
     run = ["run", EXAMPLES, "-o", tmp_path / "out", *STRUCTURE, "--address", cluster.address]
     assert "spacy is 3.8, not 9.9" in corpus(*run, env=cluster.env | other_spacy(tmp_path), expect=1).stderr
     assert row_count(tmp_path / "out") == 0
 
 
-@pytest.mark.parametrize("unseen", ["input", "output"])
-def test_a_path_that_workers_cannot_see_is_a_clear_error(cluster, tmp_path, unseen):
+@pytest.mark.parametrize("invisible", ["input", "output"])
+def test_a_path_that_workers_cannot_see_is_a_clear_error(cluster, tmp_path, invisible):
     (tmp_path / "input").symlink_to(EXAMPLES)
-    # This path is the current folder of whoever asks, and so another one on each node.
-    places = {name: f"/proc/self/cwd/{name}" if name == unseen else tmp_path / name for name in ("input", "output")}
-    run = ["run", places["input"], "-o", places["output"], *STRUCTURE, "--address", cluster.address]
-    assert f"cannot see the {unseen} /proc" in corpus(*run, env=cluster.env, cwd=tmp_path, expect=1).stderr
+    # /proc/self/cwd is the current folder of the process that opens it, so it is a different folder on each node.
+    paths = {name: f"/proc/self/cwd/{name}" if name == invisible else tmp_path / name for name in ("input", "output")}
+    run = ["run", paths["input"], "-o", paths["output"], *STRUCTURE, "--address", cluster.address]
+    assert f"cannot see the {invisible} /proc" in corpus(*run, env=cluster.env, cwd=tmp_path, expect=1).stderr
     assert row_count(tmp_path / "output") == 0

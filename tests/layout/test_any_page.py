@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from corpus.errors import DocumentError
 from tests.support import raw_pdf, structure_of
 
-FONTS = b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/G<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>"
 COORDINATES = st.sampled_from([-900, 0, 50, 50, 50.01, 120, 200, 300, 310, 599, 1e6]) | st.integers(0, 60).map(
     lambda n: 12 * n
 )
@@ -38,9 +37,8 @@ SHAPES = st.builds(
 OPERATIONS = st.lists(TEXTS | TEXTS | SHAPES, max_size=60)
 
 LEGIBLE_WORDS = ["Ships", "unload", "quickly"]  # WORDS holds none of them.
-# The legible text has a font to itself: layout corrects sizes per font, so distorted text rescales all of its font.
 LEGIBLE_TEXTS = st.builds(
-    "BT /G 10 Tf {} {} Td ({}) Tj ET".format,
+    "BT /F 10 Tf {} {} Td ({}) Tj ET".format,
     st.integers(20, 480),
     st.integers(20, 780),
     st.just(" ".join(LEGIBLE_WORDS)),
@@ -54,7 +52,7 @@ ILLEGIBLE_TEXTS = st.one_of(
 
 
 def read_page(operations):
-    return structure_of(raw_pdf("\n".join(operations).encode(), FONTS), ocr__enabled=False)
+    return structure_of(raw_pdf("\n".join(operations).encode()), ocr__enabled=False)
 
 
 def error_kind(operations):
@@ -71,6 +69,13 @@ def test_any_page_with_legible_text_returns_it_in_valid_blocks_and_invents_no_le
     text = unicodedata.normalize("NFKC", "".join(block.text for block in document.blocks))
     assert [text.count(word) for word in LEGIBLE_WORDS] == [1] * len(LEGIBLE_WORDS)
     assert Counter(filter(str.isalnum, text)) <= Counter("".join(operations))
+
+
+@pytest.mark.parametrize("stretched", ["a", "word " * 14])
+def test_stretched_glyphs_do_not_change_other_text_in_their_font(stretched):
+    legible = "BT /F 10 Tf 20 20 Td (Ships unload quickly) Tj ET"
+    document = read_page([legible, DRAW_TEXT(700, "900 0 0 0.01", -900, -900, stretched)])
+    assert document.blocks == read_page([legible]).blocks
 
 
 @given(st.lists(ILLEGIBLE_TEXTS, max_size=20))

@@ -16,7 +16,7 @@ def find(tmp_path, monkeypatch):
     return lambda *names: sorted(path.removeprefix(f"{root}/") for path in find_inputs(names, Location.parse("out")))
 
 
-def test_a_folder_is_searched_in_depth_without_the_output(find):
+def test_a_folder_is_searched_recursively_and_the_output_is_skipped(find):
     assert find(".") == ["a.pdf", "b[2].txt", "deep/er/c.pdf"]
 
 
@@ -25,6 +25,6 @@ def test_globs_and_names_give_each_file_once(find):
 
 
 @pytest.mark.parametrize(("name", "message"), [("typo.pdf", "does not exist"), ("*.doc", "matches no file")])
-def test_a_name_that_gives_nothing_is_a_wrong_call(find, name, message):
+def test_an_input_that_matches_nothing_is_a_usage_error(find, name, message):
     with pytest.raises(UsageError, match=message):
         find("a.pdf", name)

@@ -1,4 +1,4 @@
-"""`corpus run` as a user calls it: every input gets one row, and a rerun does what is left."""
+"""Tests `corpus run` as a user calls it. Every input gets one row, and a rerun does only the remaining work."""
 
 import os
 import shlex
@@ -29,32 +29,36 @@ from tests.support import (
 )  # fmt: skip
 
 
-def test_every_input_gets_one_row_that_names_its_trouble(tmp_path):
-    (heap := tmp_path / "heap").mkdir()
+def error_kind(row):
+    return row["error"]["kind"] if row["error"] else None
+
+
+def test_every_input_gets_one_row_with_its_status_and_error(tmp_path):
+    (inputs := tmp_path / "inputs").mkdir()
     good = Sheet().text(50, 300, ENGLISH).pdf()
     files = {
         "good.pdf": good,
         "cut.pdf": good[:500],
         "empty.pdf": b"",
         "locked.pdf": Sheet(encrypt="sesame").text(50, 300, ENGLISH).pdf(),
-        "picture.gif": b"GIF89a" + bytes(100),
+        "image.gif": b"GIF89a" + bytes(100),
         "new\nline [é].txt": ENGLISH.encode(),
         os.fsdecode(b"latin-\xe9.txt"): ENGLISH.encode(),
     }
     for name, data in files.items():
-        (heap / name).write_bytes(data)
-    (heap / "gone.pdf").symlink_to("nowhere")
-    (heap / "loop.pdf").symlink_to("loop.pdf")
-    os.mkfifo(heap / "pipe")
-    run = ["run", heap, "-o", tmp_path / "out", *STRUCTURE]
+        (inputs / name).write_bytes(data)
+    (inputs / "gone.pdf").symlink_to("nowhere")
+    (inputs / "loop.pdf").symlink_to("loop.pdf")
+    os.mkfifo(inputs / "pipe")
+    run = ["run", inputs, "-o", tmp_path / "out", *STRUCTURE]
     assert "locked.pdf needs a password" in corpus(*run, expect=3).stdout
     rows = rows_of(tmp_path / "out")
-    assert {name: (row["status"], row["error"] and row["error"]["kind"]) for name, row in rows.items()} == {
+    assert {name: (row["status"], error_kind(row)) for name, row in rows.items()} == {
         "good.pdf": ("ok", None),
         "cut.pdf": ("failed", "truncated"),
         "empty.pdf": ("failed", "empty"),
         "locked.pdf": ("failed", "password"),
-        "picture.gif": ("skipped", "unsupported"),
+        "image.gif": ("skipped", "unsupported"),
         "new\nline [é].txt": ("ok", None),
         "latin-\\xe9.txt": ("ok", None),
         "gone.pdf": ("failed", "vanished"),
@@ -68,17 +72,19 @@ def test_every_input_gets_one_row_that_names_its_trouble(tmp_path):
     assert rows_of(tmp_path / "out")["locked.pdf"]["blocks"][0]["text"] == ENGLISH
 
 
-def test_a_pdf_that_hangs_or_blows_up_costs_no_other_document(tmp_path):
-    heap = write_texts(tmp_path / "heap", 3, 5)
-    same_place = b"BT /F 9 Tf 9 9 Td (a) Tj ET " + b"q Q " * 10**7
-    slow = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]/Contents[%s]>>" % (b"4 0 R " * 5)
-    (heap / "hang.pdf").write_bytes(
-        raw_pdf(stream(zlib.compress(same_place), b"/Filter/FlateDecode"), objects=[slow]).replace(b"[3 0", b"[5 0")
+def test_a_pdf_that_hangs_or_exhausts_memory_does_not_affect_other_documents(tmp_path):
+    inputs = write_texts(tmp_path / "inputs", 3, 5)
+    slow_content = b"BT /F 9 Tf 9 9 Td (a) Tj ET " + b"q Q " * 10**7
+    slow_page = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]/Contents[%s]>>" % (b"4 0 R " * 5)
+    (inputs / "hang.pdf").write_bytes(
+        raw_pdf(stream(zlib.compress(slow_content), b"/Filter/FlateDecode"), objects=[slow_page]).replace(
+            b"[3 0", b"[5 0"
+        )
     )
-    (heap / "bomb.pdf").write_bytes(raw_pdf(stream(zlib.compress(b" " * 900_000_000, 1), b"/Filter/FlateDecode")))
+    (inputs / "bomb.pdf").write_bytes(raw_pdf(stream(zlib.compress(b" " * 900_000_000, 1), b"/Filter/FlateDecode")))
     limits = ["--set", "limits.stall_seconds=3", "--set", "limits.memory_mb=700", "--pdf-engine", "pdfminer"]
-    corpus("run", heap, "-o", tmp_path / "out", "--sequential", *STRUCTURE, *limits, expect=3)
-    kinds = [row["error"] and row["error"]["kind"] for row in rows_of(tmp_path / "out").values()]
+    corpus("run", inputs, "-o", tmp_path / "out", "--sequential", *STRUCTURE, *limits, expect=3)
+    kinds = [error_kind(row) for row in rows_of(tmp_path / "out").values()]
     assert kinds == [None, None, None, "memory", "timeout"]
 
 
@@ -91,35 +97,35 @@ def test_a_crash_becomes_a_failed_row(tmp_path):
     assert (document.status, document.error) == ("failed", ("crash", "a.pdf crashed its worker.", None))
 
 
-def test_a_rerun_does_new_and_changed_files_and_keeps_the_rest(tmp_path):
-    heap, out = write_texts(tmp_path / "heap", 4, 5), tmp_path / "out"
-    corpus("run", heap, "-o", out, *STRUCTURE)
+def test_a_rerun_processes_new_and_changed_files_and_keeps_the_rest(tmp_path):
+    inputs, out = write_texts(tmp_path / "inputs", 4, 5), tmp_path / "out"
+    corpus("run", inputs, "-o", out, *STRUCTURE)
     before = rows_of(out)
-    (heap / "001.txt").write_text(SPANISH)
-    (heap / "002.txt").unlink()
-    (heap / "new.txt").write_text(ENGLISH)
-    assert "Processing 2 documents" in corpus("run", heap, "-o", out, *STRUCTURE).stderr
+    (inputs / "001.txt").write_text(SPANISH)
+    (inputs / "002.txt").unlink()
+    (inputs / "new.txt").write_text(ENGLISH)
+    assert "Processing 2 documents" in corpus("run", inputs, "-o", out, *STRUCTURE).stderr
     after = rows_of(out)
     assert (after.pop("001.txt")["language"], after.pop("new.txt")["language"]) == ("es", "en")
     assert after == {name: before[name] for name in ("000.txt", "002.txt", "003.txt")}
 
 
-def test_other_settings_are_refused_by_name(tmp_path):
+def test_a_rerun_with_different_settings_is_refused_and_names_them(tmp_path):
     run = ["run", EXAMPLES, "-o", tmp_path, *STRUCTURE]
     corpus(*run)
-    refusal = corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
-    assert 'read.pdf_engine was "pdfium", now "pdfminer"' in refusal
-    assert "Nothing to do" in corpus(*run, *shlex.split(refusal.partition(" or add ")[2].rstrip(".\n"))).stdout
+    message = corpus(*run, "--pdf-engine", "pdfminer", expect=2).stderr
+    assert 'read.pdf_engine was "pdfium", now "pdfminer"' in message
+    assert "Nothing to do" in corpus(*run, *shlex.split(message.partition(" or add ")[2].rstrip(".\n"))).stdout
     assert "Nothing to do" in corpus(*run, "--set", "limits.pages=99", "--workers", 2).stdout
 
 
 def test_rows_do_not_depend_on_the_workers_and_ray_is_silent(tmp_path):
-    heap = write_texts(tmp_path / "heap", 30, 100)
-    shutil.copytree(EXAMPLES, heap, dirs_exist_ok=True)
-    for module in ("corpus", "actors", "numpy"):  # a user's own scripts, in the folder where the command is run
+    inputs = write_texts(tmp_path / "inputs", 30, 100)
+    shutil.copytree(EXAMPLES, inputs, dirs_exist_ok=True)
+    for module in ("corpus", "actors", "numpy"):  # A user's scripts in the current folder must not be imported.
         Path(tmp_path, f"{module}.py").write_text("raise SystemExit('imported')")
-    corpus("run", heap, "-o", "one", "--sequential", cwd=tmp_path)
-    noise = corpus("run", heap, "-o", "two", "--workers", 2, "--set", "run.pack_seconds=0.1", cwd=tmp_path).stderr
+    corpus("run", inputs, "-o", "one", "--sequential", cwd=tmp_path)
+    stderr = corpus("run", inputs, "-o", "two", "--workers", 2, "--set", "run.pack_seconds=0.1", cwd=tmp_path).stderr
     assert table_of(tmp_path / "one") == table_of(tmp_path / "two")
-    assert noise.startswith("Processing 33 documents with 2 Ray workers.\n")
-    assert all("/33 documents" in line for line in noise.splitlines()[1:])
+    assert stderr.startswith("Processing 33 documents with 2 Ray workers.\n")
+    assert all("/33 documents" in line for line in stderr.splitlines()[1:])

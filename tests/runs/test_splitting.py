@@ -1,4 +1,4 @@
-"""A long document is annotated by many workers."""
+"""Tests how a long document is split into subtasks, so that several workers can annotate it."""
 
 from contextlib import closing
 
@@ -17,15 +17,15 @@ from corpus.util.location import Location
 from tests.support import EXAMPLES, SPANISH, corpus, prose, table_of
 
 
-def test_a_split_document_has_the_row_of_an_unsplit_one(tmp_path):
+def test_a_document_gets_the_same_row_whether_or_not_it_is_split(tmp_path):
     (tmp_path / "long.txt").write_text(f"\n\n{SPANISH}\n\n".join(prose(seed, 2000) for seed in range(3)))
     inputs = [tmp_path / "long.txt", EXAMPLES / "biblioteche.pdf"]
-    corpus("run", *inputs, "-o", tmp_path / "whole", "--sequential")
+    corpus("run", *inputs, "-o", tmp_path / "unsplit", "--sequential")
     corpus("run", *inputs, "-o", tmp_path / "split", "--workers", 2, "--set", "run.split_seconds=0.001")
-    assert table_of(tmp_path / "split") == table_of(tmp_path / "whole")
+    assert table_of(tmp_path / "split") == table_of(tmp_path / "unsplit")
 
 
-def task_and_processor(folder, models):
+def make_task_and_processor(folder, models):
     (file := folder / "long.txt").write_text(prose(0, 5000))
     limits = SplitLimits(annotated_characters=200_000)
     processor = DocumentProcessor(Config(), Resources(models), Location(str(folder)), limits)
@@ -33,14 +33,14 @@ def task_and_processor(folder, models):
 
 
 def test_a_long_document_is_split_into_subtasks(tmp_path, models):
-    task, processor = task_and_processor(tmp_path, models)
+    task, processor = make_task_and_processor(tmp_path, models)
     with closing(SequentialExecutor(processor, GuardLimits(60, 10**10))) as executor:
         *subtasks, merge = [report for pack in run_rounds(executor, [task]) for report in pack.receipt.reports]
     assert (len(subtasks), round(sum(report.fraction for report in subtasks), 6), merge.row.status) == (3, 1, "ok")
 
 
 def test_a_subtask_that_fails_fails_its_document(tmp_path):
-    task, processor = task_and_processor(tmp_path, {})
+    task, processor = make_task_and_processor(tmp_path, {})
     (split,) = processor.process([task], lambda allowance=0: None).splits
     processor.handle_failure(split.subtasks[0], Failure("crash", "crashed its worker."))
     document = to_document(deserialise_rows(processor.process([split.merge], lambda allowance=0: None).result.rows))

@@ -21,12 +21,12 @@ def dataset(tmp_path):
     return DatasetFolder(Location(str(tmp_path)))
 
 
-def stage(writer, name):
+def write_staged_file(writer, name):
     file = new_staged_file(writer.staging)
     return file, write_part(file, [to_rows([structure_of(b"Some text.", name)], [""])], {"read": 1.0})
 
 
-def test_a_document_comes_back_from_its_row():
+def test_a_document_survives_a_round_trip_through_its_row():
     document = structure_of((EXAMPLES / "biblioteche.pdf").read_bytes())
     document.modified = 1_700_000_000_123_456
     assert to_document(deserialise_rows(to_rows([document], [""]).serialize())) == replace(document, content=None)
@@ -39,9 +39,9 @@ def test_a_new_output_is_an_empty_table_to_every_reader(dataset, tmp_path):
         assert polars.read_parquet(tmp_path / "documents").columns == SCHEMA.names
 
 
-def test_small_packs_are_gathered_with_their_timings(dataset, tmp_path):
+def test_small_packs_are_combined_into_few_parts_and_keep_their_timings(dataset, tmp_path):
     with dataset.writing({}) as writer:
-        packs, publisher = [stage(writer, str(number)) for number in range(40)], Publisher(writer)
+        packs, publisher = [write_staged_file(writer, str(number)) for number in range(40)], Publisher(writer)
         for pack in packs:
             publisher.add(*pack)
         publisher.flush()
@@ -51,20 +51,20 @@ def test_small_packs_are_gathered_with_their_timings(dataset, tmp_path):
 
 def test_a_row_is_dropped_by_replacing_its_part(dataset, tmp_path):
     with dataset.writing({}) as writer:
-        writer.publish(writer.combine([RowSelection(stage(writer, name)[0]) for name in "abc"]))
+        writer.publish(writer.combine([RowSelection(write_staged_file(writer, name)[0]) for name in "abc"]))
         parts = dataset.parts()
         writer.drop_rows(parts[-1], ["b"])
     assert (dataset.parts(), list(rows_of(tmp_path))) == (parts, ["a", "c"])
 
 
-def test_a_folder_of_other_documents_is_not_taken_over(dataset, tmp_path):
+def test_a_folder_that_corpus_did_not_write_is_refused_as_output(dataset, tmp_path):
     (tmp_path / "documents").mkdir()
     (tmp_path / "documents" / "mine.pdf").touch()
     with pytest.raises(UsageError, match="did not write"), dataset.writing({}):
         pass
 
 
-def test_a_later_format_is_refused(dataset, tmp_path):
+def test_a_dataset_in_a_newer_format_is_refused(dataset, tmp_path):
     (tmp_path / "corpus.json").write_text('{"format": 99, "settings": {}}')
     with pytest.raises(UsageError, match="newer release of Corpus"):
         dataset.settings()

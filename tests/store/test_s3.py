@@ -1,4 +1,4 @@
-"""Input and output on a server that speaks S3, on loopback."""
+"""Tests input and output against a mock S3 server on the loopback interface."""
 
 import uuid
 
@@ -14,7 +14,7 @@ from tests.support import ENGLISH, RELEASE_0_1, SPANISH, STRUCTURE, corpus, pros
 
 
 @pytest.fixture(scope="module")
-def options():
+def url_options():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
@@ -25,13 +25,13 @@ def options():
 
 
 @pytest.fixture
-def bucket(options):
-    place = Location.parse(f"s3://key:secret@{uuid.uuid4().hex}{options}")
-    place.fs.create_dir(place.path)
-    return place
+def bucket(url_options):
+    location = Location.parse(f"s3://key:secret@{uuid.uuid4().hex}{url_options}")
+    location.fs.create_dir(location.path)
+    return location
 
 
-def rows(out):
+def read_rows(out):
     return table_of(out.path, filesystem=out.fs).to_pylist()
 
 
@@ -48,7 +48,7 @@ def test_folders_and_globs_are_listed_without_credentials_or_the_output(bucket):
     assert find("a b%.txt") == ["a b%.txt"]
 
 
-def test_a_dataset_is_searched_and_exported_where_it_is(bucket, tmp_path):
+def test_a_dataset_is_searched_and_exported_directly_from_s3(bucket, tmp_path):
     (bucket / "a.txt").write(ENGLISH.encode())
     out = api.run((bucket / "a.txt").argument, (bucket / "out").argument, settings={"language": "en"})
     assert (out.export("text", tmp_path), (tmp_path / "a.txt").read_text()) == (1, f"{ENGLISH}\n")
@@ -56,21 +56,21 @@ def test_a_dataset_is_searched_and_exported_where_it_is(bucket, tmp_path):
 
 
 def test_a_killed_run_resumes_and_a_changed_object_is_replaced(bucket):
-    heap, out = bucket / "in", bucket / "out"
+    inputs, out = bucket / "in", bucket / "out"
     for number in range(30):
-        (heap / f"{number:02}.txt").write(prose(number, 400).encode())
-    run = ["run", heap.argument, "-o", out.argument, "--set", "run.pack_seconds=0.2"]
+        (inputs / f"{number:02}.txt").write(prose(number, 400).encode())
+    run = ["run", inputs.argument, "-o", out.argument, "--set", "run.pack_seconds=0.2"]
     first = started(*run, "--workers", 2)
     wait_for(lambda: len((out / "documents").files()) > 1)
     first.kill()
     first.communicate()
-    assert 0 < len(rows(out)) < 30
-    (heap / "00.txt").write(SPANISH.encode())
+    assert 0 < len(read_rows(out)) < 30
+    (inputs / "00.txt").write(SPANISH.encode())
     assert "secret" not in "".join(vars(corpus(*run, "--sequential"))[name] for name in ("stdout", "stderr"))
-    assert [row["source"] for row in rows(out)] == [f"{heap}/{number:02}.txt" for number in range(30)]
-    (heap / "01.txt").write(ENGLISH.encode())
+    assert [row["source"] for row in read_rows(out)] == [f"{inputs}/{number:02}.txt" for number in range(30)]
+    (inputs / "01.txt").write(ENGLISH.encode())
     assert "Unchanged  29 documents" in corpus(*run).stdout
-    assert [row["blocks"][0]["text"] for row in rows(out)[:2]] == [SPANISH, ENGLISH]
+    assert [row["blocks"][0]["text"] for row in read_rows(out)[:2]] == [SPANISH, ENGLISH]
     assert "30: 30 ok" in corpus("status", out.argument).stdout
 
 
@@ -82,7 +82,7 @@ def test_a_second_run_is_refused(bucket):
     corpus(*run)
 
 
-def test_the_lease_of_a_lost_machine_lapses(bucket, monkeypatch):
+def test_the_lease_of_a_lost_machine_expires(bucket, monkeypatch):
     monkeypatch.setattr(lock, "RENEW_SECONDS", 0.1)
     monkeypatch.setattr(lock, "LEASE_SECONDS", 2)
     (bucket / lock.LOCK_NAME / "other").write(b'{"machine": "elsewhere"}')
@@ -90,7 +90,7 @@ def test_the_lease_of_a_lost_machine_lapses(bucket, monkeypatch):
         assert not (bucket / lock.LOCK_NAME / "other").exists()
 
 
-def test_a_run_that_cannot_renew_its_lease_publishes_no_more(bucket, monkeypatch):
+def test_a_run_that_cannot_renew_its_lease_stops_publishing(bucket, monkeypatch):
     with lock.hold_lock(bucket) as check:
         check()
         monkeypatch.setattr(lock, "LEASE_SECONDS", 0)
@@ -98,17 +98,17 @@ def test_a_run_that_cannot_renew_its_lease_publishes_no_more(bucket, monkeypatch
             check()
 
 
-def test_an_unknown_scheme_is_a_wrong_call():
+def test_an_unknown_scheme_is_a_usage_error():
     with pytest.raises(UsageError, match="Cannot open nfs9://host/a"):
         Location.parse("nfs9://user:secret@host/a")
 
 
-def test_a_dataset_of_an_earlier_release_opens_and_takes_new_rows(bucket):
+def test_a_dataset_from_an_earlier_release_opens_and_accepts_new_rows(bucket):
     old, out = RELEASE_0_1 / "dataset", bucket / "out"
     for file in (old / "corpus.json", *old.glob("documents/*")):
         (out / str(file.relative_to(old))).write(file.read_bytes())
     assert api.open(out.argument)["lease.txt"]["sentence_length"] > 0
     (bucket / "new.txt").write(ENGLISH.encode())
     corpus("run", (bucket / "new.txt").argument, "-o", out.argument, "--config", RELEASE_0_1 / "settings.toml")
-    *kept, new = rows(out)
+    *kept, new = read_rows(out)
     assert (kept, new["blocks"][0]["text"]) == (table_of(old).to_pylist(), ENGLISH)

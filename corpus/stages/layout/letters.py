@@ -37,6 +37,9 @@ ASCENT, DESCENT = 0.8, 0.2  # em; the values that fonts declare are too often wr
 CENTRE_HEIGHT = 0.3  # em from the baseline up to the middle of a line
 MAX_ACCENT_DISTANCE = 300  # glyphs; some typesetters draw the accents of a line after all of its letters
 MIN_DROP_CAP_SCALE = 1.9  # times the size of the text beside it
+MIN_GLYPH_WIDTH, MAX_GLYPH_WIDTH = 0.1, 2.5  # em; a mean width outside this range shows that the size is wrong
+USUAL_GLYPH_WIDTH = 0.5  # em
+MAX_WIDTH_DEVIATION = 10  # times wider or narrower than the font's median; beyond this, a glyph has a different scale
 REPLACEMENT_CHARACTER = 0xFFFD
 _IS_NARROW = np.array([chr(code) in "filrtI.,()'" for code in range(128)])
 _LIGATURE_LETTERS = (ord("f"), ord("t"))  # The ligatures ff and tt hold the same letter twice.
@@ -68,7 +71,7 @@ def extract_letters(glyphs: StructArray, width: float, height: float) -> StructA
         letter.code, letter.accent = _clean_code(glyph.code), 0
         if glyph.code == 0 and glyph.right - glyph.left > 0.3 * glyph.size:  # This is most likely a ligature.
             letter.code = REPLACEMENT_CHARACTER
-        letter.size, letter.style = glyph.size * size_factors[glyph.font], glyph.style | styles[glyph.font]
+        letter.size, letter.style = glyph.size * size_factors[i], glyph.style | styles[glyph.font]
         letter.font_hash, letter.rank = glyph.font_hash, glyph.rank
         if not (on_page and letter.code and 0.1 < letter.size < 10_000):
             continue
@@ -104,7 +107,7 @@ def _clean_code(code: int) -> int:
 
 @kernel
 def _infer_font_corrections(glyphs: StructArray) -> tuple[StructArray, StructArray]:
-    """Return a size factor and a style for each font, both inferred from the widths of its glyphs.
+    """Return a size factor for each glyph and a style for each font, both inferred from the widths of the glyphs.
 
     The factor is needed because bitmap (Type 3) fonts have their own scale. The style is MONOSPACE if the font's narrow
     letters are as wide as the others.
@@ -115,18 +118,72 @@ def _infer_font_corrections(glyphs: StructArray) -> tuple[StructArray, StructArr
     widths, sizes, counts = np.zeros((font_count, 2)), np.zeros((font_count, 2)), np.zeros((font_count, 2))
     for glyph in glyphs:
         narrow = int(glyph.code < 128 and _IS_NARROW[glyph.code])
-        widths[glyph.font, narrow] += glyph.bottom - glyph.top if glyph.rotation & 1 else glyph.right - glyph.left
+        widths[glyph.font, narrow] += _advance_width(glyph)
         sizes[glyph.font, narrow] += glyph.size
         counts[glyph.font, narrow] += 1
-    factors, styles = np.ones(font_count), np.zeros(font_count, np.uint8)
+    is_suspect, styles = np.zeros(font_count, np.bool_), np.zeros(font_count, np.uint8)
     for font in range(font_count):
         width, size = widths[font, 0] + widths[font, 1], sizes[font, 0] + sizes[font, 1]
-        if width > 0 and not 0.1 < width / size < 2.5:
-            factors[font] = 2 * width / max(size, 1e-9)
+        is_suspect[font] = _has_wrong_size(width, size)
         wide_width, narrow_width = widths[font, 0] / sizes[font, 0], widths[font, 1] / sizes[font, 1]
         if min(counts[font, 0], counts[font, 1]) >= 4 and abs(wide_width - narrow_width) < 0.02 and wide_width > 0.45:
             styles[font] = MONOSPACE
+    factors = _infer_size_factors(glyphs, is_suspect) if is_suspect.any() else np.ones(len(glyphs))
     return factors, styles
+
+
+@kernel
+def _infer_size_factors(glyphs: StructArray, is_suspect: StructArray) -> StructArray:
+    """Return a size factor for each glyph. Only the fonts that `is_suspect` marks are corrected.
+
+    A page may draw one font both normally and extremely stretched. So a glyph whose width is far from the median of its
+    font is left out of the font's factor, and keeps its size if that size fits its width.
+    """
+    em_widths = np.zeros(len(glyphs))  # 0 where the glyph has no width or no size
+    for i in range(len(glyphs)):
+        if glyphs[i].size > 0:
+            em_widths[i] = _advance_width(glyphs[i]) / glyphs[i].size
+    medians = _median_by_font(glyphs, em_widths, len(is_suspect))
+    widths, sizes, is_outlier = np.zeros(len(is_suspect)), np.zeros(len(is_suspect)), np.zeros(len(glyphs), np.bool_)
+    for i in range(len(glyphs)):
+        font = glyphs[i].font
+        if em_widths[i] > 0 and not 1 / MAX_WIDTH_DEVIATION < em_widths[i] / medians[font] < MAX_WIDTH_DEVIATION:
+            is_outlier[i] = True
+        else:
+            widths[font] += _advance_width(glyphs[i])
+            sizes[font] += glyphs[i].size
+    factors = np.ones(len(glyphs))
+    for i in range(len(glyphs)):
+        font = glyphs[i].font
+        keeps_size = is_outlier[i] and MIN_GLYPH_WIDTH < em_widths[i] < MAX_GLYPH_WIDTH
+        if is_suspect[font] and _has_wrong_size(widths[font], sizes[font]) and not keeps_size:
+            factors[i] = widths[font] / USUAL_GLYPH_WIDTH / max(sizes[font], 1e-9)
+    return factors
+
+
+@kernel
+def _median_by_font(glyphs: StructArray, values: StructArray, font_count: int) -> StructArray:
+    """Return the median of the positive values of each font. `values` has one entry for each glyph."""
+    counts, seen, medians = np.zeros(font_count), np.zeros(font_count), np.zeros(font_count)
+    for i in range(len(glyphs)):
+        counts[glyphs[i].font] += values[i] > 0
+    for i in np.argsort(values):
+        font = glyphs[i].font
+        if values[i] > 0 and 2 * seen[font] < counts[font]:
+            medians[font] = values[i]
+            seen[font] += 1
+    return medians
+
+
+@inline
+def _advance_width(glyph: StructRow) -> float:
+    width: float = glyph.bottom - glyph.top if glyph.rotation & 1 else glyph.right - glyph.left
+    return width
+
+
+@inline
+def _has_wrong_size(total_width: float, total_size: float) -> bool:
+    return total_width > 0 and not MIN_GLYPH_WIDTH < total_width / total_size < MAX_GLYPH_WIDTH
 
 
 @inline
