@@ -49,9 +49,8 @@ def main() -> None:
         # The first file is also timed alone, so that the time to load the model is not scaled by the pages.
         one_file, sample_time = (run_baseline("plain", *files[:count])[0].wall for count in (1, arguments.sample + 1))
         baseline = one_file + (sample_time - one_file) * sum(pages[1:]) / sum(pages[1 : arguments.sample + 1])
-        print(
-            f"pdfminer.six + spaCy, sequential: {baseline:,.0f} s (from {arguments.sample + 1} files in {sample_time:.0f} s)"
-        )
+        measured = f"{arguments.sample + 1} files in {sample_time:.0f} s"
+        print(f"pdfminer.six + spaCy, sequential: {baseline:,.0f} s (from {measured})")
         steady = []
         for workers in (None, arguments.workers):
             (folder := Path(scratch, f"run-{workers}")).mkdir()

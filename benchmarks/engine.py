@@ -103,8 +103,8 @@ def main() -> None:
             shares = measure_agreement(tagged, reference)
             worst = min(shares, key=shares.__getitem__)
             print(
-                f"  {tagged.models[0].engine}: {len(tagged.tokens) / seconds:,.0f}/s, {baseline['seconds'] / seconds:.2f}x; "
-                f"lowest agreement {shares[worst]:.3%} ({worst})"
+                f"  {tagged.models[0].engine}: {len(tagged.tokens) / seconds:,.0f}/s, "
+                f"{baseline['seconds'] / seconds:.2f}x; lowest agreement {shares[worst]:.3%} ({worst})"
             )
     for file in arguments.gold:
         print(file.name, *(f"{engine}: UPOS {measure_upos_accuracy(file, models, engine):.3%}" for engine in ENGINES))

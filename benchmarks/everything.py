@@ -41,7 +41,8 @@ def time_presets(files: Sequence[Path], small: Path, scratch: Path, workers: int
         large_time = time_command(*run, scratch / name, scratch / "in").wall
         baseline = baselines["structure" if name == "structure" else "best"]
         print(
-            f"{name:24}{small_time:10.2f}{baseline[0] / small_time:9.2f}x{large_time:10.1f}{baseline[1] / large_time:9.2f}x",
+            f"{name:24}{small_time:10.2f}{baseline[0] / small_time:9.2f}x"
+            f"{large_time:10.1f}{baseline[1] / large_time:9.2f}x",
             flush=True,
         )
 

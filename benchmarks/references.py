@@ -16,7 +16,6 @@ from corpus.stages.scholarly.references.parser import ReferenceParser
 from corpus.train.common import TrainingScore
 from corpus.train.references import deduplication_key, train_references
 from corpus.train.tagged import read_tagged_references
-from corpus.words import multilingual
 
 # Training takes this many references from a GROBID file, or a third of them if that is more. Otherwise a few long lists
 # in one style would outweigh the rest.
@@ -30,10 +29,8 @@ _FIELD_BY_TAG = {
     "location": "place",
     "date": "year",
 }
-_LEADING_WORDS = "|".join(map(re.escape, multilingual("reference_benchmark", "leading_cues")))
-_NAME_WORDS = "|".join(map(re.escape, multilingual("reference_benchmark", "name_cues")))
-_LEADING_CUE = re.compile(rf"(?i)^\W*(?:{_LEADING_WORDS})\b")
-_NAME_CUES = re.compile(rf"{_LEADING_CUE.pattern}|\b(?:{_NAME_WORDS})\b")
+_LEADING_CUE = re.compile(r"(?i)^\W*in\b")
+_NAME_CUES = re.compile(r"(?i)^\W*in\b|\bet\.? al\b|\b(?:and|e|eds?|edd|editors?|edited by|a cura di|a c\. di)\b")
 
 
 def normalise_field(name: str, text: str) -> str:

@@ -65,8 +65,8 @@ def _make_notes(
         yield f"Start-up is {best.startup_seconds / forecast.seconds:.0%} of the run, so more cores will help little."
     if most_parallel.efficiency < POOR_EFFICIENCY and best.workers:
         yield (
-            f"With {most_parallel.name}, each worker runs at {most_parallel.efficiency:.0%} of the sequential speed. The workers "
-            "may share cores or a disk, or the sample may be too small. Try a larger --seconds."
+            f"With {most_parallel.name}, each worker runs at {most_parallel.efficiency:.0%} of the sequential "
+            "speed. The workers may share cores or a disk, or the sample may be too small. Try a larger --seconds."
         )
     if config.read.pdf_engine == "pdfminer":
         yield "pdfminer.six reads about twenty times more slowly than the default, PDFium."

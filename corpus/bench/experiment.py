@@ -111,7 +111,7 @@ def _plan_series(max_workers: int, pack_seconds: float | None) -> list[_Series]:
     names = {count: "1 worker" if count == 1 else f"{count} workers" for count in counts}
     return [
         _Series(0, pack_seconds, "sequential"),
-        *(_Series(count, pack_seconds, name) for count, name in names.tasks()),
+        *(_Series(count, pack_seconds, name) for count, name in names.items()),
         *(_Series(max_workers, other, f"{names[max_workers]}, {other:g} s packs") for other in OTHER_PACK_SECONDS),
     ]
 
@@ -168,7 +168,7 @@ def _summarise_series(series: _Series, sequential: _Series, statistics: Statisti
 
 
 def _seconds_without_loading(task_report: TaskReport) -> Counter[str]:
-    return Counter({name: seconds for name, seconds in task_report.seconds.tasks() if name != "load"})
+    return Counter({name: seconds for name, seconds in task_report.seconds.items() if name != "load"})
 
 
 def _to_slow_document(task_report: TaskReport, folder: str) -> SlowDocument:

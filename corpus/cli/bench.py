@@ -28,7 +28,8 @@ def bench(
         typer.Option(
             min=0.1,
             metavar="S",
-            help=f"Size of the sample, in seconds of work on one core.  [default: {SAMPLE_SECONDS_PER_WORKER:g} per worker]",
+            help=f"Size of the sample, in seconds of work on one core.  "
+            f"[default: {SAMPLE_SECONDS_PER_WORKER:g} per worker]",
         ),
     ] = None,
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Number of times to run each setup.")] = 2,

@@ -47,7 +47,8 @@ def run(
 
 
 def execute(request: "RunRequest") -> None:
-    """Run the request with a progress display, print the summary, and exit with an error status if needed."""    skip_pandas()
+    """Run the request with a progress display, print the summary, and exit with an error status if needed."""
+    skip_pandas()
     from corpus.cli.progress import ProgressDisplay
     from corpus.cli.summary import print_summary
     from corpus.runs import driver

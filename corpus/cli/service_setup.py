@@ -15,7 +15,7 @@ def create_resolver(preset: str, settings: list[str] | None, templates: list[str
 
 
 def log_to_stderr() -> None:
-    """Print the log of Corpus only. The log of pika stays hidden, because it may contain what was sent to the broker."""
+    """Print only the log of Corpus. The log of pika may contain what was sent to the broker."""
     handler, logger = logging.StreamHandler(), logging.getLogger("corpus")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logger.addHandler(handler)

@@ -16,8 +16,8 @@ from corpus.serve.http.scheduler import JobScheduler
 from corpus.store.selection import Selection
 from corpus.util import web
 from corpus.util.location import Location
-from corpus.view.documents_router import STATIC_FILES, ViewedDataset, create_viewer_router
 from corpus.view.page_images import PageRenderer
+from corpus.view.routes import STATIC_FILES, ViewedDataset, create_viewer_router
 
 _PAGES = Path(__file__).parent / "pages"
 _SERVED_FILES = {"upload.js": _PAGES / "upload.js"} | {

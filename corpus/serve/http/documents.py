@@ -55,11 +55,18 @@ def create_job_dependency(scheduler: JobScheduler) -> Callable[[str], StoredJob]
 
 def create_documents_router(scheduler: JobScheduler, max_upload_bytes: int, token: str | None) -> APIRouter:
     router = APIRouter(
-        route_class=_create_limited_route_class(scheduler, max_upload_bytes), responses=_error_responses({404: "There is no such document."})
+        route_class=_create_limited_route_class(scheduler, max_upload_bytes),
+        responses=_error_responses({404: "There is no such document."}),
     )
     RequestedJob = Annotated[StoredJob, Depends(create_job_dependency(scheduler))]  # noqa: N806
-    result_errors = _error_responses({400: "The format needs a stage that did not run.", 409: "The document is not finished, or has failed."})
-    upload_errors = {400: "The server does not offer this preset, template or stage.", 413: "The file is too large.", 429: "The queue is full."}
+    result_errors = _error_responses(
+        {400: "The format needs a stage that did not run.", 409: "The document is not finished, or has failed."}
+    )
+    upload_errors = {
+        400: "The server does not offer this preset, template or stage.",
+        413: "The file is too large.",
+        429: "The queue is full.",
+    }
 
     @router.post("/", include_in_schema=False)
     @router.post("", status_code=201, response_class=_XmlResponse, responses=_error_responses(upload_errors))
@@ -67,8 +74,12 @@ def create_documents_router(scheduler: JobScheduler, max_upload_bytes: int, toke
         request: Request,
         upfile: UploadFile,
         preset: Annotated[str, Form(description=f"The preset to use: {', '.join(scheduler.resolver.presets)}")] = "",
-        template: Annotated[str, Form(description=f"The template to use: {', '.join(scheduler.resolver.templates)}")] = "",
-        stages: Annotated[str, Form(description=f"The stages to run, separated by commas: {', '.join(switches())}")] = "",
+        template: Annotated[
+            str, Form(description=f"The template to use: {', '.join(scheduler.resolver.templates)}")
+        ] = "",
+        stages: Annotated[
+            str, Form(description=f"The stages to run, separated by commas: {', '.join(switches())}")
+        ] = "",
     ) -> Response:
         """Store a document and add it to the queue.
 
@@ -116,7 +127,9 @@ def create_documents_router(scheduler: JobScheduler, max_upload_bytes: int, toke
         """Return the document's log so far."""
         return job.log.read_bytes()
 
-    @router.get("/{id}/pdf", response_class=Response, responses=_success_response("application/pdf", "application/octet-stream"))
+    @router.get(
+        "/{id}/pdf", response_class=Response, responses=_success_response("application/pdf", "application/octet-stream")
+    )
     def original(job: RequestedJob) -> Response:
         """Return the uploaded file unchanged, even if it is not a PDF."""
         with job.upload.open("rb") as file:
@@ -124,9 +137,14 @@ def create_documents_router(scheduler: JobScheduler, max_upload_bytes: int, toke
         return FileResponse(job.upload, media_type=mime, filename=job.name)
 
     # A route's name is part of its operation ID in the OpenAPI document, which generated clients depend on.
-    @router.get("/{id}/zip", name="packed", response_class=Response, responses=result_errors | _success_response("application/x-gzip"))
+    @router.get(
+        "/{id}/zip",
+        name="packed",
+        response_class=Response,
+        responses=result_errors | _success_response("application/x-gzip"),
+    )
     def download_archive(job: RequestedJob) -> Response:
-        """Return a gzipped tar archive of the uploaded file, the log, and the bib, pretxp, txp, xml and json exports."""
+        """Return a .tar.gz archive of the uploaded file, the log, and the bib, pretxp, txp, xml and json exports."""
         document, stem, file = _load_result(job), job.name.rpartition(".")[0] or job.name, io.BytesIO()
         members = {f"{stem}.log": job.log.read_bytes()}
         members |= {f"{stem}.{FORMATS[name].extension}": document.export(name) for name in _ARCHIVE_FORMATS}
@@ -136,7 +154,9 @@ def create_documents_router(scheduler: JobScheduler, max_upload_bytes: int, toke
                 info = tarfile.TarInfo(f"{job.id}/{name}")
                 info.size, info.mtime = len(data), int(job.accepted_at)
                 archive.addfile(info, io.BytesIO(data))
-        return Response(file.getvalue(), headers=_attachment_headers(f"{job.id}.tar.gz"), media_type="application/x-gzip")
+        return Response(
+            file.getvalue(), headers=_attachment_headers(f"{job.id}.tar.gz"), media_type="application/x-gzip"
+        )
 
     media_types = [*(export_format.mime for export_format in FORMATS.values()), *FLAT_FORMATS.values()]
 
@@ -193,7 +213,9 @@ def _create_limited_route_class(scheduler: JobScheduler, max_upload_bytes: int) 
                 async def receive() -> Message:
                     nonlocal received_bytes
                     message = await request.receive()
-                    if (received_bytes := received_bytes + len(message.get("body", b""))) > max_upload_bytes + FORM_OVERHEAD_BYTES:
+                    if (
+                        received_bytes := received_bytes + len(message.get("body", b""))
+                    ) > max_upload_bytes + FORM_OVERHEAD_BYTES:
                         raise _too_large_error(max_upload_bytes)
                     return message
 
@@ -212,7 +234,9 @@ def _create_limited_route_class(scheduler: JobScheduler, max_upload_bytes: int) 
 
 
 def _too_large_error(max_upload_bytes: int) -> HTTPException:
-    return HTTPException(413, f"The file is larger than this server's limit of {max_upload_bytes / 1e6:g} MB (--max-upload-mb).")
+    return HTTPException(
+        413, f"The file is larger than this server's limit of {max_upload_bytes / 1e6:g} MB (--max-upload-mb)."
+    )
 
 
 def _queue_full_error() -> HTTPException:
@@ -229,4 +253,5 @@ def _error_responses(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
 
 
 def _success_response(*media_types: str) -> dict[int | str, dict[str, Any]]:
-    """Return the OpenAPI description of a successful response that has one of these media types."""    return {200: {"content": {mime: {} for mime in media_types}}}
+    """Return the OpenAPI description of a successful response that has one of these media types."""
+    return {200: {"content": {mime: {} for mime in media_types}}}

@@ -102,7 +102,9 @@ class JobStore:
         with suppress(FileNotFoundError):
             if re.fullmatch(JOB_ID_PATTERN, id):
                 metadata = json.loads((self._jobs_folder / id / "job.json").read_bytes())
-                return StoredJob(self._jobs_folder / id, metadata["name"], RequestOptions(**metadata["choice"]), metadata["accepted"])
+                return StoredJob(
+                    self._jobs_folder / id, metadata["name"], RequestOptions(**metadata["choice"]), metadata["accepted"]
+                )
         return None
 
     def find_unfinished(self) -> list[StoredJob]:
@@ -117,7 +119,8 @@ class JobStore:
 
 @contextmanager
 def open_job_store(root: Path) -> Iterator[JobStore]:
-    """Open the store in `root`, and lock it so that no other server can use it."""    lock = FileLock(root / "server.lock")
+    """Open the store in `root`, and lock it so that no other server can use it."""
+    lock = FileLock(root / "server.lock")
     try:
         root.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
