@@ -43,8 +43,9 @@ class Guard:
     def __init__(self, processor: Guarded, limits: GuardLimits) -> None:
         self._processor = processor
         self._limits = limits
+        self._folder = os.getcwd()  # Another thread changes it while it starts Ray.
         self._child: _ChildProcess | None = None
-        self._is_interrupted = False
+        self._is_interrupted = self._is_aborted = False
 
     def process(self, request: Any, retry: bool = True) -> Done | Failure:
         """With `retry`, a request that crashes or runs out of memory gets a second attempt in a new process."""
@@ -59,6 +60,10 @@ class Guard:
         """Make the current request fail. Call this from another thread."""
         self._is_interrupted = True
 
+    def abort(self) -> None:
+        """Make the current request and all later ones raise AbortError. Call this from another thread."""
+        self._is_aborted = True
+
     def close(self) -> None:
         if self._child:
             self._child.kill()
@@ -66,10 +71,12 @@ class Guard:
 
     def _attempt(self, request: Any) -> Done | Failure:
         if not self._child:
-            child = _prestarted.pop() if _prestarted else _ChildProcess()
+            child = _take_child(self._folder)
             child.start(self._processor, self._limits.niceness)
             self._child = child
-        reply = self._child.call(request, self._limits, lambda: self._is_interrupted)
+        reply = self._child.call(request, self._limits, lambda: self._is_interrupted or self._is_aborted)
+        if self._is_aborted:
+            reply = AbortError("The run was stopped.")
         if not isinstance(reply, Done):
             self.close()
         if isinstance(reply, AbortError):
@@ -80,7 +87,7 @@ class Guard:
 @contextmanager
 def prestart_child(*imports: str) -> Iterator[None]:
     """Start the next guard's child now, so that it imports these modules while this process does its own imports."""
-    _prestarted.append(_ChildProcess(imports))
+    _prestarted.append(_ChildProcess(os.getcwd(), imports))
     try:
         yield
     finally:
@@ -88,10 +95,17 @@ def prestart_child(*imports: str) -> Iterator[None]:
             _prestarted.pop().kill()
 
 
+def _take_child(folder: str) -> "_ChildProcess":
+    try:
+        return _prestarted.pop()
+    except IndexError:
+        return _ChildProcess(folder)
+
+
 class _ChildProcess:
     """The supervisor's side of `actors.child`."""
 
-    def __init__(self, imports: Sequence[str] = ()) -> None:
+    def __init__(self, folder: str, imports: Sequence[str] = ()) -> None:
         self._pipe, child_pipe = Pipe()
         watched_fd, held_fd = os.pipe()
         self._keep_alive = os.fdopen(held_fd, "wb")  # Nothing is written here. The child exits when it closes.
@@ -99,6 +113,7 @@ class _ChildProcess:
             [sys.executable, "-P", "-u", "-m", "actors.child", str(child_pipe.fileno()), str(watched_fd), *imports],
             pass_fds=(child_pipe.fileno(), watched_fd),
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -43,6 +43,10 @@ class Worker:
         for batch in make_batches(tasks):
             yield from self._process_batch(batch)
 
+    def abort(self) -> None:
+        """Make the current pack and all later ones raise AbortError. Call this from another thread."""
+        self._guard.abort()
+
     def close(self) -> None:
         self._guard.close()
 
@@ -56,18 +60,3 @@ class Worker:
         else:
             for task in batch:
                 yield from self._process_batch([task])
-
-
-class SequentialExecutor:
-    """The executor without Ray: one worker, supervised by this process."""
-
-    workers = 1
-
-    def __init__(self, processor: BatchProcessor, limits: GuardLimits) -> None:
-        self._worker = Worker(processor, limits)
-
-    def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
-        return map(self._worker.run_pack, packs)
-
-    def close(self) -> None:
-        self._worker.close()

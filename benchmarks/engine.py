@@ -20,6 +20,7 @@ from corpus.pipeline import Pipeline
 from corpus.resources.records import Resource, Resources
 from corpus.resources.spacy_models import DEFAULT_LANGUAGES, available_models
 from corpus.stages.annotate.annotator import Annotator
+from corpus.stages.annotate.loading import EngineOptions
 from corpus.stages.annotate.pieces import Piece, split_into_pieces
 from corpus.stages.annotate.tables import TaggedText
 from corpus.util.timing import StageTimer
@@ -41,7 +42,7 @@ def extract_prose(files: list[Path], characters: int) -> dict[str | None, list[P
 
 def tag(pieces: list[Piece], models: Mapping[str, Resource], engine: str) -> tuple[TaggedText, float]:
     """Return the annotation and the CPU time that it took, without the time to load the model."""
-    annotator = Annotator(models, engine)
+    annotator = Annotator(models, EngineOptions(engine))
     annotator.tag([pieces[0]._replace(text="A word.")], StageTimer())
     began = time.process_time()
     return annotator.tag(pieces, StageTimer()), time.process_time() - began

@@ -22,7 +22,7 @@ from benchmarks.common import CORPUS, find_pdfs, make_parser, run_baseline, time
 from corpus.config import presets
 from corpus.export.formats import FORMAT_NAMES
 
-PARTS = ("presets", "readers", "exports", "entrances")
+PARTS = ("presets", "readers", "exports", "interfaces")
 QUERIES = (["lemma:company"], ["pos:ADJ lemma:report"], ["pos:NOUN", "--count", "lemma"])
 
 
@@ -112,7 +112,7 @@ def main() -> None:
             if not arguments.dataset:
                 time_command(*scholarly, scratch / "scholarly", scratch / "in")
             time_exports(scratch / "small", arguments.dataset or scratch / "scholarly", scratch)
-        if "entrances" in arguments.only:
+        if "interfaces" in arguments.only:
             time_interfaces(files, small, scratch, arguments.workers)
 
 

@@ -6,7 +6,7 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     AfterValidator,
@@ -102,9 +102,18 @@ class FieldSettings(SettingsSection):
     templates: list[TemplateSource] = []  # a document gets the first that fits it
 
 
+Component = Literal["tagger", "parser", "ner"]
+ALL_COMPONENTS: tuple[Component, ...] = get_args(Component)
+
+
+def _in_pipeline_order(components: list[Component]) -> list[Component]:
+    return [component for component in ALL_COMPONENTS if component in components]
+
+
 class AnnotateSettings(SettingsSection):
     enabled: bool = True
     engine: Literal["arrays", "int8", "spacy"] = "arrays"
+    components: Annotated[list[Component], AfterValidator(_in_pipeline_order)] = list(ALL_COMPONENTS)
     models: dict[LanguageCode, str] = {}  # language -> a pipeline's folder or installed package
     gazetteers: list[GazetteerSettings] = []  # where two match, the later one wins
     entities: dict[LanguageCode, LocalPath] = {}  # language -> a folder from `corpus train entities`

@@ -27,15 +27,15 @@ def run(
 ) -> None:
     """Process documents into the dataset OUT. Running it again processes only what is new, changed or unfinished.
 
-    Without --workers or --sequential, Ray is used if the job is long enough to gain from it. A password for PDFs is
-    read from CORPUS_PDF_PASSWORD.
+    Without --workers or --sequential, all cores are used, and Ray is started only for a long job. A password for PDFs
+    is read from CORPUS_PDF_PASSWORD.
 
     Exit status: 0 if all is done, 3 if it is done but some documents failed, 2 for invalid arguments, and 1 if the run
     could not continue.
     """
     executor.check()
     with log_to_file(log), ExitStack() as stack:
-        if not executor.workers and not executor.address:
+        if not executor.address:
             from actors.guard import prestart_child
 
             stack.enter_context(prestart_child("corpus.runs.processor", "numba"))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from corpus.errors import UsageError
+from corpus.util.cache import cache_folder
 
 # Tracebacks and the workers' output. They are too long for a terminal, so they go only to the log file.
 diagnostics = logging.getLogger("corpus.diagnostics")
@@ -51,11 +52,14 @@ def log_worker_output(output: str) -> None:
 
 
 def log_failure(source: str, message: str, traceback_text: str | None) -> None:
-    diagnostics.error("%s failed: %s", source, f"{message}\n{traceback_text or ''}".rstrip())
+    """`message` starts with the file's name, so only the folder is put before it."""
+    folder = source.removesuffix(source.rpartition("/")[2])
+    diagnostics.error("%s%s", folder, f"{message}\n{traceback_text or ''}".rstrip())
 
 
 def shorten_paths(traceback_text: str) -> str:
     """Make the file names in a traceback relative to the import path, so that they do not reveal local folders."""
     package_parent = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     roots = sorted({package_parent, *filter(None, sys.path)}, key=len, reverse=True)
-    return re.sub(f'(?<=File ")(?:{"|".join(map(re.escape, roots))})/', "", traceback_text)
+    copies_of_stages = f"{re.escape(str(cache_folder()))}/stages/[^/]+"
+    return re.sub(f'(?<=File ")(?:{"|".join([copies_of_stages, *map(re.escape, roots)])})/', "", traceback_text)

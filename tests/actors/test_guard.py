@@ -7,9 +7,10 @@ import psutil
 import pytest
 
 from actors.guard import GuardLimits
+from actors.processes import ProcessExecutor
 from actors.protocol import AbortError
 from actors.rounds import run_rounds
-from actors.worker import SequentialExecutor, Worker
+from actors.worker import Worker
 from tests.actors.toy import ToyProcessor, ToyTask
 from tests.support import ROOT, is_alive, wait_for
 
@@ -81,7 +82,7 @@ def test_a_stuck_child_dies_with_its_supervisor():
 
 
 def test_a_merge_comes_after_all_subtasks_even_if_they_split_again():
-    with closing(SequentialExecutor(ToyProcessor(), LIMITS)) as executor:
+    with closing(ProcessExecutor(ToyProcessor(), LIMITS)) as executor:
         results = [
             result for pack in run_rounds(executor, [ToyTask("split"), ToyTask("unsplit")]) for result in pack.receipt
         ]

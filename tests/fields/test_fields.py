@@ -100,7 +100,7 @@ def test_annexes_do_not_change_the_fields():
 
 
 @pytest.mark.parametrize(
-    ("correct", "wrong", "field", "reason"),
+    ("right", "wrong", "field", "reason"),
     [
         ("X-1234567-L", "X-1234567-M", "seller.id", "check digits"),
         ("VH5797S 0001", "VH5797S 0002", "property.cadastral_reference", "check digits"),

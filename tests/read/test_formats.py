@@ -196,5 +196,5 @@ def test_the_error_for_a_damaged_package_names_the_part():
 
 def test_an_unsupported_format_is_skipped_and_its_type_is_reported():
     error = read_error(b"GIF89a" + bytes(range(256)))
-    assert (error.status, error.message) == ("skipped", "is image/gif, which Corpus does not read.")
+    assert (error.status, error.message) == ("skipped", "test is image/gif, which Corpus does not read.")
     assert read_error(b'<?xml version="1.0"?><stock><a/></stock>').status == "skipped"

@@ -77,7 +77,7 @@ def test_a_damaged_file_fails():
 
 
 def test_too_many_pages_are_refused():
-    assert read_error(ARTICLE, limits__pages=1).message == "has 2 pages; limits.pages is 1."
+    assert read_error(ARTICLE, limits__pages=1).message == "test has 2 pages; limits.pages is 1."
 
 
 @with_both_engines

@@ -3,9 +3,9 @@
 from contextlib import closing
 
 from actors.guard import GuardLimits
+from actors.processes import ProcessExecutor
 from actors.protocol import Failure
 from actors.rounds import run_rounds
-from actors.worker import SequentialExecutor
 from corpus.config import Config
 from corpus.pipeline import SplitLimits
 from corpus.resources.records import Resources
@@ -34,7 +34,7 @@ def make_task_and_processor(folder, models):
 
 def test_a_long_document_is_split_into_subtasks(tmp_path, models):
     task, processor = make_task_and_processor(tmp_path, models)
-    with closing(SequentialExecutor(processor, GuardLimits(60, 10**10))) as executor:
+    with closing(ProcessExecutor(processor, GuardLimits(60, 10**10))) as executor:
         *subtasks, merge = [report for pack in run_rounds(executor, [task]) for report in pack.receipt.reports]
     assert (len(subtasks), round(sum(report.fraction for report in subtasks), 6), merge.row.status) == (3, 1, "ok")
 

@@ -34,7 +34,7 @@ def gazetteer_entities(annotation):
 
 @pytest.fixture(autouse=True)
 def use_temporary_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("corpus.runs.extras.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("corpus.stages.annotate.gazetteer_file.cache_folder", lambda: tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_each_file_of_a_sent_folder_gets_a_reply_and_a_result(deployment):
         )
         assert PASSWORD not in worker.output()
     assert deployment.list_results() == sorted(
-        [reply.result, part.result, "dataset/corpus.json", *(sent["result"] for sent in replies)]
+        [reply.result, part.result, "dataset/.lock", "dataset/corpus.json", *(sent["result"] for sent in replies)]
     )
     assert worker.returncode == 0
 

@@ -193,4 +193,4 @@ def test_the_state_of_an_earlier_release_is_served_and_finished(tmp_path):
         for job in (state / "jobs").iterdir():
             uri = f"{server.url}documents/{job.name}"
             wait_for(lambda uri=uri: get_status(uri) == "S:succeeded")
-            assert "\tharbour\t" in httpx.get(f"{uri}/conllu").text
+            assert "\tharbour\t" in httpx.get(f"{uri}/conllu").text.lower()

@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from corpus.model.document import ModelUse
 from corpus.resources.records import Resource, Resources
 from corpus.stages.annotate.columns import CHUNK_TAGS, AnnotationEngine, TokenColumns
+from corpus.stages.annotate.loading import EngineOptions, load_engine, load_tokeniser
 from corpus.stages.annotate.pieces import Piece
 from corpus.stages.annotate.tables import TAGGED_SCHEMA, UNDETERMINED, TaggedText
 from corpus.util.timing import StageTimer
 
 BATCH_CHARACTERS = 20_000  # This is about 4,000 tokens, whose vectors fit in the CPU's cache.
-MAX_LOADED_LANGUAGES = 8
-# Distinct words over all languages, at about 3 KB each. spaCy never forgets a string, so above this limit the engine
+MAX_LOADED_MODELS = 8
+# Distinct words over all languages, at about 2 KB each. An engine never forgets a word, so above this limit the one
 # with the most words is reloaded. Results do not depend on which words are cached.
 MAX_CACHED_WORDS = 120_000
 _LABELS = ("text", "lemma", "pos", "tag", "morph", "dep", "entity")
@@ -28,12 +29,12 @@ class Annotator:
     def __init__(
         self,
         pipelines: Mapping[str, Resource],
-        engine: str,
+        options: EngineOptions,
         entity_models: Mapping[str, Resource] | None = None,
-        needs_sentences: bool = True,
     ) -> None:
-        self._pipelines, self._engine_name, self._needs_sentences = pipelines, engine, needs_sentences
-        self._domain = Annotator(entity_models, engine, needs_sentences=False) if entity_models else None
+        self._pipelines, self._options = pipelines, options
+        domain_options = EngineOptions(options.engine, needs_sentences=False)
+        self._domain = Annotator(entity_models, domain_options) if entity_models else None
         self._engines: dict[str | None, AnnotationEngine] = {}  # by language; the most recently used one is last
 
     def tag(self, pieces: Sequence[Piece], timer: StageTimer) -> TaggedText:
@@ -63,14 +64,10 @@ class Annotator:
             self._unload(max(engines, key=lambda code: engines[code].cached_string_count))
         if language not in engines:
             with timer.loading():
-                from corpus.stages.annotate.loading import load_engine, load_tokeniser
-
-                if len(engines) >= MAX_LOADED_LANGUAGES:
-                    self._unload(next(iter(engines)))
-                if model:
-                    engines[language] = load_engine(model, self._engine_name, self._needs_sentences)
-                else:
-                    engines[language] = load_tokeniser(language)
+                with_model = [code for code in engines if code in self._pipelines]
+                if model and len(with_model) >= MAX_LOADED_MODELS:
+                    self._unload(with_model[0])
+                engines[language] = load_engine(model, self._options) if model else load_tokeniser(language)
                 engines[language].annotate(["Ready."])  # Kernels are loaded on their first call.
         engines[language] = engines.pop(language)
         return engines[language]
@@ -80,14 +77,14 @@ class Annotator:
         gc.collect()  # A spaCy pipeline is full of reference cycles.
 
 
-def shared_annotator(resources: Resources, engine: str) -> Annotator:
+def shared_annotator(resources: Resources, options: EngineOptions) -> Annotator:
     """Return one annotator for all pipelines that use the same models, such as the presets of a service."""
-    return _cached_annotator(Resources(pipelines=resources.pipelines, entity_models=resources.entity_models), engine)
+    return _cached_annotator(Resources(pipelines=resources.pipelines, entity_models=resources.entity_models), options)
 
 
 @functools.lru_cache(maxsize=4)
-def _cached_annotator(resources: Resources, engine: str) -> Annotator:
-    return Annotator(resources.pipelines, engine, resources.entity_models)
+def _cached_annotator(resources: Resources, options: EngineOptions) -> Annotator:
+    return Annotator(resources.pipelines, options, resources.entity_models)
 
 
 def _make_batches(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:

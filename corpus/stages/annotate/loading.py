@@ -1,46 +1,62 @@
-"""Loads a spaCy pipeline into the array engine, or into spaCy itself if the array engine cannot run it."""
+"""Loads a spaCy pipeline into the array engine, or into spaCy itself if the array engine cannot run it.
 
+A pipeline is converted for the array engine once on each machine. Later loads map the converted arrays into memory.
+"""
+
+import functools
 import importlib
+import importlib.metadata
 import importlib.util
-from typing import Any
+import sys
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import spacy
-import srsly
-from spacy.strings import hash_string
-
+from corpus.config import ALL_COMPONENTS
 from corpus.errors import RunError
 from corpus.resources.cache import ensure_cached
-from corpus.resources.records import Resource
+from corpus.resources.records import Resource, content_digest, folder_digest
 from corpus.stages.annotate.columns import AnnotationEngine
 from corpus.stages.annotate.engine.batch import UnsupportedPipelineError
-from corpus.stages.annotate.engine.engine import ArrayEngine
-from corpus.stages.annotate.engine.int8_selftest import find_int8_problem
 from corpus.stages.annotate.reference import SpacyEngine
+from corpus.util import mapped_pickle
 from corpus.util.cache import cache_folder
+
+if TYPE_CHECKING:
+    from corpus.stages.annotate.engine.int8_intrinsics import Instruction
 
 # spaCy's French rules take two seconds to compile, and a single French quotation would cost every worker that time.
 # The Italian rules split elisions in the same way.
 _SUBSTITUTE_RULES = {"fr": "it"}
 _UNSPACED_LANGUAGES = ("ja", "th")
+# The spaCy factories that each value of the setting `annotate.components` stands for.
+_FACTORIES = {
+    "tagger": ("tagger", "morphologizer", "attribute_ruler", "lemmatizer", "trainable_lemmatizer"),
+    "parser": ("parser",),
+    "ner": ("ner", "entity_ruler"),
+}
 
 
-def load_engine(model: Resource, engine: str, needs_sentences: bool = True) -> AnnotationEngine:
-    """Load a pipeline. Pass `needs_sentences=False` for a lone entity recogniser, such as `corpus train` makes."""
+class EngineOptions(NamedTuple):
+    engine: str = "arrays"
+    components: tuple[str, ...] = ALL_COMPONENTS
+    needs_sentences: bool = True  # This is false for a lone entity recogniser, such as `corpus train` makes.
+
+
+def load_engine(model: Resource, options: EngineOptions) -> AnnotationEngine:
+    load_pipeline = functools.cache(lambda: _load_pipeline(model, options))
     try:
-        if model.package and importlib.util.find_spec(model.package):
-            importlib.import_module(model.package)
-        if engine == "spacy":
-            return SpacyEngine(spacy.load(model.folder), "spacy", needs_sentences)
+        if options.engine == "spacy":
+            return SpacyEngine(load_pipeline(), "spacy")
+        instruction = None
+        if options.engine == "int8":
+            from corpus.stages.annotate.engine.int8_intrinsics import supported_instructions
+
+            instruction = supported_instructions()[0]
         try:
-            int8_problem = find_int8_problem() if engine == "int8" else None
-            array_engine = ArrayEngine(
-                _load_without_strings(model), needs_sentences, engine == "int8" and not int8_problem
-            )
-            if int8_problem:
-                array_engine.name += f", as {int8_problem}"
-            return array_engine
+            return _load_converted(f"{model.digest} {options}", load_pipeline, options.engine, instruction)
         except UnsupportedPipelineError as unsupported_part:
-            return SpacyEngine(spacy.load(model.folder), f"spacy, as it has {unsupported_part}", needs_sentences)
+            return SpacyEngine(load_pipeline(), f"spacy, as it has {unsupported_part}")
     except MemoryError:
         raise
     except Exception as error:  # A pipeline's components can raise any exception.
@@ -49,33 +65,70 @@ def load_engine(model: Resource, engine: str, needs_sentences: bool = True) -> A
 
 def load_tokeniser(language: str | None) -> AnnotationEngine:
     """Load an engine that gives only tokens and sentences. It uses spaCy's rules for the language, if any exist."""
+    load_pipeline = functools.cache(lambda: _load_blank_pipeline(language))
+    try:
+        return _load_converted(f"blank {language}", load_pipeline, "tokeniser")
+    except UnsupportedPipelineError:
+        return SpacyEngine(load_pipeline(), "tokeniser")
+
+
+def _load_converted(
+    key: str, load_pipeline: Callable[[], Any], name: str, instruction: "Instruction | None" = None
+) -> AnnotationEngine:
+    def convert() -> AnnotationEngine:
+        from corpus.stages.annotate.engine.convert import convert_pipeline
+
+        return convert_pipeline(load_pipeline(), name, instruction)
+
+    folder = cache_folder() / "converted" / content_digest(f"{key} {instruction}", _code_version())
+    try:
+        ensure_cached(folder, lambda new: mapped_pickle.save(convert(), new))
+    except RunError:  # The cache is read-only.
+        return convert()
+    engine: AnnotationEngine = mapped_pickle.load(folder)
+    return engine
+
+
+@functools.cache
+def _code_version() -> bytes:
+    """Identify all code on which a converted pipeline depends."""
+    versions = [importlib.metadata.version(package) for package in ("spacy", "numpy", "pyarrow")]
+    return f"{folder_digest(Path(__file__).parent)} {versions} {sys.version_info}".encode()
+
+
+def _load_pipeline(model: Resource, options: EngineOptions) -> Any:
+    import spacy
+
+    if model.package and importlib.util.find_spec(model.package):
+        importlib.import_module(model.package)
+    nlp = spacy.load(model.folder)
+    if len(options.components) < len(ALL_COMPONENTS):
+        _keep_components(nlp, options.components)
+    assigned = {attribute for pipe in nlp.pipe_names for attribute in nlp.get_pipe_meta(pipe).assigns}
+    if options.needs_sentences and "token.is_sent_start" not in assigned:
+        nlp.add_pipe("sentencizer", first=True)
+    return nlp
+
+
+def _keep_components(nlp: Any, components: Collection[str]) -> None:
+    """Remove the other components, and any shared encoder that only they used."""
+    unwanted = {factory for name, factories in _FACTORIES.items() if name not in components for factory in factories}
+    for name, factory in nlp.pipe_factories.items():
+        if factory in unwanted:
+            nlp.remove_pipe(name)
+    for name, component in nlp.pipeline:
+        listeners = getattr(component, "listening_components", None)
+        if listeners is not None and not set(listeners) & set(nlp.pipe_names):
+            nlp.remove_pipe(name)
+
+
+def _load_blank_pipeline(language: str | None) -> Any:
+    import spacy
+
     try:
         nlp = spacy.blank(_SUBSTITUTE_RULES.get(language, language) if language else "xx")
     except ImportError:
         # The language is unknown, or its segmenter is not installed. The rules of "zh" split a text into characters.
         nlp = spacy.blank("zh" if language in _UNSPACED_LANGUAGES else "xx")
-    return SpacyEngine(nlp, "tokeniser")
-
-
-def _load_without_strings(model: Resource) -> Any:
-    """Load a pipeline with only the strings that the lemmatiser's edit trees need.
-
-    The full string table takes two thirds of the loading time, and nothing else reads it.
-    """
-    nlp = spacy.load(model.folder, exclude=["strings"])
-    edits = [edit for file in model.folder.glob("*/trees") for edit in srsly.read_msgpack(file)["trees"]]
-    if needed_hashes := {edit[side] for edit in edits for side in ("orig", "subst") if side in edit}:
-
-        def read_needed() -> list[str]:
-            texts = srsly.read_json(model.folder / "vocab" / "strings.json")
-            return [text for text in texts if hash_string(text) in needed_hashes]
-
-        folder = cache_folder() / "edits" / model.digest
-        try:
-            ensure_cached(folder, lambda new: srsly.write_json(new / "strings.json", read_needed()))
-            needed = srsly.read_json(folder / "strings.json")
-        except RunError:  # The cache is read-only.
-            needed = read_needed()
-        for text in needed:
-            nlp.vocab.strings.add(text)
+    nlp.add_pipe("sentencizer")
     return nlp

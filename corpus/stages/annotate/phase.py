@@ -26,8 +26,10 @@ class Annotate(Step):
 
     def load(self) -> None:
         from corpus.stages.annotate.annotator import shared_annotator
+        from corpus.stages.annotate.loading import EngineOptions
 
-        self.annotator = shared_annotator(self.resources, self.config.annotate.engine)
+        settings = self.config.annotate
+        self.annotator = shared_annotator(self.resources, EngineOptions(settings.engine, tuple(settings.components)))
         self._gazetteers: list[Gazetteer] = []
         if self.resources.gazetteers:
             from corpus.stages.annotate import gazetteer

@@ -12,12 +12,8 @@ BATCH_SIZE = 64  # texts; this was the fastest size measured for the official pi
 
 
 class SpacyEngine:
-    def __init__(self, nlp: Any, name: str = "spacy", needs_sentences: bool = True) -> None:
-        self.name = name
-        self._nlp = nlp
-        assigned = {attribute for pipe in nlp.pipe_names for attribute in nlp.get_pipe_meta(pipe).assigns}
-        if needs_sentences and "token.is_sent_start" not in assigned:
-            nlp.add_pipe("sentencizer", first=True)
+    def __init__(self, nlp: Any, name: str) -> None:
+        self.name, self._nlp = name, nlp
         self._initial_string_count = len(nlp.vocab.strings)
 
     @property

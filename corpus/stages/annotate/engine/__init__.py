@@ -1,11 +1,16 @@
 """Runs the weights of a spaCy pipeline on flat arrays, and gives the same annotation as `nlp.pipe`.
 
-`engine.ArrayEngine` turns each component into a step that reads and fills a `batch.TokenBatch`. spaCy still supplies
-the tokeniser and the lemma rules, which are called once for each new word.
+`convert.convert_pipeline` turns each component into a step that reads and fills a `batch.TokenBatch`. The result holds
+no spaCy object, so it can be stored, and then used without importing spaCy. The exceptions are the lemma rules of
+languages other than English, and the noun chunks of languages other than English, Spanish and Italian.
 
-engine            builds the steps from a pipeline and runs them
+convert           builds the steps from a pipeline
+engine            runs the steps
 batch             the token arrays that the steps share
+tokeniser         spaCy's tokenisation algorithm
 lexicon           cached tokenisation and word ids
+sentences         sentence starts without a parser
+features, hashing the word attributes that the embeddings read, and their hashes
 embedding         word embeddings
 encoder           Tok2Vec: the embeddings, followed by a convolution
 maxout            maxout, layer norm and padding for the layers of the convolution
@@ -17,7 +22,7 @@ taggers           the tagger and the morphologiser
 transitions       the network that scores moves, for `parser` and `entities`
 parser            the dependency parser
 entities          the named entity recogniser
-lemmas            the lemmatisers
+lemmas            the steps that give lemmas; `lemmatisers` has their rules
 ruler             the attribute ruler
 chunks            noun chunks
 matrix            matrix multiplication

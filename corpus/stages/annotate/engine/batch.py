@@ -36,6 +36,9 @@ class StringTable(dict[str, int]):
         super().__init__({"": 0})
         self.texts = [""]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StringTable, (), {"texts": self.texts}, None, iter(self.items())
+
     def __missing__(self, text: str) -> int:
         string_id = self[text] = len(self.texts)
         self.texts.append(text)

@@ -5,11 +5,11 @@ than spaCy's.
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc
 
 from corpus.stages.annotate.columns import BEGIN, INSIDE, OUTSIDE, read_chunk_marks
 from corpus.stages.annotate.engine.batch import DEP, POS, StringTable, TokenBatch
@@ -55,16 +55,21 @@ def build_chunker(nlp: Any, lexicon: TokenLexicon, strings: StringTable) -> Call
     if nlp.vocab.get_noun_chunks is None:
         return None
     if nlp.lang not in RULES:
-        return lambda batch: _chunk_with_spacy(nlp.vocab, batch, lexicon, strings)
+        return partial(_chunk_with_spacy, nlp.vocab.get_noun_chunks, lexicon, strings)
     rules = RULES[nlp.lang].items()
-    flags = np.array(
-        [sum(flag for flag, labels in rules if text in labels.split()) for text in strings.texts], np.int32
-    )
-    return lambda batch: mark_noun_chunks(FlaggedTree(batch.heads, flags[batch.labels[POS]], flags[batch.labels[DEP]]))
+    flags = [sum(flag for flag, labels in rules if text in labels.split()) for text in strings.texts]
+    return partial(_chunk_with_rules, np.array(flags, np.int32))
 
 
-def _chunk_with_spacy(vocab: Any, batch: TokenBatch, lexicon: TokenLexicon, strings: StringTable) -> Ints:
-    marks = []
+def _chunk_with_rules(flags: Ints, batch: TokenBatch) -> Ints:
+    return mark_noun_chunks(FlaggedTree(batch.heads, flags[batch.labels[POS]], flags[batch.labels[DEP]]))
+
+
+def _chunk_with_spacy(find_chunks: Any, lexicon: TokenLexicon, strings: StringTable, batch: TokenBatch) -> Ints:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+    vocab, marks = Vocab(get_noun_chunks=find_chunks), []
     for first, end in pairwise(batch.bounds):
         doc = Doc(
             vocab,

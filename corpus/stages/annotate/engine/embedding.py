@@ -4,31 +4,45 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import ORTH
-from thinc.api import NumpyOps
 
 from corpus.stages.annotate.engine.batch import TokenBatch, find_layers, require
-from corpus.stages.annotate.engine.lexicon import FEATURES, TokenLexicon, ensure_rows
+from corpus.stages.annotate.engine.features import FEATURES, WordFeatures
+from corpus.stages.annotate.engine.hashing import HashTable, embed_hashes
+from corpus.stages.annotate.engine.lexicon import ensure_rows
 from corpus.stages.annotate.engine.matrix import Floats, Ints, apply_affine, pack_affine
 from corpus.stages.annotate.engine.maxout import apply_maxout_and_norm, get_layer_norm_params, get_maxout_params
 
-_OPS = NumpyOps()
+
+class StaticVectors:
+    """A pipeline's word vectors, already projected to the width of an encoder. Row 0 is for unknown words."""
+
+    def __init__(self, vectors: Any, projection: Floats) -> None:
+        from spacy.attrs import ORTH
+
+        is_keyed_by_orth = getattr(vectors, "mode", None) == "default" and vectors.attr == ORTH
+        require(is_keyed_by_orth, "word vectors other than a table by spelling")
+        self._rows = HashTable.from_mapping({key: row + 1 for key, row in vectors.key2row.items()}, np.int32)
+        self._table = apply_affine(pack_affine(projection.T), np.pad(vectors.data, ((1, 0), (0, 0))))
+
+    def __getitem__(self, orths: NDArray[np.uint64]) -> Floats:
+        rows: Ints = self._rows.get(orths, 0)
+        return self._table[rows]
 
 
 class EmbeddingCache:
     """A table of word embeddings. An embedding does not depend on the word's context, so it is computed only once."""
 
-    def __init__(self, model: Any, config: dict[str, Any], vocab: Any, lexicon: TokenLexicon) -> None:
+    def __init__(self, model: Any, config: dict[str, Any], vocab: Any, features: WordFeatures) -> None:
         require(config["@architectures"] == "spacy.MultiHashEmbed.v2", "another kind of embedding")
-        self._features = list(config["attrs"])
-        require(set(self._features) <= {*FEATURES, "SPACY"}, "an embedding of other token attributes")
-        self._lexicon = lexicon
-        self._hash_tables = [(table.get_param("E"), table.attrs["seed"]) for table in find_layers(model, "hashembed")]
-        self._vectors = vocab.vectors
-        self._projections = [pack_affine(layer.get_param("W").T) for layer in find_layers(model, "static_vectors")]
-        if self._projections:
-            is_keyed_by_orth = getattr(self._vectors, "mode", None) == "default" and self._vectors.attr == ORTH
-            require(is_keyed_by_orth, "word vectors other than a table by spelling")
+        self._feature_names = list(config["attrs"])
+        require(set(self._feature_names) <= {*FEATURES, "SPACY"}, "an embedding of other token attributes")
+        self._features = features
+        self._hash_tables = [
+            (np.array(table.get_param("E")), table.attrs["seed"]) for table in find_layers(model, "hashembed")
+        ]
+        self._vectors = [
+            StaticVectors(vocab.vectors, layer.get_param("W")) for layer in find_layers(model, "static_vectors")
+        ]
         self._maxout = pack_affine(*get_maxout_params(*find_layers(model, "maxout")))
         self.norm = get_layer_norm_params(*find_layers(model, "layernorm"))
         # The index is a token code: 2 * word id, plus 1 if a space follows. An entry is 0 until it is computed.
@@ -38,8 +52,8 @@ class EmbeddingCache:
 
     def lookup_rows(self, batch: TokenBatch) -> Ints:
         """Return each token's row in `table`, and compute the rows of new words. Row 0 is all zeros."""
-        codes = 2 * batch.word_ids + (batch.space_after & ("SPACY" in self._features))
-        self._row_by_code = ensure_rows(self._row_by_code, 2 * len(self._lexicon.texts))
+        codes = 2 * batch.word_ids + (batch.space_after & ("SPACY" in self._feature_names))
+        self._row_by_code = ensure_rows(self._row_by_code, codes.max() + 1)
         new_codes = np.unique(codes[self._row_by_code[codes] == 0])
         if len(new_codes):
             first, self.row_count = self.row_count, self.row_count + len(new_codes)
@@ -52,12 +66,11 @@ class EmbeddingCache:
 
     def _build_inputs(self, codes: NDArray[Any]) -> Floats:
         """Return the input of the maxout layer: the hashed features and the static vector of each word."""
-        columns = dict(zip(FEATURES, self._lexicon.features[codes >> 1].T, strict=True), SPACY=codes & 1)
-        parts: list[Any] = []
-        for name, (table, seed) in zip(self._features, self._hash_tables, strict=True):
-            keys: Any = np.ascontiguousarray(columns[name], np.uint64)
-            parts.append(_OPS.gather_add(table, _OPS.hash(keys, seed) % len(table)))
-        for projection in self._projections:
-            rows = self._vectors.find(keys=columns["ORTH"].tolist())
-            parts.append(apply_affine(projection, self._vectors.data[rows] * (rows >= 0)[:, None]))
-        return np.hstack(parts)
+        columns = dict(zip(FEATURES, self._features[codes >> 1].T, strict=True), SPACY=codes & 1)
+        width = self.table.shape[1]
+        inputs = np.empty((len(codes), width * (len(self._hash_tables) + len(self._vectors))), np.float32)
+        for number, (name, (table, seed)) in enumerate(zip(self._feature_names, self._hash_tables, strict=True)):
+            embed_hashes(np.ascontiguousarray(columns[name], np.uint64), seed, table, inputs, number * width)
+        for vectors in self._vectors:
+            inputs[:, -width:] = vectors[columns["ORTH"]]
+        return inputs

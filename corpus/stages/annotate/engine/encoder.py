@@ -6,8 +6,10 @@ import numpy as np
 
 from corpus.stages.annotate.engine.batch import TokenBatch, find_layers, require
 from corpus.stages.annotate.engine.embedding import EmbeddingCache
+from corpus.stages.annotate.engine.features import WordFeatures
 from corpus.stages.annotate.engine.int8 import Int8Layer
-from corpus.stages.annotate.engine.lexicon import TokenLexicon, ensure_rows
+from corpus.stages.annotate.engine.int8_intrinsics import Instruction
+from corpus.stages.annotate.engine.lexicon import ensure_rows
 from corpus.stages.annotate.engine.matrix import Floats, Ints, matmul, pack_affine
 from corpus.stages.annotate.engine.maxout import (
     PIECES,
@@ -26,7 +28,10 @@ MAX_CACHED_WORDS = 16_384
 
 
 class Tok2VecEncoder:
-    def __init__(self, model: Any, config: dict[str, Any], vocab: Any, lexicon: TokenLexicon, is_int8: bool) -> None:
+    def __init__(
+        self, model: Any, config: dict[str, Any], vocab: Any, features: WordFeatures, instruction: Instruction | None
+    ) -> None:
+        """With an `instruction`, all layers but the first use int8 products."""
         require(config.get("@architectures") == "spacy.Tok2Vec.v2", "an encoder other than Tok2Vec.v2")
         encode_config = config["encode"]
         require(
@@ -35,7 +40,7 @@ class Tok2VecEncoder:
             == (1, PIECES, 0),
             "another kind or shape of convolution",
         )
-        self._embedding = EmbeddingCache(model.get_ref("embed"), config["embed"], vocab, lexicon)
+        self._embedding = EmbeddingCache(model.get_ref("embed"), config["embed"], vocab, features)
         stack = model.get_ref("encode")
         norms = list(map(get_layer_norm_params, find_layers(stack, "layernorm")))
         layer_params = [
@@ -43,13 +48,17 @@ class Tok2VecEncoder:
         ]
         self._first_layer = _FirstLayer(*layer_params[0])
         self._later_layers = [
-            Int8Layer.from_weights(*params, [self._embedding.norm, *norms[:layer_index]])
-            if is_int8
+            Int8Layer.from_weights(*params, [self._embedding.norm, *norms[:layer_index]], instruction)
+            if instruction
             else WinogradLayer.from_weights(*params)
             for layer_index, params in enumerate(layer_params[1:], 1)
         ]
 
-    def __call__(self, batch: TokenBatch) -> Floats:
+    def __call__(self, batch: TokenBatch) -> None:
+        """Run as the shared encoder, whose vectors the later steps read."""
+        batch.vectors = self.encode(batch)
+
+    def encode(self, batch: TokenBatch) -> Floats:
         """Return the token vectors, with shape [tokens, width]."""
         depth = len(self._later_layers) + 1
         rows = self._first_layer(self._embedding, batch, depth)
@@ -69,7 +78,7 @@ class _FirstLayer:
         self._affine = pack_affine(np.hstack(np.split(weights, 3)))
         self._bias, self._norm = np.ascontiguousarray(bias), norm
         # The rows after MAX_CACHED_WORDS hold the uncached words of the current batch.
-        self._projections: Floats = np.zeros((MAX_CACHED_WORDS, 3 * len(bias)), np.float32)
+        self._projections: Floats = np.zeros((0, 3 * len(bias)), np.float32)
         self._cached_count = 0
 
     def __call__(self, embedding: EmbeddingCache, batch: TokenBatch, depth: int) -> Floats:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpus.stages.annotate.engine.batch import ENTITY, EngineStep, StringTable, TokenBatch
+from corpus.stages.annotate.engine.batch import ENTITY, StringTable, TokenBatch
 from corpus.stages.annotate.engine.encoder import Tok2VecEncoder
 from corpus.stages.annotate.engine.matrix import Bools, Floats, Ints
 from corpus.stages.annotate.engine.transitions import (
@@ -27,25 +27,24 @@ class EntityMoves(NamedTuple):
     tag: Ints  # the string id of "B-ORG", "I-ORG" or "O"
 
 
-def build_entity_step(
-    component: Any, config: dict[str, Any], encoder: Tok2VecEncoder | None, strings: StringTable
-) -> EngineStep:
-    """Build the step that tags entities. `encoder` is None if the recogniser listens to the shared encoder."""
-    network, move_names = build_scorer(component, config), list_moves(component)
-    kinds = [_MOVE_LETTERS.index(letter) if label or letter == "O" else NEVER for letter, label in move_names]
-    move_table = EntityMoves(
-        kind=np.array(kinds, np.int32),
-        label=strings.to_ids(label for _, label in move_names),
-        tag=strings.to_ids(_IOB[letter] + label for letter, label in move_names),
-    )
-
-    def step(batch: TokenBatch) -> None:
-        vectors = encoder(batch) if encoder else batch.vectors
-        batch.labels[ENTITY] = tag_entities(
-            network, move_table, vectors, batch.bounds, batch.is_space, batch.sentence_starts
+class EntityStep:
+    def __init__(
+        self, component: Any, config: dict[str, Any], encoder: Tok2VecEncoder | None, strings: StringTable
+    ) -> None:
+        """`encoder` is None if the recogniser listens to the shared encoder."""
+        self._encoder, self._network, move_names = encoder, build_scorer(component, config), list_moves(component)
+        kinds = [_MOVE_LETTERS.index(letter) if label or letter == "O" else NEVER for letter, label in move_names]
+        self._moves = EntityMoves(
+            kind=np.array(kinds, np.int32),
+            label=strings.to_ids(label for _, label in move_names),
+            tag=strings.to_ids(_IOB[letter] + label for letter, label in move_names),
         )
 
-    return step
+    def __call__(self, batch: TokenBatch) -> None:
+        vectors = self._encoder.encode(batch) if self._encoder else batch.vectors
+        batch.labels[ENTITY] = tag_entities(
+            self._network, self._moves, vectors, batch.bounds, batch.is_space, batch.sentence_starts
+        )
 
 
 @kernel

@@ -1,16 +1,16 @@
-"""Gets lemmas from spaCy's lemmatisers, which are called only once for each distinct input."""
+"""The steps that give lemmas. They apply a lemmatiser only once to each distinct input."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Doc
 
-from corpus.stages.annotate.engine.batch import LEMMA, MORPH, POS, EngineStep, StringTable, TokenBatch, require
+from corpus.stages.annotate.engine.batch import LEMMA, MORPH, POS, StringTable, TokenBatch, require
+from corpus.stages.annotate.engine.lemmatisers import EditTrees, EnglishRules, SpacyRules, TaggedWord
 from corpus.stages.annotate.engine.lexicon import TokenLexicon
 from corpus.stages.annotate.engine.matrix import Ints
-from corpus.stages.annotate.engine.taggers import build_classifier
+from corpus.stages.annotate.engine.taggers import Classifier
 
 
 class _LemmaCache:
@@ -27,55 +27,43 @@ class _LemmaCache:
         return np.fromiter(map(self._id_by_key.__getitem__, key_list), np.int32, len(key_list))
 
 
-def build_edit_tree_step(
-    component: Any, config: dict[str, Any], lexicon: TokenLexicon, lemmas: StringTable
-) -> EngineStep:
-    """Build the step for spaCy's trainable lemmatiser, which picks an edit tree for each token."""
-    require((component.top_k, component.backoff) == (1, "orth"), "a lemmatiser that tries several edits")
-    predict, trees, cache = build_classifier(component, config), np.array(component.cfg["labels"]), _LemmaCache(lemmas)
+class EditTreeStep:
+    """spaCy's trainable lemmatiser, which picks an edit tree for each token."""
 
-    def step(batch: TokenBatch) -> None:
-        tree_ids = trees[predict(batch)]
+    def __init__(self, component: Any, config: dict[str, Any], lexicon: TokenLexicon, lemmas: StringTable) -> None:
+        require((component.top_k, component.backoff) == (1, "orth"), "a lemmatiser that tries several edits")
+        self._predict, self._tree_ids = Classifier(component, config), np.array(component.cfg["labels"])
+        self._trees, self._overwrite = EditTrees(component), component.overwrite
+        self._lexicon, self._cache = lexicon, _LemmaCache(lemmas)
+
+    def __call__(self, batch: TokenBatch) -> None:
+        tree_ids = self._tree_ids[self._predict(batch)]
 
         def lemmatise(tokens: list[int]) -> list[str]:
-            words = [lexicon.texts[word] for word in batch.word_ids[tokens].tolist()]
-            edited = map(component.trees.apply, tree_ids[tokens].tolist(), words)
+            words = [self._lexicon.texts[word] for word in batch.word_ids[tokens].tolist()]
+            edited = map(self._trees.apply, tree_ids[tokens].tolist(), words)
             return [word if lemma is None else lemma for word, lemma in zip(words, edited, strict=True)]
 
-        batch.set_labels(LEMMA, cache(batch.word_ids.astype(np.int64) << 32 | tree_ids, lemmatise), component.overwrite)
+        keys = batch.word_ids.astype(np.int64) << 32 | tree_ids
+        batch.set_labels(LEMMA, self._cache(keys, lemmatise), self._overwrite)
 
-    return step
 
+class RuleLemmatiserStep:
+    """spaCy's rule-based lemmatiser. The fields of a TaggedWord are all that it reads, and make up the cache key."""
 
-def build_rule_lemmatiser_step(
-    component: Any, lexicon: TokenLexicon, strings: StringTable, lemmas: StringTable
-) -> EngineStep:
-    """Build the step for spaCy's rule-based lemmatiser.
+    def __init__(self, component: Any, lexicon: TokenLexicon, strings: StringTable, lemmas: StringTable) -> None:
+        is_english = (type(component).__name__, component.mode) == ("EnglishLemmatizer", "rule")
+        self._rules = EnglishRules(component) if is_english else SpacyRules(component)
+        self._lexicon, self._strings, self._cache = lexicon, strings, _LemmaCache(lemmas)
+        self._overwrite = component.overwrite
 
-    The rules read a token's text, part of speech and features, and whether it starts a sentence. These four make up
-    the cache key.
-    """
-    cache = _LemmaCache(lemmas)
-    if component.lookups.has_table("lemma_index"):  # The rules only test these word lists for membership.
-        index = component.lookups.get_table("lemma_index")
-        for pos_name in list(index):
-            index[pos_name] = frozenset(index[pos_name])
-
-    def step(batch: TokenBatch) -> None:
-        pos_ids, morph_ids = batch.labels[POS].astype(np.int64), batch.labels[MORPH].astype(np.int64)
+    def __call__(self, batch: TokenBatch) -> None:
+        columns = np.stack([batch.word_ids, batch.labels[POS], batch.labels[MORPH], batch.sentence_starts], dtype=int)
+        words, labels = self._lexicon.texts, self._strings.texts
 
         def lemmatise(tokens: list[int]) -> list[str]:
-            tokens = [tokens[0], *tokens]  # The extra token is there because a Doc's first token starts a sentence.
-            doc = Doc(
-                component.vocab,
-                words=[lexicon.texts[word] for word in batch.word_ids[tokens].tolist()],
-                pos=[strings.texts[label] for label in pos_ids[tokens].tolist()],
-                morphs=[strings.texts[label] for label in morph_ids[tokens].tolist()],
-                sent_starts=batch.sentence_starts[tokens].tolist(),
-            )
-            return [component.lemmatize(token)[0] for token in doc[1:]]
+            rows = columns[:, tokens].T.tolist()
+            return self._rules([TaggedWord(words[w], labels[p], labels[m], bool(start)) for w, p, m, start in rows])
 
-        keys = batch.word_ids.astype(np.int64) << 37 | morph_ids << 19 | pos_ids << 1 | batch.sentence_starts
-        batch.set_labels(LEMMA, cache(keys, lemmatise), component.overwrite)
-
-    return step
+        keys = columns[0] << 37 | columns[1] << 19 | columns[2] << 1 | columns[3]
+        batch.set_labels(LEMMA, self._cache(keys, lemmatise), self._overwrite)

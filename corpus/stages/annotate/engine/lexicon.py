@@ -1,18 +1,19 @@
 """Tokenises through a cache of space-separated chunks, and gives each distinct word an id."""
 
+import re
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IS_SPACE, NORM, PREFIX, SHAPE, SUFFIX
-from spacy.tokenizer import Tokenizer
 
-from corpus.stages.annotate.engine.batch import TokenBatch, require
+from corpus.stages.annotate.engine.batch import TokenBatch
+from corpus.stages.annotate.engine.matrix import Ints
+from corpus.stages.annotate.engine.tokeniser import Token, Tokeniser
 
-# These attributes are read from each token. The first two together identify a word, because "'s" has two norms.
-FEATURES = ["ORTH", "NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE", "LENGTH"]
+_SINGLE_SPACE = re.compile(r"(?<=\S) (?=\S)")
+_START, _END, _FIRST_EDGE, _LAST_EDGE = range(4)  # the columns of the table of chunks
 
 
 def ensure_rows(array: NDArray[Any], rows: int) -> NDArray[Any]:
@@ -24,76 +25,95 @@ def ensure_rows(array: NDArray[Any], rows: int) -> NDArray[Any]:
     return extended
 
 
+def append_rows(array: NDArray[Any], count: int, rows: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
+    """Write `rows` after the first `count` rows of `array`, and return the array or a larger copy."""
+    if len(rows):
+        array = ensure_rows(array, count + len(rows))
+        array[count : count + len(rows)] = rows
+    return array
+
+
 class TokenLexicon:
     """The words seen so far, with a cache of the tokens of each space-separated chunk.
 
-    spaCy splits each chunk independently, so its tokens can be cached. The exception is a tokeniser rule that
-    contains a space ("EE. UU."). A text that contains such a rule, or any white space other than single spaces, is
-    tokenised as one chunk.
+    A chunk is tokenised in the same way wherever it stands, with one exception: a special case may be matched across a
+    space ("EE. UU."). Two chunks whose edge tokens could be part of such a match are therefore treated as one.
     """
 
-    def __init__(self, nlp: Any) -> None:
-        require(type(nlp.tokenizer) is Tokenizer, "a custom tokeniser")
-        self._tokenizer = nlp.tokenizer
-        self._rules_with_space = [rule for rule in nlp.tokenizer.rules if " " in rule.strip()]
-        # Each token is stored as a code: 2 * word id, plus 1 if a space follows.
-        self._codes_by_chunk: dict[str, tuple[int, ...]] = {}
-        self._word_ids: dict[tuple[int, int], int] = {}
-        self.texts: list[str] = []
-        self.features: NDArray[np.uint64] = np.zeros((0, len(FEATURES)), np.uint64)
+    def __init__(self, tokeniser: Tokeniser) -> None:
+        self._tokeniser = tokeniser
+        pairs = tokeniser.adjacent_pairs()
+        self._edge_ids = {text: number for number, text in enumerate(sorted({*chain.from_iterable(pairs)}), 1)}
+        self._is_pair = np.zeros((len(self._edge_ids) + 1,) * 2, np.bool_)
+        for left, right in pairs:
+            self._is_pair[self._edge_ids[left], self._edge_ids[right]] = True
+        self._chunk_ids: dict[str, int] = {}
+        self._chunks: Ints = np.zeros((0, 4), np.int32)  # Each has a range of `_codes`, and its two edge ids.
+        self._codes: Ints = np.zeros(0, np.int32)  # for each token: 2 * word id, plus 1 if a space follows
+        self._code_count = 0
+        self._word_ids: dict[tuple[str, str | None], int] = {}
+        self._is_space: NDArray[np.bool_] = np.zeros(0, np.bool_)
+        self.texts: list[str] = []  # These three are indexed by word id.
+        self.norms: list[str | None] = []
+        self.lengths: Ints = np.zeros(0, np.int32)
 
     def __len__(self) -> int:
-        return len(self._codes_by_chunk)
-
-    def disable_redundant_work(self) -> None:
-        """Stop spaCy from caching what is cached here, and from computing attributes that nothing reads."""
-        self._tokenizer.max_cache_size = 0
-        getters = self._tokenizer.vocab.lex_attr_getters
-        wanted = (NORM, PREFIX, SUFFIX, SHAPE, IS_SPACE)
-        self._tokenizer.vocab.lex_attr_getters = {name: getters[name] for name in wanted}
+        return len(self._chunk_ids)
 
     def tokenise(self, texts: Sequence[str]) -> TokenBatch:
-        chunks_by_text = [self._split(text) for text in texts]
+        chunks_by_text = list(map(_split_chunks, texts))
         chunks = list(chain.from_iterable(chunks_by_text))
-        self._cache_chunks([chunk for chunk in dict.fromkeys(chunks) if chunk not in self._codes_by_chunk])
-        tokens = list(map(self._codes_by_chunk.__getitem__, chunks))
-        chunk_ends = np.fromiter(map(len, tokens), np.int32, len(tokens)).cumsum()
-        codes = np.fromiter(chain.from_iterable(tokens), np.int32, chunk_ends[-1])
-        last_chunks = np.cumsum(list(map(len, chunks_by_text))) - 1
-        codes[np.delete(chunk_ends, last_chunks) - 1] |= 1
+        ends_text = np.zeros(len(chunks), np.bool_)
+        ends_text[np.cumsum(list(map(len, chunks_by_text))) - 1] = True
+        rows = self._look_up(chunks)
+        is_linked = self._is_pair[rows[:-1, _LAST_EDGE], rows[1:, _FIRST_EDGE]] & ~ends_text[:-1]
+        if is_linked.any():
+            # Each run of linked chunks is replaced by their joined text, in the place of the last one.
+            firsts, lasts = np.flatnonzero(np.diff(is_linked, prepend=False, append=False)).reshape(-1, 2).T
+            runs = zip(firsts.tolist(), lasts.tolist(), strict=True)
+            rows[lasts] = self._look_up([" ".join(chunks[first : last + 1]) for first, last in runs])
+            is_kept = np.append(~is_linked, True)
+            rows, ends_text = rows[is_kept], ends_text[is_kept]
+        counts = rows[:, _END] - rows[:, _START]
+        chunk_ends = counts.cumsum()
+        codes = self._codes[np.arange(chunk_ends[-1]) + np.repeat(rows[:, _END] - chunk_ends, counts)]
+        codes[chunk_ends[~ends_text] - 1] |= 1
         word_ids = codes >> 1
-        return TokenBatch(
-            bounds=np.concatenate([[0], chunk_ends[last_chunks]]).astype(np.int32),
-            word_ids=word_ids,
-            space_after=codes & 1 == 1,
-            is_space=self.features[word_ids, FEATURES.index("IS_SPACE")] == 1,
-        )
+        bounds = np.append(0, chunk_ends[ends_text]).astype(np.int32)
+        return TokenBatch(bounds, word_ids, space_after=codes & 1 == 1, is_space=self._is_space[word_ids])
 
-    def _split(self, text: str) -> list[str]:
-        chunks = text.split()
-        if " ".join(chunks) == text and not any(rule in text for rule in self._rules_with_space):
-            return chunks
-        if text not in self._codes_by_chunk:
-            self._cache_chunks([text])
-        return [text]
+    def _look_up(self, chunks: list[str]) -> Ints:
+        """Return the row of each chunk in the table of chunks."""
+        if new_chunks := [chunk for chunk in dict.fromkeys(chunks) if chunk not in self._chunk_ids]:
+            self._add_chunks(new_chunks)
+        return self._chunks[np.fromiter(map(self._chunk_ids.__getitem__, chunks), np.int32, len(chunks))]
 
-    def _cache_chunks(self, chunks: list[str]) -> None:
-        """Tokenise new chunks in one call. They are joined by line breaks, across which no rule matches."""
-        if not chunks:
-            return
-        joined = "\n".join(chunks)
-        rows = self._tokenizer(joined).to_array([*FEATURES, "SPACY", "IDX"])
-        old_count, codes, new_rows = len(self.texts), [], []
-        for index, (orth, norm, *_, length, space_after, start) in enumerate(rows.tolist()):
-            word_id = self._word_ids.setdefault((orth, norm), len(self.texts))
-            if word_id == len(self.texts):
-                self.texts.append(joined[start : start + length])
-                new_rows.append(index)
-            codes.append(2 * word_id + space_after)
-        self.features = ensure_rows(self.features, len(self.texts))
-        self.features[old_count : len(self.texts)] = rows[new_rows, : len(FEATURES)]
-        starts = [0, *accumulate(len(chunk) + 1 for chunk in chunks)]
-        first_tokens = np.searchsorted(rows[:, -1], starts).tolist()
-        first_tokens[-1] += 1  # as if a line break followed the last chunk too
-        for chunk, first, next_first in zip(chunks, first_tokens, first_tokens[1:], strict=False):
-            self._codes_by_chunk[chunk] = tuple(codes[first : next_first - 1])
+    def _add_chunks(self, chunks: list[str]) -> None:
+        word_count, chunk_count, edge_id = len(self.texts), len(self._chunk_ids), self._edge_ids.get
+        codes: list[int] = []
+        rows = []
+        for chunk in chunks:
+            tokens, start = self._tokeniser.split(chunk), self._code_count + len(codes)
+            codes += map(self._encode, self._tokeniser.join_special_cases(tokens))
+            rows.append((start, self._code_count + len(codes), edge_id(tokens[0].text, 0), edge_id(tokens[-1].text, 0)))
+            self._chunk_ids[chunk] = len(self._chunk_ids)
+        self._chunks = append_rows(self._chunks, chunk_count, rows)
+        self._codes = append_rows(self._codes, self._code_count, codes)
+        self._code_count += len(codes)
+        new_words = self.texts[word_count:]
+        self.lengths = append_rows(self.lengths, word_count, list(map(len, new_words)))
+        self._is_space = append_rows(self._is_space, word_count, list(map(str.isspace, new_words)))
+
+    def _encode(self, token: Token) -> int:
+        text, norm, space_after = token
+        word_id = self._word_ids.setdefault((text, norm), len(self.texts))
+        if word_id == len(self.texts):
+            self.texts.append(text)
+            self.norms.append(norm)
+        return 2 * word_id + space_after
+
+
+def _split_chunks(text: str) -> list[str]:
+    """Split at single spaces. Any other white space stays inside a chunk."""
+    chunks = text.split()
+    return chunks if " ".join(chunks) == text else _SINGLE_SPACE.split(text)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpus.stages.annotate.engine.batch import DEP, EngineStep, StringTable, TokenBatch, require
+from corpus.stages.annotate.engine.batch import DEP, StringTable, TokenBatch, require
 from corpus.stages.annotate.engine.matrix import Bools, Floats, Ints
 from corpus.stages.annotate.engine.transitions import (
     TransitionScorer,
@@ -32,21 +32,20 @@ class ParserMoves(NamedTuple):
     root: int
 
 
-def build_parser_step(component: Any, config: dict[str, Any], strings: StringTable) -> EngineStep:
-    network, move_names = build_scorer(component, config), list_moves(component)
-    require(all(label != "subtok" for _, label in move_names), "a parser that joins tokens")
-    move_table = ParserMoves(
-        kind=np.array([_MOVE_LETTERS.index(letter) for letter, _ in move_names], np.int32),
-        label=strings.to_ids(label.partition("||")[0] for _, label in move_names),
-        head_label=strings.to_ids(label.partition("||")[2] for _, label in move_names),
-        root=strings["ROOT"],
-    )
+class ParserStep:
+    def __init__(self, component: Any, config: dict[str, Any], strings: StringTable) -> None:
+        self._network, move_names = build_scorer(component, config), list_moves(component)
+        require(all(label != "subtok" for _, label in move_names), "a parser that joins tokens")
+        self._moves = ParserMoves(
+            kind=np.array([_MOVE_LETTERS.index(letter) for letter, _ in move_names], np.int32),
+            label=strings.to_ids(label.partition("||")[0] for _, label in move_names),
+            head_label=strings.to_ids(label.partition("||")[2] for _, label in move_names),
+            root=strings["ROOT"],
+        )
 
-    def step(batch: TokenBatch) -> None:
+    def __call__(self, batch: TokenBatch) -> None:
         out = (batch.heads, batch.labels[DEP], batch.sentence_starts)
-        parse(network, move_table, batch.vectors, batch.bounds, batch.is_space, *out)
-
-    return step
+        parse(self._network, self._moves, batch.vectors, batch.bounds, batch.is_space, *out)
 
 
 @kernel

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from corpus.stages.annotate.engine.batch import DEP, LEMMA, MORPH, POS, TAG, StringTable, TokenBatch, require
-from corpus.stages.annotate.engine.lexicon import TokenLexicon, ensure_rows
+from corpus.stages.annotate.engine.lexicon import TokenLexicon, append_rows
 from corpus.stages.annotate.engine.matrix import Ints
 from corpus.stages.annotate.engine.taggers import normalise_morph
 from corpus.util.jit import kernel
@@ -65,10 +65,8 @@ class AttributeRulerStep:
 
     def __call__(self, batch: TokenBatch) -> None:
         if new_words := self._lexicon.texts[self._word_count :]:
-            self._bits_by_word = ensure_rows(self._bits_by_word, self._word_count + len(new_words))
-            self._bits_by_word[self._word_count : self._word_count + len(new_words)] = list(
-                map(self._match_word, new_words)
-            )
+            new_bits = list(map(self._match_word, new_words))
+            self._bits_by_word = append_rows(self._bits_by_word, self._word_count, new_bits)
             self._word_count += len(new_words)
         satisfied = self._bits_by_word[batch.word_ids]
         for row, table in self._bits_by_label.items():
