@@ -8,7 +8,7 @@ from tests.support import ENGLISH, structure_of, table_from
 
 def run_check(*blocks, **fields):
     document = Document("a.txt", mime="text/plain", blocks=list(blocks), **fields)
-    check(document)
+    check([document])
     return document
 
 

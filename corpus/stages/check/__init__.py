@@ -1,5 +1,7 @@
 """The last built-in stage. It verifies the results of the others, repairs what is certain, and warns about the rest."""
 
+from collections.abc import Sequence
+
 from corpus.model.document import Document
 from corpus.stages.base import Context, Stage, Switch
 
@@ -16,5 +18,5 @@ class Validate(Stage):
 
         self._check = check
 
-    def process(self, document: Document, context: Context) -> None:
-        self._check(document)
+    def __call__(self, documents: Sequence[Document], context: Context) -> None:
+        self._check(documents)

@@ -35,7 +35,8 @@ def find_values(document: Document, settings: ValueSettings, timer: StageTimer) 
                 document.values += _find_iso_dates(block_index, block)
             if block_index % BLOCKS_PER_HEARTBEAT == 0:
                 timer.heartbeat()
-    if conventions := conventions_by_language.get(document.language or FALLBACK_LANGUAGE):
+    conventions = conventions_by_language.get(document.language or FALLBACK_LANGUAGE)
+    if conventions and any(block.cells for block in document.blocks):
         parse_tables(document.blocks, conventions, settings.statements, timer)
 
 

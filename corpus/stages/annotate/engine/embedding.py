@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from corpus.stages.annotate.engine.batch import TokenBatch, find_layers, require
 from corpus.stages.annotate.engine.features import FEATURES, WordFeatures
-from corpus.stages.annotate.engine.hashing import HashTable, embed_hashes
+from corpus.stages.annotate.engine.hashing import HashTable, add_hashed_rows
 from corpus.stages.annotate.engine.lexicon import ensure_rows
 from corpus.stages.annotate.engine.matrix import Floats, Ints, apply_affine, pack_affine
 from corpus.stages.annotate.engine.maxout import apply_maxout_and_norm, get_layer_norm_params, get_maxout_params
@@ -37,13 +37,18 @@ class EmbeddingCache:
         self._feature_names = list(config["attrs"])
         require(set(self._feature_names) <= {*FEATURES, "SPACY"}, "an embedding of other token attributes")
         self._features = features
+        # The layer's input is a concatenation of sums of table rows. So the tables are multiplied by their part of the
+        # weights in advance, and a new word needs only additions.
+        weights, self._bias = get_maxout_params(*find_layers(model, "maxout"))
+        parts = iter(np.split(weights, len(weights) // config["width"]))
         self._hash_tables = [
-            (np.array(table.get_param("E")), table.attrs["seed"]) for table in find_layers(model, "hashembed")
+            (apply_affine(pack_affine(next(parts)), table.get_param("E")), table.attrs["seed"])
+            for table in find_layers(model, "hashembed")
         ]
         self._vectors = [
-            StaticVectors(vocab.vectors, layer.get_param("W")) for layer in find_layers(model, "static_vectors")
+            (StaticVectors(vocab.vectors, layer.get_param("W")), pack_affine(next(parts)))
+            for layer in find_layers(model, "static_vectors")
         ]
-        self._maxout = pack_affine(*get_maxout_params(*find_layers(model, "maxout")))
         self.norm = get_layer_norm_params(*find_layers(model, "layernorm"))
         # The index is a token code: 2 * word id, plus 1 if a space follows. An entry is 0 until it is computed.
         self._row_by_code = np.zeros(0, np.int32)
@@ -58,19 +63,16 @@ class EmbeddingCache:
         if len(new_codes):
             first, self.row_count = self.row_count, self.row_count + len(new_codes)
             self.table = ensure_rows(self.table, self.row_count)
-            apply_maxout_and_norm(
-                apply_affine(self._maxout, self._build_inputs(new_codes)), self.norm, self.table[first : self.row_count]
-            )
+            apply_maxout_and_norm(self._score(new_codes), self.norm, self.table[first : self.row_count])
             self._row_by_code[new_codes] = np.arange(first, self.row_count)
         return self._row_by_code[codes]
 
-    def _build_inputs(self, codes: NDArray[Any]) -> Floats:
-        """Return the input of the maxout layer: the hashed features and the static vector of each word."""
+    def _score(self, codes: NDArray[Any]) -> Floats:
+        """Apply the weights of the maxout layer to the hashed features and the static vector of each word."""
         columns = dict(zip(FEATURES, self._features[codes >> 1].T, strict=True), SPACY=codes & 1)
-        width = self.table.shape[1]
-        inputs = np.empty((len(codes), width * (len(self._hash_tables) + len(self._vectors))), np.float32)
-        for number, (name, (table, seed)) in enumerate(zip(self._feature_names, self._hash_tables, strict=True)):
-            embed_hashes(np.ascontiguousarray(columns[name], np.uint64), seed, table, inputs, number * width)
-        for vectors in self._vectors:
-            inputs[:, -width:] = vectors[columns["ORTH"]]
-        return inputs
+        scores = np.tile(self._bias, (len(codes), 1))
+        for name, (table, seed) in zip(self._feature_names, self._hash_tables, strict=True):
+            add_hashed_rows(np.ascontiguousarray(columns[name], np.uint64), seed, table, scores)
+        for vectors, layer in self._vectors:
+            scores += apply_affine(layer, vectors[columns["ORTH"]])
+        return scores

@@ -32,7 +32,8 @@ class EntityStep:
         self, component: Any, config: dict[str, Any], encoder: Tok2VecEncoder | None, strings: StringTable
     ) -> None:
         """`encoder` is None if the recogniser listens to the shared encoder."""
-        self._encoder, self._network, move_names = encoder, build_scorer(component, config), list_moves(component)
+        self._encoder, move_names = encoder, list_moves(component)
+        self._network = build_scorer(component, config, eager_slots=1)  # The others are used only inside an entity.
         kinds = [_MOVE_LETTERS.index(letter) if label or letter == "O" else NEVER for letter, label in move_names]
         self._moves = EntityMoves(
             kind=np.array(kinds, np.int32),

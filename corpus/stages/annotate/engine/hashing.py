@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpus.stages.annotate.engine.matrix import Floats, Ints
-from corpus.stages.annotate.engine.simd import LANES, load, splat, store
+from corpus.stages.annotate.engine.simd import LANES, load, store
 from corpus.util.jit import inline, kernel
 
 Hashes = NDArray[np.uint64]
@@ -58,8 +58,8 @@ def _hash_bytes(data: NDArray[np.uint8], offsets: Ints) -> Hashes:
 
 
 @kernel
-def embed_hashes(keys: Hashes, seed: int, table: Floats, out: Floats, column: int) -> None:
-    """Write Thinc's HashEmbed of each key to `out`, starting at `column`.
+def add_hashed_rows(keys: Hashes, seed: int, table: Floats, out: Floats) -> None:
+    """Add Thinc's HashEmbed of each key to its row of `out`.
 
     That is the sum of four rows of `table`, which are chosen by the four quarters of the key's 128-bit MurmurHash3.
     """
@@ -71,11 +71,10 @@ def embed_hashes(keys: Hashes, seed: int, table: Floats, out: Floats, column: in
         low, high = _finalise(low), _finalise(high + low)
         low += high
         high += low
-        for c in range(0, table.shape[1], LANES):
-            total = splat(0)
-            for quarter in (low & _LOW_HALF, low >> _U64(32), high & _LOW_HALF, high >> _U64(32)):
-                total = total + load(table, (quarter % size, c))
-            store(out, (word, column + c), total)
+        for quarter in (low & _LOW_HALF, low >> _U64(32), high & _LOW_HALF, high >> _U64(32)):
+            row = quarter % size
+            for c in range(0, table.shape[1], LANES):
+                store(out, (word, c), load(out, (word, c)) + load(table, (row, c)))
 
 
 @inline

@@ -7,6 +7,7 @@ import numpy as np
 from corpus.stages.annotate.engine.batch import DEP, StringTable, TokenBatch, require
 from corpus.stages.annotate.engine.matrix import Bools, Floats, Ints
 from corpus.stages.annotate.engine.transitions import (
+    Projections,
     TransitionScorer,
     build_scorer,
     list_moves,
@@ -17,6 +18,7 @@ from corpus.util.jit import kernel
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 _MOVE_LETTERS = "SDLRB"
+EAGER_SLOTS = 3  # the first two tokens of the buffer, and the top of the stack
 
 
 class ParserMoves(NamedTuple):
@@ -34,7 +36,7 @@ class ParserMoves(NamedTuple):
 
 class ParserStep:
     def __init__(self, component: Any, config: dict[str, Any], strings: StringTable) -> None:
-        self._network, move_names = build_scorer(component, config), list_moves(component)
+        self._network, move_names = build_scorer(component, config, EAGER_SLOTS), list_moves(component)
         require(all(label != "subtok" for _, label in move_names), "a parser that joins tokens")
         self._moves = ParserMoves(
             kind=np.array([_MOVE_LETTERS.index(letter) for letter, _ in move_names], np.int32),
@@ -70,9 +72,9 @@ def parse(
 
 
 @kernel
-def _predict_arcs(network: TransitionScorer, kinds: Ints, projections: Floats) -> tuple[Ints, Ints]:
+def _predict_arcs(network: TransitionScorer, kinds: Ints, projections: Projections) -> tuple[Ints, Ints]:
     """Return each token's head (a root is its own head) and the move that attached it."""
-    n = len(projections) - 1
+    n = len(projections.reduced)
     heads, arcs = np.arange(n).astype(np.int32), np.zeros(n, np.int32)
     # The following arrays have an extra last entry for token -1 (no token), which stays empty.
     left_child, right_child = np.full(n + 1, -1, np.int32), np.full(n + 1, -1, np.int32)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpus.stages.annotate.engine.batch import require
-from corpus.stages.annotate.engine.matrix import Affine, Floats, Ints, apply_affine, matmul, pack_affine
+from corpus.stages.annotate.engine.matrix import Affine, Bools, Floats, Ints, apply_affine, matmul, pack_affine
 from corpus.stages.annotate.engine.simd import LANES, fma, load, maximum, splat, store
 from corpus.util.jit import inline, kernel
 
@@ -13,8 +13,9 @@ from corpus.util.jit import inline, kernel
 class TransitionScorer(NamedTuple):
     """The network that scores the moves in a state.
 
-    A state is described by a few tokens, each in a slot. Each token's contribution to the hidden layer from each slot
-    (its projection) is computed in advance.
+    A state is described by a few tokens, each in a slot. A token's contribution to the hidden layer from a slot (its
+    projection) does not depend on the state, so it is computed only once. Nearly every token passes through the first
+    slots, so their projections are computed in advance. Those of the other slots are computed when first needed.
     """
 
     reduce: Affine  # from the encoder's width to the hidden width
@@ -22,12 +23,21 @@ class TransitionScorer(NamedTuple):
     empty: Floats  # [slots * 2 * hidden]: the projection of a slot that holds no token
     bias: Floats  # [2 * hidden]
     output: Affine  # from hidden to moves
+    eager_slots: int
 
 
-def build_scorer(component: Any, config: dict[str, Any]) -> TransitionScorer:
+class Projections(NamedTuple):
+    """The projections of the tokens of one text. The last row is for empty slots."""
+
+    reduced: Floats  # [tokens, hidden]
+    values: Floats  # [tokens + 1, slots * 2 * hidden]
+    is_known: Bools  # [tokens + 1, slots]
+
+
+def build_scorer(component: Any, config: dict[str, Any], eager_slots: int) -> TransitionScorer:
     require(
         config["@architectures"] == "spacy.TransitionBasedParser.v2"
-        and (config["maxout_pieces"], config["hidden_width"] % LANES) == (2, 0)
+        and (config["maxout_pieces"], config["hidden_width"] % (2 * LANES)) == (2, 0)
         and (config["use_upper"], config["extra_state_tokens"]) == (True, False),
         "another kind or shape of transition network",
     )
@@ -41,6 +51,7 @@ def build_scorer(component: Any, config: dict[str, Any]) -> TransitionScorer:
         empty=lower.get_param("pad")[0].transpose(0, 2, 1).ravel(),
         bias=lower.get_param("b").T.ravel(),
         output=pack_affine(upper.get_param("W").T, upper.get_param("b")),
+        eager_slots=eager_slots,
     )
 
 
@@ -51,25 +62,51 @@ def list_moves(component: Any) -> list[tuple[str, str]]:
 
 
 @kernel
-def project_tokens(network: TransitionScorer, vectors: Floats) -> Floats:
-    """Return the projections, with shape [tokens + 1, slots * 2 * hidden]. The last row is for empty slots."""
-    projections = np.empty((len(vectors) + 1, len(network.empty)), np.float32)
-    matmul(apply_affine(network.reduce, vectors), network.project.panels, network.project.bias, projections)
+def project_tokens(network: TransitionScorer, vectors: Floats) -> Projections:
+    count, slot_width = len(vectors), len(network.bias)
+    reduced, values = apply_affine(network.reduce, vectors), np.empty((count + 1, len(network.empty)), np.float32)
+    matmul(reduced, network.project.panels[: network.eager_slots * slot_width // LANES], network.project.bias, values)
     for c in range(0, len(network.empty), LANES):
-        store(projections, (len(vectors), c), load(network.empty, (c,)))
-    return projections
+        store(values, (count, c), load(network.empty, (c,)))
+    is_known = np.empty((count + 1, len(network.empty) // slot_width), np.bool_)
+    for token in range(count + 1):
+        for slot in range(is_known.shape[1]):
+            is_known[token, slot] = slot < network.eager_slots or token == count
+    return Projections(reduced, values, is_known)
 
 
 @inline
-def score_state(network: TransitionScorer, projections: Floats, slots: Ints, hidden: Floats, scores: Floats) -> None:
+def _project_slot(network: TransitionScorer, projections: Projections, token: int, slot: int) -> None:
+    """Compute one projection, with the same rounding as `matmul`. Four panels at a time keep the CPU busy."""
+    panels, slot_width = network.project.panels, len(network.bias)
+    for panel in range(slot * slot_width // LANES, (slot + 1) * slot_width // LANES, 4):
+        s0 = s1 = s2 = s3 = splat(0)
+        for k in range(panels.shape[1]):
+            x = splat(projections.reduced[np.uintp(token), k])
+            s0, s1 = fma(x, load(panels, (panel, k, 0)), s0), fma(x, load(panels, (panel + 1, k, 0)), s1)
+            s2, s3 = fma(x, load(panels, (panel + 2, k, 0)), s2), fma(x, load(panels, (panel + 3, k, 0)), s3)
+        store(projections.values, (token, panel * LANES), s0)
+        store(projections.values, (token, (panel + 1) * LANES), s1)
+        store(projections.values, (token, (panel + 2) * LANES), s2)
+        store(projections.values, (token, (panel + 3) * LANES), s3)
+    projections.is_known[token, slot] = True
+
+
+@inline
+def score_state(
+    network: TransitionScorer, projections: Projections, slots: Ints, hidden: Floats, scores: Floats
+) -> None:
     """Score every move in the state whose slots hold these tokens. An empty slot holds -1."""
-    width = len(hidden)
+    width, values = len(hidden), projections.values
+    for slot in range(network.eager_slots, len(slots)):
+        if not projections.is_known[slots[slot], slot]:
+            _project_slot(network, projections, slots[slot], slot)
     for c in range(0, width, LANES):
         first, second = load(network.bias, (c,)), load(network.bias, (width + c,))
         for slot in range(len(slots)):
-            row = slots[slot] if slots[slot] >= 0 else len(projections) - 1
-            first = first + load(projections, (row, 2 * slot * width + c))
-            second = second + load(projections, (row, (2 * slot + 1) * width + c))
+            row = slots[slot] if slots[slot] >= 0 else len(values) - 1
+            first = first + load(values, (row, 2 * slot * width + c))
+            second = second + load(values, (row, (2 * slot + 1) * width + c))
         store(hidden, (c,), maximum(first, second))
     panels = network.output.panels
     for panel in range(len(panels)):
