@@ -8,6 +8,7 @@ install: .venv/installed  ## Install Corpus and its tools in .venv, and put the 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q corpus actors
 	$(BIN)/corpus models add en es it ocr
 	touch $@
 

@@ -4,6 +4,7 @@ It runs in the environment that `make peers` creates, with one of these stacks:
 
 best       liteparse, pycld2 and a tuned nlp.pipe, in a process pool
 plain      pdfminer.six, pycld2 and nlp.pipe without tuning
+records    pycld2 and a tuned nlp.pipe, in a process pool, on the `text` of each line of a JSONL file
 structure  liteparse alone, to Markdown
 pipe       nlp.pipe alone, on the texts in a JSON file, at its best batch size
 
@@ -24,6 +25,7 @@ from typing import Any
 
 LANGUAGES = ("en", "es", "it")
 BATCH_SIZES = (16, 32, 64, 128, 256)
+RECORDS_PER_JOB = 500
 
 
 def load_pipeline(folder: Path, tuned: bool) -> Any:
@@ -59,8 +61,9 @@ def read_text(file: Path, stack: str) -> str:
     return extract_text(file)
 
 
-def count_tokens(stack: str, models: Path, file: Path) -> int:
-    text = read_text(file, stack)
+def count_tokens(stack: str, models: Path, job: Path | list[str]) -> int:
+    """A job is a PDF, or some lines of a JSONL file."""
+    text = read_text(job, stack) if isinstance(job, Path) else "\n\n".join(json.loads(line)["text"] for line in job)
     if stack == "structure":
         return 0
     import pycld2
@@ -74,7 +77,7 @@ def count_tokens(stack: str, models: Path, file: Path) -> int:
             reliable, _, guesses = pycld2.detect(paragraph, isPlainText=True)
             by_language[guesses[0][1] if reliable else main_language].append(paragraph)
     pipelines = {
-        code: load_cached_pipeline(models / code, stack == "best") for code in LANGUAGES if code in by_language
+        code: load_cached_pipeline(models / code, stack != "plain") for code in LANGUAGES if code in by_language
     }
     return sum(len(doc) for code, nlp in pipelines.items() for doc in nlp.pipe(by_language[code], batch_size=64))
 
@@ -96,7 +99,7 @@ def time_best_pipe(models: Path, file: Path) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("stack", choices=["best", "plain", "structure", "pipe"])
+    parser.add_argument("stack", choices=["best", "plain", "records", "structure", "pipe"])
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--models", type=Path, required=True)
     parser.add_argument("--processes", type=int, default=1)
@@ -105,9 +108,12 @@ def main() -> None:
     if arguments.stack == "pipe":
         print(json.dumps(time_best_pipe(arguments.models, *arguments.files)))
         return
-    largest_first = sorted(arguments.files, key=lambda file: file.stat().st_size, reverse=True)
+    jobs = sorted(arguments.files, key=lambda file: file.stat().st_size, reverse=True)
+    if arguments.stack == "records":
+        lines = [line for file in jobs for line in file.read_text().splitlines()]
+        jobs = [lines[first : first + RECORDS_PER_JOB] for first in range(0, len(lines), RECORDS_PER_JOB)]
     pool = multiprocessing.get_context("fork").Pool(arguments.processes)
-    counts = pool.imap_unordered(functools.partial(count_tokens, arguments.stack, arguments.models), largest_first)
+    counts = pool.imap_unordered(functools.partial(count_tokens, arguments.stack, arguments.models), jobs)
     print(json.dumps({"tokens": sum(counts)}))
     pool.close()
     pool.join()

@@ -15,7 +15,7 @@ import conllu
 import numpy as np
 
 from benchmarks.common import find_pdfs, make_parser, run_baseline
-from corpus.config import load_config
+from corpus.config import ALL_COMPONENTS, load_config
 from corpus.pipeline import Pipeline
 from corpus.resources.records import Resource, Resources
 from corpus.resources.spacy_models import DEFAULT_LANGUAGES, available_models
@@ -40,9 +40,11 @@ def extract_prose(files: list[Path], characters: int) -> dict[str | None, list[P
     return found
 
 
-def tag(pieces: list[Piece], models: Mapping[str, Resource], engine: str) -> tuple[TaggedText, float]:
+def tag(
+    pieces: list[Piece], models: Mapping[str, Resource], engine: str, components: tuple[str, ...] = ALL_COMPONENTS
+) -> tuple[TaggedText, float]:
     """Return the annotation and the CPU time that it took, without the time to load the model."""
-    annotator = Annotator(models, EngineOptions(engine))
+    annotator = Annotator(models, EngineOptions(engine, components))
     annotator.tag([pieces[0]._replace(text="A word.")], StageTimer())
     began = time.process_time()
     return annotator.tag(pieces, StageTimer()), time.process_time() - began

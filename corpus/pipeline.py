@@ -161,6 +161,11 @@ def check_requirements(config: Config) -> None:
                     f"The stage `{step.name}` needs the results of the stage `{provider.name}`, but the setting "
                     f"{provider.switch.key} switches that off."
                 )
+        if step.is_enabled and (missing := sorted(step.required_components - set(config.annotate.components))):
+            raise UsageError(
+                f"A template or gazetteer of the stage `{step.name}` needs the results of {' and '.join(missing)}. "
+                "Add that to the setting annotate.components."
+            )
 
 
 def find_providers(step: Step) -> list[type[Step]]:

@@ -59,6 +59,7 @@ def add(
     from corpus.resources.records import Resources
     from corpus.resources.spacy_models import add_model
     from corpus.runs.kernels import compile_kernels
+    from corpus.stages.annotate.loading import EngineOptions, load_engine
 
     with ProgressDisplay() as display:
         for language in _parse_language_codes(languages):
@@ -68,6 +69,8 @@ def add(
                 model = add_model(language, source, display.on_downloading)
             display.on_downloaded(language, model)
             compile_kernels(Resources(pipelines={} if language == OCR else {language: model}), display.on_compiling)
+            if language != OCR:
+                load_engine(model, EngineOptions())  # This converts it, so that the first run need not.
 
 
 @app.command()

@@ -6,6 +6,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from corpus.errors import UsageError
@@ -75,12 +76,19 @@ def add_model(language: str, source: str | None, progress: DownloadProgress) -> 
     return find_model(str(ensure_cached(models_folder() / language, fill, replace=bool(source))))
 
 
+def converted_folder(model: Resource | None) -> Path:
+    """Return where the array engine keeps its copies of a pipeline, or of the tokenisers that have none."""
+    return cache_folder() / "converted" / (model.digest if model else "tokenisers")
+
+
 def remove_model(language: str) -> bool:
     """Delete the cached pipeline, and return whether there was one. Runs will not download it again."""
     folder = models_folder() / language
     if not folder.is_dir():
         return False
     _removal_marker(language).touch()
+    with suppress(UsageError):  # A damaged pipeline can be removed too.
+        shutil.rmtree(converted_folder(find_model(str(folder))), ignore_errors=True)
     shutil.rmtree(folder)
     return True
 

@@ -33,6 +33,7 @@ class Step:
 
     name: str  # used in timings, and in the `stages` option of the services
     requires: tuple[str, ...] = ()  # the fields of Document that another step must have filled
+    required_components: frozenset[str] = frozenset()  # the values of `annotate.components` whose results it reads
     fills: tuple[str, ...] = ()  # the fields of Document that it writes; they are cleared if the document fails
     switch: ClassVar[Switch | None] = None
 

@@ -4,11 +4,13 @@ import functools
 import hashlib
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import numba.extending
-from numba.core.caching import UserWideCacheLocator
+from numba.core.caching import FunctionCache, UserWideCacheLocator
+from numba.core.runtime import rtsys
 
 from corpus.util.cache import cache_folder
 
@@ -20,14 +22,15 @@ _IMPORT = re.compile(r"^from (corpus[\w.]*) import", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code in the user's cache."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     previous = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{ContentLocator.__name__}"
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-    except RuntimeError:  # no writable cache: compile in each process
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        with suppress(RuntimeError):  # There is no writable cache, so each process compiles for itself.
+            dispatcher._cache = _QuickCache(function)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = previous
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
@@ -38,6 +41,14 @@ def inline(function: Function) -> Function:
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Define a function for kernels by its signature and the LLVM code that it emits."""
     return cast(Callable[..., Any], numba.extending.intrinsic(definition))
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first importing all of Numba's compiler, which only a cache miss needs."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(signature, target_context)
 
 
 class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]

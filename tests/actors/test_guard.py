@@ -87,3 +87,17 @@ def test_a_merge_comes_after_all_subtasks_even_if_they_split_again():
             result for pack in run_rounds(executor, [ToyTask("split"), ToyTask("unsplit")]) for result in pack.receipt
         ]
     assert results == ["unsplit", "subtask", "inner subtask", "inner merge", "merge"]
+
+
+def test_workers_without_ray_share_the_packs():
+    with closing(ProcessExecutor(ToyProcessor(), LIMITS, workers=2)) as executor:
+        results = executor.run([[ToyTask("long"), ToyTask("pid")]] * 2)
+        assert len({result.receipt[1] for result in results}) == 2
+
+
+def test_an_abort_in_one_worker_ends_the_others():
+    executor = ProcessExecutor(ToyProcessor(), GuardLimits(3600, 10**10), workers=2)
+    others = set(psutil.Process().children())
+    with closing(executor), pytest.raises(AbortError, match="disk full"):
+        list(executor.run([[ToyTask("sleep")], [ToyTask("abort")], [ToyTask("sleep")]]))
+    assert set(psutil.Process().children()) <= others

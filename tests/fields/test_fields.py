@@ -181,6 +181,7 @@ def test_a_users_template_runs_is_explained_is_scored_and_reruns_when_changed(tm
     assert (
         "needs the results of the stage `annotate`" in corpus(*run, "--set", "annotate.enabled=false", expect=2).stderr
     )
+    assert "annotate.components" in corpus(*run, "--set", "annotate.components=[]", expect=2).stderr
     corpus(*run)
     assert {field["name"]: field["value"] for field in rows_of(out)["lease.txt"]["fields"] if not field["review"]} == {
         "landlord": "Harbour Homes Ltd", "tenant": "Nora Quinn", "premises": "flat", "start": "2026-03-01",

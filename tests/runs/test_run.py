@@ -126,6 +126,7 @@ def test_rows_do_not_depend_on_the_workers_and_ray_is_silent(tmp_path):
         Path(tmp_path, f"{module}.py").write_text("raise SystemExit('imported')")
     corpus("run", inputs, "-o", "one", "--sequential", cwd=tmp_path)
     stderr = corpus("run", inputs, "-o", "two", "--workers", 2, "--set", "run.pack_seconds=0.1", cwd=tmp_path).stderr
-    assert table_of(tmp_path / "one") == table_of(tmp_path / "two")
+    corpus("run", inputs, "-o", "default", "--set", "run.pack_seconds=0.1", cwd=tmp_path)
+    assert table_of(tmp_path / "one") == table_of(tmp_path / "two") == table_of(tmp_path / "default")
     assert stderr.startswith("Processing 33 documents with 2 Ray workers.\n")
     assert all("/33 documents" in line for line in stderr.splitlines()[1:])

@@ -16,11 +16,11 @@ from corpus.config import ALL_COMPONENTS
 from corpus.errors import RunError
 from corpus.resources.cache import ensure_cached
 from corpus.resources.records import Resource, content_digest, folder_digest
+from corpus.resources.spacy_models import converted_folder
 from corpus.stages.annotate.columns import AnnotationEngine
 from corpus.stages.annotate.engine.batch import UnsupportedPipelineError
 from corpus.stages.annotate.reference import SpacyEngine
 from corpus.util import mapped_pickle
-from corpus.util.cache import cache_folder
 
 if TYPE_CHECKING:
     from corpus.stages.annotate.engine.int8_intrinsics import Instruction
@@ -54,7 +54,7 @@ def load_engine(model: Resource, options: EngineOptions) -> AnnotationEngine:
 
             instruction = supported_instructions()[0]
         try:
-            return _load_converted(f"{model.digest} {options}", load_pipeline, options.engine, instruction)
+            return _load_converted(converted_folder(model), str(options), load_pipeline, options.engine, instruction)
         except UnsupportedPipelineError as unsupported_part:
             return SpacyEngine(load_pipeline(), f"spacy, as it has {unsupported_part}")
     except MemoryError:
@@ -67,20 +67,20 @@ def load_tokeniser(language: str | None) -> AnnotationEngine:
     """Load an engine that gives only tokens and sentences. It uses spaCy's rules for the language, if any exist."""
     load_pipeline = functools.cache(lambda: _load_blank_pipeline(language))
     try:
-        return _load_converted(f"blank {language}", load_pipeline, "tokeniser")
+        return _load_converted(converted_folder(None), str(language), load_pipeline, "tokeniser")
     except UnsupportedPipelineError:
         return SpacyEngine(load_pipeline(), "tokeniser")
 
 
 def _load_converted(
-    key: str, load_pipeline: Callable[[], Any], name: str, instruction: "Instruction | None" = None
+    parent: Path, key: str, load_pipeline: Callable[[], Any], name: str, instruction: "Instruction | None" = None
 ) -> AnnotationEngine:
     def convert() -> AnnotationEngine:
         from corpus.stages.annotate.engine.convert import convert_pipeline
 
         return convert_pipeline(load_pipeline(), name, instruction)
 
-    folder = cache_folder() / "converted" / content_digest(f"{key} {instruction}", _code_version())
+    folder = parent / content_digest(f"{key} {instruction}", _code_version())
     try:
         ensure_cached(folder, lambda new: mapped_pickle.save(convert(), new))
     except RunError:  # The cache is read-only.

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from corpus.config import Config
 from corpus.model.document import Document
+from corpus.resources.records import Resources
 from corpus.stages.annotate.pieces import Piece, split_into_pieces
 from corpus.stages.base import Step, Switch
 from corpus.util.timing import StageTimer
@@ -23,6 +25,11 @@ class Annotate(Step):
     name = "annotate"
     fills = ("annotation",)
     switch = Switch("annotate.enabled")
+
+    def __init__(self, config: Config, resources: Resources) -> None:
+        super().__init__(config, resources)
+        if any(gazetteer.lemma for gazetteer in config.annotate.gazetteers):
+            self.required_components = frozenset({"tagger"})
 
     def load(self) -> None:
         from corpus.stages.annotate.annotator import shared_annotator

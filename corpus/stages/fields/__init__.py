@@ -33,8 +33,8 @@ class FillFields(Stage):
             from corpus.stages.fields.template import parse_template
 
             self.templates = [parse_template(source.name, source.text) for source in config.fields.templates]
-            needs_annotation = any(template.needs_annotation for template in self.templates)
-            self.requires = ("values", "annotation") if needs_annotation else ("values",)
+            self.required_components = frozenset().union(*(template.components for template in self.templates))
+            self.requires = ("values", "annotation") if self.required_components else ("values",)
 
     def load(self) -> None:
         from corpus.stages.fields.extraction import fill_fields

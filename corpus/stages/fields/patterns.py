@@ -12,6 +12,7 @@ Concept = str | list[str] | Mapping[str, "Concept"]
 VALUE_KINDS = get_args(ValueKind)
 _PLACEHOLDER = re.compile(r"\{([^\W\d][^{}]*)\}")
 _ANNOTATION_LAYER = re.compile(r"(?:entity|lemma|pos):[^:]+|dep:[^:]+(?::[^:]+)?")
+_COMPONENT_BY_LAYER = {"entity": "ner", "lemma": "tagger", "pos": "tagger", "dep": "parser"}
 
 
 class CompiledPattern(NamedTuple):
@@ -24,7 +25,7 @@ class PatternCompiler:
 
     def __init__(self, patterns: Mapping[str, str], concepts: Mapping[str, Concept]) -> None:
         self._patterns = {"marked": f"[{layer_marker(0)}-{layer_marker(99)}]", **patterns}
-        self.uses_annotation = False  # whether any pattern compiled so far names tokens or entities
+        self.components: set[str] = set()  # the parts of the annotation that the patterns compiled so far read
         self._leaf_concepts: dict[str, dict[str, str]] = {}
         for name, concept in concepts.items():
             self._add_concept(name, concept)
@@ -74,7 +75,8 @@ class PatternCompiler:
             if name not in VALUE_KINDS:
                 if not _ANNOTATION_LAYER.fullmatch(name):
                     raise ValueError(f"{{{name}}} is not a pattern, a concept, a kind of value or an annotation")
-                self.uses_annotation = True
+                kind, *arguments = name.split(":")
+                self.components |= {_COMPONENT_BY_LAYER[kind], *(["tagger"] if len(arguments) > 1 else [])}
             if name not in layers:
                 layers.append(name)
             return f"(?:{layer_marker(layers.index(name))}{MASK_FILL}*+)"

@@ -161,8 +161,9 @@ class Template(_StrictModel):
     _compiler: PatternCompiler
 
     @property
-    def needs_annotation(self) -> bool:
-        return self._compiler.uses_annotation
+    def components(self) -> set[str]:
+        """The parts of the annotation that the patterns read."""
+        return self._compiler.components
 
     @model_validator(mode="after")
     def _check_sums(self, info: ValidationInfo) -> Self:
