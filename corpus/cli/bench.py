@@ -61,7 +61,7 @@ def bench(
     except OSError as error:
         raise UsageError(f"Cannot use {out} for the report: {error.strerror}.") from None
     with ProgressDisplay() as display:
-        compile_kernels(collect_resources(config, display), display.on_compiling)
+        compile_kernels(collect_resources(config, display), display.on_compiling, config.annotate.engine)
     workers = config.run.workers or affordable_workers(WORKER_BYTES)
     request = RunRequest([], "", config, password=pdf_password())
     seconds = seconds or SAMPLE_SECONDS_PER_WORKER * workers

@@ -89,7 +89,7 @@ class _Pass:
         if not self._plan.todo:
             return
         if not self._request.address:
-            compile_kernels(processor.resources, self._observer.on_compiling)
+            compile_kernels(processor.resources, self._observer.on_compiling, config.annotate.engine)
         tasks = [document_task(item, config.annotate.enabled) for item in self._plan.todo.values()]
         with create_executor(self._request, processor, tasks, self._observer) as executor:
             self._drop_rows(self._plan.drop_first)

@@ -141,7 +141,8 @@ class DocumentProcessor:
     def _process(self, tasks: Sequence[RunTask], timer: StageTimer) -> Done:
         if not self._has_kernels:
             with timer.loading():
-                compile_kernels(Resources() if self.read_only else self._local_resources)
+                resources = Resources() if self.read_only else self._local_resources
+                compile_kernels(resources, engine=self.config.annotate.engine)
             self._has_kernels = True
         subtasks, splits, work = [], [], []
         for task in tasks:

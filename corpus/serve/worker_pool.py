@@ -90,7 +90,7 @@ def start_worker_pool(
             if not 0 < (count := count or cpus) <= cpus:
                 raise AbortError(f"Each worker needs one CPU, but the cluster has {cpus} for {count or 1} workers.")
         else:
-            compile_kernels(resolved.resources)
+            compile_kernels(resolved.resources, engine=resolved.config.annotate.engine)
             count = count or affordable_workers(WORKER_BYTES)
         workers: list[_PoolWorker]
         if options.sequential:

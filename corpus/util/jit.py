@@ -1,8 +1,7 @@
 """How this project compiles and caches its Numba kernels."""
 
 import functools
-import hashlib
-import re
+import platform
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,14 +9,14 @@ from typing import Any, Self, TypeVar, cast
 
 import numba.extending
 from numba.core.caching import FunctionCache, UserWideCacheLocator
+from numba.core.codegen import get_host_cpu_features
 from numba.core.runtime import rtsys
 
-from corpus.util.cache import cache_folder
+from corpus.util.kernel_cache import kernel_folder, read_cpu_info
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (corpus[\w.]*) import", re.MULTILINE)
+_ARM_FEATURES = {"asimddp": "dotprod", "i8mm": "i8mm"}  # the names that Linux and LLVM use
 
 
 def kernel(function: Function) -> Function:
@@ -51,8 +50,21 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         return self._load_overload(signature, target_context)
 
 
+@functools.cache
+def target_features() -> frozenset[str]:
+    """Return the features of the CPU that kernels are compiled for, by LLVM's names."""
+    if platform.machine() == "arm64":  # All of Apple's Arm CPUs have the dot product.
+        return frozenset({"neon", "dotprod"})
+    if platform.machine() == "aarch64":  # LLVM does not report the features for int8.
+        reported = read_cpu_info().get("Features", "").split()
+        return frozenset({"neon", *(_ARM_FEATURES[name] for name in reported if name in _ARM_FEATURES)})
+    flags = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+    enabled = {flag[1:] for flag in flags.split(",") if flag.startswith("+")}
+    return frozenset(enabled | {"sse2"} if platform.machine() == "x86_64" else enabled)
+
+
 class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]
-    """Caches a kernel under a hash of its module and of all our modules that it imports from.
+    """Caches a kernel under a hash of the CPU, of its module and of all our modules that it imports from.
 
     Numba's own cache goes by path and watches one file. This one is shared by every copy of the code (a
     read-only install, a job shipped to a node), and notices a change to a callee or a constant.
@@ -60,8 +72,7 @@ class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any], source: str) -> None:
         super().__init__(function, source)
-        checked = "-checked" if numba.config.BOUNDSCHECK else ""  # Numba's own index does not tell these apart
-        self._folder = cache_folder() / "kernels" / f"{Path(source).stem}-{_content_digest(Path(source))}{checked}"
+        self._folder = kernel_folder(Path(source))
 
     def get_cache_path(self) -> str:
         return str(self._folder)
@@ -74,11 +85,3 @@ class ContentLocator(UserWideCacheLocator):  # type: ignore[misc]
         except OSError:
             return None
         return locator
-
-
-@functools.cache
-def _content_digest(source: Path) -> str:
-    text = source.read_text("utf-8")
-    imported = (_ROOT / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text))
-    digests = [_content_digest(path) for path in imported if path.exists()]
-    return hashlib.sha256("".join([text, *digests]).encode()).hexdigest()[:16]
