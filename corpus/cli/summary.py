@@ -88,9 +88,8 @@ def _model_notes(statistics: Statistics) -> Iterator[str]:
             note += f" Run `corpus models add {' '.join(addable)}`, and then this command again."
         yield note
     # A comma introduces the reason why a model did not run on the engine that was asked for.
-    for use in sorted(use for use in statistics.models if use.name and "," in use.engine):
-        engine, _, cause = use.engine.partition(",")
-        yield f"{use.name} ran {'through the slower nlp.pipe' if engine == 'spacy' else 'in 32 bits'},{cause}."
+    for use in sorted(use for use in statistics.models if use.name and use.engine.startswith("spacy,")):
+        yield f"{use.name} ran through the slower nlp.pipe,{use.engine.partition(',')[2]}."
 
 
 def _format_counts(counts: Counter[str]) -> str:

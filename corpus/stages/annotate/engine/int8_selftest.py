@@ -1,60 +1,54 @@
-"""Tests whether int8 products are correct and faster on the host CPU.
+"""Chooses the instruction for int8 products: the fastest one that gives correct results on this CPU.
 
-The result is cached on disk, so that all workers and all runs on that CPU make the same choice.
+All instructions give the same bits, so the choice affects only the speed.
 """
 
 import functools
-import hashlib
-import time
+from pathlib import Path
+from typing import cast
 
 import numpy as np
-from llvmlite import binding
 
+from corpus.errors import RunError
 from corpus.resources.cache import ensure_cached
-from corpus.stages.annotate.engine.int8 import Int8Layer
-from corpus.stages.annotate.engine.int8_intrinsics import supported_instructions
-from corpus.stages.annotate.engine.matrix import Floats
+from corpus.stages.annotate.engine.int8 import INT8_MAX, Int8Layer
+from corpus.stages.annotate.engine.int8_intrinsics import Instruction, supported_instructions
 from corpus.stages.annotate.engine.maxout import PIECES
-from corpus.stages.annotate.engine.winograd import WinogradLayer
-from corpus.util.cache import cache_folder
+from corpus.util.kernel_cache import kernel_folder
 
-WIDTH, TOKENS = 96, 2000
-MAX_ERROR = 0.15  # for outputs with a standard deviation of 1; rounding gives a third of this, saturation far more
-MIN_SPEEDUP = 1.1
-TIMING_REPEATS = 8
+WIDTH, TOKENS = 96, 53  # The tokens fill one block and part of a tile.
+MAX_ERROR = 1e-4  # for outputs with a standard deviation of 1; float32 rounding stays under a tenth of this
 
 
 @functools.cache
-def find_int8_problem() -> str | None:
-    """Return the reason not to use int8 on this CPU, or None if there is none."""
-    cpu = f"{binding.get_host_cpu_name()} {binding.get_host_cpu_features().flatten()} {supported_instructions()}"
-    folder = cache_folder() / "kernels" / f"int8-selftest-{hashlib.sha256(cpu.encode()).hexdigest()[:16]}"
-    ensure_cached(folder, lambda new: (new / "problem").write_text(compare_layers(*build_test_layers()) or ""))
-    return (folder / "problem").read_text() or None
+def choose_instruction() -> Instruction:
+    """Return the instruction to use. The self-test runs once for each CPU, and its result is kept in the cache."""
+    folder = kernel_folder(Path(__file__))
+    try:
+        ensure_cached(folder, lambda new: (new / "instruction").write_text(_find_correct_instruction()))
+        instruction = (folder / "instruction").read_text()
+    except RunError:  # The cache is read-only.
+        instruction = _find_correct_instruction()
+    if not instruction:
+        raise RunError('8-bit products give wrong results on this CPU. Set annotate.engine to "arrays".')
+    return cast(Instruction, instruction)
 
 
-def build_test_layers() -> tuple[Int8Layer, WinogradLayer]:
+def _find_correct_instruction() -> str:
+    return next(filter(passes_selftest, supported_instructions()), "")
+
+
+def passes_selftest(instruction: Instruction) -> bool:
+    """Compare a layer with NumPy, on whole numbers that quantisation does not change."""
     rng = np.random.default_rng(0)
-    # Weights of -1 and 1 give the largest possible products after quantisation.
-    weights = rng.choice([-1, 1], (3 * WIDTH, PIECES * WIDTH)).astype(np.float32)
+    # Half of the numbers have the largest magnitude, which would make a sum of 16 bits saturate.
+    weights, rows = (
+        rng.integers(-2 * INT8_MAX, 2 * INT8_MAX, shape).clip(-INT8_MAX, INT8_MAX).astype(np.float32)
+        for shape in ((3 * WIDTH, PIECES * WIDTH), (TOKENS + 2, WIDTH))
+    )
+    windows = np.hstack([rows[:-2], rows[1:-1], rows[2:]]).astype(np.int64)
+    maxima = (windows @ weights.astype(np.int64)).reshape(TOKENS, PIECES, WIDTH).max(axis=1)
+    expected = rows[1:-1] + (maxima - maxima.mean(axis=1, keepdims=True)) / maxima.std(axis=1, keepdims=True)
     bias, norm = np.zeros(PIECES * WIDTH, np.float32), np.array([[1] * WIDTH, [0] * WIDTH], np.float32)
-    return Int8Layer.from_weights(weights, bias, norm, [norm]), WinogradLayer.from_weights(weights, bias, norm)
-
-
-def compare_layers(layer: Int8Layer, exact: WinogradLayer) -> str | None:
-    """Return a reason if the int8 layer is wrong or not faster than the float32 layer, or else None."""
-    (actual, seconds), (expected, exact_seconds) = _run_timed(layer), _run_timed(exact)
-    if not np.abs(actual - expected).max() < MAX_ERROR:
-        return "8-bit products come out wrong on this CPU"
-    return None if seconds * MIN_SPEEDUP < exact_seconds else "8-bit products are no faster on this CPU"
-
-
-def _run_timed(layer: Int8Layer | WinogradLayer) -> tuple[Floats, float]:
-    """Return the layer's output for a fixed random input, and its shortest time in seconds."""
-    bounds, times = np.array([0, TOKENS], np.int32), []
-    inputs = np.random.default_rng(1).uniform(-1, 1, (TOKENS + 16, WIDTH)).astype(np.float32)
-    for _ in range(TIMING_REPEATS):
-        rows, started = inputs.copy(), time.thread_time()
-        layer(rows, bounds, 1, 0)
-        times.append(time.thread_time() - started)
-    return rows[:TOKENS], min(times)
+    Int8Layer.from_weights(weights, bias, norm, [norm], instruction)(rows, np.array([0, TOKENS], np.int32), 1, 0)
+    return bool(np.abs(rows[:TOKENS] - expected).max() < MAX_ERROR)

@@ -1,18 +1,19 @@
 """The matrix multiplication that all layers share, and the memory layout of its weights."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numpy.typing import NDArray
 
-from corpus.stages.annotate.engine.simd import LANES, fma, load, splat, store
-from corpus.util.jit import kernel
+from corpus.stages.annotate.engine.simd import LANES, emit_fma
+from corpus.stages.annotate.engine.tiles import ROWS_PER_BLOCK, Arithmetic, emit_array_product, emit_repeat
+from corpus.util.jit import intrinsic, kernel
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 Bools = NDArray[np.bool_]
-
-TILE_ROWS = 6  # 6 x 16 sums fill the registers of both NEON and AVX2
 
 
 class Affine(NamedTuple):
@@ -31,33 +32,28 @@ def pack_affine(weights: Floats, bias: Floats | None = None) -> Affine:
     return Affine(np.ascontiguousarray(panels, np.float32), bias.astype(np.float32))
 
 
+def _emit_multiply_add(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    return emit_fma(builder, emit_repeat(builder, inputs, sums.type.count), weights, sums)
+
+
+FLOAT32 = Arithmetic(_emit_multiply_add, ir.FloatType(), ir.FloatType())
+
+
+@intrinsic
+def _multiply_block(typing: Any, rows: Any, panels: Any, bias: Any, out: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        emit_array_product(context, builder, signature, arguments, FLOAT32)
+
+    arrays = (rows, panels, bias, out)
+    is_supported = all(array.dtype == types.float32 and array.layout == "C" for array in arrays)
+    return (types.void(*arrays), generate) if is_supported else None
+
+
 @kernel
 def matmul(rows: Floats, panels: Floats, bias: Floats, out: Floats) -> None:
     """Compute out[i] = rows[i] @ W + bias. A row's result does not depend on the other rows."""
-    last = len(rows) - 1
-    block_rows = 8 * TILE_ROWS  # This many rows stay in the L1 cache during the loop over the panels.
-    for first in range(0, len(rows), block_rows):
-        for panel in range(len(panels)):
-            column = panel * LANES
-            for r0 in range(first, min(first + block_rows, len(rows)), TILE_ROWS):
-                # A short last tile repeats its last row.
-                r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
-                r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
-                s0 = s1 = s2 = s3 = s4 = s5 = load(bias, (column,))
-                for k in range(panels.shape[1]):
-                    w = load(panels, (panel, k, 0))
-                    s0 = fma(splat(rows[np.uintp(r0), k]), w, s0)
-                    s1 = fma(splat(rows[np.uintp(r1), k]), w, s1)
-                    s2 = fma(splat(rows[np.uintp(r2), k]), w, s2)
-                    s3 = fma(splat(rows[np.uintp(r3), k]), w, s3)
-                    s4 = fma(splat(rows[np.uintp(r4), k]), w, s4)
-                    s5 = fma(splat(rows[np.uintp(r5), k]), w, s5)
-                store(out, (r0, column), s0)
-                store(out, (r1, column), s1)
-                store(out, (r2, column), s2)
-                store(out, (r3, column), s3)
-                store(out, (r4, column), s4)
-                store(out, (r5, column), s5)
+    for first in range(0, len(rows), ROWS_PER_BLOCK):
+        _multiply_block(np.ascontiguousarray(rows[first : first + ROWS_PER_BLOCK]), panels, bias, out[first:])
 
 
 @kernel

@@ -5,7 +5,7 @@ is in the batch. A BLAS library, in contrast, rounds differently depending on th
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -42,6 +42,19 @@ def emit_vector_pointer(context: Any, builder: Any, signature: Any, arguments: A
     index = [context.cast(builder, value, value_type, types.intp) for value, value_type in parts]
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
     return builder.bitcast(pointer, _VECTOR.as_pointer())
+
+
+def emit_shuffle(builder: Any, lanes: Iterable[int], first: Any, second: Any = None) -> Any:
+    """Emit a vector made of the given lanes of `first`, or of `first` and `second` concatenated."""
+    lanes = list(lanes)
+    return builder.shuffle_vector(first, first if second is None else second, ir.VectorType(_INDEX, len(lanes))(lanes))
+
+
+def emit_fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """Emit a * b + c for vectors of floats. It is rounded once on every CPU that has a fused multiply-add."""
+    function_type = ir.FunctionType(a.type, [a.type] * 3)
+    function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.fmuladd.v{a.type.count}f32")
+    return builder.call(function, [a, b, c])
 
 
 def _is_contiguous_float32(array: Any, index: Any) -> bool:
@@ -85,9 +98,7 @@ def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """Return a * b + c (fused multiply-add)."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        function_type = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.fmuladd.v{LANES}f32")
-        return builder.call(function, arguments)
+        return emit_fma(builder, *arguments)
 
     return SIMD_VECTOR(SIMD_VECTOR, SIMD_VECTOR, SIMD_VECTOR), generate
 
@@ -100,8 +111,8 @@ def _make_reduction(emit: Callable[[Any, Any, Any], Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             vector, width = arguments[0], LANES
             while width := width // 2:
-                halves = (ir.VectorType(_INDEX, width)(list(range(offset, offset + width))) for offset in (0, width))
-                vector = emit(builder, *(builder.shuffle_vector(vector, vector, half) for half in halves))
+                halves = (emit_shuffle(builder, range(offset, offset + width), vector) for offset in (0, width))
+                vector = emit(builder, *halves)
             return builder.extract_element(vector, _INDEX(0))
 
         return types.float32(SIMD_VECTOR), generate
