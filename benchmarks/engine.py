@@ -109,6 +109,10 @@ def main() -> None:
                 f"  {tagged.models[0].engine}: {len(tagged.tokens) / seconds:,.0f}/s, "
                 f"{baseline['seconds'] / seconds:.2f}x; lowest agreement {shares[worst]:.3%} ({worst})"
             )
+        whole = tag(prose[language], models, "arrays")[1]
+        for components in (("tagger", "parser"), ("tagger",), ("ner",), ()):
+            share = tag(prose[language], models, "arrays", components)[1] / whole
+            print(f"  components {list(components)}: {share:.0%} of the time")
     for file in arguments.gold:
         print(file.name, *(f"{engine}: UPOS {measure_upos_accuracy(file, models, engine):.3%}" for engine in ENGINES))
 

@@ -50,9 +50,9 @@ def load_engine(model: Resource, options: EngineOptions) -> AnnotationEngine:
             return SpacyEngine(load_pipeline(), "spacy")
         instruction = None
         if options.engine == "int8":
-            from corpus.stages.annotate.engine.int8_intrinsics import supported_instructions
+            from corpus.stages.annotate.engine.int8_selftest import choose_instruction
 
-            instruction = supported_instructions()[0]
+            instruction = choose_instruction()
         try:
             return _load_converted(converted_folder(model), str(options), load_pipeline, options.engine, instruction)
         except UnsupportedPipelineError as unsupported_part:

@@ -17,7 +17,7 @@ maxout            maxout, layer norm and padding for the layers of the convoluti
 winograd          a layer of the convolution in float32
 int8              a layer of the convolution in int8
 int8_intrinsics   the CPU instructions for int8 products
-int8_selftest     checks that int8 is correct and faster on this CPU
+int8_selftest     chooses an int8 instruction that is correct on this CPU
 taggers           the tagger and the morphologiser
 transitions       the network that scores moves, for `parser` and `entities`
 parser            the dependency parser
@@ -26,5 +26,6 @@ lemmas            the steps that give lemmas; `lemmatisers` has their rules
 ruler             the attribute ruler
 chunks            noun chunks
 matrix            matrix multiplication
+tiles             the code of a matrix product, fitted to the CPU's registers
 simd              a SIMD vector type for Numba kernels
 """
