@@ -63,8 +63,19 @@ def test_indices_out_of_range_are_reported():
     tokens = pa.table(spans | {"text": ["word"], "sentence": [3], "head": [0]})
     block = Block("caption", "word", boxes=[Box(2, 0, 0, 1, 1, 0, 4)], caption_of=7)
     document = run_check(block, pages=1, annotation=Annotation(tokens, pa.table(spans), pa.table(spans)[:0], []))
-    assert warning_kinds(document) == ["bad_index", "bad_offset", "bad_offset", "bad_offset", "bad_index"]
+    assert sorted(warning_kinds(document)) == ["bad_index", "bad_index", "bad_offset", "bad_offset", "bad_offset"]
     assert (block.boxes, block.caption_of) == ([], None)
+
+
+def test_a_bad_annotation_in_a_batch_is_charged_to_its_document():
+    def annotated(text, head):
+        spans = {"block": [0], "start": [0], "end": [4]}
+        tokens = pa.table(spans | {"text": ["word"], "sentence": [0], "head": [head]})
+        annotation = Annotation(tokens, pa.table(spans), pa.table(spans)[:0], [])
+        return Document("a.txt", mime="text/plain", blocks=[Block("paragraph", text)], annotation=annotation)
+
+    check(documents := [annotated("word", 0), annotated("wo", 0), annotated("word", 1), annotated("word", 0)])
+    assert list(map(warning_kinds, documents)) == [[], ["bad_offset", "bad_offset"], ["bad_index"], []]
 
 
 def test_a_file_extension_that_contradicts_the_content_is_reported():
