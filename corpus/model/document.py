@@ -73,7 +73,7 @@ class Block:
     language: str | None = None
     level: int | None = None  # of a heading or a list item, from 1
     section: list[str] = field(default_factory=list)  # the headings above it, outermost first
-    cells: list[Cell] = field(default_factory=list)
+    cells: Sequence[Cell] = field(default_factory=list)  # Stages work on them in columns: see `cell_columns`.
     caption_of: int | None = None  # for a caption, the index of its table or figure
     ocr: bool = False  # the text comes from OCR, ours or a scanner's
     confidence: float | None = None  # of our OCR, from 0 to 1

@@ -6,12 +6,13 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from corpus.model.cells import NO_PAGE, OPTIONAL_TYPES, CellColumns, cell_columns
 from corpus.model.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem
 from corpus.store.schema import SCHEMA, custom_columns
 
-CELLS_PER_CHUNK = 50_000  # Cells are converted in chunks, because their Python tuples take much memory.
 # What a document has before annotation. The later stages compute their columns again from these.
 STRUCTURE_COLUMNS = [
     "source", "size", "modified", "sha256", "mime", "pages", "language", "status", "error", "warnings", "metadata",
@@ -63,15 +64,24 @@ def to_block(values: dict[str, Any]) -> Block:
 
 
 def _blocks_array(blocks: Sequence[Block]) -> pa.Array:
-    cells, cell_values = [cell for block in blocks for cell in block.cells], attrgetter(*_CELL.names)
-    chunks = [
-        pa.array(list(map(cell_values, cells[first : first + CELLS_PER_CHUNK])), _CELL)
-        for first in range(0, len(cells) or 1, CELLS_PER_CHUNK)
-    ]
-    cell_lists = pa.ListArray.from_arrays(_offsets([len(block.cells) for block in blocks]), pa.concat_arrays(chunks))
+    tables = [cell_columns(block) for block in blocks if block.cells]
+    cells = _cells_array(CellColumns.concatenate(tables)) if tables else pa.array([], _CELL)
+    cell_lists = pa.ListArray.from_arrays(_offsets([len(block.cells) for block in blocks]), cells)
     columns = pa.array(list(map(attrgetter(*_BLOCK_WITHOUT_CELLS.names), blocks)), _BLOCK_WITHOUT_CELLS).flatten()
     columns.insert(_BLOCK.get_field_index("cells"), cell_lists)
     return pa.StructArray.from_arrays(columns, type=_BLOCK)
+
+
+def _cells_array(cells: CellColumns) -> pa.Array:
+    box_lists = _CELL.field("boxes").type
+    if cells.boxes is None:
+        boxes = pa.ListArray.from_arrays(np.zeros(len(cells) + 1, np.int32), pa.array([], box_lists.value_type))
+    else:
+        boxes = pa.array(cells.boxes.tolist(), box_lists)
+    arrays = {name: cells.get(name) for name in OPTIONAL_TYPES}
+    arrays |= {"text": cells.text, "boxes": boxes, "page": pa.array(cells.page, mask=cells.page == NO_PAGE)}
+    arrays |= {name: pa.array(getattr(cells, name)) for name in _CELL.names if name not in arrays}
+    return pa.StructArray.from_arrays([arrays[name] for name in _CELL.names], type=_CELL)
 
 
 def _annotation_columns(annotations: Sequence[Annotation | None]) -> dict[str, pa.Array]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 LOAD_SECONDS = 600.0
+ITEMS_PER_HEARTBEAT = 5000
 
 
 class StageTimer:
@@ -45,6 +46,13 @@ class StageTimer:
                 item = next(iterator, None)
             if item is None:
                 return
+            yield item
+
+    def with_heartbeats(self, items: Iterable[T]) -> Iterator[T]:
+        """Yield many small items of work, and send a heartbeat now and then."""
+        for number, item in enumerate(items, 1):
+            if number % ITEMS_PER_HEARTBEAT == 0:
+                self.heartbeat()
             yield item
 
     def _add_elapsed(self) -> None:

@@ -10,13 +10,19 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus.model.cells import CellColumns, cell_columns
 from corpus.model.document import Block, Cell, Problem
+from corpus.util.arrays import group_by, iter_values, to_mask
 from corpus.words import LANGUAGES, load_words
 
 MAX_TERMS = 2000  # One total covers at most this many rows.
 MAX_RESULT_TERMS = 12  # This is the limit for a row such as "Gross profit", which is not called a total.
 # A match is evidence only if the total is more than this many times its possible rounding error.
 MIN_TOTAL_TO_ROUNDING_RATIO = 20
+_ADDITIVE_KINDS = ("money", "number", "quantity")
 _TOTAL_WORDS = frozenset(word for language in LANGUAGES for word in load_words(language)["tables"]["totals"])
 
 
@@ -27,7 +33,7 @@ class _Row(NamedTuple):
 
 
 def check_totals(block: Block) -> Iterator[Problem]:
-    rows = _collect_rows(block.cells)
+    rows = _collect_rows(cell_columns(block))
     uncovered_rows: list[_Row] = []  # No total covers these rows yet.
     rows_since_total = 0
     for row in rows:
@@ -64,18 +70,22 @@ def _is_total(label: str) -> bool:
     return label.lower().partition(" ")[0].rstrip(":") in _TOTAL_WORDS
 
 
-def _collect_rows(cells: Sequence[Cell]) -> list[_Row]:
+def _collect_rows(cells: CellColumns) -> list[_Row]:
     """Return the rows of amounts and counts, or no rows if none of them is a total.
 
     Percentages are left out, because they do not add up.
     """
-    by_row: defaultdict[int, dict[int, Cell]] = defaultdict(dict)
-    for cell in cells:
-        if cell.value is not None and cell.kind in ("money", "number", "quantity"):
-            by_row[cell.row][cell.column] = cell
-    labels = [next(iter(row_cells.values())).row_label or "" for row_cells in by_row.values()]
+    if "row_label" not in cells.optional:
+        return []
+    is_additive = to_mask(pc.is_in(cells.get("kind"), pa.array(_ADDITIVE_KINDS, pa.string())))
+    amounts = (is_additive & to_mask(cells.get("value").is_valid())).nonzero()[0]
+    first_amounts = amounts[group_by(cells.row[amounts]).firsts]
+    labels = [label or "" for label in iter_values(cells.get("row_label").take(first_amounts))]
     if not any(map(_is_total, labels)):
         return []
+    by_row: defaultdict[int, dict[int, Cell]] = defaultdict(dict)
+    for cell in cells.select(amounts):
+        by_row[cell.row][cell.column] = cell
     return [
         _Row(label, row_cells, {column: Decimal(cell.value or 0) for column, cell in row_cells.items()})
         for label, row_cells in zip(labels, by_row.values(), strict=True)

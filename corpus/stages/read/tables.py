@@ -1,14 +1,15 @@
 """Builds a grid of cells from table rows as HTML and office formats store them."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from corpus.errors import DocumentError
+from corpus.model.cells import NO_PAGE, CellColumns, cell_columns
 from corpus.model.document import Block, Cell
+from corpus.util.arrays import Integers, find_run_starts, join_texts
 
 MAX_SPAN = 1000  # columns; HTML has the same limit
 MAX_HEADER_ROWS = 6
@@ -69,34 +70,24 @@ def _merge_split_number(cells: list[Cell], row_start: int) -> None:
         cells.pop()
 
 
-def build_table(cells: list[Cell], page: int | None, limit: int) -> Block:
-    """Build a table block from the non-empty cells, which must be in row order.
+def build_table(cells: CellColumns, page: int | None, limit: int) -> Block:
+    """Build a table block from the non-empty cells, which must be in row order. The cells are changed in place.
 
     Rows and columns that only add spacing are removed. Other gaps are filled with empty cells.
     """
-    rows = _find_needed_indexes((cell.row, cell.row_span) for cell in cells)
-    columns = _find_needed_indexes((cell.column, cell.column_span) for cell in cells)
-    check_cell_count(len(rows) * len(columns), limit)
-    if (
-        rows[-1] >= len(rows)
-        or columns[-1] >= len(columns)
-        or any(cell.row_span + cell.column_span > 2 for cell in cells)
-    ):
-        for cell in cells:
-            cell.row, cell.row_span = _reindex_span(rows, cell.row, cell.row_span)
-            cell.column, cell.column_span = _reindex_span(columns, cell.column, cell.column_span)
-    if sum(cell.row_span * cell.column_span for cell in cells) < len(rows) * len(columns):
-        cells = _fill_gaps(cells, len(rows), len(columns))
-    lines = []
-    for _, row in groupby(cells, attrgetter("row")):
-        row_cells = list(row)
-        lines.append("\t".join([cell.text for cell in row_cells]))
-        # A row is a header row either entirely or not at all.
-        header_flags = [cell.is_header for cell in row_cells if cell.text]
-        is_header = bool(header_flags) and all(header_flags)
-        for cell in row_cells:
-            cell.page, cell.is_header = page, is_header
-    return Block("table", "\n".join(lines), page, cells=cells)
+    height = _remove_spacing(cells.row, cells.row_span)
+    width = _remove_spacing(cells.column, cells.column_span)
+    check_cell_count(height * width, limit)
+    cells.page[:] = page or NO_PAGE
+    if (cells.row_span * cells.column_span).sum() < height * width:
+        cells = cells.with_holes_filled(cells.map_grid()[0], page)
+    starts = find_run_starts(cells.row)
+    offsets = np.append(starts, len(cells))
+    if cells.is_header.any():  # A row is a header row either entirely or not at all.
+        has_header = np.logical_or.reduceat(cells.is_header, starts)
+        has_other = np.logical_or.reduceat(cells.has_text & ~cells.is_header, starts)
+        cells.is_header = np.repeat(has_header & ~has_other, np.diff(offsets))
+    return Block("table", "\n".join(join_texts(cells.text, offsets, "\t").to_pylist()), page, cells=cells)
 
 
 def check_cell_count(count: int, limit: int) -> None:
@@ -104,48 +95,35 @@ def check_cell_count(count: int, limit: int) -> None:
         raise DocumentError("too_large", f"has a table of more than {limit:,} cells. Raise limits.cells.")
 
 
-def _find_needed_indexes(spans: Iterable[tuple[int, int]]) -> list[int]:
-    """Return the smallest set of rows (or columns) such that every cell covers at least one of them."""
-    kept: list[int] = []
-    for last, first in sorted({(start + length - 1, start) for start, length in set(spans)}):
-        if not kept or kept[-1] < first:
-            kept.append(last)
-    return kept
+def _remove_spacing(starts: Integers, spans: Integers) -> int:
+    """Keep the fewest rows (or columns) such that every cell covers one of them, and return their number.
 
-
-def _reindex_span(kept: Sequence[int], start: int, length: int) -> tuple[int, int]:
-    """Return the start and length of a span when only the `kept` rows (or columns) are counted."""
-    first = bisect_left(kept, start)
-    return first, bisect_left(kept, start + length, first) - first
-
-
-def _fill_gaps(cells: list[Cell], height: int, width: int) -> list[Cell]:
-    taken = bytearray(height * width)
-    for cell in cells:
-        for row in range(cell.row, cell.row + cell.row_span):
-            taken[row * width + cell.column : row * width + cell.column + cell.column_span] = b"\1" * cell.column_span
-    cells += [Cell(*divmod(position, width), 1, 1, "") for position, is_taken in enumerate(taken) if not is_taken]
-    cells.sort(key=lambda cell: cell.row * width + cell.column)
-    return cells
+    The starts and spans are changed in place, so that they count only those that are kept.
+    """
+    starts -= starts.min()
+    ends, is_spanning = starts + spans, spans > 1
+    is_kept = np.zeros(ends.max(), bool)
+    is_kept[starts[~is_spanning]] = True
+    if not is_kept.all():
+        for end, start in sorted(set(zip(ends[is_spanning].tolist(), starts[is_spanning].tolist(), strict=True))):
+            if not is_kept[start:end].any():
+                is_kept[end - 1] = True
+        kept_before = np.append(0, is_kept.cumsum()).astype(np.int32)
+        starts[:] = kept_before[starts]
+        spans[:] = kept_before[ends] - starts
+    return int(np.count_nonzero(is_kept))
 
 
 def mark_header(table: Block) -> Block:
     """Mark the header rows if the table has none: the rows above the first number, or else the first row."""
-    cells = table.cells
-    if not any(cell.is_header for cell in cells[:200]):
-        numeric_rows = (
-            cell.row
-            for cell in cells[:500]
-            if cell.column and _NUMBER.fullmatch(cell.text) and not _YEAR.fullmatch(cell.text)
-        )
+    cells = cell_columns(table)
+    if not cells.is_header[:200].any() and cells.row[-1]:
+        top = zip(cells.row[:500].tolist(), cells.column[:500].tolist(), cells.text[:500].to_pylist(), strict=True)
+        texts = [(row, text) for row, column, text in top if column and text]
+        numeric_rows = (row for row, text in texts if _NUMBER.fullmatch(text) and not _YEAR.fullmatch(text))
         first_numeric_row = next(numeric_rows, 1)
         header_rows = first_numeric_row if first_numeric_row <= MAX_HEADER_ROWS else 1
-        while header_rows > 1 and not any(
-            cell.text and cell.column for cell in cells[:500] if cell.row == header_rows - 1
-        ):
+        while header_rows > 1 and not any(row == header_rows - 1 for row, _ in texts):
             header_rows -= 1  # This row is a subheading, not a header.
-        for cell in cells:
-            if cell.row >= header_rows or cells[-1].row == 0:
-                break
-            cell.is_header = True
+        cells.is_header[cells.row < header_rows] = True
     return table

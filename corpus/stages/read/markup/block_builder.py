@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from corpus.model.cells import CellColumns, cell_columns
 from corpus.model.document import Block, Kind
 from corpus.model.text import normalise
 from corpus.stages.read.finalise import finalise_blocks
@@ -229,7 +230,8 @@ class BlockBuilder:
                 for row in table.rows
             ]
             if cells := place_entries(rows, limit):
-                self._blocks += _unwrap_layout_table(build_table(cells, self.page, limit), contents, may_be_layout)
+                block = build_table(CellColumns.from_cells(cells), self.page, limit)
+                self._blocks += _unwrap_layout_table(block, contents, may_be_layout)
         self._flush()
 
 
@@ -251,14 +253,14 @@ def _unwrap_layout_table(table: Block, contents: list[list[Block]], may_be_layou
     A single column is a box around paragraphs. In HTML, a bullet beside a text is a list item, and a single row is a
     line of text.
     """
-    height = max(cell.row + cell.row_span for cell in table.cells)
-    width = max(cell.column + cell.column_span for cell in table.cells)
+    cells = cell_columns(table)
+    height, width = cells.height, cells.width
     if width == 1 and (may_be_layout or height == 1):
         return [block for blocks in contents for block in blocks]
     lines = [line.split("\t") for line in table.text.split("\n")] if may_be_layout and width <= 2 else []
     if lines and all(_BULLET.fullmatch(line[0]) and line[-1] for line in lines):
         return [Block("list_item", line[-1], table.page, level=1) for line in lines]
-    if may_be_layout and height == 1 and not table.cells[0].is_header:
+    if may_be_layout and height == 1 and not cells.is_header[0]:
         contents[0][0].text = normalise(table.text)
         return contents[0][:1]
     return [mark_header(table)]

@@ -1,8 +1,10 @@
 """Gives each number in a table its value, unit, row and period. It works on blocks, and therefore for every format.
 
-table          the pass over the rows of one table
+table          what applies to a whole table, and the filling of its cells
+rows           the label, the parents and the hints of each row
 grid           the division of a table into header, row labels and values
 cells          the parser for the text of one cell
+forms          the groups of cells that are parsed only once
 hints          the scale, currency and unit that a text states
 periods        the period that a text states
 text_parser    a cache around `hints` and `periods`
@@ -15,6 +17,7 @@ words          the words that tables use, for one language
 
 from collections.abc import Sequence
 
+from corpus.model.cells import cell_columns
 from corpus.model.document import Block
 from corpus.stages.values.tables.grid import TableGrid
 from corpus.stages.values.tables.table import TableParser
@@ -34,7 +37,7 @@ def parse_tables(
     previous: TableParser | None = None
     for block_index, block in enumerate(blocks):
         if block.cells:
-            grid = TableGrid(block.cells, conventions)
-            if any(grid.parsed_by_text.values()):
+            grid = TableGrid(cell_columns(block), conventions, timer)
+            if any(grid.forms.parsed):
                 previous = TableParser(grid, text_parser, blocks, block_index, previous, statements)
                 previous.fill(timer)

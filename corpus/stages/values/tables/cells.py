@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from corpus.model.document import Cell, ValueKind
+from corpus.model.document import ValueKind
 from corpus.values.base import ParseContext
 from corpus.values.conventions import DocumentConventions
 from corpus.values.numbers import parse_digits
@@ -47,11 +47,17 @@ def parse_cell(text: str, conventions: DocumentConventions) -> ParsedCell | None
     return (_parse_numeric_cell(found, conventions) if found else None) or _parse_as_prose(text, conventions)
 
 
-def parse_typed_cell(cell: Cell) -> ParsedCell:
+def parse_number_cell(text: str, conventions: DocumentConventions) -> ParsedCell | None:
+    """Parse a cell that has only a number with its sign and symbols. Unlike `parse_cell`, never read it as a date."""
+    found = _NUMERIC_CELL.fullmatch(text)
+    return _parse_numeric_cell(found, conventions) if found else None
+
+
+def parse_typed_cell(text: str, kind: ValueKind | None) -> ParsedCell:
     """Parse the stored value of a spreadsheet cell. Its decimal separator is a point in every language."""
-    if cell.kind in ("date", "time", "duration"):
-        return ParsedCell(cell.kind, cell.text, is_complete=True)
-    return ParsedCell("number", Decimal(cell.text), decimals=len(cell.text.partition(".")[2]), is_typed=True)
+    if kind in ("date", "time", "duration"):
+        return ParsedCell(kind, text, is_complete=True)
+    return ParsedCell("number", Decimal(text), decimals=len(text.partition(".")[2]), is_typed=True)
 
 
 def _parse_numeric_cell(found: re.Match[str], conventions: DocumentConventions) -> ParsedCell | None:

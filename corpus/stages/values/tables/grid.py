@@ -3,10 +3,15 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from corpus.model.document import Cell
-from corpus.stages.values.tables.cells import ParsedCell, parse_cell, parse_typed_cell
-from corpus.values.amounts import is_year
+import numpy as np
+
+from corpus.model.cells import CellColumns
+from corpus.stages.values.tables.cells import ParsedCell
+from corpus.stages.values.tables.forms import CellForms
+from corpus.util.arrays import Integers, Mask, find_run_starts, group_by
+from corpus.util.timing import StageTimer
 from corpus.values.conventions import DocumentConventions
 
 MAX_HEADER_ROWS = 6  # This limit applies to a table in which no cell is marked as a header.
@@ -14,72 +19,102 @@ COLUMN_INDENT = 10.0  # points; a label without a box is indented by this much f
 _DAY_AND_YEAR = re.compile(r"\d\d?, \d{4}")  # This is the second line of a date such as "June 30, 2023".
 
 
+class TextCell(NamedTuple):
+    """A cell of a header or a subheader."""
+
+    row: int
+    column: int
+    column_span: int
+    text: str
+
+
 class TableGrid:
-    def __init__(self, cells: Sequence[Cell], conventions: DocumentConventions) -> None:
-        self.width = max(cell.column + cell.column_span for cell in cells)
-        self.rows: list[list[Cell]] = [[] for _ in range(max(cell.row for cell in cells) + 1)]
-        parsed_by_text: dict[str, ParsedCell | None] = {}
-        for cell in cells:
-            if cell.text:
-                self.rows[cell.row].append(cell)
-                if cell.text not in parsed_by_text:
-                    parsed_by_text[cell.text] = (
-                        parse_typed_cell(cell) if cell.is_typed else parse_cell(cell.text, conventions)
-                    )
-        self.parsed_by_text = parsed_by_text
+    """`indices`, `row`, `column`, `form` and `is_amount` have one element for each cell with text, in row order."""
+
+    def __init__(self, cells: CellColumns, conventions: DocumentConventions, timer: StageTimer) -> None:
+        self.cells, self.width, self.height = cells, cells.width, int(cells.row.max()) + 1
+        with_text = cells.has_text.nonzero()[0].astype(np.int32)
+        self.indices = with_text[np.argsort(cells.row[with_text], kind="stable")]
+        self.row, self.column = cells.row[self.indices], cells.column[self.indices]
+        self.forms = CellForms(cells, self.indices, conventions, timer)
+        self.form = self.forms.ids
+        self.is_amount: Mask = self.forms.is_amount[self.form]
+        self._row_starts = self.row.searchsorted(np.arange(self.height + 2, dtype=np.int32))
+
+    def row_cells(self, row: int) -> list[TextCell]:
+        """Return the cells with text in a row. The row after the last one is empty."""
+        cells = self.cells
+        return [
+            TextCell(row, cells.column.item(index), cells.column_span.item(index), cells.text[index].as_py())
+            for index in self.indices[self._row_starts[row] : self._row_starts[row + 1]].tolist()
+        ]
+
+    def count_by_row(self, mask: Mask) -> Integers:
+        return np.bincount(self.row[mask], minlength=self.height)
 
     @cached_property
     def header_rows(self) -> int:
         """Return the number of header rows: those that are marked as such, or else those above the first amounts."""
-        marked = [row_index for row_index, row in enumerate(self.rows) if any(cell.is_header for cell in row)]
+        marked = self.count_by_row(self.cells.is_header[self.indices]).nonzero()[0].tolist()
         # A row with several large amounts was marked as a header by mistake.
-        data_rows = (row_index for row_index in marked if sum(map(self._is_large_amount, self.rows[row_index])) > 1)
+        data_rows = (row for row in marked if self._count_large_amounts(row) > 1)
         marked = marked[: next(data_rows, None)]
-        if marked and marked[0] == 0 and len(marked) < len(self.rows):
-            end = next((k for k, row_index in enumerate(marked) if k != row_index and self.rows[k]), marked[-1] + 1)
-            next_row = [cell for row in self.rows[end : end + 1] for cell in row if cell.column]
+        if marked and marked[0] == 0 and len(marked) < self.height:
+            end: int = next((k for k, row in enumerate(marked) if k != row and self.row_cells(k)), marked[-1] + 1)
+            next_row = [cell for cell in self.row_cells(end) if cell.column]
             continues_dates = len(next_row) > 1 and all(_DAY_AND_YEAR.fullmatch(cell.text) for cell in next_row)
             return end + 1 if continues_dates else end
-        rows = self.rows[: MAX_HEADER_ROWS + 1]
-        first = next((row_index for row_index, row in enumerate(rows) if any(map(self.is_amount, row))), 0)
-        while first > 1 and len(rows[first - 1]) == 1 and rows[first - 1][0].column == 0:
+        first = int(self.row[self.is_amount.argmax()]) if self.is_amount.any() else 0
+        if first > MAX_HEADER_ROWS:
+            return 0
+        while first > 1 and [cell.column for cell in self.row_cells(first - 1)] == [0]:
             first -= 1  # A row with only a label is a subheading, which belongs to the body.
         return first
+
+    @property
+    def body(self) -> slice:
+        """The cells below the header."""
+        return slice(self._row_starts[self.header_rows], None)
 
     @cached_property
     def label_columns(self) -> int:
         """Return the number of columns on the left that hold words, years or dates."""
-        amounts, others = [0] * self.width, [0] * self.width
-        for row in self.rows[self.header_rows :]:
-            for cell in row:
-                if self.is_amount(cell):
-                    amounts[cell.column] += 1
-                else:
-                    others[cell.column] += 1
-        return next((k for k in range(self.width) if amounts[k] and 2 * amounts[k] > others[k]), min(self.width, 1))
+        column = self.column[self.body]
+        amounts = np.bincount(column[self.is_amount[self.body]], minlength=self.width)
+        others = np.bincount(column, minlength=self.width) - amounts
+        return next((k for k in range(self.width) if 2 * amounts[k] > others[k]), min(self.width, 1))
 
-    def is_amount(self, cell: Cell) -> bool:
-        parsed = self.parsed_by_text[cell.text]
-        return parsed is not None and not isinstance(parsed.value, str) and not is_year(cell.text)
+    def count_body_forms(self) -> list[tuple[ParsedCell, int]]:
+        """Return each form with a value in the body, in order of appearance, with its number of cells."""
+        form = self.form[self.body]
+        groups = group_by(form)
+        counts = zip(form[groups.firsts].tolist(), np.bincount(groups.ids).tolist(), strict=True)
+        return [(parsed, count) for form_id, count in counts if (parsed := self.forms.parsed[form_id])]
 
-    def _is_large_amount(self, cell: Cell) -> bool:
-        return self.is_amount(cell) and len(cell.text) > len("1,000")
+    def _count_large_amounts(self, row: int) -> int:
+        in_row = slice(self._row_starts[row], self._row_starts[row + 1])
+        amounts = self.indices[in_row][self.is_amount[in_row]].tolist()
+        return sum(len(self.cells.text[index].as_py()) > len("1,000") for index in amounts)
 
-    def is_money(self, cell: Cell) -> bool:
-        parsed = self.parsed_by_text[cell.text]
-        return parsed is not None and parsed.kind == "money"
+    def find_indents(self, labels: Integers) -> list[float]:
+        """Return each label's distance in points from the leftmost label on its page.
 
-    def indent_of(self, label: Cell) -> float:
-        """Return the distance in points from the leftmost label on the page. Without boxes, each column is one step."""
-        return label.boxes[0].left - self._left_margins[label.page] if label.boxes else COLUMN_INDENT * label.column
+        `labels` are indices of cells. Without boxes, each column is one step.
+        """
+        cells = self.cells
+        indents: list[float] = (COLUMN_INDENT * cells.column[labels]).tolist()
+        if cells.boxes is None:
+            return indents
+        firsts = self.indices[find_run_starts(self.row)]
+        pairs = zip(cells.boxes[firsts], cells.page[firsts].tolist(), strict=True)
+        margins = {page: left for left, page in sorted(((b[0].left, page) for b, page in pairs if b), reverse=True)}
+        return [
+            boxes[0].left - margins[page] if boxes else indent
+            for boxes, page, indent in zip(cells.boxes[labels], cells.page[labels].tolist(), indents, strict=True)
+        ]
 
-    @cached_property
-    def _left_margins(self) -> dict[int | None, float]:
-        lefts = sorted((row[0].boxes[0].left, row[0].page) for row in self.rows if row and row[0].boxes)
-        return {page: left for left, page in reversed(lefts)}
-
-    def label_cells(self, row: Sequence[Cell]) -> list[Cell]:
+    def label_cells(self, row: Sequence[TextCell]) -> list[TextCell]:
         return [cell for cell in row if cell.column < self.label_columns]
 
-    def value_cells(self, row: Sequence[Cell]) -> list[Cell]:
+    def value_cells(self, row: Sequence[TextCell]) -> list[TextCell]:
         return [cell for cell in row if cell.column >= self.label_columns]

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from corpus.model.document import Cell
-from corpus.stages.values.tables.grid import TableGrid
+from corpus.stages.values.tables.grid import TableGrid, TextCell
 from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.periods import Period
 from corpus.stages.values.tables.text_parser import TableTextParser
@@ -18,7 +17,7 @@ class ColumnHeader:
 
 
 def parse_column_headers(
-    grid: TableGrid, header: Sequence[Sequence[Cell]], text_parser: TableTextParser
+    grid: TableGrid, header: Sequence[Sequence[TextCell]], text_parser: TableTextParser
 ) -> list[ColumnHeader]:
     label_period = text_parser.period(" ".join(cell.text for row in header for cell in grid.label_cells(row)))
     columns = []
@@ -41,11 +40,11 @@ def parse_column_headers(
     return columns
 
 
-def _covers(cell: Cell, column: int) -> bool:
+def _covers(cell: TextCell, column: int) -> bool:
     return cell.column <= column < cell.column + cell.column_span
 
 
-def _find_nearest_period(row: Sequence[Cell], column: int, text_parser: TableTextParser) -> Period:
+def _find_nearest_period(row: Sequence[TextCell], column: int, text_parser: TableTextParser) -> Period:
     """Return the period of the nearest header in this row that has no year, if no cell covers the column.
 
     A header such as "Three months ended" applies to the years around it, even if its detected span is too narrow.

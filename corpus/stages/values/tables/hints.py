@@ -17,9 +17,12 @@ MAX_SHORT_TEXT_TOKENS = 8  # In a longer text, a scale word counts only with "in
 Category = Literal["percent", "per_share", "shares", "count", "scaled_count", "per_unit", "other"]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class UnitHints:
-    """What one text says about the scale, currency, unit and category of the numbers that it describes."""
+    """What one text says about the scale, currency, unit and category of the numbers that it describes.
+
+    Two hints are equal if they have the same effect on a number, whatever the words of their texts are.
+    """
 
     scale: int | None = None
     share_scale: int | None = None
@@ -27,9 +30,10 @@ class UnitHints:
     factor: int = 1  # This is 100 if the numbers are in cents.
     unit: str | None = None  # This is the unit of a quantity.
     category: Category | None = None
-    long_words: frozenset[str] = frozenset()  # These are the words of the text with more than three characters.
     is_rate: bool = False  # The text names a margin or a change, which may or may not be a percentage.
-    excepted_words: set[str] = field(default_factory=set)  # These are the long words after "except".
+    # These are the words of the text with more than three characters, and those of them that come after "except".
+    long_words: frozenset[str] = field(default=frozenset(), compare=False)
+    excepted_words: set[str] = field(default_factory=set, compare=False)
 
 
 def parse_hints(context: ParseContext) -> UnitHints:

@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 from corpus.words import multilingual
 
+NO_PARENT = -1
 INDENT_TOLERANCE = 2.0  # points; indents that differ by no more than this are equal.
 _NUMBER_SUFFIX = "|".join(map(re.escape, multilingual("values", "item_number_suffixes")))
 # These are the styles of row numbering, from the outermost level to the innermost.
-_NUMBERING_STYLES = [
-    re.compile(pattern)
-    for pattern in (r"[A-H][).] ", r"[IVX]+ ?[).-] ", rf"\d\d?(?:[- ]?(?:{_NUMBER_SUFFIX}))?[).] ", r"[a-z][).] ")
-]
+_NUMBERING_STYLES = (r"[A-H][).] ", r"[IVX]+ ?[).-] ", rf"\d\d?(?:[- ]?(?:{_NUMBER_SUFFIX}))?[).] ", r"[a-z][).] ")
+_NUMBERING = re.compile("|".join(f"({style})" for style in _NUMBERING_STYLES))
 
 
 class OutlineRow(NamedTuple):
     label: str
-    indent: float | None
+    indent: float
     has_values: bool
     is_total: bool
 
@@ -29,9 +28,11 @@ class _Parent(NamedTuple):
     has_values: bool
 
 
-def find_parents(rows: Sequence[OutlineRow]) -> list[list[int]]:
-    """Return the indices of each row's parent rows, outermost first."""
+def find_parents(rows: Sequence[OutlineRow]) -> list[int]:
+    """Return the index of each row's innermost parent row, or NO_PARENT."""
     depths = _compute_depths(rows)
+    if all(row.has_values or not row.label for row in rows) and len(set(depths)) == 1:
+        return [NO_PARENT] * len(rows)
     stack: list[_Parent] = []
     with_indented_children: set[int] = set()
     parents = []
@@ -46,7 +47,7 @@ def find_parents(rows: Sequence[OutlineRow]) -> list[list[int]]:
             is_blank |= stack.pop() is heading_above
         if stack and depth > stack[-1].depth + INDENT_TOLERANCE and not row.is_total:
             with_indented_children.add(stack[-1].row_index)
-        parents.append([parent.row_index for parent in stack])
+        parents.append(stack[-1].row_index if stack else NO_PARENT)
         if row.is_total and row.has_values:
             if stack and stack[-1].depth > -math.inf:
                 stack.pop()
@@ -74,8 +75,8 @@ def _compute_depths(rows: Sequence[OutlineRow]) -> list[float]:
 
     Numbering such as A) 1) a) counts as indentation. A centred heading is outermost.
     """
-    ranks = [next((k for k, marker in enumerate(_NUMBERING_STYLES) if marker.match(row.label)), None) for row in rows]
-    indents = [row.indent or 0.0 for row in rows]
+    ranks = [(found.lastindex or 1) - 1 if (found := _NUMBERING.match(row.label)) else None for row in rows]
+    indents = [row.indent for row in rows]
     if len(set(ranks) - {None}) > 1 and max(indents) - min(indents) <= INDENT_TOLERANCE:
         # A row without a number may be a computed result, so it gets no parent.
         return [10.0 * (rank or 0) for rank in ranks]

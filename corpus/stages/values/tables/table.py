@@ -1,26 +1,45 @@
-"""Parses one table: first the hints that apply to all of it, and then its rows one by one."""
+"""Parses one table: first the hints that apply to all of it, and then its cells.
 
-import re
+Cells that have the same form, the same kind of row and the same column are measured once, as a group.
+"""
+
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
-from corpus.model.document import Block, Cell
+import numpy as np
+
+from corpus.model.document import Block, ValueKind
 from corpus.stages.values.tables.cells import ParsedCell
-from corpus.stages.values.tables.grid import TableGrid
+from corpus.stages.values.tables.grid import TableGrid, TextCell
 from corpus.stages.values.tables.headers import ColumnHeader, parse_column_headers
 from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.measures import TableDefaults, infer_measure
-from corpus.stages.values.tables.outline import OutlineRow, find_parents
 from corpus.stages.values.tables.periods import Period
+from corpus.stages.values.tables.rows import BodyRows, RowStyle
 from corpus.stages.values.tables.surroundings import parse_surroundings
 from corpus.stages.values.tables.text_parser import TableTextParser
+from corpus.util.arrays import Integers, Mask, find_run_starts, group_by
 from corpus.util.timing import StageTimer
 from corpus.values.base import to_decimal_string
 
-ROWS_PER_HEARTBEAT = 1000
-_FOOTNOTE_MARKERS = re.compile(r"(?<=.)(?: ?(?:[(⁽]?[⁰¹²³⁴-⁹ᵃ-ᶻ]+[,)⁾]*(?<![a-z][²³])|\([\da-z]\),?|[*†‡]))+$")
+
+class _Section(NamedTuple):
+    """The rows from `first_row` to the next subheader that changes the periods."""
+
+    first_row: int
+    columns: list[ColumnHeader]
+    defaults: TableDefaults
+    has_years: bool
+
+
+class _CellValue(NamedTuple):
+    kind: ValueKind
+    value: str
+    unit: str | None
+    ambiguous: bool
 
 
 class TableParser:
@@ -34,8 +53,7 @@ class TableParser:
         statements: bool,
     ) -> None:
         self._grid, self._text_parser = grid, text_parser
-        self._header = grid.rows[: grid.header_rows]
-        self._body = grid.rows[grid.header_rows :]
+        self._header = [grid.row_cells(row) for row in range(grid.header_rows)]
         surroundings = parse_surroundings(blocks, block_index, text_parser)
         scale_cells = self._find_scale_cells()
         header = [
@@ -50,7 +68,7 @@ class TableParser:
         self.hints = (
             replace(text_parser.hints(scale_cells[0].text), category=None) if scale_cells else surroundings.hints
         )
-        self.last_page = blocks[block_index].cells[-1].page or 0
+        self.last_page = int(grid.cells.page[-1])
         is_near = previous is not None and (blocks[block_index].page or 0) - previous.last_page <= 1
         has_no_header = not any(map(grid.value_cells, self._header))
         value_column_count = grid.width - grid.label_columns
@@ -61,8 +79,8 @@ class TableParser:
             self.columns[grid.label_columns :] = previous.value_columns
         if previous and (is_continuation or surroundings.follows_table) and not self.hints.scale:
             self.hints = replace(previous.hints, category=None, currency=previous.defaults.currency)
-        parsed_cells = [parsed for row in self._body for cell in row if (parsed := grid.parsed_by_text[cell.text])]
-        currencies = Counter(parsed.unit for parsed in parsed_cells if parsed.kind == "money")
+        form_counts = grid.count_body_forms()
+        currencies = {parsed.unit for parsed, _ in form_counts if parsed.kind == "money"}
         currency = (
             self.hints.currency
             or surroundings.hints.currency
@@ -71,9 +89,10 @@ class TableParser:
         is_statement = statements and any(column.period.year for column in self.columns)
         if not currency and not currencies and is_statement and not self.hints.unit:
             currency = text_parser.conventions.main_currency
-        decimals = Counter(
-            parsed.decimals for parsed in parsed_cells if parsed.kind != "percent" and not parsed.is_dash
-        )
+        decimals: Counter[int] = Counter()
+        for parsed, count in form_counts:
+            if parsed.kind != "percent" and not parsed.is_dash:
+                decimals[parsed.decimals] += count
         self.defaults: TableDefaults = TableDefaults(
             self.hints, currency, max(decimals, key=decimals.__getitem__, default=0)
         )
@@ -82,70 +101,44 @@ class TableParser:
     def value_columns(self) -> list[ColumnHeader]:
         return self.columns[self._grid.label_columns :]
 
-    def _find_scale_cells(self) -> list[Cell]:
+    def _find_scale_cells(self) -> list[TextCell]:
         """Return the cells that state a scale for the whole table. They are above the labels, or alone in their row."""
         grid = self._grid
         cells = [cell for row in self._header for cell in grid.label_cells(row)]
-        cells += [row[0] for row in (*self._header, *self._body[:1]) if len(row) == 1]
+        cells += [row[0] for row in (*self._header, grid.row_cells(grid.header_rows)) if len(row) == 1]
         return [cell for cell in cells if (hints := self._text_parser.hints(cell.text)).scale or hints.share_scale]
 
     def fill(self, timer: StageTimer) -> None:
         """Set the value, unit, row label and period of each value cell."""
-        grid, text_parser = self._grid, self._text_parser
-        rows = [self._describe_row(cells) for cells in self._body]
-        under_percent = [False] * grid.width
-        rows_without_values: list[Sequence[Cell]] = []  # These are the rows since the last row that had values.
-        # Statements print the currency symbol in the first row of money, so the rows above it count something else.
-        first_money_row = next((k for k, cells in enumerate(self._body) if any(map(grid.is_money, cells))), 0)
-        for row_index, (cells, row, parents) in enumerate(zip(self._body, rows, find_parents(rows), strict=True)):
-            if row_index % ROWS_PER_HEARTBEAT == 0:
-                timer.heartbeat()
-            if not row.has_values:
-                rows_without_values.append(cells)
-                continue
-            starts_group = bool(rows_without_values) or row_index == 0
-            self._apply_subheader(rows_without_values)
-            rows_without_values = []
-            path = [rows[parent].label for parent in parents]
-            parent_hints = [
-                text_parser.hints(rows[parent].label) for parent in reversed(parents) if not rows[parent].has_values
-            ]
-            hints = text_parser.hints(row.label)
-            if hints.category is None and len(hints.long_words) > 1 and hints.long_words <= self.hints.excepted_words:
-                hints = replace(hints, category="per_unit")
-            elif (
-                hints.category is None and row_index < first_money_row and not self.hints.currency and not row.is_total
-            ):
-                hints = replace(hints, category="other")
-            for cell in grid.value_cells(cells):
-                parsed, column = grid.parsed_by_text[cell.text], self.columns[cell.column]
-                if parsed is None or column.is_reference:
-                    continue
-                cell.row_label, cell.row_path = row.label or None, path
-                period = self._find_period(column, row.label, path)
-                cell.period_end, cell.period_months = period.end, period.months if period.year else None
-                if parsed.kind == "money" or (starts_group and not parsed.is_dash and hints.category != "percent"):
-                    under_percent[cell.column] = parsed.kind == "percent" and (
-                        row_index < 2 or not hints.is_rate or bool(path)
-                    )
-                self._set_value(cell, parsed, hints, parent_hints, under_percent[cell.column])
+        grid = self._grid
+        rows = BodyRows(grid, self._text_parser, self.hints, timer)
+        sections = self._find_sections(rows, timer)
+        # The arrays below have one element for each cell that gets a value. `which` has their indices in the grid.
+        is_parsed = (grid.column >= grid.label_columns) & grid.forms.is_parsed[grid.form]
+        which = (is_parsed & rows.has_values[grid.row]).nonzero()[0].astype(np.int32)
+        first_rows = [section.first_row for section in sections]
+        section_of_row = np.repeat(np.arange(len(sections)), np.diff([*first_rows, grid.height]))
+        header_ids = (section_of_row * grid.width).astype(np.int32)[grid.row[which]] + grid.column[which]
+        is_reference = np.array([column.is_reference for section in sections for column in section.columns])
+        if is_reference.any():
+            which, header_ids = (array[~is_reference[header_ids]] for array in (which, header_ids))
+        if len(which):
+            self._fill_rows_and_periods(which, header_ids, rows, sections, timer)
+            self._fill_values(which, header_ids, rows, sections, timer)
 
-    def _describe_row(self, cells: Sequence[Cell]) -> OutlineRow:
-        labels = self._grid.label_cells(cells)
-        label = _FOOTNOTE_MARKERS.sub("", " ".join(cell.text for cell in labels))
-        indent = self._grid.indent_of(labels[0]) if labels else None
-        values = self._grid.value_cells(cells)
-        are_years = not label and not any(map(self._grid.is_amount, values))
-        has_values = not are_years and any(self._grid.parsed_by_text[cell.text] for cell in values)
-        words = label.lower().split()
-        is_total = bool(words) and not self._text_parser.words.totals.isdisjoint((words[0], words[-1]))
-        return OutlineRow(label, indent, has_values, is_total)
+    def _find_sections(self, rows: BodyRows, timer: StageTimer) -> list[_Section]:
+        sections = [self._make_section(0)]
+        for subheader, next_row in timer.with_heartbeats(rows.find_subheaders()):
+            self._apply_subheader([self._grid.value_cells(self._grid.row_cells(row)) for row in subheader])
+            if self.columns is not sections[-1].columns:
+                sections.append(self._make_section(next_row))
+        return sections
 
-    def _apply_subheader(self, rows: Sequence[Sequence[Cell]]) -> None:
+    def _make_section(self, first_row: int) -> _Section:
+        return _Section(first_row, self.columns, self.defaults, any(column.period.year for column in self.columns))
+
+    def _apply_subheader(self, header: Sequence[Sequence[TextCell]]) -> None:
         """Apply the periods in the table's body, and any scale that comes with them, to the rows below."""
-        header = [values for row in rows if (values := self._grid.value_cells(row))]
-        if not header:
-            return
         pairs = list(zip(self.columns, parse_column_headers(self._grid, header, self._text_parser), strict=True))
         if any(new.period.year for _, new in pairs):
             self.columns = [
@@ -156,36 +149,113 @@ class TableParser:
         elif any(any(new.period) for _, new in pairs):
             self.columns = [replace(old, period=new.period.with_defaults(old.period)) for old, new in pairs]
 
-    def _find_period(self, column: ColumnHeader, label: str, path: Sequence[str]) -> Period:
-        period = column.period
+    def _fill_rows_and_periods(
+        self, which: Integers, header_ids: Integers, rows: BodyRows, sections: Sequence[_Section], timer: StageTimer
+    ) -> None:
+        grid = self._grid
+        row, indices = grid.row[which], grid.indices[which]
+        grid.cells.assign(indices, rows.label_ids[row], row_label=[label or None for label in rows.labels])
+        grid.cells.assign(indices, rows.path_ids[row], row_path=rows.paths)
+        period_ids, row_periods = np.zeros_like(row), list[Period | None]([None])
+        if not all(section.has_years for section in sections):  # Otherwise the period of a row does not count.
+            ids_by_row, row_periods = rows.find_periods(timer)
+            period_ids = ids_by_row[row]
+        groups, periods = group_by(header_ids, period_ids), []
+        examples = zip(header_ids[groups.firsts].tolist(), period_ids[groups.firsts].tolist(), strict=True)
+        for header_id, period_id in timer.with_heartbeats(examples):
+            section, column = divmod(header_id, grid.width)
+            periods.append(self._find_period(sections[section], column, row_periods[period_id]))
+        ends, months = (
+            [period.end for period in periods],
+            [period.months if period.year else None for period in periods],
+        )
+        grid.cells.assign(indices, groups.ids, period_end=ends, period_months=months)
+
+    def _find_period(self, section: _Section, column: int, row_period: Period | None) -> Period:
+        period = section.columns[column].period
         if period.year:
             return period.with_defaults(self._period._replace(year=None)) if not period.day else period
-        if any(other.period.year for other in self.columns):
+        if section.has_years:
             return Period()  # A column without a year, among columns with years, holds changes.
-        for text in (label, *reversed(path)):
-            if (
-                any(map(str.isdigit, text))
-                and (row_period := self._text_parser.period(text)).year
-                and (row_period.day or len(text) < 20)
-            ):
-                return row_period.with_defaults(period)
-        return period.with_defaults(self._period)
+        return row_period.with_defaults(period) if row_period else period.with_defaults(self._period)
 
-    def _set_value(
-        self, cell: Cell, parsed: ParsedCell, row: UnitHints, parents: Sequence[UnitHints], under_percent: bool
+    def _fill_values(
+        self, which: Integers, header_ids: Integers, rows: BodyRows, sections: Sequence[_Section], timer: StageTimer
     ) -> None:
+        grid = self._grid
+        form = grid.form[which]
+        keys = (
+            form,
+            rows.style_ids[grid.row[which]],
+            header_ids,
+            self._find_under_percent(which, rows),
+            self._find_amounts_under_shares(which, header_ids, sections),
+        )
+        groups, values = group_by(*keys), []
+        examples = zip(*(key[groups.firsts].tolist() for key in keys), strict=True)
+        for form_id, style_id, header_id, under_percent, is_amount in timer.with_heartbeats(examples):
+            section, column = divmod(header_id, grid.width)
+            parsed, hints = grid.forms.parsed[form_id], sections[section].columns[column].hints
+            assert parsed
+            hints = replace(hints, category=None) if is_amount else hints
+            values.append(
+                self._measure(parsed, rows.styles[style_id], hints, sections[section].defaults, under_percent)
+            )
+        kinds, texts, units, are_ambiguous = zip(*values, strict=True)
+        indices = grid.indices[which]
+        grid.cells.assign(indices, groups.ids, kind=kinds, unit=units, ambiguous=are_ambiguous)
+        cell_values = grid.forms.restore_digits(texts, groups, form, grid.cells.text.take(indices))
+        grid.cells.assign(indices, np.arange(len(indices), dtype=np.int32), value=cell_values)
+
+    def _find_under_percent(self, which: Integers, rows: BodyRows) -> Mask:
+        """Return which cells are under a % sign. It applies down its column, until money or a new group of rows."""
+        grid, forms = self._grid, self._grid.forms
+        under_percent = np.zeros(len(which), bool)
+        if not forms.is_percent.any():
+            return under_percent
+        order = np.argsort(grid.column[which], kind="stable")
+        by_column = which[order]
+        form, row = grid.form[by_column], grid.row[by_column]
+        decides = forms.is_money[form] | (rows.resets_percent[row] & ~forms.is_dash[form])
+        starts_percent = decides & forms.is_percent[form] & rows.passes_percent_down[row]
+        decides[find_run_starts(grid.column[by_column])] = True
+        under_percent[order] = starts_percent[decides][decides.cumsum(dtype=np.int32) - 1]
+        return under_percent
+
+    def _find_amounts_under_shares(self, which: Integers, header_ids: Integers, sections: Sequence[_Section]) -> Mask:
+        """Return which cells are in a column of shares, at or below its first money.
+
+        One header may span both "Shares" and "Amount". The table's own columns are corrected too, for its continuation.
+        """
+        grid, is_amount = self._grid, np.zeros(len(which), bool)
+        headers = [column for section in sections for column in section.columns]
+        under_shares = np.array([column.hints.category == "shares" for column in headers])[header_ids].nonzero()[0]
+        if not len(under_shares):
+            return is_amount
+        # A header keeps its hints from one section to the next, until a subheader with years replaces them.
+        owners: dict[tuple[int, int], int] = {}
+        owner_ids = np.array(
+            [owners.setdefault((k % grid.width, id(header.hints)), k) for k, header in enumerate(headers)]
+        )
+        owner = owner_ids[header_ids[under_shares]]
+        is_money = grid.forms.is_money[grid.form[which[under_shares]]]
+        first_money = np.full(len(headers), len(which))
+        np.minimum.at(first_money, owner[is_money], under_shares[is_money])
+        is_amount[under_shares] = under_shares >= first_money[owner]
+        self.columns = [
+            replace(column, hints=replace(column.hints, category=None)) if first < len(which) else column
+            for column, first in zip(self.columns, first_money[owner_ids[-grid.width :]], strict=True)
+        ]
+        return is_amount
+
+    def _measure(
+        self, parsed: ParsedCell, row: RowStyle, column: UnitHints, defaults: TableDefaults, under_percent: bool
+    ) -> _CellValue:
         if isinstance(parsed.value, str):
-            cell.kind, cell.value, cell.unit = parsed.kind, parsed.value, parsed.unit
-            cell.ambiguous = parsed.ambiguous
-            return
-        column = self.columns[cell.column].hints
-        if parsed.kind == "money" and column.category == "shares":  # One header spans both "Shares" and "Amount".
-            column = replace(column, category=None)
-            self.columns[cell.column] = replace(self.columns[cell.column], hints=column)
-        measure = infer_measure(parsed, row, column, parents, self.defaults, under_percent)
+            return _CellValue(parsed.kind, parsed.value, parsed.unit, parsed.ambiguous)
+        measure = infer_measure(parsed, row.hints, column, row.parent_hints, defaults, under_percent)
         unit, unit_is_ambiguous = measure.unit, False
         if measure.kind == "money" and measure.unit:
             unit, unit_is_ambiguous = self._text_parser.conventions.resolve_currency(measure.unit)
-        cell.value = to_decimal_string(parsed.value * Decimal(measure.factor))
-        cell.kind, cell.unit = measure.kind, unit
-        cell.ambiguous = parsed.ambiguous or measure.ambiguous or unit_is_ambiguous
+        value = to_decimal_string(parsed.value * Decimal(measure.factor))
+        return _CellValue(measure.kind, value, unit, parsed.ambiguous or measure.ambiguous or unit_is_ambiguous)

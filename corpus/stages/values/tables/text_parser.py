@@ -1,6 +1,6 @@
 """Parses the unit hints and periods in labels and headers. These texts repeat across tables, so results are cached."""
 
-from functools import cache
+from functools import lru_cache
 
 from corpus.stages.values.tables.hints import UnitHints, parse_hints
 from corpus.stages.values.tables.periods import Period, parse_period
@@ -10,15 +10,16 @@ from corpus.values.conventions import DocumentConventions
 from corpus.values.tokens import Tokens
 
 MAX_TEXT_LENGTH = 600  # characters; only the end of a longer text is parsed, because it is nearest to the numbers.
+CACHED_TEXTS = 5000  # Each takes a few KB, and a large table may have another label in every row.
 
 
 class TableTextParser:
     def __init__(self, conventions: DocumentConventions) -> None:
         self.conventions = conventions
         self.words = load_table_words(conventions.lexicon.language)
-        self.context = cache(self._make_context)
-        self.hints = cache(self._parse_hints)
-        self.period = cache(self._parse_period)
+        self.context = lru_cache(CACHED_TEXTS)(self._make_context)
+        self.hints = lru_cache(CACHED_TEXTS)(self._parse_hints)
+        self.period = lru_cache(CACHED_TEXTS)(self._parse_period)
 
     def _make_context(self, text: str) -> ParseContext:
         return ParseContext(Tokens(text[-MAX_TEXT_LENGTH:]), self.conventions.lexicon, self.conventions)

@@ -1,0 +1,110 @@
+"""Groups the cells of a table by their form, so that each form is parsed only once.
+
+The form of most cells is their text. The form of a plain number is its shape, in which every digit from 1 to 9 is a 2:
+"$1,305.70" has the shape "$2,202.20". Numbers of one shape have the same sign, unit, decimals and order of magnitude,
+and all scales are powers of ten. So the value of the shape is the value of each of them, except for the digits, which
+`restore_digits` puts back.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from corpus.model.cells import CellColumns
+from corpus.model.document import ValueKind
+from corpus.stages.values.tables.cells import ParsedCell, parse_cell, parse_number_cell, parse_typed_cell
+from corpus.util import arrays
+from corpus.util.arrays import Groups, Integers
+from corpus.util.timing import StageTimer
+from corpus.values.amounts import is_year
+from corpus.values.conventions import DocumentConventions
+
+_TO_SHAPE = bytes.maketrans(b"123456789", b"2" * 9)
+_ALL_BUT_NONZERO_DIGITS = bytes(byte for byte in range(256) if byte not in b"123456789")
+# Two kinds of number depend on their digits. Four digits may be a year, and a spreadsheet's 1 may be 100%.
+_NUMBER_SHAPE = re.compile(r"(?![02]{4}$|-?2$)(?:[-−+($€£][-−+($€£ ]{0,4})?[02][02., ]{0,22}[ %)€]{0,4}")
+_DIGIT_SLOT = "#"  # This stands for a digit that is still to be restored. No value contains it.
+NO_VALUE = 0  # All cells that have no value share this form.
+
+
+class CellForms:
+    """`ids` has the form of each cell. The other attributes have one element for each form."""
+
+    def __init__(
+        self, cells: CellColumns, indices: Integers, conventions: DocumentConventions, timer: StageTimer
+    ) -> None:
+        """Parse the cells at `indices`."""
+        self._conventions, self._timer = conventions, timer
+        self.parsed: list[ParsedCell | None] = [None]
+        self._years: list[int] = []
+        texts = cells.text.take(indices)
+        kind_ids, self._kinds = _find_stored_kinds(cells, indices, texts)
+        shapes = arrays.with_text_bytes(texts, arrays.text_bytes(texts).tobytes().translate(_TO_SHAPE))
+        self.ids = self._add_forms(shapes, kind_ids, self._parse_shape)
+        self._first_text_form = len(self.parsed)
+        others = (self.ids == NO_VALUE).nonzero()[0]
+        self.ids[others] = self._add_forms(texts.take(others), kind_ids[others], self._parse_text)
+        flags = [
+            (True, not isinstance(parsed.value, str), parsed.kind == "money", parsed.kind == "percent", parsed.is_dash)
+            if parsed
+            else (False,) * 5
+            for parsed in self.parsed
+        ]
+        self.is_parsed, self.is_amount, self.is_money, self.is_percent, self.is_dash = np.array(flags).T
+        self.is_amount[self._years] = False
+
+    def restore_digits(self, values: Sequence[str], groups: Groups, form: Integers, texts: pa.Array) -> pa.Array:
+        """Return the value of each cell, from the values of groups of cells and the form and the text of each cell."""
+        is_shape = form < self._first_text_form
+        templates = [
+            value.replace("2", _DIGIT_SLOT) if has_slots else value
+            for value, has_slots in zip(values, is_shape[groups.firsts].tolist(), strict=True)
+        ]
+        cell_templates = pa.array(templates, pa.string()).take(groups.ids)
+        digits = arrays.text_bytes(texts.filter(is_shape)).tobytes().translate(None, _ALL_BUT_NONZERO_DIGITS)
+        data = arrays.text_bytes(cell_templates).copy()
+        data[data == ord(_DIGIT_SLOT)] = np.frombuffer(digits, np.uint8)
+        return arrays.with_text_bytes(cell_templates, data)
+
+    def _add_forms(
+        self, texts: pa.Array, kind_ids: Integers, parse: Callable[[str, ValueKind | None], ParsedCell | None]
+    ) -> Integers:
+        """Parse each distinct text, add a form for it if it has a value, and return the form of each text."""
+        ids, distinct = arrays.encode(texts)
+        kinds = self._kinds * len(distinct) if len(self._kinds) == 1 else None
+        if kinds is None:
+            ids, firsts = arrays.group_by(ids, kind_ids)
+            distinct, kinds = texts.take(firsts), [self._kinds[k] for k in kind_ids[firsts].tolist()]
+        forms = np.full(len(distinct), NO_VALUE, np.int32)
+        for index, text in self._timer.with_heartbeats(enumerate(arrays.iter_values(distinct))):
+            if parsed := parse(text, kinds[index]):
+                forms[index] = len(self.parsed)
+                if is_year(text):
+                    self._years.append(len(self.parsed))
+                self.parsed.append(parsed)
+        return forms[ids]
+
+    def _parse_shape(self, shape: str, kind: ValueKind | None) -> ParsedCell | None:
+        if kind not in (None, "number") or not _NUMBER_SHAPE.fullmatch(shape):
+            return None
+        return parse_typed_cell(shape, kind) if kind else parse_number_cell(shape, self._conventions)
+
+    def _parse_text(self, text: str, kind: ValueKind | None) -> ParsedCell | None:
+        return parse_typed_cell(text, kind) if kind else parse_cell(text, self._conventions)
+
+
+def _find_stored_kinds(
+    cells: CellColumns, indices: Integers, texts: pa.Array
+) -> tuple[Integers, list[ValueKind | None]]:
+    """Return an id for each cell, and the kinds that the ids stand for. Only a spreadsheet's own values have a kind.
+
+    Equal texts get equal values, so each cell takes the kind of the first cell that has its text.
+    """
+    if not cells.is_typed.any():
+        return np.zeros(len(indices), np.int8), [None]
+    kind_ids, kinds = arrays.encode(cells.get("kind"))
+    same_text = arrays.group_by(arrays.encode(texts)[0])
+    kind_ids = np.where(cells.is_typed, kind_ids + 1, 0)[indices[same_text.firsts]][same_text.ids]
+    return kind_ids, [None, *(kind or "number" for kind in kinds.to_pylist())]
