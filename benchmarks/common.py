@@ -6,8 +6,11 @@ import resource
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import psutil
 
 from corpus.resources.spacy_models import models_folder
 from corpus.store.dataset import DatasetFolder
@@ -44,6 +47,19 @@ def time_command(*command: object) -> Timing:
     if completed.returncode not in (0, 3):
         sys.exit(completed.stderr)
     return Timing(time.monotonic() - began, _children_cpu_seconds() - cpu, completed.stdout)
+
+
+def measure_command(*command: object) -> tuple[Timing, int]:
+    """Run a command. Return its time, and the peak of the memory of all its processes together, in bytes."""
+    cpu, began, peak = _children_cpu_seconds(), time.monotonic(), 0
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)]))
+            time.sleep(0.03)
+        if run.returncode:
+            sys.exit(f"This command failed: {' '.join(map(str, command))}")
+    return Timing(time.monotonic() - began, _children_cpu_seconds() - cpu, ""), peak
 
 
 def run_corpus(folders: list[Path], out: Path, *options: object) -> tuple[Timing, Statistics]:

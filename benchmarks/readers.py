@@ -1,6 +1,7 @@
 """Times each file with Corpus's reader, with MarkItDown (`make peers`), and with only the parser of its format.
 
 Each time is CPU time: the best of three, in a process that has already read the file once.
+With --rows, a whole `corpus run` on generated tables is timed instead, with its start-up and its peak memory.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import email
 import io
 import json
 import subprocess
+import tempfile
 import time
 import zipfile
 from collections.abc import Callable
@@ -19,7 +21,8 @@ import cmarkgfm
 import python_calamine
 from lxml import etree
 
-from benchmarks.common import PEER_PYTHON
+from benchmarks.common import CORPUS, PEER_PYTHON, measure_command
+from benchmarks.large_files import TABLE_SHAPES, write_table
 from corpus.config import Config
 from corpus.model.document import Document
 from corpus.stages.read import read
@@ -81,8 +84,25 @@ def best_cpu_seconds(function: Callable[[], object]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", type=Path, nargs="+")
-    compare(parser.parse_args().files)
+    parser.add_argument("files", type=Path, nargs="*")
+    parser.add_argument("--rows", type=int, help="Rows of each generated table, such as 500000.")
+    arguments = parser.parse_args()
+    if not (arguments.files or arguments.rows):
+        parser.error("Give some files, or --rows.")
+    if arguments.files:
+        compare(arguments.files)
+    if arguments.rows:
+        compare_whole_runs(arguments.rows)
+
+
+def compare_whole_runs(row_count: int) -> None:
+    print(f"{'':16}{'Corpus, CPU s':>15}{'MB':>8}{'MarkItDown, CPU s':>20}{'MB':>8}")
+    for name in [*(f"{shape}.csv" for shape in TABLE_SHAPES), "mixed.xlsx"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            file = write_table(Path(scratch, name), Path(name).stem, row_count)
+            timing, memory = measure_command(*CORPUS, "run", file, "-o", Path(scratch, "out"))
+            peer_timing, peer_memory = measure_command(PEER_PYTHON, "-m", "markitdown", file)
+        print(f"{name:16}{timing.cpu:15.1f}{memory / 1e6:8,.0f}{peer_timing.cpu:20.1f}{peer_memory / 1e6:8,.0f}")
 
 
 def compare(files: list[Path]) -> None:

@@ -1,4 +1,7 @@
-"""Measures the limits of the driver: planning a million files, and scheduling packs whose tasks take no time."""
+"""Measures the limits of the driver: planning a million files, and scheduling packs whose tasks take no time.
+
+With --limits, it times the refusal of files that are past the default limits instead.
+"""
 
 import argparse
 import subprocess
@@ -11,12 +14,14 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import pyarrow.parquet as pq
 
 from actors.guard import GuardLimits
 from actors.local import local_ray
 from actors.packing import make_packs
 from actors.protocol import Done, Failure, Heartbeat
-from benchmarks.common import CORPUS
+from benchmarks.common import CORPUS, time_command
+from benchmarks.large_files import write_files_past_limits
 from corpus.store.dataset import DatasetFolder
 from corpus.util.location import Location
 
@@ -90,12 +95,25 @@ def time_run(count: int, scratch: Path, until_finished: bool) -> None:
     print(f"{count:,} files: {reached} after {seconds:.0f} s, driver {peak / 1e9:.2f} GB")
 
 
+def time_refusals(scratch: Path) -> None:
+    for file in write_files_past_limits(scratch):
+        out = scratch / f"out-{file.name}"
+        timing = time_command(*CORPUS, "run", file, "-o", out)
+        (error,) = pq.read_table(out / "documents", columns=["error"])["error"].to_pylist()
+        print(f"{timing.wall:5.1f} s, {timing.cpu:5.1f} s of CPU: {error['message']}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--planned", type=int, default=1_000_000, help="Files in the run that is stopped early.")
     parser.add_argument("--finished", type=int, default=50_000, help="Files in the run that is allowed to finish.")
     parser.add_argument("--packs", type=int, default=3000, help="Packs in the scheduling test.")
+    parser.add_argument("--limits", action="store_true", help="Time only the refusal of files past the limits.")
     arguments = parser.parse_args()
+    if arguments.limits:
+        with tempfile.TemporaryDirectory() as scratch:
+            time_refusals(Path(scratch))
+        return
     for workers in (2, 1000):
         packs = make_packs([EmptyTask(DOCUMENT_SECONDS)] * 1_000_000, workers)
         print(f"a million documents of {DOCUMENT_SECONDS} s on {workers:,} workers: {len(packs):,} packs")

@@ -17,6 +17,7 @@ from corpus.runs.inputs import MEMBER_SEPARATOR, Input, Member, Standalone
 from corpus.runs.staging import abort_on_write_error
 from corpus.runs.tasks import ContainerRowTask, DocumentTask, document_task
 from corpus.stages.read import containers, formats
+from corpus.stages.read.member_count import count_zip_members
 from corpus.stages.read.source import Source
 from corpus.store.writer import new_staged_file
 from corpus.util.location import Location
@@ -41,15 +42,26 @@ class Unpacker:
 
     def split_container(self, file: IO[bytes], document: Document) -> Split | None:
         name = self._item.source.rpartition("/")[2]
-        if self._item.is_record or not (mime := containers.detect_container_format(file, name)):
+        limit = self._config.limits.members
+        if self._item.is_record:
+            return None
+        # This comes before the detection of the format, which lists all entries of a ZIP file.
+        is_too_large = count_zip_members(file, limit) > limit
+        if not (mime := formats.ZIP if is_too_large else containers.detect_container_format(file, name)):
             return None
         document.mime = mime
         if isinstance(self._item.within, Standalone):
             raise DocumentError(CONTAINER, "holds other documents. Submit them one by one, or use `corpus run`.")
-        self._timer.heartbeat(self._max_member_bytes * MAX_SECONDS_PER_BYTE)
+        self._heartbeat()
         members = containers.iter_members(
             file, mime, name, self._config.read.text_column, self._max_member_bytes, not self._depth
         )
+        if is_too_large or containers.has_too_many_members(
+            file, mime, limit, self._max_unpacked_bytes, self._heartbeat
+        ):
+            if mime != formats.ZIP:
+                next(members, None)  # A table without a text column is skipped as unsupported, whatever its size.
+            raise self._too_many_members()
         tasks = self._make_tasks(members)
         contents = count(len(tasks), "record" if mime in (formats.JSONL, formats.PARQUET) else "member")
         problem = Problem(CONTAINER, f"is a container of {contents}, which have their own rows.")
@@ -94,13 +106,21 @@ class Unpacker:
                     "too_large", f"is nested {self._depth} archives deep, and is an archive too. Raise limits.nesting."
                 )
             if number > limits.members:
-                raise DocumentError("too_large", f"has more than {limits.members:,} members. Raise limits.members.")
+                raise self._too_many_members()
             if total > self._max_unpacked_bytes:
                 allowed = f"{self._max_unpacked_bytes / 1e6:,.0f} MB"
                 raise DocumentError("too_large", f"unpacks to more than {allowed}. Raise limits.unpack_ratio.")
             if not number % 1000 or len(member.data) > STAGED_BYTES:
-                self._timer.heartbeat(self._max_member_bytes * MAX_SECONDS_PER_BYTE)
+                self._heartbeat()
             yield member
+
+    def _too_many_members(self) -> DocumentError:
+        return DocumentError(
+            "too_large", f"has more than {self._config.limits.members:,} members. Raise limits.members."
+        )
+
+    def _heartbeat(self) -> None:
+        self._timer.heartbeat(self._max_member_bytes * MAX_SECONDS_PER_BYTE)
 
     def _stage_members(self, members: Iterator[containers.ContainerMember]) -> Iterator[Input]:
         names: Counter[str] = Counter()

@@ -10,6 +10,8 @@ def measure_content(blocks: Sequence[Block]) -> Content:
     tokens: Counter[str] = Counter()
     for block in blocks:
         text = block.text
-        tokens[block.cluster] += text.count(" ") + 1 if text and block.is_prose else len(text.split())
+        tokens[block.cluster] += (
+            text.count(" ") + 1 if text and block.is_prose else sum(len(line.split()) for line in text.split("\n"))
+        )
     total = tokens.total()
     return Content(total, *(tokens[name] / max(total, 1) for name in Content._fields[1:]))

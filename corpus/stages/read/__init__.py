@@ -15,6 +15,7 @@ tables       builds a table block from rows of cells
 finalise     assigns the title, sections and captions after a reader has made the blocks
 package      ZIP files of XML parts
 xml          safe parsing of XML and HTML
+*_count      quick counts that refuse a file past a limit before it is read
 sample       a minimal PDF that is used to compile or load the Numba kernels
 
 To add a format, detect it in `formats`, write a function that fills the document, and add that function to READERS.

@@ -8,12 +8,13 @@ import lzma
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
 from corpus.errors import DocumentError, NotADocumentError
-from corpus.stages.read import formats
+from corpus.stages.read import formats, member_count
 from corpus.stages.read.package import ZIP_ERRORS
 
 # These are matched in any letter case, unless read.text_column is set.
@@ -45,6 +46,26 @@ def detect_container_format(file: IO[bytes], name: str) -> str | None:
     return mime if mime in CONTAINER_FORMATS else None
 
 
+def has_too_many_members(file: IO[bytes], mime: str, limit: int, max_bytes: int, heartbeat: Callable[[], None]) -> bool:
+    """Return whether a quick count shows that a container other than a ZIP file has more than `limit` members.
+
+    At most `max_bytes` are unpacked. Damage is not reported here, but when the members are read.
+    """
+    size = file.seek(0, io.SEEK_END)
+    with suppress(*_UNPACK_ERRORS, OSError):
+        if mime == formats.ZIP:
+            return False
+        if mime == formats.PARQUET:
+            return member_count.count_parquet_rows(file) > limit
+        stream = _open_stream(file, mime)
+        for count in member_count.iter_stream_counts(stream, _detect_stream_format(stream)):
+            heartbeat()
+            is_unlikely = count * size < member_count.MIN_EXPECTED_SHARE * limit * file.tell()
+            if count > limit or is_unlikely or stream.tell() > max_bytes:
+                return count > limit
+    return False
+
+
 def iter_members(
     file: IO[bytes], mime: str, name: str, text_column: str | None, max_bytes: int, read_later: bool
 ) -> Iterator[ContainerMember]:
@@ -59,8 +80,7 @@ def iter_members(
         elif mime == formats.PARQUET:
             yield from _iter_records(_iter_parquet_rows(file), text_column)
         else:
-            stream = _DECOMPRESSORS[mime](file) if mime in _DECOMPRESSORS else file
-            yield from _iter_stream_members(stream, name, text_column, max_bytes)
+            yield from _iter_stream_members(_open_stream(file, mime), name, text_column, max_bytes)
     except _UNPACK_ERRORS as error:
         raise DocumentError("corrupt", f"is damaged or cut off: {str(error).rstrip('.')}.") from None
 
@@ -91,12 +111,22 @@ def _iter_zip_members(file: IO[bytes], max_bytes: int, read_later: bool) -> Iter
                 yield ContainerMember(info.filename, read_entry(archive, entry))
 
 
+def _open_stream(file: IO[bytes], mime: str) -> IO[bytes]:
+    file.seek(0)
+    return _DECOMPRESSORS[mime](file) if mime in _DECOMPRESSORS else file
+
+
+def _detect_stream_format(stream: IO[bytes]) -> str | None:
+    mime = detect_container_format(io.BytesIO(stream.read(formats.HEAD_BYTES)), "")
+    stream.seek(0)
+    return mime
+
+
 def _iter_stream_members(
     stream: IO[bytes], name: str, text_column: str | None, max_bytes: int
 ) -> Iterator[ContainerMember]:
     """Yield the members of a tar or JSONL stream. Any other stream is a compressed file, which has one member."""
-    inner_mime = detect_container_format(io.BytesIO(stream.read(formats.HEAD_BYTES)), "")
-    stream.seek(0)
+    inner_mime = _detect_stream_format(stream)
     if inner_mime == formats.TAR:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for info in archive:

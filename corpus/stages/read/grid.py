@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from corpus.model.cells import CellColumns
 from corpus.model.document import Block, ValueKind
 from corpus.model.text import normalise
+from corpus.stages.read.character_count import check_character_count
 from corpus.stages.read.source import Source
 from corpus.stages.read.tables import build_table, check_cell_count, mark_header
 from corpus.util.arrays import Integers, Mask, find_run_starts, iter_values, to_mask
@@ -53,11 +54,14 @@ def _make_paragraphs(texts: pa.Array, page: int | None) -> list[Block]:
 
 def _read_cells(rows: Iterable[Sequence[Any]], source: Source) -> tuple[CellColumns | None, int]:
     """Return the cells that are not blank in row order, and the number of rows."""
-    parts, first_row, cell_count = [], 0, 0
+    parts, limits = [], source.config.limits
+    first_row = cell_count = characters = 0
     for batch in _batch_rows(rows):
         parts.append(part := _make_cells(batch, first_row))
         first_row += len(batch)
-        check_cell_count(cell_count := cell_count + len(part), source.config.limits.cells)
+        check_cell_count(cell_count := cell_count + len(part), limits.cells)
+        characters += int(pc.utf8_length(part.text).to_numpy().sum())
+        check_character_count(characters, limits.characters)
         source.timer.heartbeat()
     return CellColumns.concatenate(parts) if cell_count else None, first_row
 

@@ -39,7 +39,7 @@ def read_mail(source: Source, document: Document) -> None:
             add_html(_decode_text(part), builder := BlockBuilder(source), has_boilerplate=False)
             document.blocks += builder.finish()
         else:
-            document.blocks += text_to_blocks(_decode_text(part), source.timer)
+            document.blocks += text_to_blocks(_decode_text(part), source)
 
 
 def iter_attachments(source: Source) -> Iterator[tuple[str, bytes]]:

@@ -4,7 +4,8 @@ import io
 import posixpath
 import zipfile
 import zlib
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from urllib.parse import unquote
 
 from lxml import etree
@@ -14,6 +15,7 @@ from corpus.model.text import normalise
 from corpus.stages.read.source import Source
 from corpus.stages.read.xml import Element, parse_xml
 
+CHUNK_BYTES = 1 << 20
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 _METADATA_KEYS = {
     "title": "title", "creator": "author", "initial-creator": "author", "subject": "subject", "keywords": "keywords",
@@ -36,15 +38,17 @@ class ZipPackage(AbstractContextManager["ZipPackage"]):
     def __exit__(self, *_: object) -> None:
         self._zip.close()
 
+    def size_of(self, name: str) -> int:
+        return self._zip.getinfo(name).file_size
+
     def read(self, name: str) -> bytes:
-        try:
+        with _explain_errors(name):
             return self._zip.read(name)
-        except KeyError:
-            raise DocumentError("corrupt", f"is damaged: its part {name} is missing.") from None
-        except ZIP_ERRORS as error:
-            raise DocumentError("corrupt", f"is damaged in its part {name}: {error}.") from None
-        except RuntimeError:
-            raise DocumentError("password", "has a password. Save it without one.") from None
+
+    def iter_chunks(self, name: str) -> Iterator[bytes]:
+        with _explain_errors(name), self._zip.open(name) as part:
+            while chunk := part.read(CHUNK_BYTES):
+                yield chunk
 
     def read_xml(self, name: str) -> Element:
         return parse_xml(self.read(name))
@@ -78,3 +82,15 @@ class ZipPackage(AbstractContextManager["ZipPackage"]):
             if (key := _METADATA_KEYS.get(etree.QName(element).localname)) and (text := normalise(element.text or "")):
                 values.setdefault(key, {})[text] = None
         return {key: "; ".join(texts) for key, texts in values.items()}
+
+
+@contextmanager
+def _explain_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError:
+        raise DocumentError("corrupt", f"is damaged: its part {name} is missing.") from None
+    except ZIP_ERRORS as error:
+        raise DocumentError("corrupt", f"is damaged in its part {name}: {error}.") from None
+    except RuntimeError:
+        raise DocumentError("password", "has a password. Save it without one.") from None

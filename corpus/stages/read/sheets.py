@@ -9,11 +9,12 @@ from corpus.errors import DocumentError
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
 from corpus.stages.read.finalise import finalise_blocks
-from corpus.stages.read.formats import ODS, XLS
+from corpus.stages.read.formats import ODS, XLS, XLSX
 from corpus.stages.read.grid import MergedCells, grid_to_blocks
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.package import ZipPackage
 from corpus.stages.read.source import Source
+from corpus.stages.read.xlsx_count import check_xlsx_cells
 from corpus.stages.read.xml import parse_xml
 
 CellRange = tuple[tuple[int, int], tuple[int, int]]  # the (row, column) of the first and the last cell
@@ -26,6 +27,8 @@ def read_workbook(source: Source, document: Document) -> None:
     if document.mime != XLS:
         with ZipPackage(source) as package:  # Opening the package also rejects a ZIP bomb.
             document.metadata |= package.read_metadata()
+            if document.mime == XLSX:
+                check_xlsx_cells(package, source)
             ods_ranges = _read_ods_merged_ranges(package.read("content.xml")) if document.mime == ODS else None
     blocks: list[Block] = []
     try:

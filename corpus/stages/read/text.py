@@ -8,14 +8,15 @@ from statistics import quantiles
 from corpus.errors import DocumentError
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
+from corpus.stages.read.character_count import check_text_length
 from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.formats import TEXT
 from corpus.stages.read.source import Source
-from corpus.util.timing import StageTimer
 from corpus.words.dehyphenate import DocumentVocabulary, join_plain_lines
 
 MAX_WRAP_WIDTH = 135  # characters; hard-wrapped text is never wider
 SHORT_LINE_SHARE = 0.6  # share of the text's width; a shorter line may be the last of its paragraph
+_MARKUP = "-*•+=~\u2010"  # Bullets, underlines and hyphens at the end of a line may be dropped.
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,}|~{3,})\s*")
 _LIST_MARKER = re.compile(r"\s*(?:([-*•+])|\d{1,2}[.)]|\(?[a-z]\))\s+(?=\S)")
@@ -23,7 +24,7 @@ _SENTENCE_END = re.compile(r"[.!?:…][\"'”’»)]*\s*$")
 
 
 def read_text(source: Source, document: Document) -> None:
-    document.blocks = text_to_blocks(source.format.text, source.timer)
+    document.blocks = text_to_blocks(source.format.text, source)
 
 
 def read_record(source: Source, document: Document) -> None:
@@ -33,16 +34,18 @@ def read_record(source: Source, document: Document) -> None:
         text, document.metadata = record["text"], record["metadata"]
     except (ValueError, TypeError, RecursionError):
         raise DocumentError("corrupt", "is a line that is not a JSON object.") from None
-    document.mime, document.blocks = TEXT, text_to_blocks(text, source.timer)
+    document.mime, document.blocks = TEXT, text_to_blocks(text, source)
 
 
-def text_to_blocks(text: str, timer: StageTimer) -> list[Block]:
+def text_to_blocks(text: str, source: Source) -> list[Block]:
+    if len(text) > (limit := source.config.limits.characters):
+        check_text_length([text], limit, _MARKUP)
     lines = text.replace("\u2029", "\n\n").splitlines()
     lengths = [len(line) for line in lines if line.strip()]
     width = quantiles(lengths, n=10, method="inclusive")[-1] if len(lengths) > 1 else 0
     chunks = [chunk.split("\n") for chunk in _PARAGRAPH_BREAK.split("\n".join(lines))]
     parts = [part for chunk in chunks for part in _split_chunk(chunk, width, is_only_chunk=len(chunks) == 1)]
-    vocabulary = DocumentVocabulary([lines for _, lines in parts], timer)
+    vocabulary = DocumentVocabulary([lines for _, lines in parts], source.timer)
     for block, lines in parts:
         block.text = join_plain_lines(lines, vocabulary)
     return finalise_blocks([block for block, _ in parts if block.text])

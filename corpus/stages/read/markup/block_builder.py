@@ -1,7 +1,7 @@
 """Walks a tree of elements and collects its text into blocks, according to the role of each element."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from lxml import etree
 from corpus.model.cells import CellColumns, cell_columns
 from corpus.model.document import Block, Kind
 from corpus.model.text import normalise
+from corpus.stages.read.character_count import check_text_length
 from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.markup.roles import ElementRole, RoleMapper, format_numeral
 from corpus.stages.read.source import Source
@@ -24,7 +25,8 @@ _TO_SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹�
 _NUMERIC_SUPERSCRIPT = re.compile(r"[\d,+−–()\- ]*\d[\d,)]*")
 # text that can take an exponent, as in m² or 10³
 _EXPONENT_BASE = re.compile(r"(?:^|[^\w])(?:10|[a-zµ]{1,2}|\d+[a-z]{1,2})$")
-_BULLET = re.compile(r"[•·▪◦●■‣⁃\uf0a7\uf0b7]\s*")
+_BULLETS = "•·▪◦●■‣⁃\uf0a7\uf0b7"
+_BULLET = re.compile(rf"[{_BULLETS}]\s*")
 _NUMERAL_STYLE = re.compile("[1aAiI]")
 
 
@@ -65,6 +67,25 @@ class BlockBuilder:
 
     def finish(self, title: str | None = None) -> list[Block]:
         return finalise_blocks(self._blocks, self._bold_blocks, title)
+
+    def check_length(self, root: Element, mapper: RoleMapper, max_length: int) -> None:
+        """Raise DocumentError if a tree surely has too much text. It has at most `max_length` characters."""
+        if max_length > (limit := self._source.config.limits.characters):
+            check_text_length(self._iter_visible_text(root, mapper), limit, _BULLETS)
+
+    def _iter_visible_text(self, root: Element, mapper: RoleMapper) -> Iterator[str]:
+        walker, parts = etree.iterwalk(root, events=("start",)), []
+        for _, element in self._source.timer.with_heartbeats(walker):
+            if (role := mapper(element)) and role.action in ("skip", "text"):
+                walker.skip_subtree()
+            else:
+                parts.append(element.text or "")
+            if element is not root:
+                parts.append(element.tail or "")
+            if len(parts) >= BLOCKS_PER_HEARTBEAT:
+                yield "\n".join(parts)
+                parts = []
+        yield "\n".join(parts)
 
     def read(
         self, root: Element, mapper: RoleMapper, kind: Kind = "paragraph", text_tags: Collection[str] = ()

@@ -53,7 +53,9 @@ def add_html(text: str, builder: BlockBuilder, has_boilerplate: bool = True) -> 
     """Add the blocks of an HTML text to `builder`, and return the page's metadata."""
     if (root := parse_html(text)) is None:
         return {}
-    builder.read(root, HtmlRoleMapper(root if has_boilerplate else None))
+    mapper = HtmlRoleMapper(root if has_boilerplate else None)
+    builder.check_length(root, mapper, len(text))
+    builder.read(root, mapper)
     meta_tags = (
         (meta.get("name") or meta.get("property") or "", meta.get("content", "")) for meta in root.iterfind("head/meta")
     )

@@ -102,6 +102,9 @@ class BodyRows:
 
     def _find_parents(self, label_cells: Integers, label_offsets: Integers) -> Integers:
         grid, first = self._grid, self._grid.header_rows
+        parents = np.full(grid.height, NO_PARENT)
+        if not any(self.labels):
+            return parents
         has_cells = np.diff(label_offsets) > 0
         indents = np.zeros(grid.height)
         indents[has_cells] = grid.find_indents(label_cells[label_offsets[:-1][has_cells]])
@@ -113,7 +116,6 @@ class BodyRows:
             self.has_values[first:].tolist(),
             map(self._are_totals.__getitem__, label_ids),
         )
-        parents = np.full(grid.height, NO_PARENT)
         parents[first:] = find_parents(list(outline))
         parents[parents != NO_PARENT] += first
         return parents
