@@ -42,7 +42,7 @@ from corpus.stages.base import Context
 from corpus.stages.read.source import Source
 from corpus.store.custom_columns import schema_for_stages
 from corpus.store.parts import write_part
-from corpus.store.rows import deserialise_rows, to_rows
+from corpus.store.rows import deserialise_rows, serialise_rows, to_rows
 from corpus.store.statistics import RowSummary
 from corpus.store.writer import new_staged_file
 from corpus.util.location import Location
@@ -231,7 +231,7 @@ class DocumentProcessor:
         self, finished: Sequence[tuple[RowTask, Document]], subtasks: Sequence[Subtask], timer: StageTimer
     ) -> BatchResult:
         with timer.stage("write"):
-            rows = self._to_rows([document for _, document in finished]).serialize() if finished else None
+            rows = serialise_rows(self._to_rows([document for _, document in finished])) if finished else None
         seconds = dict(timer.seconds)
         total = sum(task.seconds for task, _ in finished) + sum(task.seconds for task in subtasks) or 1.0
         reports = [

@@ -13,6 +13,7 @@ from corpus.model.cells import NO_PAGE, OPTIONAL_TYPES, CellColumns, cell_column
 from corpus.model.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem
 from corpus.store.schema import SCHEMA, custom_columns
 
+MIN_COMPRESSED_BYTES = 32_000_000  # Copies of a smaller message add little to the memory of a worker.
 # What a document has before annotation. The later stages compute their columns again from these.
 STRUCTURE_COLUMNS = [
     "source", "size", "modified", "sha256", "mime", "pages", "language", "status", "error", "warnings", "metadata",
@@ -40,8 +41,19 @@ def to_rows(documents: Sequence[Document], fingerprints: Sequence[str], schema: 
     return pa.RecordBatch.from_pydict(columns, schema)
 
 
+def serialise_rows(rows: pa.RecordBatch) -> pa.Buffer:
+    """Large rows are compressed, because a message is copied several times on its way to another process."""
+    if rows.get_total_buffer_size() < MIN_COMPRESSED_BYTES:
+        return rows.serialize()
+    stream, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(stream, rows.schema, options=options) as writer:
+        writer.write_batch(rows)
+    _, message = pa.ipc.MessageReader.open_stream(stream.getvalue())
+    return message.serialize()
+
+
 def deserialise_rows(message: pa.Buffer | bytes, schema: pa.Schema = SCHEMA) -> pa.RecordBatch:
-    """Undo `RecordBatch.serialize`. Within one run, rows are sent and staged that way, without their schema."""
+    """Undo `serialise_rows`. Within one run, rows are sent and staged that way, without their schema."""
     return pa.ipc.read_record_batch(pa.py_buffer(message), schema)
 
 
