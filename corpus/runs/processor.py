@@ -45,11 +45,13 @@ from corpus.store.parts import write_part
 from corpus.store.rows import deserialise_rows, serialise_rows, to_rows
 from corpus.store.statistics import RowSummary
 from corpus.store.writer import new_staged_file
+from corpus.util.arrays import release_free_memory
 from corpus.util.location import Location
 from corpus.util.log import shorten_paths
 from corpus.util.startup import skip_pandas
 from corpus.util.timing import StageTimer
 
+LARGE_RESULT_BYTES = 8_000_000  # After such a result, the process that writes it needs the memory of this one.
 _HINTS = {
     "memory": " Raise limits.memory_mb and rerun with --retry-failed.",
     "timeout": " Raise limits.stall_seconds and rerun with --retry-failed.",
@@ -93,9 +95,12 @@ class DocumentProcessor:
 
     def process(self, tasks: Sequence[RunTask], heartbeat: Heartbeat) -> Done:
         try:
-            return self._process(tasks, StageTimer(heartbeat))
+            done = self._process(tasks, StageTimer(heartbeat))
         except RunError as error:  # A model that does not load is not the document's fault.
             raise AbortError(str(error)) from error
+        if len(done.result.rows or b"") > LARGE_RESULT_BYTES:
+            release_free_memory()
+        return done
 
     def handle_failure(self, task: RunTask, failure: Failure) -> Done:
         message = failure.message + _HINTS.get(failure.kind, "")

@@ -12,6 +12,7 @@ import pyarrow as pa
 from corpus.model.cells import NO_PAGE, OPTIONAL_TYPES, CellColumns, cell_columns
 from corpus.model.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem
 from corpus.store.schema import SCHEMA, custom_columns
+from corpus.util.arrays import release_free_memory
 
 MIN_COMPRESSED_BYTES = 32_000_000  # Copies of a smaller message add little to the memory of a worker.
 # What a document has before annotation. The later stages compute their columns again from these.
@@ -45,7 +46,8 @@ def serialise_rows(rows: pa.RecordBatch) -> pa.Buffer:
     """Large rows are compressed, because a message is copied several times on its way to another process."""
     if rows.get_total_buffer_size() < MIN_COMPRESSED_BYTES:
         return rows.serialize()
-    stream, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    release_free_memory()
+    stream, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
     with pa.ipc.new_stream(stream, rows.schema, options=options) as writer:
         writer.write_batch(rows)
     _, message = pa.ipc.MessageReader.open_stream(stream.getvalue())

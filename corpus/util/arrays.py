@@ -82,3 +82,9 @@ def with_text_bytes(texts: pa.Array, data: bytes | NDArray[np.uint8]) -> pa.Arra
     """Return texts of the same lengths that hold other bytes. `texts` must have no nulls."""
     offsets = text_offsets(texts)
     return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets - offsets[0]), pa.py_buffer(data))
+
+
+def release_free_memory() -> None:
+    """Give back to the system what the allocators of Arrow and of the C library (which NumPy uses) keep for reuse."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from corpus.config import Limits
 from corpus.errors import DocumentError
 from corpus.model.document import Document
 from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.formats import HEAD_BYTES
 from corpus.stages.read.grid import grid_to_blocks
 from corpus.stages.read.source import Source
+from corpus.stages.read.text_count import CHUNK_LENGTH, check_field_count, check_text_length
 
 _DECLARED_DELIMITER = re.compile(r"sep=(.)\r?\n")  # Excel's way to declare the delimiter
 COMMA_PENALTY = 0.05  # share of rows; decimal commas also give rows of equal width, so a comma has to score higher
@@ -62,13 +64,40 @@ def _looks_like_table(rows: list[list[str]], delimiter: str) -> bool:
 
 def parse_delimited_rows(text: str) -> Iterator[list[str]]:
     """Return an iterator over the rows of CSV or TSV text. Iterating may raise csv.Error."""
-    delimiter = detect_delimiter(text[:HEAD_BYTES], has_table_extension=True) or ","
+    delimiter, body = _split_delimiter(text)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    stream = io.StringIO(_DECLARED_DELIMITER.sub("", text[:8]) + text[8:], newline="")
-    return csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(_iter_lines(body), delimiter=delimiter, skipinitialspace=True)
+
+
+def _split_delimiter(text: str) -> tuple[str, str]:
+    """Return the delimiter, and the text without the line that declares it."""
+    declared = _DECLARED_DELIMITER.match(text)
+    body = text[declared.end() :] if declared else text
+    return detect_delimiter(text[:HEAD_BYTES], has_table_extension=True) or ",", body
+
+
+def _iter_lines(text: str) -> Iterator[str]:
+    """StringIO takes four bytes for each character, so it gets only a part of the text at a time."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + CHUNK_LENGTH) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="")
+        start = end
+
+
+def _check_limits(text: str, limits: Limits) -> None:
+    if len(text) <= min(limits.characters, 2 * limits.cells):  # A cell takes a character and a delimiter.
+        return
+    delimiter, body = _split_delimiter(text)
+    if not delimiter.isascii() or delimiter in ' "':  # The quick counts assume an ordinary delimiter.
+        return
+    if len(body) > limits.characters:
+        check_text_length([body], limits.characters, f'"{delimiter}')
+    check_field_count(body, delimiter, limits.cells)
 
 
 def read_delimited(source: Source, document: Document) -> None:
+    _check_limits(source.format.text, source.config.limits)
     try:
         document.blocks = finalise_blocks(grid_to_blocks(parse_delimited_rows(source.format.text), source))
     except csv.Error as error:

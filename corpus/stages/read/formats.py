@@ -75,8 +75,11 @@ def detect_format(data: bytes, name: str) -> FileFormat:
     detected = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
     if not detected["encoding"]:
         return FileFormat(detected["mime_type"] or "application/octet-stream")
-    text = data.decode(detected["encoding"], "replace").removeprefix("\ufeff")
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # ASCII is reported as Windows-1252, whose decoder is many times slower.
+    is_ascii = detected["encoding"].lower() in ("windows-1252", "cp1252") and data.isascii()
+    text = data.decode("ascii" if is_ascii else detected["encoding"], "replace").removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return FileFormat(detect_text_format(text[:HEAD_BYTES], name), text, detected["encoding"].lower())
 
 

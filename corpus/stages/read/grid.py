@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from corpus.model.cells import CellColumns
 from corpus.model.document import Block, ValueKind
 from corpus.model.text import normalise
-from corpus.stages.read.character_count import check_character_count
 from corpus.stages.read.source import Source
 from corpus.stages.read.tables import build_table, check_cell_count, mark_header
+from corpus.stages.read.text_count import check_character_count
 from corpus.util.arrays import Integers, Mask, find_run_starts, iter_values, to_mask
 
 MergedCells = Mapping[tuple[int, int], tuple[int, int]]  # (row, column) -> (row span, column span)

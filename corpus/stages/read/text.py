@@ -8,10 +8,10 @@ from statistics import quantiles
 from corpus.errors import DocumentError
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
-from corpus.stages.read.character_count import check_text_length
 from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.formats import TEXT
 from corpus.stages.read.source import Source
+from corpus.stages.read.text_count import check_text_length
 from corpus.words.dehyphenate import DocumentVocabulary, join_plain_lines
 
 MAX_WRAP_WIDTH = 135  # characters; hard-wrapped text is never wider

@@ -10,11 +10,11 @@ from lxml import etree
 from corpus.model.cells import CellColumns, cell_columns
 from corpus.model.document import Block, Kind
 from corpus.model.text import normalise
-from corpus.stages.read.character_count import check_text_length
 from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.markup.roles import ElementRole, RoleMapper, format_numeral
 from corpus.stages.read.source import Source
 from corpus.stages.read.tables import TableEntry, build_table, mark_header, place_entries
+from corpus.stages.read.text_count import check_text_length
 from corpus.stages.read.xml import Element
 
 # A cell that exceeds one of these limits holds page content, so its table is only there for layout.
