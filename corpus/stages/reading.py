@@ -39,14 +39,17 @@ class ReadDocument(Step):
         If more than `max_ocr_pages` need OCR, a request for them is returned instead. The caller has them recognised
         elsewhere, and calls again with a new document and the `scans`.
         """
-        with source.timer.stage("read"):
-            document.sha256 = hashlib.sha256(source.data).hexdigest()
-            pages = read(source, document)
-        if pages is None:  # The format has no printed pages, so the reader has made the blocks itself.
-            return None
-        self._load_kernels(source.timer)
-        with source.timer.stage("layout"):
-            return self._lay_out(document, source, source.timer.timed("read", pages), scans, max_ocr_pages)
+        try:
+            with source.timer.stage("read"):
+                document.sha256 = hashlib.sha256(source.data).hexdigest()
+                pages = read(source, document)
+            if pages is None:  # The format has no printed pages, so the reader has made the blocks itself.
+                return None
+            self._load_kernels(source.timer)
+            with source.timer.stage("layout"):
+                return self._lay_out(document, source, source.timer.timed("read", pages), scans, max_ocr_pages)
+        finally:
+            document.warnings += source.omissions.take_warnings()
 
     def recognise(self, source: Source, request: OcrRequest) -> list[Scan]:
         assert self.resources.ocr_data, "OCR is requested only when there is data for it"

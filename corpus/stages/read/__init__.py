@@ -13,6 +13,8 @@ delimited    CSV and TSV
 grid         splits a sheet of values into titles and tables
 tables       builds a table block from rows of cells
 finalise     assigns the title, sections and captions after a reader has made the blocks
+omissions    collects what a reader leaves out, for the row's warnings
+symbol_fonts converts text in fonts such as Symbol to Unicode
 package      ZIP files of XML parts
 xml          safe parsing of XML and HTML
 *_count      quick counts that refuse a file past a limit before it is read

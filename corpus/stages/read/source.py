@@ -5,6 +5,7 @@ from functools import cached_property
 
 from corpus.config import Config
 from corpus.stages.read.formats import RECORD, FileFormat, detect_format
+from corpus.stages.read.omissions import Omissions
 from corpus.util.timing import StageTimer
 
 
@@ -16,6 +17,7 @@ class Source:
     timer: StageTimer
     password: str | None = field(default=None, repr=False)
     is_record: bool = False  # It is one record of a JSONL or Parquet file: a JSON object with a text and its metadata.
+    omissions: Omissions = field(default_factory=Omissions, repr=False)
 
     @cached_property
     def format(self) -> FileFormat:

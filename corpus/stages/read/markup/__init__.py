@@ -2,6 +2,7 @@
 
 roles           the roles that an element can have
 block_builder   walks a tree and collects its text into blocks
+equations       writes MathML and Office Math as one line
 html            HTML
 markdown, rtf   Markdown and RTF, which are first converted to HTML
 epub            EPUB

@@ -12,6 +12,7 @@ from corpus.model.document import Block, Kind
 from corpus.model.text import normalise
 from corpus.stages.read.finalise import finalise_blocks
 from corpus.stages.read.markup.roles import ElementRole, RoleMapper, format_numeral
+from corpus.stages.read.omissions import quote
 from corpus.stages.read.source import Source
 from corpus.stages.read.tables import TableEntry, build_table, mark_header, place_entries
 from corpus.stages.read.text_count import check_text_length
@@ -21,7 +22,9 @@ from corpus.stages.read.xml import Element
 MAX_CELL_BLOCKS = 12
 MAX_CELL_LENGTH = 2500  # characters
 BLOCKS_PER_HEARTBEAT = 2000
+CONTEXT_PARTS, CONTEXT_LENGTH = 8, 30  # A warning quotes this much of the text before an omission: runs; characters.
 _TO_SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_TO_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NUMERIC_SUPERSCRIPT = re.compile(r"[\d,+−–()\- ]*\d[\d,)]*")
 # text that can take an exponent, as in m² or 10³
 _EXPONENT_BASE = re.compile(r"(?:^|[^\w])(?:10|[a-zµ]{1,2}|\d+[a-z]{1,2})$")
@@ -76,7 +79,7 @@ class BlockBuilder:
     def _iter_visible_text(self, root: Element, mapper: RoleMapper) -> Iterator[str]:
         walker, parts = etree.iterwalk(root, events=("start",)), []
         for _, element in self._source.timer.with_heartbeats(walker):
-            if (role := mapper(element)) and role.action in ("skip", "text"):
+            if (role := mapper(element)) and role.action in ("skip", "text", "omit"):
                 walker.skip_subtree()
             else:
                 parts.append(element.text or "")
@@ -104,10 +107,10 @@ class BlockBuilder:
                 role, text = mapper(element), element.text
                 if role is None:
                     open_elements.append(None)
-                elif role.action in ("skip", "text"):
+                elif role.action in ("skip", "text", "omit"):
                     walker.skip_subtree()
                     open_elements.append(None)
-                    self._parts.append(role.label)
+                    self._parts.append(self._omit(element, role, text_tags) if role.action == "omit" else role.label)
                     continue
                 else:
                     open_elements.append((role, self._style, self._open(role)))
@@ -124,13 +127,22 @@ class BlockBuilder:
                 if not (self._has_non_bold_text or self._style.is_bold or text.isspace()):
                     self._has_non_bold_text = True
 
+    def _omit(self, element: Element, role: ElementRole, text_tags: Collection[str]) -> str:
+        """Record an omission, and return what takes its place, so that the words around it do not fuse."""
+        text = "".join(element.itertext(*text_tags, with_tail=not text_tags))
+        if role.label or text.strip():
+            before = normalise("".join(self._parts[-CONTEXT_PARTS:])) or (self._blocks[-1].text if self._blocks else "")
+            place = f"after {quote(before[-CONTEXT_LENGTH:])}" if before else "at the start"
+            self._source.omissions.add(role.omission, f"{role.label or quote(text)} {place}", self.page)
+        return " " if role.label or any(map(str.isspace, text)) else ""
+
     def _open(self, role: ElementRole) -> object:
         """Handle the start of an element, and return the state that `_close` needs."""
         action, style = role.action, self._style
         if action == "bold":
             self._style = style._replace(is_bold=True)
             return None
-        if action == "superscript":
+        if action in ("superscript", "subscript"):
             return self._parts, len(self._parts)
         if action == "note":
             self._parts.append(_format_superscript(role.label, ""))
@@ -184,10 +196,11 @@ class BlockBuilder:
         return None
 
     def _close(self, role: ElementRole, style: _TextStyle, saved: Any) -> None:
-        if role.action == "superscript":
+        if role.action in ("superscript", "subscript"):
             parts, first = saved
             if parts is self._parts:
-                parts[first:] = [_format_superscript("".join(parts[first:]), "".join(parts[max(first - 3, 0) : first]))]
+                format_script = _format_superscript if role.action == "superscript" else _format_subscript
+                parts[first:] = [format_script("".join(parts[first:]), "".join(parts[max(first - 3, 0) : first]))]
         elif role.action != "bold":
             self._flush()
             if role.action == "note":
@@ -293,6 +306,11 @@ def _format_superscript(text: str, before: str) -> str:
     if _NUMERIC_SUPERSCRIPT.fullmatch(mark[:40]):
         return ("" if _EXPONENT_BASE.search(before[-8:]) and len(mark) <= 3 else " ") + text.translate(_TO_SUPERSCRIPT)
     return f" {text}" if mark[:1] in ("[", "(", "*", "†") else text
+
+
+def _format_subscript(text: str, before: str) -> str:
+    """Write a subscript as ordinary text, as in CO2, unless its digits would lengthen a number."""
+    return text.translate(_TO_SUBSCRIPT) if before[-1:].isdigit() else text
 
 
 def _normalise_code(raw: str) -> str:

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from corpus.model.document import Kind
+from corpus.stages.read.omissions import OmissionKind
 from corpus.stages.read.xml import Element
 
 Action = Literal[
     "skip",  # Ignore the element and everything in it.
     "text",  # Write `label` instead of the element's content.
-    "superscript", "bold",
+    "omit",  # Leave the content out, with a warning of the kind `omission`. `label` describes it, or else it is quoted.
+    "superscript", "subscript", "bold",
     "block",  # Start a block with `label`. Its kind is `kind`, or else that of the enclosing block.
     "section",  # Headings inside the element are one level deeper.
     "list",  # If `label` is a pattern such as "1." or "(a)", the items are numbered that way, starting at `level`.
@@ -30,18 +32,16 @@ class ElementRole(NamedTuple):
     is_header: bool = False  # applies to a row or a cell
     is_bold: bool = False  # applies to a block
     content: Element | None = None  # the body of a note that is stored elsewhere in the file
+    omission: OmissionKind = "unread_content"
 
 
 # A mapper returns None for an inline element whose text simply continues the current block.
 RoleMapper = Callable[[Element], ElementRole | None]
 
 SKIP, SPACE, BREAK = ElementRole("skip"), ElementRole("text", label=" "), ElementRole("text", label="\n")
-SUPERSCRIPT, BOLD, BLOCK, SECTION = (
-    ElementRole("superscript"),
-    ElementRole("bold"),
-    ElementRole("block"),
-    ElementRole("section"),
-)
+SUPERSCRIPT, SUBSCRIPT, BOLD = ElementRole("superscript"), ElementRole("subscript"), ElementRole("bold")
+STRUCK, HIDDEN = ElementRole("omit", omission="struck_text"), ElementRole("omit", omission="hidden_content")
+BLOCK, SECTION = ElementRole("block"), ElementRole("section")
 ITEM, TABLE, ROW, FURNITURE = ElementRole("item"), ElementRole("table"), ElementRole("row"), ElementRole("furniture")
 _ROMAN_VALUES = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9}
 _ROMAN_VALUES |= {"v": 5, "iv": 4, "i": 1}
@@ -49,6 +49,15 @@ _ROMAN_VALUES |= {"v": 5, "iv": 4, "i": 1}
 
 def block_role(kind: Kind, level: int | None = None) -> ElementRole:
     return ElementRole("block", kind, level)
+
+
+def text_role(text: str) -> ElementRole:
+    return ElementRole("text", label=text)
+
+
+def unread_role(description: str) -> ElementRole:
+    """Return the role of an element that is displayed but cannot be read, such as "an embedded object"."""
+    return ElementRole("omit", label=description)
 
 
 def assign_role(role: ElementRole, tags: str) -> dict[str, ElementRole]:

@@ -1,0 +1,10 @@
+"""Renders HTML with Chromium."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+SUFFIXES: tuple[str, ...] = ()
+
+
+def render(files: Sequence[Path], scratch: Path) -> Iterator[tuple[Path, str]]:
+    yield from ()
