@@ -76,6 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", type=Path, nargs="+", help="Files, or folders to search recursively.")
     parser.add_argument("--worst", type=int, default=0, help="List this many of the files that differ most.")
+    parser.add_argument("--all", action="store_true", help="Also compare the files that have a warning.")
     parser.add_argument("--cache", type=Path, help="A folder that keeps the renderings between runs.")
     arguments = parser.parse_args()
     suffixes = {suffix for renderer in RENDERERS for suffix in renderer.SUFFIXES}
@@ -86,9 +87,8 @@ def main() -> None:
         cache.mkdir(parents=True, exist_ok=True)
         rendered = render_all(sorted(file for file in found if file.suffix.lower() in suffixes), cache)
         for file, text, has_warned in read_all(list(rendered), Path(scratch) / "out"):
-            if has_warned:
-                warned[file.suffix.lower()] += 1
-            elif file in rendered:  # Attachments have rows too.
+            warned[file.suffix.lower()] += has_warned
+            if file in rendered and (arguments.all or not has_warned):  # Attachments have rows too.
                 differences[file] = compare_texts(text, rendered[file])
     print_worst(differences, arguments.worst)
     print_table(differences, warned)

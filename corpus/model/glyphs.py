@@ -41,8 +41,24 @@ POINT = np.dtype([("x", "f4"), ("y", "f4"), ("colour", "u4"), ("paint", "u1"), (
 
 
 def glyphs_to_text(glyphs: StructArray) -> str:
-    """Return the text of the glyphs in drawing order, which is good enough to detect its language."""
-    return "".join(" " + chr(code) if space else chr(code) for code, space in glyphs[["code", "space"]].tolist())
+    """Return the text of the glyphs in drawing order, without any layout analysis."""
+    starts_word = glyphs["space"] > 0
+    starts_word[1:] |= np.hypot(np.diff(glyphs["x"]), np.diff(glyphs["y"])) > 2 * glyphs["size"][1:]
+    codes = glyphs["code"].tolist()
+    return "".join(
+        " " + chr(code) if space else chr(code) for code, space in zip(codes, starts_word.tolist(), strict=True)
+    )
+
+
+def drop_glyphs(glyphs: StructArray, is_dropped: StructArray) -> StructArray:
+    """Return the other glyphs. A space before a dropped glyph moves to the next one, so that no two words fuse."""
+    if not is_dropped.any():
+        return glyphs
+    kept = np.flatnonzero(~is_dropped)
+    remaining = glyphs[kept]
+    if len(kept):
+        remaining["space"] = np.maximum.reduceat(glyphs["space"][: kept[-1] + 1], np.append(0, kept[:-1] + 1))
+    return remaining
 
 
 class Bookmark(NamedTuple):
@@ -61,3 +77,5 @@ class Page(NamedTuple):
     problem: str | None = None  # the kind of warning that explains why some or all of the text is missing
     is_scanned: bool = False  # The text comes from a scanner's OCR.
     needs_ocr: bool = False
+    hidden_count: int = 0  # glyphs that were left out because the page does not show them
+    attachment_count: int = 0  # files that are attached to this page

@@ -7,6 +7,7 @@ worker stages its members in the output, and all workers take them from there.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import IO
 
 from actors.protocol import Split
@@ -27,6 +28,7 @@ from corpus.util.wording import count
 CONTAINER = "container"  # the `error.kind` of a container's own row
 STAGED_BYTES = 16_000_000  # of members, in one file
 MAX_SECONDS_PER_BYTE = 1e-6  # the slowest case is bzip2
+ATTACHMENT_READERS = {formats.MAIL: "mail:iter_attachments", formats.PDF: "pdf.attachments:iter_attachments"}
 
 
 class Unpacker:
@@ -68,10 +70,9 @@ class Unpacker:
         return Split(tasks, ContainerRowTask(self._item, mime, self._damage or problem))
 
     def split_attachments(self, source: Source, document: Document) -> Split | None:
-        if not source.data or source.format.mime != formats.MAIL:
+        if not source.data or source.format.mime not in ATTACHMENT_READERS:
             return None
-        from corpus.stages.read.mail import iter_attachments
-
+        iter_attachments = resolve_name(f"corpus.stages.read.{ATTACHMENT_READERS[source.format.mime]}")
         if isinstance(self._item.within, Standalone):
             message = "The attachment {} was not read. Submit it separately, or use `corpus run`."
             document.warnings += [Problem("attachment", message.format(name)) for name, _ in iter_attachments(source)]

@@ -23,7 +23,7 @@ class DocumentTask:
 
     input: Input
     seconds: float
-    attachments_done: bool = False  # It is a mail, and its attachments already have their rows.
+    attachments_done: bool = False  # It is a mail or a PDF, and its attachments already have their rows.
 
 
 @dataclass(frozen=True, slots=True)

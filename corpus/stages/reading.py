@@ -64,16 +64,17 @@ class ReadDocument(Step):
         max_ocr_pages: float,
     ) -> OcrRequest | None:
         # This imports Numba, which the other formats do not need.
-        from corpus.stages.layout.analysis import analyse_pages, find_blocks, page_blocks
+        from corpus.stages.layout.analysis import LayoutAnalysis
 
-        settings, sorter = self.config.layout, PageSorter(source, document, self.resources.ocr_data)
-        layouts = analyse_pages(sorter.text_pages(pages), settings)
+        sorter = PageSorter(source, document, self.resources.ocr_data)
+        analysis = LayoutAnalysis(self.config.layout, source.timer, document.warnings)
+        analysis.add_pages(sorter.text_pages(pages))
         if scans is None and (request := sorter.ocr_request()):
             if len(request.pages) > max_ocr_pages:
                 return request
             scans = {scan.number: scan for scan in self.recognise(source, request)}
-        layouts += analyse_pages(sorter.scanned_pages(scans or {}), settings)
-        document.blocks = find_blocks(layouts, settings, source.timer) if settings.enabled else page_blocks(layouts)
+        analysis.add_pages(sorter.scanned_pages(scans or {}))
+        document.blocks = analysis.find_blocks()
         sorter.mark_blocks(document.blocks)
         return None
 

@@ -14,7 +14,7 @@ _CONTAINER_CUE = "|".join(map(re.escape, multilingual("values", "before_containe
 # This matches an entry of a table of contents or a bibliography, in which bare numbers are pages and volumes.
 _ENTRY = re.compile(r"\.{5}|(?:\. ){5}|\d{4}[;,] ?\d+[:(]|\bdoi[:.]|\b(?:" + _CONTAINER_CUE + r"): |\d\(\d+\)[,:]")
 _DOT_LEADER = [".", ".", "."]
-_CONNECTORS = DASHES | {"/", ":", ".", "_", "\\", "=", "@", "&", "?", "#", "+", "%"}
+_CONNECTORS = DASHES | {"/", ":", ".", "_", "\\", "=", "@", "&", "?", "#", "+", "%", "^"}
 _LIST_SEPARATORS = DASHES | {",", ";"}
 
 
@@ -24,6 +24,8 @@ def has_attached_prefix(context: ParseContext, start: int) -> bool:
     if not tokens.is_attached(start):
         return False
     before = tokens.words[start - 1]
+    if before in ("^", "√"):
+        return True
     if before.isalnum():
         return not (before == "x" and tokens.is_numeric(start - 2))  # In "3x4 m", the x means times.
     if before == "(" and tokens.words[start - 3] == "+":  # as in +41 (0)41

@@ -13,6 +13,9 @@ MAX_NUMBER_LENGTH = 26  # characters; Decimal is exact up to 28 digits.
 MAX_NUMERALS = 40  # number words in one number; 999,999,999,999,999 has 24.
 DOZEN = 12  # This is the smallest scale word. Unlike with larger ones, no smaller number can be added after it.
 HALF = Decimal("0.5")
+_TIMES_SIGNS = ("×", "x", "·", "⋅", "∙", "*")
+_EXPONENT = re.compile(r"[⁻⁺]?[⁰¹²³⁴-⁹]{1,2}|\^[-−+]?\d{1,2}|\^\([-−+]?\d{1,2}\)", re.ASCII)
+_EXPONENT_TO_ASCII = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^()")
 _NUMBER_FORMAT = re.compile(r"([1-9]\d{0,2}([.,'])(?:\d{3}\2)*\d{3}|[1-9]\d?(,)(?:\d\d,)+\d{3}|\d*)(?:([.,'])(\d+))?")
 
 
@@ -106,13 +109,28 @@ def _parse_numeric_tokens(context: ParseContext, i: int) -> ParsedNumber | None:
     if not (found := parse_digits(digits, context.conventions)):
         return None
     number = ParsedNumber(found[0], end, ambiguous=found[1])
-    if tokens.words[end] in UNICODE_FRACTIONS:
+    if power := _parse_power_of_ten(context, i):
+        number.value, number.end = power
+    elif tokens.words[end] in _TIMES_SIGNS and (power := _parse_power_of_ten(context, end + 1)):
+        number.value, number.end = number.value * power[0], power[1]
+    elif tokens.words[end] in UNICODE_FRACTIONS:
         number.value, number.end = number.value + UNICODE_FRACTIONS[tokens.words[end]], end + 1
     elif fraction := _parse_slash_fraction(context, i):
         number.value, number.end = fraction, i + 3
     elif digits.isdigit() and (fraction := _parse_slash_fraction(context, end)):
         number.value, number.end = number.value + fraction, end + 3
     return number
+
+
+def _parse_power_of_ten(context: ParseContext, i: int) -> tuple[Decimal, int] | None:
+    """Return the value and the end of a power such as 10⁻³ or 10^5."""
+    tokens = context.tokens
+    if tokens.words[i] != "10" or not tokens.is_attached(i + 1):
+        return None
+    for end in range(i + 6, i + 1, -1):
+        if all(map(tokens.is_attached, range(i + 1, end))) and _EXPONENT.fullmatch("".join(tokens.words[i + 1 : end])):
+            return Decimal(10) ** int("".join(tokens.words[i + 1 : end]).translate(_EXPONENT_TO_ASCII)), end
+    return None
 
 
 def _is_digit_group(word: str) -> bool:

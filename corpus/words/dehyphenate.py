@@ -12,7 +12,7 @@ import pycld2
 from corpus.model.document import Box, Place
 from corpus.model.text import normalise
 from corpus.util.timing import StageTimer
-from corpus.words import multilingual
+from corpus.words import load_words, multilingual
 from corpus.words.word_lists import load_word_list
 
 _HYPHENS = ("-", "\u2010", "\xad")
@@ -22,7 +22,6 @@ _make_box = partial(tuple.__new__, Box)  # Every line and cell needs a box, and 
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft")
 _WORD_WITH_UNKNOWN_GLYPH = re.compile(r"(?<![^\W\d_])[^\W\d_]*\ufffd(?:[^\W\d_]|\ufffd)*")
 _LEADING_LETTERS = re.compile(r"[^\W\d_]*")
-_CONJUNCTIONS = frozenset(multilingual("hyphenation", "conjunctions"))
 _UNSPACED_SCRIPT = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 SAMPLE_LINES = 300  # The language is detected from this many lines.
 MAX_WORD_LENGTH = 60  # characters that are examined before a line break
@@ -36,12 +35,20 @@ class DocumentVocabulary:
         self._texts = texts  # Each text is a sequence of lines.
 
     @cached_property
+    def language(self) -> str:
+        sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
+        return str(pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1])
+
+    @cached_property
     def dictionary(self) -> Container[str]:
         """The word list of the document's language. It is empty if there is no list for that language."""
-        sample = " ".join(islice((line for lines in self._texts for line in lines), SAMPLE_LINES))
-        language = pycld2.detect(normalise(sample), isPlainText=True, bestEffort=True)[2][0][1]
         with self._timer.stage("load"):
-            return load_word_list(language)
+            return load_word_list(self.language)
+
+    @cached_property
+    def conjunctions(self) -> Container[str]:
+        words = load_words("multilingual/hyphenation").get(self.language)
+        return frozenset(words["conjunctions"] if words else multilingual("hyphenation", "conjunctions"))
 
     @cached_property
     def word_counts(self) -> Counter[str]:
@@ -141,7 +148,7 @@ def _resolve_line_end(line: str, following: str, vocabulary: DocumentVocabulary)
         return line[:-1], ""
     if last in _HYPHENS and line[-2:-1].isalnum():
         head, tail = _split_word_halves(line, following)
-        if tail in _CONJUNCTIONS and not vocabulary.word_counts[(head + tail).lower()]:
+        if _is_suspended(head, tail, following, vocabulary):
             return line, " "
         if _keeps_hyphen(head, tail, vocabulary):
             return line, ""
@@ -158,6 +165,18 @@ def _split_word_halves(line: str, following: str) -> tuple[str, str]:
     head = _LEADING_LETTERS.match(line[-2:-MAX_WORD_LENGTH:-1])
     tail = _LEADING_LETTERS.match(following)
     return head[0][::-1] if head else "", tail[0] if tail else ""
+
+
+def _is_suspended(head: str, tail: str, following: str, vocabulary: DocumentVocabulary) -> bool:
+    """Return whether a hyphen stands for the end of a later word, as in "pre- and post-tax"."""
+    if not tail.islower() or following[len(tail) : len(tail) + 1] not in (" ", "/", "."):
+        return False
+    word = (head + tail).lower()
+    if len(tail) == 1:  # No typesetter moves only one letter of a word to the next line.
+        return following[1] != "." and not vocabulary.word_counts[word] and not vocabulary.compounds[head.lower(), tail]
+    if tail not in vocabulary.conjunctions or vocabulary.word_counts[word] or vocabulary.compounds[head.lower(), tail]:
+        return False
+    return not head or word not in vocabulary.dictionary
 
 
 def _keeps_hyphen(head: str, tail: str, vocabulary: DocumentVocabulary) -> bool:

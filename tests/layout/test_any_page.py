@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from corpus.errors import DocumentError
 from tests.support import raw_pdf, structure_of
 
-COORDINATES = st.sampled_from([-900, 0, 50, 50, 50.01, 120, 200, 300, 310, 599, 1e6]) | st.integers(0, 60).map(
-    lambda n: 12 * n
-)
+SPECIAL_LENGTHS = [-900, 0, 50, 50, 50.01, 120, 200, 300, 310, 599, 1e6]
+COORDINATES = st.sampled_from(SPECIAL_LENGTHS) | st.integers(0, 60).map(lambda n: 12 * n)
 TEXT_MATRICES = st.sampled_from(
     ["1 0 0 1"] * 6 + ["0 1 -1 0", "-1 0 0 -1", "1 1 -1 1", "0 0 0 0", "-1 0 0 1", "900 0 0 0.01"]
 )
@@ -35,12 +34,14 @@ SHAPES = st.builds(
     *[COORDINATES] * 4,
 )
 OPERATIONS = st.lists(TEXTS | TEXTS | SHAPES, max_size=60)
+# A filled shape that is drawn after a text would hide it.
+LATER_OPERATIONS = OPERATIONS.map(lambda operations: [shape.replace("re f", "re S") for shape in operations])
 
 LEGIBLE_WORDS = ["Ships", "unload", "quickly"]  # WORDS holds none of them.
 LEGIBLE_TEXTS = st.builds(
     "BT /F 10 Tf {} {} Td ({}) Tj ET".format,
     st.integers(20, 480),
-    st.integers(20, 780),
+    st.integers(20, 780).filter(lambda y: not any(1 < line - y < 6 for line in (*range(0, 800, 12), *SPECIAL_LENGTHS))),
     st.just(" ".join(LEGIBLE_WORDS)),
 )
 # Text that is outside the page, has no size, or is only a space cannot be read.
@@ -61,11 +62,11 @@ def error_kind(operations):
     return raised.value.kind
 
 
-@given(OPERATIONS, LEGIBLE_TEXTS, OPERATIONS)
+@given(OPERATIONS, LEGIBLE_TEXTS, LATER_OPERATIONS)
 def test_any_page_with_legible_text_returns_it_in_valid_blocks_and_invents_no_letter(before, legible, after):
     operations = [*before, legible, *after]
     document = read_page(operations)
-    assert not {warning.kind for warning in document.warnings} & {"bad_offset", "bad_grid", "bad_index"}
+    assert not {warning.kind for warning in document.warnings} & {"bad_offset", "bad_grid", "bad_index", "layout_error"}
     text = unicodedata.normalize("NFKC", "".join(block.text for block in document.blocks))
     assert [text.count(word) for word in LEGIBLE_WORDS] == [1] * len(LEGIBLE_WORDS)
     assert Counter(filter(str.isalnum, text)) <= Counter("".join(operations))

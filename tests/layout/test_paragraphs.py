@@ -80,11 +80,25 @@ def test_a_sentence_interrupted_by_furniture_and_a_footnote_is_one_paragraph():
         ("1990-", "1995", "1990-1995"),
         ("Anglo-", "Saxon", "Anglo-Saxon"),
         ("pre-", "and post-tax", "pre- and post-tax"),
+        ("thous-", "and times", "thousand times"),
+        ("two-", "to five-year", "two- to five-year"),
     ],
 )
 def test_a_line_end_hyphen_stays_only_if_it_belongs_to_the_word(end, start, joined):
     sheet = Sheet().text(50, 300, f"In the post-war years, pre- and post-tax, it was {end}", f"{start} again.")
     assert texts_of(sheet.pdf()) == [f"In the post-war years, pre- and post-tax, it was {joined} again."]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Los cuidados que recibieron los pacientes en los periodos pre-", "y postoperatorio fueron los mismos."),
+        ("Die Firma hat seit vielen Jahren eine Abteilung für den Ein-", "sowie Verkauf von gebrauchten Booten."),
+        ("Het bedrijf heeft al vele jaren een eigen afdeling voor de in-", "en verkoop van gebruikte boten."),
+    ],
+)
+def test_a_suspended_hyphen_stays_in_any_language(first, second):
+    assert texts_of(Sheet().text(50, 300, first, second).pdf()) == [f"{first} {second}"]
 
 
 @given(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import HEIGHT, Sheet, structure_of
+from tests.support import ENGLISH, HEIGHT, Sheet, structure_of
 
 FRUIT = [["Fruit", "2023", "2024"], ["Apples", "12", "15"], ["Pears", "", "9"], ["Plums", "31", "28"]]
 EDGES = (50, 200, 300, 400)
@@ -138,3 +138,43 @@ def test_cells_tile_the_grid_and_no_word_is_lost(rows, rules):
 def test_a_header_above_the_grid_belongs_to_the_table():
     sheet = draw_table(draw_table(Sheet(), FRUIT[:1], top=182), FRUIT[1:], rules="hv")
     assert [cell_texts(table) for table in read_tables(sheet)] == [FRUIT]
+
+
+def draw_turned(sheet, x, y, text):
+    sheet.canvas.saveState()
+    sheet.canvas.translate(x, HEIGHT - y)
+    sheet.canvas.rotate(90)
+    sheet.text(0, HEIGHT, text).canvas.restoreState()
+
+
+@pytest.mark.parametrize("corner", ["Fruit", ""])
+def test_turned_headers_are_in_their_cells(corner):
+    sheet = draw_table(Sheet(), [[corner], *FRUIT[1:]], rules="b")
+    for x, text in zip(EDGES[1:], ["Sold last year", "Sold this year"], strict=False):
+        draw_turned(sheet, x + 14, 215, text)
+    (table,) = read_tables(sheet)
+    assert cell_texts(table) == [[corner, "Sold last year", "Sold this year"], *FRUIT[1:]]
+    assert table.cells[1].boxes[0][1:5] == pytest.approx((206, 153, 216, 215), abs=2)
+
+
+def test_a_sideways_table_on_an_upright_page_is_a_table():
+    sheet = Sheet().text(50, 100, *[ENGLISH] * 4)
+    sheet.canvas.transform(0, 1, -1, 0, 700, 50)
+    assert list(map(cell_texts, read_tables(draw_table(sheet, FRUIT, rules="hv")))) == [FRUIT]
+
+
+def test_a_table_of_one_column_continues_on_the_next_page():
+    rows = [[name] for name in ("Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida", "Jo")]
+    sheet = draw_table(Sheet(), rows[:5], top=600, edges=(50, 200), rules="hv").page()
+    document = structure_of(draw_table(sheet, rows[5:], edges=(50, 200), rules="hv").pdf())
+    assert [cell_texts(block) for block in document.blocks] == [rows]
+    assert not document.warnings
+
+
+def test_a_page_in_another_unit_gives_the_same_table():
+    sheet = Sheet()
+    sheet.canvas.setPageSize((60, 80))
+    sheet.canvas.scale(0.1, 0.1)
+    (table,) = read_tables(draw_table(sheet, FRUIT, rules="hv"))
+    assert cell_texts(table) == FRUIT
+    assert table.cells[0].boxes[0][1:3] == pytest.approx((5.4, 20.5), abs=0.1)

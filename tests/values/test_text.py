@@ -28,6 +28,10 @@ def describe_values(text, language="en"):
     ("language", "text", "expected"),
     [
         ("en", "$1.1b", "money 1100000000 USD"),
+        ("en", "3.2 × 10⁶", "number 3200000"),
+        ("en", "4.5 x 10⁻³ kg", "quantity 0.0045 kg"),
+        ("en", "10^5 litres", "quantity 100000 l"),
+        ("es", "2,5·10^(−2) kg", "quantity 0.025 kg"),
         ("en", "$4.7million", "money 4700000 USD"),
         ("en", "6.3p", "money 0.063 GBP"),
         ("en", "€66,000,000", "money 66000000 EUR"),
@@ -84,6 +88,7 @@ def test_a_value_has_its_span_its_number_and_its_unit(language, text, expected):
         "no one can say that the twenty-first session had a second look",
         "The server is 192.168.1.2, and the account 00123.",
         "about two thirds of them",
+        "either 2^16 or √2",
         "Introduction .......... 14",
     ],
 )

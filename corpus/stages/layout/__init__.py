@@ -4,6 +4,8 @@ The first pass works on each page as it is read:
 
 bullets          adds glyphs for drawn bullets
 letters          converts glyphs to upright letters
+right_to_left    orders the letters of Hebrew and Arabic words
+overprint        merges text that is printed over itself
 phrases          groups letters into words and phrases
 drawing          finds rules, grids and graphics
 page_layout      holds the result
@@ -24,7 +26,7 @@ continuation     joins blocks that continue in another column or on another page
 blocks           builds the blocks of the document model
 
 Shared modules are bidi (right-to-left text), candidate (BlockCandidate), characters (character classes), geometry
-(box overlap) and keywords (patterns for labels such as "Table 2").
+(box overlap), isolation (errors in rules) and keywords (patterns for labels such as "Table 2").
 
 The package uses these terms from typography:
 

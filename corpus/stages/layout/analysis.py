@@ -4,54 +4,79 @@ from collections.abc import Iterable
 from itertools import chain
 
 from corpus.config import LayoutSettings
-from corpus.model.document import Block, Box
-from corpus.model.glyphs import Page
+from corpus.model.document import Block, Problem
+from corpus.model.glyphs import Page, glyphs_to_text
 from corpus.model.text import normalise
 from corpus.stages.layout.blocks import build_blocks
+from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.classification import classify_blocks, find_body_style, mark_list_items
 from corpus.stages.layout.continuation import join_continuations
 from corpus.stages.layout.furniture import mark_furniture
 from corpus.stages.layout.headings import assign_title_and_levels, mark_headings
+from corpus.stages.layout.isolation import RuleGuard
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.segmentation import segment_page
 from corpus.util.timing import StageTimer
 
 
-def analyse_pages(pages: Iterable[Page], settings: LayoutSettings) -> list[PageLayout]:
-    """Run the first pass, which looks at one page at a time."""
-    return [PageLayout(page, settings) for page in pages if page.width]
+class LayoutAnalysis:
+    """Turns the pages of one document into blocks. A page on which a rule fails becomes one paragraph."""
+
+    def __init__(self, settings: LayoutSettings, timer: StageTimer, warnings: list[Problem]) -> None:
+        self._settings, self._timer, self._guard = settings, timer, RuleGuard(warnings)
+        self._layouts: list[PageLayout] = []
+        self._candidates: dict[int, list[BlockCandidate]] = {}  # by page
+
+    def add_pages(self, pages: Iterable[Page]) -> None:
+        """Run the first pass, which looks at one page at a time."""
+        for page in filter(lambda page: page.width, pages):
+            with self._guard.page(page.number):
+                self._layouts.append(PageLayout(page, self._settings))
+                continue
+            self._candidates[page.number] = [_whole_page(glyphs_to_text(page.glyphs), page)]
+
+    def find_blocks(self) -> list[Block]:
+        """Run the second pass. If layout is disabled, each page becomes one paragraph."""
+        layouts, guard = self._layouts, self._guard
+        if not self._settings.enabled:
+            self._candidates |= {layout.number: [_unstructured(layout)] for layout in layouts}
+            return build_blocks(list(chain.from_iterable(self._in_page_order())), self._timer, guard)
+        layouts.sort(key=lambda layout: layout.number)
+        outline = {layout.number: layout.bookmarks for layout in layouts}
+        with guard.page(None):
+            mark_furniture(layouts)
+        while layouts:  # Each page is freed as soon as it is done.
+            layout = layouts.pop()
+            self._candidates[layout.number] = self._segment(layout)
+            self._timer.heartbeat()
+        candidates = list(chain.from_iterable(self._in_page_order()))
+        body = find_body_style(candidates)
+        for number, page_candidates in self._candidates.items():
+            with guard.page(number):
+                classify_blocks(page_candidates, body)
+            self._timer.heartbeat()
+        with guard.page(None):
+            mark_headings(candidates, body, outline)
+        candidates = join_continuations(candidates, not self._settings.line_gap, guard)
+        with guard.page(None):
+            assign_title_and_levels(candidates, body)
+            mark_list_items(candidates)
+        return build_blocks(candidates, self._timer, guard)
+
+    def _segment(self, layout: PageLayout) -> list[BlockCandidate]:
+        with self._guard.page(layout.number):
+            return segment_page(layout, self._settings)
+        return [_unstructured(layout)]
+
+    def _in_page_order(self) -> list[list[BlockCandidate]]:
+        return [self._candidates[number] for number in sorted(self._candidates)]
 
 
-def find_blocks(layouts: list[PageLayout], settings: LayoutSettings, timer: StageTimer) -> list[Block]:
-    """Run the second pass. It empties `layouts`, so that the memory of each page is freed early."""
-    layouts.sort(key=lambda layout: layout.number)
-    outline = {layout.number: layout.bookmarks for layout in layouts}
-    mark_furniture(layouts)
-    candidates_by_page = []
-    layouts.reverse()
-    while layouts:  # Each page is freed as soon as it is done.
-        candidates_by_page.append(segment_page(layouts.pop(), settings))
-        timer.heartbeat()
-    candidates = list(chain.from_iterable(candidates_by_page))
-    body = find_body_style(candidates)
-    for page_candidates in candidates_by_page:
-        classify_blocks(page_candidates, body)
-        timer.heartbeat()
-    mark_headings(candidates, body, outline)
-    candidates = join_continuations(candidates, adaptive=not settings.line_gap)
-    assign_title_and_levels(candidates, body)
-    mark_list_items(candidates)
-    return build_blocks(candidates, timer)
+def _unstructured(layout: PageLayout) -> BlockCandidate:
+    return _whole_page(" ".join([layout.text[a:b] for a, b in layout.phrases[["start", "end"]].tolist()]), layout)
 
 
-def page_blocks(layouts: Iterable[PageLayout]) -> list[Block]:
-    """Return one paragraph per page, with its lines from top to bottom. This is used when layout is disabled."""
-    blocks = []
-    for layout in layouts:
-        text = normalise(" ".join([layout.text[start:end] for start, end in layout.phrases[["start", "end"]].tolist()]))
-        blocks += [
-            Block(
-                "paragraph", text, layout.number, [Box(layout.number, 0, 0, layout.width, layout.height, 0, len(text))]
-            )
-        ]
-    return sorted((block for block in blocks if block.text), key=lambda block: block.page or 0)
+def _whole_page(text: str, page: Page | PageLayout) -> BlockCandidate:
+    scale = page.scale if isinstance(page, PageLayout) else 1.0
+    box = 0.0, 0.0, page.width / scale, page.height / scale
+    return BlockCandidate("paragraph", [normalise(text)], [(page.number, *box)], *box, size=10.0)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from corpus.model.document import Block, Box, Cell
+from corpus.model.text import normalise
 from corpus.stages.layout.candidate import BlockCandidate
+from corpus.stages.layout.isolation import RuleGuard
 from corpus.util.timing import StageTimer
 from corpus.words.dehyphenate import DocumentVocabulary, join_lines
 
@@ -13,7 +15,7 @@ from corpus.words.dehyphenate import DocumentVocabulary, join_lines
 _BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢➤*–—-] ?|o )(?=.)")
 
 
-def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer) -> list[Block]:
+def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer, guard: RuleGuard) -> list[Block]:
     """Build the final blocks: join their lines, give each its section, and link captions to tables and figures."""
     cell_lines = [cell.lines for candidate in candidates for cell in candidate.cells]
     vocabulary = DocumentVocabulary([candidate.lines for candidate in candidates] + cell_lines, timer)
@@ -26,9 +28,7 @@ def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer) -> lis
     blocks: list[Block] = []
     section: list[str] = []
     for candidate in kept:
-        block = (
-            _build_table_block(candidate, vocabulary) if candidate.cells else _build_text_block(candidate, vocabulary)
-        )
+        block = _build_block(candidate, vocabulary, guard)
         if candidate.kind in ("page_header", "page_footer"):
             block.zone = "furniture"
         elif candidate.kind == "heading" and candidate.level:
@@ -41,6 +41,13 @@ def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer) -> lis
         blocks.append(block)
         timer.heartbeat()
     return blocks
+
+
+def _build_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary, guard: RuleGuard) -> Block:
+    with guard.page(candidate.page):
+        return (_build_table_block if candidate.cells else _build_text_block)(candidate, vocabulary)
+    text = normalise(" ".join([*candidate.lines, *(line for cell in candidate.cells for line in cell.lines)]))
+    return Block("paragraph", text, candidate.page, [Box(*candidate.places[0], 0, len(text))])
 
 
 def _build_text_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary) -> Block:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from corpus.model.glyphs import BOLD
 from corpus.stages.layout.candidate import BlockCandidate
+from corpus.stages.layout.isolation import RuleGuard
 from corpus.stages.layout.keywords import CONTINUED, DIVISION_LABEL
 from corpus.stages.layout.tables.chunks import NUMBER
 
@@ -16,27 +17,35 @@ _OUT_OF_FLOW_KINDS = frozenset({"page_header", "page_footer", "footnote"})
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
 
 
-def join_continuations(candidates: Iterable[BlockCandidate], adaptive: bool) -> list[BlockCandidate]:
+def join_continuations(candidates: Iterable[BlockCandidate], adaptive: bool, guard: RuleGuard) -> list[BlockCandidate]:
     """Merge each candidate that continues an earlier one into that one.
 
     If `adaptive` is false, the user has set a line gap, and that alone decides between neighbours in one column.
     """
     joined: list[BlockCandidate] = []
     for candidate in candidates:
-        recent = joined[: -MAX_LOOK_BACK - 1 : -1]
-        previous_text = _find_previous_text(candidate, recent) if candidate.kind == "paragraph" else None
-        previous_table = _find_previous_table(recent) if candidate.kind == "table" else None
-        if previous_text and _continues_text(previous_text, candidate, adaptive or previous_text is not recent[0]):
-            previous_text.extend(candidate)
-        elif previous_table and _continues_table(previous_table, candidate):
-            _append_rows(previous_table, candidate)
-            candidate.caption_of = previous_table  # A caption of this part then points to the whole table.
-        elif joined and _is_same_block(joined[-1], candidate):
-            joined[-1].extend(candidate)
-            joined[-1].bottom = candidate.bottom
-        else:
-            joined.append(candidate)
+        with guard.page(candidate.page):
+            if _join_to_earlier(candidate, joined[: -MAX_LOOK_BACK - 1 : -1], adaptive):
+                continue
+        joined.append(candidate)
     return joined
+
+
+def _join_to_earlier(candidate: BlockCandidate, recent: list[BlockCandidate], adaptive: bool) -> bool:
+    """Merge the candidate into one of `recent`, which starts with the latest. Return whether it continues any."""
+    previous_text = _find_previous_text(candidate, recent) if candidate.kind == "paragraph" else None
+    previous_table = _find_previous_table(recent) if candidate.kind == "table" else None
+    if previous_text and _continues_text(previous_text, candidate, adaptive or previous_text is not recent[0]):
+        previous_text.extend(candidate)
+    elif previous_table and _continues_table(previous_table, candidate):
+        _append_rows(previous_table, candidate)
+        candidate.caption_of = previous_table  # A caption of this part then points to the whole table.
+    elif recent and _is_same_block(recent[0], candidate):
+        recent[0].extend(candidate)
+        recent[0].bottom = candidate.bottom
+    else:
+        return False
+    return True
 
 
 def _find_previous_text(candidate: BlockCandidate, recent: list[BlockCandidate]) -> BlockCandidate | None:
@@ -109,7 +118,10 @@ def _continues_table(first: BlockCandidate, second: BlockCandidate) -> bool:
     if headers[0] and headers[0] == headers[1]:
         return True
     shifts = (abs(a - first.left - b + second.left) for a, b in zip(first.borders, second.borders, strict=True))
-    return max(shifts) < BORDER_TOLERANCE * (first.right - first.left) and not _has_certain_header(second)
+    width_change = abs(first.right - first.left - second.right + second.left)  # One column has no borders.
+    return max(shifts, default=width_change) < BORDER_TOLERANCE * (
+        first.right - first.left
+    ) and not _has_certain_header(second)
 
 
 def _has_certain_header(table: BlockCandidate) -> bool:

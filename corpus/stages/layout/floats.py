@@ -11,7 +11,6 @@ from corpus.stages.layout.candidate import BlockCandidate, CellCandidate
 from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
 from corpus.stages.layout.geometry import boxes_overlap
 from corpus.stages.layout.keywords import CAPTION, SOURCE_NOTE
-from corpus.stages.layout.letters import ASCENT, DESCENT
 from corpus.stages.layout.lines import BODY, FLOAT
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.tables import extract_tables
@@ -29,16 +28,15 @@ def extract_floats(layout: PageLayout) -> list[tuple[BlockCandidate, int]]:
 
     Each float comes with its position in the drawing order, or with -1 if it has no text.
     """
-    tables = [
-        (
-            _table_to_candidate(table, layout),
-            _drawing_position(
-                layout, table.cells[-1].chunks or [chunk for cell in table.cells for chunk in cell.chunks]
-            ),
-        )
-        for table in extract_tables(layout)
-    ]
-    return tables + list(_extract_figures(layout, [table for table, _ in tables]))
+    tables = list(_extract_tables(layout))
+    sideways_tables = [table for view in layout.turned_views for table in _extract_tables(view)]
+    return tables + sideways_tables + list(_extract_figures(layout, [table for table, _ in tables]))
+
+
+def _extract_tables(layout: PageLayout) -> Iterator[tuple[BlockCandidate, int]]:
+    for table in extract_tables(layout):
+        chunks = table.cells[-1].chunks or [chunk for cell in table.cells for chunk in cell.chunks]
+        yield _table_to_candidate(table, layout), _drawing_position(layout, chunks)
 
 
 def _drawing_position(layout: PageLayout, chunks: list[Chunk]) -> int:
@@ -46,9 +44,7 @@ def _drawing_position(layout: PageLayout, chunks: list[Chunk]) -> int:
 
 
 def _chunk_place(layout: PageLayout, chunk: Chunk) -> Place:
-    return layout.to_displayed_place(
-        chunk.left, chunk.baseline - ASCENT * chunk.size, chunk.right, chunk.baseline + DESCENT * chunk.size
-    )
+    return layout.to_displayed_place(chunk.left, chunk.top, chunk.right, chunk.bottom)
 
 
 def _table_to_candidate(table: DetectedTable, layout: PageLayout) -> BlockCandidate:
@@ -57,7 +53,7 @@ def _table_to_candidate(table: DetectedTable, layout: PageLayout) -> BlockCandid
         cells = list(group)
         _, top, _, bottom = table.box
         if chunk := next((cell.chunks[0] for cell in cells if cell.chunks), None):
-            top, bottom = chunk.baseline - ASCENT * chunk.size, chunk.baseline + DESCENT * chunk.size
+            top, bottom = chunk.top, chunk.bottom
         for cell in cells:
             lines = [clean_line(chunk.text) for chunk in cell.chunks] or [""]
             places = [_chunk_place(layout, chunk) for chunk in cell.chunks] or [

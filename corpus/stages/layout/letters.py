@@ -8,11 +8,13 @@ from corpus.stages.layout.characters import (
     FIRST_COMBINING_MARK,
     FIRST_UNSPACED,
     MARK,
+    RIGHT_TO_LEFT,
     UNSPACED,
     UPPER,
     character_classes,
     to_combining_mark,
 )
+from corpus.stages.layout.right_to_left import reverse_leftward_words
 from corpus.util.jit import inline, kernel
 
 # The coordinates are those of the page after it is rotated so that the letter is upright. See GLYPH for the fields that
@@ -43,7 +45,7 @@ MAX_WIDTH_DEVIATION = 10  # times wider or narrower than the font's median; beyo
 REPLACEMENT_CHARACTER = 0xFFFD
 _IS_NARROW = np.array([chr(code) in "filrtI.,()'" for code in range(128)])
 _LIGATURE_LETTERS = (ord("f"), ord("t"))  # The ligatures ff and tt hold the same letter twice.
-_BULLET, _DOTLESS_I = ord("•"), ord("ı")
+_BULLET, _DOTLESS_I, _F = map(ord, "•ıf")
 
 
 @inline
@@ -84,6 +86,8 @@ def extract_letters(glyphs: StructArray, width: float, height: float) -> StructA
             letter.left, letter.baseline = min(x0, x1), (y0 + y1) / 2 + (ASCENT - 0.5) * letter.size
         elif letter.rotation == OBLIQUE or not min(x0, x1) - letter.size < letter.left <= letter.right:
             letter.left = min(x0, x1)
+        elif letter.code == _F:  # The box includes the ink, and an italic f overhangs by the same amount on both sides.
+            letter.right -= min(max(letter.left - min(x0, x1), 0.0), 0.2 * letter.size)
         if count and _is_overprint(letters[count - 1], letter):
             letters[count - 1].style |= BOLD
             continue
@@ -91,6 +95,7 @@ def extract_letters(glyphs: StructArray, width: float, height: float) -> StructA
         count += 1
     letters = _attach_accents(letters[:count])
     _normalise_drop_caps(letters)
+    reverse_leftward_words(letters)
     return letters
 
 
@@ -98,7 +103,7 @@ def extract_letters(glyphs: StructArray, width: float, height: float) -> StructA
 def _clean_code(code: int) -> int:
     """Return the code point to use for a glyph, or 0 if it is not a character.
 
-    Private-use codes come from symbol fonts, and in text nearly all of them are bullets.
+    The private-use codes that remain come from unknown symbol fonts, and in text nearly all of them are bullets.
     """
     if code < 32 or 0x7F <= code < 0xA0 or 0xD800 <= code < 0xE000 or code in (0xFFFE, 0xFFFF, 0xFEFF, 0x200B):
         return 0
@@ -221,10 +226,12 @@ def _attach_accents(letters: StructArray) -> StructArray:
     kept = np.ones(len(letters), np.bool_)
     for i in range(len(letters)):
         accent = letters[i]
-        mark = to_combining_mark(accent.code)
+        mark, base_class = to_combining_mark(accent.code), CASED_LETTER
+        if character_classes(accent.code) == MARK | RIGHT_TO_LEFT:  # Engines put it before or after its letter.
+            mark, base_class = accent.code, RIGHT_TO_LEFT
         if not mark:
             continue
-        middle = (accent.left + accent.right) / 2
+        middle = (accent.left + max(accent.right, accent.left + 0.1 * accent.size)) / 2
         for step in range(2, 2 * MAX_ACCENT_DISTANCE):
             j = i + (step // 2 if step % 2 == 0 else -(step // 2))
             if not 0 <= j < len(letters):
@@ -233,16 +240,21 @@ def _attach_accents(letters: StructArray) -> StructArray:
             is_under = (
                 letter.left < middle < letter.right and abs(letter.baseline - accent.baseline) < 0.5 * letter.size
             )
-            if is_under and character_classes(letter.code) & CASED_LETTER and not letter.accent:
+            if is_under and character_classes(letter.code) & base_class and not (letter.accent or _is_mark(letter)):
                 letter.accent, kept[i] = mark, False
                 letter.code = ord("i") if letter.code == _DOTLESS_I else letter.code
                 if j == i + 1:
                     letter.space = accent.space
                 break
     for i in range(1, len(letters)):
-        if letters[i].code >= FIRST_COMBINING_MARK and character_classes(letters[i].code) & MARK:
+        if _is_mark(letters[i]):
             _align_mark(letters[i], letters[i - 1])
     return letters if kept.all() else letters[kept]
+
+
+@inline
+def _is_mark(letter: StructRow) -> bool:
+    return letter.code >= FIRST_COMBINING_MARK and character_classes(letter.code) & MARK != 0
 
 
 @inline

@@ -48,6 +48,7 @@ LINE = np.dtype(
 )
 
 MAX_MARKER_GAP = 5.0  # em; the widest tab between a bullet or number and its text
+MAX_ANSWER_GAP = 12.0  # em between a label and its value
 MIN_TAB_GAP = 6.0  # em; the gaps in justified text are narrower than this
 MAX_LOOSE_GAP = 1.5  # em; phrases that were not drawn together are one line only within this
 MIN_GUTTER_WIDTH = 0.6  # em; a gutter is a vertical strip of white space that is at least this wide
@@ -170,6 +171,8 @@ def _continues_line(phrases: StructArray, words: StructArray, codes: StructArray
     drawn_together = 0 < b.first_drawn - a.last_drawn <= 2 or 0 < a.first_drawn - b.last_drawn <= 2
     if is_marker and gap < MAX_MARKER_GAP and (drawn_together or marker_kind(codes[a.start : a.end])):
         return True
+    # An answer that was typed into a form is drawn after the whole page.
+    drawn_together |= codes[a.end - 1] == _COLON and gap < MAX_ANSWER_GAP and b.first_drawn > a.last_drawn
     if gap > MAX_LOOSE_GAP and not drawn_together:
         return False
     rows, prose_left, prose_right = _measure_gutter(phrases, i, j)

@@ -3,13 +3,23 @@
 Later steps decide what each wide gap is: a gutter, a gap between table columns, a tab or loose justification.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from corpus.model.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, StructArray, StructRow
-from corpus.stages.layout.characters import CASED_LETTER, FIRST_COMBINING_MARK, MARK, UNSPACED, UPPER, character_classes
+from corpus.stages.layout.characters import (
+    CASED_LETTER,
+    FIRST_COMBINING_MARK,
+    LOWER,
+    MARK,
+    UNSPACED,
+    UPPER,
+    character_classes,
+)
 from corpus.stages.layout.letters import ASCENT, DESCENT
+from corpus.stages.layout.overprint import merge_overprinted_runs
 from corpus.util.jit import inline, kernel
 
 WORD = np.dtype([("left", "f4"), ("right", "f4"), ("start", "i4"), ("end", "i4"), ("style", "u1")], align=True)
@@ -49,14 +59,17 @@ _RUN = np.dtype(
 
 COLUMN_GAP = 0.7  # em; gutters are wider, and word spaces are narrower unless a line is loosely justified
 WORD_GAP = 0.14  # em beyond the letter spacing; kerning stays under 0.1, and tight word spaces over 0.17
+MAX_LIGATURE_GAP = 0.07  # em; some typesetters put a space after each ligature, and draw the next letter over it
 MAX_LETTER_SPACING = 0.65  # em; the widest spacing of letters that still make a word
 MIN_SPACED_WORD_LENGTH = 5  # capitals; fewer capitals with spaces between them are not joined into a word
 MIN_STYLE_SHARE = 0.85  # share of a phrase's letters that must have a font or style for the phrase to have it
 MAX_SUPERSCRIPT_SCALE = 0.86  # times the size of the surrounding text
 MIN_SUPERSCRIPT_RISE = 0.15  # em above the baseline of the surrounding text
+MAX_SYMBOL_LENGTH = 2  # letters; what is raised after a longer word is a footnote mark, not an exponent
 ROTATION_OFFSET = 1e6  # points per quarter turn; adding it to baselines keeps each rotation apart in a sort
 _NO_SPACE = 3  # This extra value of `space` forbids a space before the letter.
-_SPACE, _SLASH, _ZERO = map(ord, " /0")
+_SPACE, _SLASH, _ZERO, _SUPERSCRIPT_MINUS = map(ord, " /0⁻")
+_MINUS_SIGNS = tuple(map(ord, "-−–"))
 _SUPERSCRIPTS = np.array(list(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹")))
 
 
@@ -70,12 +83,14 @@ class PagePhrases(NamedTuple):
 def find_phrases(letters: StructArray, word_gap: float, column_gap: float) -> PagePhrases:
     """Group letters into words and phrases. The gaps are in em; a `word_gap` of 0 adapts to the letter spacing."""
     runs = _find_runs(letters, column_gap)
-    runs = runs[_argsort_by_baseline(runs)]
-    runs = runs[~_find_overprinted_runs(runs, letters)]
+    merged = merge_overprinted_runs(letters, runs)
+    if merged is not letters:
+        letters, runs = merged, _find_runs(merged, column_gap)
     following = _find_right_neighbours(runs)
     continues = np.zeros(len(runs), np.bool_)
     for i, j in enumerate(following):
-        if j >= 0 and runs[j].left - runs[i].right < column_gap * max(runs[i].size, runs[j].size):
+        is_near = j >= 0 and runs[j].left - runs[i].right < column_gap * max(runs[i].size, runs[j].size)
+        if is_near and runs[i].rotation != OBLIQUE:
             continues[j] = True
 
     phrases, words = np.empty(len(runs), PHRASE), np.empty(len(letters), WORD)
@@ -116,6 +131,7 @@ def _argsort_by_baseline(items: StructArray) -> StructArray:
 
 @kernel
 def _find_runs(letters: StructArray, column_gap: float) -> StructArray:
+    """Return the runs, sorted by baseline."""
     runs, count = np.empty(len(letters), _RUN), 0
     for i in range(len(letters)):
         letter, run = letters[i], runs[count - 1]
@@ -123,8 +139,10 @@ def _find_runs(letters: StructArray, column_gap: float) -> StructArray:
             size = max(letter.size, run.size)
             on_baseline = abs(letter.baseline - run.baseline) < 0.55 * size and letter.size < 2.5 * run.size
             is_adjacent = letter.left > letters[i - 1].left - 0.1 * size and letter.left - run.right < column_gap * size
-            if (on_baseline and is_adjacent) or (
-                letter.rotation == OBLIQUE and abs(letter.baseline - run.baseline) < 2 * size
+            if (
+                _continues_slanted_run(letters, i, run.first)
+                if letter.rotation == OBLIQUE
+                else on_baseline and is_adjacent
             ):
                 run.left, run.right, run.end = min(run.left, letter.left), max(run.right, letter.right), i + 1
                 # The run follows each letter that is not a superscript, because a scan may be skewed.
@@ -135,25 +153,15 @@ def _find_runs(letters: StructArray, column_gap: float) -> StructArray:
         run.left, run.right, run.baseline, run.size = letter.left, letter.right, letter.baseline, letter.size
         run.first, run.end, run.rotation = i, i + 1, letter.rotation
         count += 1
-    return runs[:count]
+    return runs[:count][_argsort_by_baseline(runs[:count])]
 
 
-@kernel
-def _find_overprinted_runs(runs: StructArray, letters: StructArray) -> StructArray:
-    """Return a mask of the runs that repeat another run in the same place, to imitate bold or a shadow."""
-    repeats = np.zeros(len(runs), np.bool_)
-    for i in range(len(runs)):
-        a = runs[i]
-        for j in range(i + 1, len(runs)):
-            b = runs[j]
-            if b.rotation != a.rotation or b.baseline - a.baseline > 0.15 * a.size:
-                break
-            if abs(b.left - a.left) < 0.15 * a.size and b.end - b.first == a.end - a.first:
-                same = True
-                for k in range(a.end - a.first):
-                    same &= letters[a.first + k].code == letters[b.first + k].code
-                repeats[j] |= same
-    return repeats
+@inline
+def _continues_slanted_run(letters: StructArray, i: int, first: int) -> bool:
+    """Return whether a letter is near the one before it, and further along the direction of their run."""
+    letter, before = letters[i], letters[i - 1]
+    rise, earlier_rise = letter.baseline - before.baseline, before.baseline - letters[first].baseline
+    return bool(math.hypot(letter.left - before.left, rise) < 2 * letter.size and rise * earlier_rise >= 0)
 
 
 @inline
@@ -236,19 +244,32 @@ def _convert_superscripts(letters: StructArray, letter_indices: StructArray, phr
             letter.size < MAX_SUPERSCRIPT_SCALE * phrase.size
             and phrase.baseline - letter.baseline > MIN_SUPERSCRIPT_RISE * phrase.size
         )
-        if is_raised and 0 <= letter.code - _ZERO <= 9:
-            letter.code = _SUPERSCRIPTS[letter.code - _ZERO]
+        following = letters[letter_indices[min(k + 1, len(letter_indices) - 1)]]
+        is_minus = letter.code in _MINUS_SIGNS and _is_digit(following.code) and following.size < 1.05 * letter.size
+        if is_raised and (is_minus or _is_digit(letter.code)):
+            letter.code = _SUPERSCRIPT_MINUS if is_minus else _SUPERSCRIPTS[letter.code - _ZERO]
             if word_length and before.size > letter.size:
                 is_ten = word_length == 2 and before.code == _ZERO and letters[letter_indices[k - 2]].code == _ZERO + 1
-                is_exponent = is_ten or (word_length <= 2 and character_classes(before.code) & CASED_LETTER != 0)
+                is_exponent = is_ten or (
+                    word_length <= MAX_SYMBOL_LENGTH and character_classes(before.code) & CASED_LETTER != 0
+                )
                 letter.space = 0 if is_exponent else PRINTED_SPACE
+        elif is_raised and word_length > MAX_SYMBOL_LENGTH and before.size > letter.size:
+            if character_classes(letter.code) & character_classes(before.code) & LOWER:
+                letter.space = PRINTED_SPACE  # A raised letter after a whole word is a mark too, unlike in 1st or Mme.
         elif (
-            word_length == k > 0
+            word_length > 0
+            and (word_length == k or (word_length == 1 and character_classes(before.code) & LOWER))
             and before.size < MAX_SUPERSCRIPT_SCALE * letter.size
             and before.baseline < letter.baseline - 1
         ):
             letter.space = PRINTED_SPACE  # A space follows the mark that starts a footnote.
         word_length = 0 if letter.code == _SLASH else word_length + 1  # A slash starts a new word, as in kg/m².
+
+
+@inline
+def _is_digit(code: int) -> bool:
+    return _ZERO <= code <= _ZERO + 9
 
 
 @kernel
@@ -319,6 +340,9 @@ def _write_words(
             space = letter.space if step == 1 else before.space if step == -1 else 0
             starts_word = gap > word_gap or (space == PRINTED_SPACE and gap > -0.1 + letter_spacing)
             starts_word |= trusts_engine and space == GUESSED_SPACE and gap > 0.02
+            if starts_word and gap < MAX_LIGATURE_GAP:
+                is_second_letter = k > 1 and letters[letter_indices[k - 2]].left == before.left
+                starts_word = not (is_second_letter or 0xFB00 <= before.code <= 0xFB06)
             if starts_word and letter.code >= FIRST_COMBINING_MARK:
                 unspaced = character_classes(letter.code) & character_classes(before.code) & UNSPACED
                 starts_word = not character_classes(letter.code) & MARK and (not unspaced or gap > 0.45)

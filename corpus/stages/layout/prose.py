@@ -3,7 +3,7 @@
 import numpy as np
 
 from corpus.model.glyphs import StructArray
-from corpus.stages.layout.characters import LOWER, character_classes
+from corpus.stages.layout.characters import LOWER, RIGHT_TO_LEFT, UNSPACED, character_classes
 from corpus.stages.layout.lines import BODY, marker_kind
 from corpus.util.jit import inline, kernel
 
@@ -20,7 +20,7 @@ def find_prose(phrases: StructArray, codes: StructArray) -> StructArray:
     below, has_above = np.full(count, -1), np.zeros(count, np.bool_)
     for i in range(count):
         a = phrases[i]
-        if not _is_wide(a):
+        if not _is_wide(a, codes):
             continue
         for j in range(i + 1, count):
             b = phrases[j]
@@ -39,9 +39,9 @@ def find_prose(phrases: StructArray, codes: StructArray) -> StructArray:
                 below[last] >= 0
                 and phrases[last].right > max(phrases[first].right, phrases[below[last]].right) - 6 * phrases[last].size
             ):
+                lowercase_starts += _starts_mid_sentence(phrases[below[last]], codes)
                 last = below[last]
                 line_count += 1
-                lowercase_starts += character_classes(codes[phrases[last].start]) & LOWER != 0
             if (line_count >= MIN_PROSE_LINES and 3 * lowercase_starts >= line_count - 1) or (
                 line_count == 2 and lowercase_starts and phrases[last].next < 0 and phrases[first].next < 0
             ):
@@ -53,11 +53,16 @@ def find_prose(phrases: StructArray, codes: StructArray) -> StructArray:
 
 
 @inline
-def _is_wide(phrase: StructArray) -> bool:
-    return bool(
-        phrase.right - phrase.left > MIN_PROSE_WIDTH * phrase.size
-        and phrase.end_word - phrase.first_word >= MIN_PROSE_WORDS
-    )
+def _starts_mid_sentence(phrase: StructArray, codes: StructArray) -> bool:
+    """In a script without capitals, any line may start in the middle of a sentence."""
+    return character_classes(codes[phrase.start]) & (LOWER | RIGHT_TO_LEFT | UNSPACED) != 0
+
+
+@inline
+def _is_wide(phrase: StructArray, codes: StructArray) -> bool:
+    has_words = phrase.end_word - phrase.first_word >= MIN_PROSE_WORDS
+    has_words |= character_classes(codes[(phrase.start + phrase.end) // 2]) & UNSPACED != 0
+    return bool(has_words and phrase.right - phrase.left > MIN_PROSE_WIDTH * phrase.size)
 
 
 @kernel

@@ -6,7 +6,7 @@ from bisect import bisect
 import numpy as np
 
 from corpus.config import LayoutSettings
-from corpus.model.document import Kind
+from corpus.model.document import Kind, Place
 from corpus.model.glyphs import StructArray
 from corpus.stages.layout.bidi import clean_line
 from corpus.stages.layout.candidate import BlockCandidate
@@ -61,8 +61,17 @@ def segment_page(layout: PageLayout, settings: LayoutSettings) -> list[BlockCand
     if floats:
         candidates += [candidate for candidate, _ in floats]
         paragraphs = np.concatenate([paragraphs, _to_paragraph_records(floats)], dtype=PARAGRAPH)
+    if layout.scale != 1:
+        for candidate in candidates:
+            for part_places in (candidate.places, *(cell.places for cell in candidate.cells)):
+                part_places[:] = [_unscale(place, layout.scale) for place in part_places]
     right_to_left = 2 * int(np.count_nonzero(lines["right_to_left"])) > len(lines)
     return [candidates[index] for index in find_reading_order(paragraphs, layout.rotation, right_to_left).tolist()]
+
+
+def _unscale(place: Place, scale: float) -> Place:
+    page, left, top, right, bottom = place
+    return page, left / scale, top / scale, right / scale, bottom / scale
 
 
 def _is_underlined(candidate: BlockCandidate, layout: PageLayout) -> bool:

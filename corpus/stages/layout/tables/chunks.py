@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from corpus.model.glyphs import BOLD, StructArray
 from corpus.stages.layout.keywords import NOT_AVAILABLE
+from corpus.stages.layout.letters import DESCENT
 from corpus.stages.layout.page_layout import PageLayout
 
 CHARACTER_WIDTH = 0.55  # em; this average locates a character inside a word
@@ -40,6 +41,15 @@ class Chunk:
     end_word: int
     first_column: int = 0
     end_column: int = 0
+    height: float = 0.0  # of turned text; upright text is as high as its size
+
+    @property
+    def top(self) -> float:
+        return self.bottom - (self.height or self.size)
+
+    @property
+    def bottom(self) -> float:
+        return self.baseline + DESCENT * self.size
 
     @property
     def is_number(self) -> bool:

@@ -57,11 +57,11 @@ def find_table_regions(layout: PageLayout) -> Iterator[TableRegion]:
     partial_grids = [grid for grid in grids if _is_partial(layout, grid, loose_rows)]
     yield from _regions_in_grids(layout, [grid for grid in grids if grid not in partial_grids])
     for left, top, right, bottom in _find_captioned_boxes(layout):
-        if len(lines := _find_lines_in(layout, (left, top, right, bottom))) >= 2:
+        if len(lines := find_lines_in(layout, (left, top, right, bottom))) >= 2:
             yield replace(_build_region(layout, lines, left, right, is_grid=False), has_caption=True)
     for box in _group_rows(layout, _find_cell_rows(layout)):
         left, top, right, bottom = _exclude_prose_column(layout, box)
-        if len(lines := _find_lines_in(layout, (left, top, right, bottom))) >= 2:
+        if len(lines := find_lines_in(layout, (left, top, right, bottom))) >= 2:
             yield _build_region(layout, _add_edge_lines(layout, lines, left, right), left, right, is_grid=False)
     yield from _regions_in_grids(layout, partial_grids)
 
@@ -97,7 +97,7 @@ def _is_partial(layout: PageLayout, grid: list[float], loose_rows: list[list[flo
 
 def _regions_in_grids(layout: PageLayout, grids: list[list[float]]) -> Iterator[TableRegion]:
     for left, top, right, bottom, _ in grids:
-        lines = _drop_captions(_find_lines_in(layout, (left, top, right, bottom)), layout, (left, right))
+        lines = _drop_captions(find_lines_in(layout, (left, top, right, bottom)), layout, (left, right))
         if len(lines) >= 2:
             yield _build_region(
                 layout, _find_header_above(layout, (left, top, right, bottom)) + lines, left, right, is_grid=True
@@ -116,7 +116,7 @@ def _find_header_above(layout: PageLayout, box: Bounds) -> list[ChunkLine]:
     )
     if len(borders) < 2:
         return []
-    above = _find_lines_in(layout, (left, top - MAX_HEADER_DISTANCE, right, top))[-1:]
+    above = find_lines_in(layout, (left, top - MAX_HEADER_DISTANCE, right, top))[-1:]
     columns = [bisect(borders, x) for line in above for chunk in line for x in (chunk.left, chunk.right)]
     one_per_column = [column for column in range(len(borders) + 1) for _ in range(2)]
     return above if columns in (one_per_column, one_per_column[2:]) else []
@@ -128,7 +128,7 @@ def _mask_inside(layout: PageLayout, box: Bounds) -> StructArray:
     return (x > box[0]) & (x < box[2]) & (y > box[1]) & (y < box[3]) & (layout.roles == BODY)
 
 
-def _find_lines_in(layout: PageLayout, box: Bounds) -> list[ChunkLine]:
+def find_lines_in(layout: PageLayout, box: Bounds) -> list[ChunkLine]:
     return group_into_lines(phrases_to_chunks(layout, np.flatnonzero(_mask_inside(layout, box))))
 
 
@@ -294,7 +294,7 @@ def _exclude_prose_column(layout: PageLayout, box: Bounds) -> Bounds:
 
 def _are_row_labels(layout: PageLayout, box: Bounds, border: float) -> bool:
     """Return whether the long lines left of `border` are the labels of rows that would otherwise hold only numbers."""
-    rows = [line for line in _find_lines_in(layout, box) if line[-1].left > border]
+    rows = [line for line in find_lines_in(layout, box) if line[-1].left > border]
     rest = [chunk for line in rows for chunk in line if chunk.left > border]
     labelled = sum(line[0].right <= border + 1 for line in rows)
     return labelled >= 0.9 * len(rows) and all(chunk.is_number or len(chunk.text) == 1 for chunk in rest)
@@ -307,7 +307,7 @@ def _add_edge_lines(layout: PageLayout, lines: list[ChunkLine], left: float, rig
     label_zone_end = left + LABEL_ZONE * width
     labels: list[ChunkLine] = []  # These lines belong to the table only if a header is above them.
     for line in reversed(
-        _find_lines_in(layout, (left, first - 2 * MAX_ONE_CELL_HEADER_LINES * size, right, first - 0.75 * size))
+        find_lines_in(layout, (left, first - 2 * MAX_ONE_CELL_HEADER_LINES * size, right, first - 0.75 * size))
     ):
         chunk, below, length = line[0], (labels or lines)[0][0].baseline, line[-1].right - line[0].left
         centred = len(line) == 1 and abs(chunk.left + chunk.right - left - right) < 3 * size
@@ -330,7 +330,7 @@ def _add_edge_lines(layout: PageLayout, lines: list[ChunkLine], left: float, rig
             break
         else:
             labels = [line]
-    for line in _find_lines_in(layout, (left, last + 0.2 * size, right, last + 8 * size)):
+    for line in find_lines_in(layout, (left, last + 0.2 * size, right, last + 8 * size)):
         chunk, above = line[0], lines[-1][0].baseline
         if chunk.baseline - above > 1.45 * size or any(above < y < chunk.baseline - 0.5 * size for y in rules):
             break

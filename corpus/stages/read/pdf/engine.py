@@ -7,18 +7,23 @@ import zlib
 from collections.abc import Sequence
 from typing import Protocol
 
-from corpus.model.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Bookmark, Page
+import numpy as np
+
+from corpus.model.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Bookmark, Page, StructArray
+from corpus.stages.read.symbol_fonts import PRIVATE_USE_OFFSET, decode_symbols
 from corpus.util.jit import kernel
 
 Matrix = tuple[float, float, float, float, float, float]
 
 MAX_POINTS = 60_000  # points drawn on one page; a map has more, but a table has far fewer
 MAX_BOOKMARKS = 20_000
+MAX_PLACEHOLDER_PAGES = 2  # A dynamic XFA form has this many pages or fewer, and no field on them.
 MAX_SKEW = 0.1  # quarter turns; the text layer of a skewed scan is tilted less than this
 _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d")
 _ITALIC_NAME = re.compile(r"ital|oblique|[-,.](bold|bd|semibold)?(it|i|bi)\b|^(cm|sf|ec)(bx)?(ti|sl)\d")
 _MONOSPACE_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx)tt")
+_SYMBOL_FAMILY = re.compile(r"(?<![a-z])(?:symbol|wingdings(?!\W?[23])|webdings|zapfdingbats)")
 
 
 class PdfEngineError(Exception):
@@ -37,6 +42,9 @@ class PdfFile(Protocol):
         """Return the document information dictionary."""
 
     def outline(self) -> list[Bookmark]: ...
+
+    def dynamic_form(self) -> bytes | None:
+        """Return the XML of an XFA form whose pages are only placeholders, or None for any other PDF."""
 
     def page(self, number: int) -> Page: ...
 
@@ -74,6 +82,13 @@ def detect_font_style(name: str, flags: int) -> int:
     if _MONOSPACE_NAME.search(name):
         style |= MONOSPACE
     return style
+
+
+def decode_symbol_glyphs(glyphs: StructArray, font_names: Sequence[str]) -> None:
+    """Replace the private-use codes of symbol fonts with their signs, in place. Word saves µ and ≤ that way."""
+    for i in np.flatnonzero(glyphs["code"] & ~np.uint32(0xFF) == PRIVATE_USE_OFFSET).tolist():
+        if family := _SYMBOL_FAMILY.search(font_names[glyphs["font"][i]].lower()):
+            glyphs["code"][i] = ord(decode_symbols(chr(glyphs["code"][i]), family[0])[0])
 
 
 @functools.lru_cache(maxsize=1024)

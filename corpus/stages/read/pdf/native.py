@@ -16,6 +16,9 @@ from numba.core import cgutils
 from corpus.util.jit import intrinsic
 
 _FUNCTION_NAMES = """
+FPDFClipPath_CountPaths FPDFClipPath_CountPathSegments FPDFClipPath_GetPathSegment FPDFFont_GetGlyphPath
+FPDFFont_GetGlyphWidth FPDFPageObj_CountMarks FPDFPageObj_GetClipPath FPDFPageObj_GetMark FPDFPageObjMark_GetName
+FPDFPageObjMark_GetParamStringValue
 FPDFFont_GetBaseFontName FPDFFont_GetFlags FPDFFont_GetIsEmbedded FPDFFormObj_CountObjects FPDFFormObj_GetObject
 FPDFPage_CountObjects FPDFPage_GetObject FPDFPageObj_GetBounds FPDFPageObj_GetFillColor
 FPDFPageObj_GetMarkedContentID FPDFPageObj_GetMatrix FPDFPageObj_GetType FPDFPath_CountSegments
@@ -38,7 +41,7 @@ API = np.array(
 
 
 def _make_caller(return_type: Any) -> Any:
-    """Return an intrinsic that calls a C function whose arguments are integers and pointers.
+    """Return an intrinsic that calls a C function whose arguments are integers, pointers and float32.
 
     On 64-bit systems each such argument takes one register. An array is passed as the address of its data, and is kept
     alive during the call.
@@ -51,6 +54,8 @@ def _make_caller(return_type: Any) -> Any:
             for value, numba_type in zip(cgutils.unpack_tuple(builder, values[1]), arguments, strict=True):
                 if isinstance(numba_type, types.Array):
                     c_arguments.append(context.make_array(numba_type)(context, builder, value).data)
+                elif numba_type == types.float32:
+                    c_arguments.append(value)
                 else:
                     c_arguments.append(context.cast(builder, value, numba_type, types.int64))
             prototype = ir.FunctionType(context.get_value_type(return_type), [word.type for word in c_arguments])

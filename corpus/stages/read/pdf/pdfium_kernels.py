@@ -1,44 +1,32 @@
-"""Numba kernels that read a loaded PDFium page into arrays. Their argument `api_table` is `native.API`."""
+"""Numba kernels that read the text of a loaded PDFium page into arrays. Their argument `api_table` is `native.API`."""
 
 import math
 
 import numpy as np
 import pypdfium2.raw as raw
 
-from corpus.model.glyphs import (
-    BOLD,
-    CURVED,
-    FILLED,
-    GLYPH,
-    GUESSED_SPACE,
-    IMAGE,
-    POINT,
-    PRINTED_SPACE,
-    STROKED,
-    StructArray,
-    StructRow,
-)
-from corpus.stages.read.pdf.engine import MAX_POINTS, Matrix, direction_to_rotation
+from corpus.model.glyphs import BOLD, GLYPH, GUESSED_SPACE, PRINTED_SPACE, StructArray
+from corpus.stages.read.pdf.engine import Matrix, direction_to_rotation
 from corpus.stages.read.pdf.native import call_double, call_int, call_pointer
-from corpus.util.jit import inline, kernel
+from corpus.stages.read.pdf.pdfium_objects import read_fill_colour
+from corpus.util.jit import kernel
 
 FONT_NAME_BYTES = 128  # the longest font name that the PDF standard allows, plus its terminator
 MAX_FONTS = 1000  # fonts per page; further fonts share the last index
 MAX_CONTENT_IDS = 4096  # marked-content IDs per page whose structure tags are read
 # This mode imitates bold in a font that has no bold face.
 _FILL_AND_STROKE = raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-_HYPHEN, _H, _ZERO = map(ord, "-H0")
+_HYPHEN, _H, _ZERO, _IDEOGRAPH_ONE = map(ord, "-H0一")
 
 
 @kernel
 def read_glyphs(
-    api_table: StructArray, text_page: int, matrix: Matrix, heading_levels: StructArray
-) -> tuple[StructArray, StructArray, StructArray, bool]:
-    """Return the glyphs of a text page, their fonts' names and flags, and whether a font may be missing.
+    api_table: StructArray, text_page: int, matrix: Matrix, heading_levels: StructArray, texts: StructArray
+) -> tuple[StructArray, StructArray, StructArray, StructArray]:
+    """Return the glyphs of a text page, the index in `texts` of each one's text object, and the fonts' names and flags.
 
-    The names have the shape [fonts, FONT_NAME_BYTES], and the flags have the shape [fonts]. A font may be missing if it
-    is used for Chinese, Japanese or Korean and is not embedded. `font_hash` holds only the colour until `apply_fonts`
-    is called.
+    The names have the shape [fonts, FONT_NAME_BYTES], and the flags have the shape [fonts]. `font_hash` holds only the
+    colour until `apply_fonts` is called.
     """
     api = api_table[0]
     a, b, c, d, e, f = matrix
@@ -46,7 +34,9 @@ def read_glyphs(
     floats, x, y = np.zeros(6, np.float32), np.zeros(1), np.zeros(1)
     fonts, channels = [np.int64(0) for _ in range(0)], np.zeros(4, np.uint32)
     count = space = last_object = font = style = rotation = colour = heading_level = 0
-    size, embedded, is_font_missing = 0.0, True, False
+    size, owner, owners = 0.0, 0, np.empty(len(glyphs), np.int32)
+    by_handle = np.argsort(texts.handle)
+    handles = texts.handle[by_handle]
     for i in range(len(glyphs)):
         code = call_int(api.FPDFText_GetUnicode, (text_page, i))
         unmapped = call_int(api.FPDFText_HasUnicodeMapError, (text_page, i)) == 1
@@ -72,7 +62,7 @@ def read_glyphs(
             rotation = direction_to_rotation(a * dx + c * dy, b * dx + d * dy)
             style = BOLD * (call_int(api.FPDFTextObj_GetTextRenderMode, (text_object,)) == _FILL_AND_STROKE)
             colour, content_id = (
-                _read_fill_colour(api, text_object, channels),
+                read_fill_colour(api, text_object, channels),
                 call_int(api.FPDFPageObj_GetMarkedContentID, (text_object,)),
             )
             heading_level = heading_levels[content_id] if 0 <= content_id < len(heading_levels) else 0
@@ -80,9 +70,9 @@ def read_glyphs(
             if handle not in fonts and len(fonts) < MAX_FONTS:
                 fonts.append(handle)
             font = fonts.index(handle) if handle in fonts else MAX_FONTS - 1
-            embedded = call_int(api.FPDFFont_GetIsEmbedded, (handle,)) == 1
-        is_font_missing |= not embedded and 0x3000 <= code < 0xD7B0
+            owner = by_handle[min(np.searchsorted(handles, text_object), len(texts) - 1)]
 
+        owners[count] = owner
         glyph = glyphs[count]
         count += 1
         call_int(api.FPDFText_GetLooseCharBox, (text_page, i, floats))
@@ -100,7 +90,7 @@ def read_glyphs(
     for font, handle in enumerate(fonts):
         call_pointer(api.FPDFFont_GetBaseFontName, (handle, names[font], FONT_NAME_BYTES))
         flags[font] = max(call_int(api.FPDFFont_GetFlags, (handle,)), 0)
-    return glyphs[:count], names, flags, is_font_missing
+    return glyphs[:count], owners[:count], names, flags
 
 
 @kernel
@@ -111,72 +101,32 @@ def apply_fonts(glyphs: StructArray, styles: StructArray, font_hashes: StructArr
         glyph.font_hash ^= font_hashes[glyph.font]
 
 
-@inline
-def _read_fill_colour(api: StructRow, page_object: int, channels: StructArray) -> int:
-    channels[:] = 0
-    call_int(api.FPDFPageObj_GetFillColor, (page_object, channels, channels[1:], channels[2:], channels[3:]))
-    return int(np.int64(channels[0]) << 16 | np.int64(channels[1]) << 8 | np.int64(channels[2]))
+@kernel
+def restore_spaces(glyphs: StructArray, owners: StructArray, texts: StructArray) -> None:
+    """PDFium leaves out a text object that is only a space. Mark that space on the glyph that follows it."""
+    for i in range(1, len(glyphs)):
+        before, glyph, owner = glyphs[i - 1], glyphs[i], owners[i]
+        if owner == owners[i - 1] + 2 and texts[owner - 1].has_no_width and not glyph.rotation:
+            x = texts[owner - 1].box[0]
+            if before.x < x <= glyph.x + 0.01 and x > before.right - 0.3 * before.size:
+                glyph.space = PRINTED_SPACE
 
 
 @kernel
-def read_points(api_table: StructArray, page: int, matrix: Matrix) -> tuple[StructArray, bool]:
-    """Return the corners of all paths and images, including those in form XObjects, and whether any text exists."""
-    api = api_table[0]
-    points, count, has_text = np.empty(MAX_POINTS, POINT), 0, False
-    floats, modes, channels = np.zeros(6, np.float32), np.zeros(2, np.int32), np.zeros(4, np.uint32)
-    pending = [(np.int64(page), matrix)]
-    while pending:
-        parent, outer = pending.pop()
-        is_page = parent == page
-        for i in range(call_int(api.FPDFPage_CountObjects if is_page else api.FPDFFormObj_CountObjects, (parent,))):
-            page_object = call_pointer(api.FPDFPage_GetObject if is_page else api.FPDFFormObj_GetObject, (parent, i))
-            kind = call_int(api.FPDFPageObj_GetType, (page_object,))
-            has_text |= kind == raw.FPDF_PAGEOBJ_TEXT
-            if kind == raw.FPDF_PAGEOBJ_TEXT or count + 2 > MAX_POINTS:
-                continue
-            call_int(api.FPDFPageObj_GetMatrix, (page_object, floats))
-            inner = _multiply_matrices(floats, outer)
-            if kind == raw.FPDF_PAGEOBJ_FORM:
-                pending.append((page_object, inner))
-                continue
-            first, paint = count, IMAGE if kind == raw.FPDF_PAGEOBJ_IMAGE else CURVED
-            if kind == raw.FPDF_PAGEOBJ_PATH:
-                call_int(api.FPDFPath_GetDrawMode, (page_object, modes, modes[1:]))
-                paint = FILLED * (modes[0] != 0) | STROKED * (modes[1] != 0)
-                for k in range(min(call_int(api.FPDFPath_CountSegments, (page_object,)), MAX_POINTS - count)):
-                    segment = call_pointer(api.FPDFPath_GetPathSegment, (page_object, k))
-                    segment_type = call_int(api.FPDFPathSegment_GetType, (segment,))
-                    if segment_type == raw.FPDF_SEGMENT_BEZIERTO:
-                        paint |= CURVED
-                        break
-                    call_int(api.FPDFPathSegment_GetPoint, (segment, floats, floats[1:]))
-                    _set_point(points[count], floats[0], floats[1], inner, segment_type == raw.FPDF_SEGMENT_MOVETO)
-                    count += 1
-            if paint & (CURVED | IMAGE):
-                call_int(api.FPDFPageObj_GetBounds, (page_object, floats, floats[1:], floats[2:], floats[3:]))
-                _set_point(points[first], floats[0], floats[1], outer, True)
-                _set_point(points[first + 1], floats[2], floats[3], outer, False)
-                count = first + 2
-            colour = _read_fill_colour(api, page_object, channels)
-            for point in points[first:count]:
-                point.paint, point.colour = paint, colour
-    return points[:count].copy(), has_text
+def lacks_cjk_font(api_table: StructArray, texts: StructArray) -> bool:
+    """Return whether text has no width because its font is for Chinese, Japanese or Korean and is not installed.
 
-
-@inline
-def _multiply_matrices(first: StructArray, second: Matrix) -> Matrix:
-    a, b, c, d, e, f = second
-    return (
-        first[0] * a + first[1] * c, first[0] * b + first[1] * d,
-        first[2] * a + first[3] * c, first[2] * b + first[3] * d,
-        first[4] * a + first[5] * c + e, first[4] * b + first[5] * d + f,
-    )  # fmt: skip
-
-
-@inline
-def _set_point(point: StructRow, x: float, y: float, matrix: Matrix, starts: bool) -> None:
-    a, b, c, d, e, f = matrix
-    point.x, point.y, point.starts = a * x + c * y + e, b * x + d * y + f, starts
+    PDFium silently leaves such text out. It differs from a space in that its font's ideographs are one em wide.
+    """
+    api, width = api_table[0], np.zeros(1, np.float32)
+    for text in texts[texts.has_no_width]:
+        font = call_pointer(api.FPDFTextObj_GetFont, (text.handle,))
+        if call_int(api.FPDFFont_GetIsEmbedded, (font,)) == 0:
+            call_int(api.FPDFFont_GetGlyphWidth, (font, _IDEOGRAPH_ONE, np.float32(1), width))
+            has_glyph = call_pointer(api.FPDFFont_GetGlyphPath, (font, _IDEOGRAPH_ONE, np.float32(1)))
+            if abs(width[0]) > 0.99 and not has_glyph:  # In vertical text, the width is negative.
+                return True
+    return False
 
 
 @kernel

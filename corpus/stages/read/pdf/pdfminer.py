@@ -22,10 +22,12 @@ from pdfminer.utils import apply_matrix_pt, apply_matrix_rect, decode_text, get_
 from corpus.model.glyphs import CURVED, FILLED, GLYPH, IMAGE, POINT, PRINTED_SPACE, STROKED, Bookmark, Page
 from corpus.stages.read.pdf.engine import (
     MAX_BOOKMARKS,
+    MAX_PLACEHOLDER_PAGES,
     MAX_POINTS,
     Matrix,
     PdfEngineError,
     compute_page_transform,
+    decode_symbol_glyphs,
     detect_font_style,
     direction_to_rotation,
     hash_font_name,
@@ -46,7 +48,7 @@ def _translate_errors() -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # On a damaged file, pdfminer raises built-in exceptions as well as its own.
-        raise PdfEngineError(f"pdfminer.six says: {error or type(error).__name__}") from None
+        raise PdfEngineError(f"pdfminer.six says: {str(error) or type(error).__name__}") from None
 
 
 class PdfminerFile:
@@ -76,16 +78,41 @@ class PdfminerFile:
                     bookmarks.append(Bookmark(number, level, title))
         return bookmarks
 
+    def dynamic_form(self) -> bytes | None:
+        with suppress(PdfEngineError), _translate_errors():
+            packets = resolve1(resolve1(self._pdf.catalog.get("AcroForm", {})).get("XFA"))
+            if (
+                packets
+                and len(self) <= MAX_PLACEHOLDER_PAGES
+                and not any(any(_iter_form_fields(p)) for p in self._pages)
+            ):
+                streams = packets[1::2] if isinstance(packets, list) else [packets]
+                return b"".join(resolve1(stream).get_data() for stream in streams)
+        return None
+
     def page(self, number: int) -> Page:
         with _translate_errors():
             page, device = self._pages[number - 1], _GlyphDevice(self._resources)
             matrix, width, height = compute_page_transform(page.cropbox, page.rotate // 90)
             PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents, matrix)
-            glyphs = add_form_fields(np.array(device.glyphs, GLYPH), _iter_form_fields(page), matrix)
+            glyphs = np.array(device.glyphs, GLYPH)
+            decode_symbol_glyphs(glyphs, [str(font.fontname) for font in device.fonts])
+            glyphs = add_form_fields(glyphs, _iter_form_fields(page), matrix)
             return Page(number, width, height, glyphs, np.array(device.points[:MAX_POINTS], POINT))
 
     def close(self) -> None:
         self._pages.clear()
+
+
+def has_hidden_layers(data: bytes, password: str) -> bool:
+    """Return whether any layer (optional content group) may be switched off when the file is opened."""
+    with suppress(PdfEngineError), _translate_errors():
+        layers = resolve1(PDFDocument(PDFParser(io.BytesIO(data)), password).catalog.get("OCProperties", {}))
+        default = resolve1(layers.get("D", {}))
+        usages = (resolve1(resolve1(layer).get("Usage", {})) for layer in resolve1(layers.get("OCGs", [])))
+        states = [default.get("BaseState"), *(resolve1(usage.get("View", {})).get("ViewState") for usage in usages)]
+        return bool(resolve1(default.get("OFF"))) or LIT("OFF") in states
+    return True
 
 
 class _GlyphDevice(PDFTextDevice):
@@ -95,7 +122,7 @@ class _GlyphDevice(PDFTextDevice):
         super().__init__(resources)
         self.glyphs: list[tuple[Any, ...]] = []
         self.points: list[tuple[float, float, int, int, bool]] = []
-        self._fonts: dict[PDFFont, int] = {}
+        self.fonts: dict[PDFFont, int] = {}
         self._space = 0
         self._matrix_stack: list[Matrix] = []
 
@@ -144,7 +171,7 @@ class _GlyphDevice(PDFTextDevice):
         size = abs(fontsize * (dx * matrix[3] - dy * matrix[2])) / max(math.hypot(dx, dy), 1e-9)
         geometry = (*apply_matrix_rect(matrix, glyph_box), *apply_matrix_pt(matrix, origin), size)
         font_index, style = (
-            self._fonts.setdefault(font, len(self._fonts)),
+            self.fonts.setdefault(font, len(self.fonts)),
             detect_font_style(str(font.fontname), font.flags),
         )
         font_hash = hash_font_name(str(font.fontname)) ^ _to_rgb(graphicstate.ncolor)
@@ -188,3 +215,5 @@ def _iter_form_fields(page: PDFPage) -> Iterator[FormField]:
             yield FormField(box, entries.get("AS", LIT("Off")) is not LIT("Off"), flags)
         elif isinstance(entries.get("V"), bytes):
             yield FormField(box, decode_text(entries["V"]), flags)
+        elif entries.get("Subtype") is LIT("FreeText") and isinstance(entries.get("Contents"), bytes):
+            yield FormField(box, decode_text(entries["Contents"]), flags)
