@@ -38,6 +38,7 @@ OPERATIONS = st.lists(TEXTS | TEXTS | SHAPES, max_size=60)
 LATER_OPERATIONS = OPERATIONS.map(lambda operations: [shape.replace("re f", "re S") for shape in operations])
 
 LEGIBLE_WORDS = ["Ships", "unload", "quickly"]  # WORDS holds none of them.
+# No line can be drawn at a height at which it would strike this text out.
 LEGIBLE_TEXTS = st.builds(
     "BT /F 10 Tf {} {} Td ({}) Tj ET".format,
     st.integers(20, 480),

@@ -111,3 +111,14 @@ def test_arabic_letters_and_ligatures_keep_their_order(engine, drawn, word):
     font, objects = mapped_font(b"Helvetica", **letters)
     data = raw_pdf(b"BT /F 10 Tf 100 400 Td (%s) Tj ET" % drawn, font, objects)
     assert texts_of(data, read__pdf_engine=engine) == [word]
+
+
+def test_the_unnamed_signs_of_tex_do_not_become_letters():
+    font = b"/BaseFont/CMEX10/FontDescriptor<</FontName/CMEX10/Flags 4>>/FirstChar 88/Widths[900]"
+    resources = b"/Font<</F<</Type/Font/Subtype/Type1%s/Encoding<</Differences[88/summationdisplay]>>>>>>" % font
+    assert read_texts(b"(X) Tj", "pdfium", resources) == ["∑"]
+
+
+def test_spaced_digits_stay_one_number_and_tight_words_stay_apart(engine):
+    assert read_texts(b"1.7 Tc (434) Tj 0 Tc ( boats) Tj", engine) == ["434 boats"]
+    assert read_texts(b"[(compared ) 160 (with) -118 (those)] TJ", engine) == ["compared with those"]

@@ -41,9 +41,11 @@ def test_text_that_nobody_sees_is_left_out_with_a_warning(hidden):
         show(b"Also seen") + b"/Half gs 1 1 0 rg 90 390 80 30 re f",
         b"q 90 390 35 30 re W n %s Q" % show(b"Also seen", x=95),
         show(b"Also seen") + b"100 398 m 143 398 l S",
+        b"0.9 G 14 w 98 403 m 145 403 l S " + show(b"Also seen"),
+        show(b"Also seen") + b"1 g 90 390 80 30 re f 0 g " + show(b"Also seen"),
     ],
 )
-def test_text_on_a_fill_under_a_tint_partly_clipped_or_underlined_stays(visible):
+def test_text_that_can_be_seen_among_shapes_stays(visible):
     assert read(SEEN + visible, FONT + b"/ExtGState<</Half<</ca 0.4>>>>") == (["Seen by all", "Also seen"], [])
 
 
@@ -91,7 +93,7 @@ def test_chinese_in_a_font_that_is_not_installed_is_read(encoding):
         b"/Encoding/%s/DescendantFonts[<</Type/Font/Subtype/CIDFontType0/BaseFont/STSong-Light"
         b"/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>>>" % encoding
     )
-    chinese = b"BT /C 10 Tf 100 400 Td <%s> Tj ET" % "年度报告".encode("utf-16-be").hex().encode()
+    chinese = b"BT /C 10 Tf 100 400 Td %s ET" % b"".join(b"<%x> Tj " % ord(sign) for sign in "年度报告")
     assert sorted(read(SEEN + chinese, font)[0]) == ["Seen by all", "年度报告"]
 
 

@@ -25,8 +25,8 @@ headings         finds the title, the headings and their levels
 continuation     joins blocks that continue in another column or on another page
 blocks           builds the blocks of the document model
 
-Shared modules are bidi (right-to-left text), candidate (BlockCandidate), characters (character classes), geometry
-(box overlap), isolation (errors in rules) and keywords (patterns for labels such as "Table 2").
+Shared modules are bidi (right-to-left text), candidate (BlockCandidate), characters (character classes),
+isolation (errors in rules) and keywords (patterns for labels such as "Table 2").
 
 The package uses these terms from typography:
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corpus.model.geometry import boxes_overlap
 from corpus.model.glyphs import CURVED, FILLED, IMAGE, STROKED, StructArray
-from corpus.stages.layout.geometry import boxes_overlap
 from corpus.stages.layout.letters import to_upright
 from corpus.util.jit import inline, kernel
 

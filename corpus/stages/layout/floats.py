@@ -6,10 +6,10 @@ from itertools import groupby
 import numpy as np
 
 from corpus.model.document import Place
+from corpus.model.geometry import boxes_overlap
 from corpus.stages.layout.bidi import clean_line
 from corpus.stages.layout.candidate import BlockCandidate, CellCandidate
 from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
-from corpus.stages.layout.geometry import boxes_overlap
 from corpus.stages.layout.keywords import CAPTION, SOURCE_NOTE
 from corpus.stages.layout.lines import BODY, FLOAT
 from corpus.stages.layout.page_layout import PageLayout

@@ -31,9 +31,9 @@ def merge_overprinted_runs(letters: StructArray, runs: StructArray) -> StructArr
     if not is_merged.any():
         return letters
     keys = np.arange(len(letters)) * 1e6
-    for i in np.flatnonzero(is_merged):
-        for k in range(runs[i].first, runs[i].end):
-            keys[k] = groups[i] * 1e6 + min(max(letters[k].left + 1e4, 1.0), 1e5)
+    for run in np.flatnonzero(is_merged):
+        for k in range(runs[run].first, runs[run].end):
+            keys[k] = groups[run] * 1e6 + min(max(letters[k].left + 1e4, 1.0), 1e5)
     order = np.argsort(keys, kind="mergesort")
     order = order[~is_repeat[order]]
     merged = letters[order]

@@ -41,7 +41,7 @@ class PageLayout:
         self.roles = np.zeros(len(self.phrases), np.uint8)
         self.rotation = find_main_rotation(self.phrases)
         self.drawing = read_drawing(page.points, self.phrases, self.rotation, page.width, page.height)
-        # These see the same page in another rotation that has enough text for a table. They share its phrases and roles.
+        # These see the page in each other rotation that has enough text for a table. They share its phrases and roles.
         counts = np.bincount(self.phrases["rotation"], minlength=OBLIQUE)[:OBLIQUE]
         rotations = set(np.flatnonzero(counts >= MIN_TURNED_PHRASES).tolist()) - {self.rotation}
         self.turned_views = [self._turn(page, rotation) for rotation in sorted(rotations)]

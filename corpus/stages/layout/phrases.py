@@ -59,6 +59,8 @@ _RUN = np.dtype(
 
 COLUMN_GAP = 0.7  # em; gutters are wider, and word spaces are narrower unless a line is loosely justified
 WORD_GAP = 0.14  # em beyond the letter spacing; kerning stays under 0.1, and tight word spaces over 0.17
+MIN_WORD_GAP = 0.1  # em; this applies in a phrase whose known spaces are that narrow
+DIGIT_GAP = 0.2  # em; a narrower gap between digits is letter spacing, or separates thousands
 MAX_LIGATURE_GAP = 0.07  # em; some typesetters put a space after each ligature, and draw the next letter over it
 MAX_LETTER_SPACING = 0.65  # em; the widest spacing of letters that still make a word
 MIN_SPACED_WORD_LENGTH = 5  # capitals; fewer capitals with spaces between them are not joined into a word
@@ -317,6 +319,17 @@ def _measure_letter_spacing(letters: StructArray, letter_indices: StructArray) -
 
 
 @kernel
+def _measure_word_gap(letters: StructArray, letter_indices: StructArray) -> float:
+    """Return the gap that is a space in this phrase, in em. It is a little less than the widest known space."""
+    widest = 0.0
+    for k in range(1, len(letter_indices)):
+        before, letter = letters[letter_indices[k - 1]], letters[letter_indices[k]]
+        if letter.space and character_classes(before.code) & character_classes(letter.code) & LOWER:
+            widest = max(widest, (letter.left - before.right) / letter.size)
+    return min(max(0.75 * widest, MIN_WORD_GAP), WORD_GAP) if widest else WORD_GAP
+
+
+@kernel
 def _write_words(
     letters: StructArray,
     letter_indices: StructArray,
@@ -329,7 +342,7 @@ def _write_words(
     """Write a phrase's text from `codes[code_count]` and its words from `words[word_count]`. Return the new counts."""
     letter_spacing = 0.0 if word_gap else _measure_letter_spacing(letters, letter_indices)
     trusts_engine = not word_gap and not letter_spacing
-    word_gap = word_gap or WORD_GAP + letter_spacing
+    word_gap = word_gap or (WORD_GAP + letter_spacing if letter_spacing else _measure_word_gap(letters, letter_indices))
     for k in range(len(letter_indices)):
         letter, before = letters[letter_indices[k]], letters[letter_indices[k - 1]]
         starts_word = k == 0
@@ -338,7 +351,10 @@ def _write_words(
             # A space belongs to the glyph that was drawn after it, which is the left one in right-to-left text.
             step = letter_indices[k] - letter_indices[k - 1]
             space = letter.space if step == 1 else before.space if step == -1 else 0
-            starts_word = gap > word_gap or (space == PRINTED_SPACE and gap > -0.1 + letter_spacing)
+            is_in_number = trusts_engine and _is_digit(before.code) and _is_digit(letter.code)
+            starts_word = gap > (DIGIT_GAP if is_in_number else word_gap) or (
+                space == PRINTED_SPACE and gap > -0.1 + letter_spacing
+            )
             starts_word |= trusts_engine and space == GUESSED_SPACE and gap > 0.02
             if starts_word and gap < MAX_LIGATURE_GAP:
                 is_second_letter = k > 1 and letters[letter_indices[k - 2]].left == before.left

@@ -7,15 +7,13 @@ import zlib
 from collections.abc import Sequence
 from typing import Protocol
 
-import numpy as np
-
-from corpus.model.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Bookmark, Page, StructArray
-from corpus.stages.read.symbol_fonts import PRIVATE_USE_OFFSET, decode_symbols
+from corpus.model.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Bookmark, Page
 from corpus.util.jit import kernel
 
 Matrix = tuple[float, float, float, float, float, float]
 
 MAX_POINTS = 60_000  # points drawn on one page; a map has more, but a table has far fewer
+MAX_LINE_THICKNESS = 3.5  # points; a thicker line is a bar or a background, and counts as a filled rectangle
 MAX_BOOKMARKS = 20_000
 MAX_PLACEHOLDER_PAGES = 2  # A dynamic XFA form has this many pages or fewer, and no field on them.
 MAX_SKEW = 0.1  # quarter turns; the text layer of a skewed scan is tilted less than this
@@ -23,7 +21,6 @@ _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d")
 _ITALIC_NAME = re.compile(r"ital|oblique|[-,.](bold|bd|semibold)?(it|i|bi)\b|^(cm|sf|ec)(bx)?(ti|sl)\d")
 _MONOSPACE_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx)tt")
-_SYMBOL_FAMILY = re.compile(r"(?<![a-z])(?:symbol|wingdings(?!\W?[23])|webdings|zapfdingbats)")
 
 
 class PdfEngineError(Exception):
@@ -70,6 +67,14 @@ def direction_to_rotation(dx: float, dy: float) -> int:
     return round(quarters) % 4 if abs(quarters - round(quarters)) < MAX_SKEW else OBLIQUE
 
 
+@kernel
+def outline_thick_line(x0: float, y0: float, x1: float, y1: float, thickness: float) -> list[tuple[float, float]]:
+    """Return the corners of the rectangle that a line fills, with the first one again at the end."""
+    scale = thickness / 2 / max(math.hypot(x1 - x0, y1 - y0), 1e-9)
+    dx, dy = (y0 - y1) * scale, (x1 - x0) * scale
+    return [(x0 + dx, y0 + dy), (x1 + dx, y1 + dy), (x1 - dx, y1 - dy), (x0 - dx, y0 - dy), (x0 + dx, y0 + dy)]
+
+
 @functools.lru_cache(maxsize=1024)
 def detect_font_style(name: str, flags: int) -> int:
     """Return the `style` bits for a font's name and flags. The weight that a PDF declares is too often wrong to use."""
@@ -82,13 +87,6 @@ def detect_font_style(name: str, flags: int) -> int:
     if _MONOSPACE_NAME.search(name):
         style |= MONOSPACE
     return style
-
-
-def decode_symbol_glyphs(glyphs: StructArray, font_names: Sequence[str]) -> None:
-    """Replace the private-use codes of symbol fonts with their signs, in place. Word saves µ and ≤ that way."""
-    for i in np.flatnonzero(glyphs["code"] & ~np.uint32(0xFF) == PRIVATE_USE_OFFSET).tolist():
-        if family := _SYMBOL_FAMILY.search(font_names[glyphs["font"][i]].lower()):
-            glyphs["code"][i] = ord(decode_symbols(chr(glyphs["code"][i]), family[0])[0])
 
 
 @functools.lru_cache(maxsize=1024)

@@ -19,7 +19,6 @@ from corpus.stages.read.pdf.engine import (
     Matrix,
     PdfEngineError,
     compute_page_transform,
-    decode_symbol_glyphs,
     detect_font_style,
     hash_font_name,
 )
@@ -35,6 +34,7 @@ from corpus.stages.read.pdf.pdfium_kernels import (
     restore_spaces,
 )
 from corpus.stages.read.pdf.pdfium_objects import read_objects
+from corpus.stages.read.pdf.symbols import decode_symbol_glyphs
 from corpus.stages.read.pdf.visibility import VisibilityTest
 
 _LAYER_OF_FORM = re.compile(rb"/OC\s*(?:\d+ \d+ R|<<)")  # The dictionary of a form XObject is never compressed.

@@ -8,7 +8,7 @@ import pypdfium2.raw as raw
 from corpus.model.glyphs import BOLD, GLYPH, GUESSED_SPACE, PRINTED_SPACE, StructArray
 from corpus.stages.read.pdf.engine import Matrix, direction_to_rotation
 from corpus.stages.read.pdf.native import call_double, call_int, call_pointer
-from corpus.stages.read.pdf.pdfium_objects import read_fill_colour
+from corpus.stages.read.pdf.pdfium_objects import read_colour
 from corpus.util.jit import kernel
 
 FONT_NAME_BYTES = 128  # the longest font name that the PDF standard allows, plus its terminator
@@ -62,7 +62,7 @@ def read_glyphs(
             rotation = direction_to_rotation(a * dx + c * dy, b * dx + d * dy)
             style = BOLD * (call_int(api.FPDFTextObj_GetTextRenderMode, (text_object,)) == _FILL_AND_STROKE)
             colour, content_id = (
-                read_fill_colour(api, text_object, channels),
+                read_colour(api.FPDFPageObj_GetFillColor, text_object, channels),
                 call_int(api.FPDFPageObj_GetMarkedContentID, (text_object,)),
             )
             heading_level = heading_levels[content_id] if 0 <= content_id < len(heading_levels) else 0
@@ -116,15 +116,18 @@ def restore_spaces(glyphs: StructArray, owners: StructArray, texts: StructArray)
 def lacks_cjk_font(api_table: StructArray, texts: StructArray) -> bool:
     """Return whether text has no width because its font is for Chinese, Japanese or Korean and is not installed.
 
-    PDFium silently leaves such text out. It differs from a space in that its font's ideographs are one em wide.
+    PDFium silently leaves such text out. It differs from a space in that its font's ideographs are one em wide, and in
+    that it is vertical or has more such text beside it.
     """
     api, width = api_table[0], np.zeros(1, np.float32)
-    for text in texts[texts.has_no_width]:
+    for i in np.flatnonzero(texts.has_no_width):
+        text, following = texts[i], texts[min(i + 1, len(texts) - 1)]
         font = call_pointer(api.FPDFTextObj_GetFont, (text.handle,))
         if call_int(api.FPDFFont_GetIsEmbedded, (font,)) == 0:
             call_int(api.FPDFFont_GetGlyphWidth, (font, _IDEOGRAPH_ONE, np.float32(1), width))
             has_glyph = call_pointer(api.FPDFFont_GetGlyphPath, (font, _IDEOGRAPH_ONE, np.float32(1)))
-            if abs(width[0]) > 0.99 and not has_glyph:  # In vertical text, the width is negative.
+            is_in_row = following.has_no_width and following.box[0] > text.box[0] and following.box[3] == text.box[3]
+            if not has_glyph and (width[0] < -0.99 or (width[0] > 0.99 and is_in_row)):
                 return True
     return False
 

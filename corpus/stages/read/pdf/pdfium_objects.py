@@ -1,12 +1,13 @@
 """A Numba kernel that reads the objects of a PDFium page in painting order. Its `api_table` is `native.API`."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 import pypdfium2.raw as raw
 
 from corpus.model.glyphs import CURVED, FILLED, IMAGE, POINT, STROKED, StructArray, StructRow
-from corpus.stages.read.pdf.engine import MAX_POINTS, Matrix
+from corpus.stages.read.pdf.engine import MAX_LINE_THICKNESS, MAX_POINTS, Matrix, outline_thick_line
 from corpus.stages.read.pdf.native import call_int, call_pointer
 from corpus.util.jit import inline, kernel
 
@@ -67,7 +68,7 @@ def read_objects(api_table: StructArray, page: int, matrix: Matrix) -> PageObjec
                 text.box[0], text.box[1], text.box[2], text.box[3] = _read_bounds(api, handle, outer, floats)
                 text.has_no_width = abs(floats[2] - floats[0]) < MIN_TEXT_WIDTH
                 mode = call_int(api.FPDFTextObj_GetTextRenderMode, (handle,))
-                is_white = read_fill_colour(api, handle, integers) == WHITE or integers[3] == 0
+                is_white = read_colour(api.FPDFPageObj_GetFillColor, handle, integers) == WHITE or integers[3] == 0
                 text.is_blank = mode == _INVISIBLE or (mode == _FILL and is_white)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 inner_clip, inner = (
@@ -83,11 +84,11 @@ def read_objects(api_table: StructArray, page: int, matrix: Matrix) -> PageObjec
 
 
 @inline
-def read_fill_colour(api: StructRow, handle: int, channels: StructArray) -> int:
+def read_colour(getter: int, handle: int, channels: StructArray) -> int:
     """Return an object's colour as 0xRRGGBB, and leave its opacity in `channels[3]`."""
     channels[0] = channels[1] = channels[2] = 0
     channels[3] = 255
-    call_int(api.FPDFPageObj_GetFillColor, (handle, channels, channels[1:], channels[2:], channels[3:]))
+    call_int(getter, (handle, channels, channels[1:], channels[2:], channels[3:]))
     return int(np.int64(channels[0]) << 16 | np.int64(channels[1]) << 8 | np.int64(channels[2]))
 
 
@@ -98,6 +99,7 @@ def _read_points(
 ) -> int:  # fmt: skip
     """Write the points of a path, image or shading from `points[count]`, and return the new count."""
     first, paint = count, IMAGE if kind == raw.FPDF_PAGEOBJ_IMAGE else CURVED
+    get_colour = api.FPDFPageObj_GetFillColor
     if kind == raw.FPDF_PAGEOBJ_PATH:
         inner = _read_matrix(api, handle, outer, floats)
         call_int(api.FPDFPath_GetDrawMode, (handle, integers, integers[1:]))
@@ -112,11 +114,19 @@ def _read_points(
             points[count].x, points[count].y = _transform(inner, floats[0], floats[1])
             points[count].starts = segment_type == raw.FPDF_SEGMENT_MOVETO
             count += 1
+        if paint == STROKED and count == first + 2 and count + 3 <= MAX_POINTS:
+            call_int(api.FPDFPageObj_GetStrokeWidth, (handle, floats))
+            thickness = floats[0] * math.hypot(inner[0], inner[1])
+            if thickness > MAX_LINE_THICKNESS:
+                start, end, count = points[first], points[first + 1], first + 5
+                for k, corner in enumerate(outline_thick_line(start.x, start.y, end.x, end.y, thickness)):
+                    (points[first + k].x, points[first + k].y), points[first + k].starts = corner, k == 0
+                paint, get_colour = FILLED, api.FPDFPageObj_GetStrokeColor
     if paint & (CURVED | IMAGE):
         start, end, count = points[first], points[first + 1], first + 2
         start.x, start.y, end.x, end.y = _read_bounds(api, handle, outer, floats)
         start.starts, end.starts = True, False
-    colour = read_fill_colour(api, handle, integers)
+    colour = read_colour(get_colour, handle, integers)
     for point in points[first:count]:
         point.paint, point.colour = paint, colour
     return count

@@ -22,17 +22,19 @@ from pdfminer.utils import apply_matrix_pt, apply_matrix_rect, decode_text, get_
 from corpus.model.glyphs import CURVED, FILLED, GLYPH, IMAGE, POINT, PRINTED_SPACE, STROKED, Bookmark, Page
 from corpus.stages.read.pdf.engine import (
     MAX_BOOKMARKS,
+    MAX_LINE_THICKNESS,
     MAX_PLACEHOLDER_PAGES,
     MAX_POINTS,
     Matrix,
     PdfEngineError,
     compute_page_transform,
-    decode_symbol_glyphs,
     detect_font_style,
     direction_to_rotation,
     hash_font_name,
+    outline_thick_line,
 )
 from corpus.stages.read.pdf.forms import FormField, add_form_fields
+from corpus.stages.read.pdf.symbols import decode_symbol_glyphs
 
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 _PUSH_BUTTON_FLAG = 1 << 16
@@ -137,6 +139,10 @@ class _GlyphDevice(PDFTextDevice):
         if any(operator in "cvy" for operator, *_ in path):
             left, top, right, bottom = get_bound(corner[:2] for corner in corners)
             paint, corners = paint | CURVED, [(left, top, True), (right, bottom, False)]
+        elif paint == STROKED and len(corners) == 2 and graphicstate.linewidth > MAX_LINE_THICKNESS:
+            outline = outline_thick_line(*corners[0][:2], *corners[1][:2], float(graphicstate.linewidth))
+            paint, colour = FILLED, _to_rgb(graphicstate.scolor)
+            corners = [(x, y, k == 0) for k, (x, y) in enumerate(outline)]
         self.points += [(x, y, colour, paint, starts) for x, y, starts in corners]
 
     def begin_figure(self, name: str, bbox: Any, matrix: Matrix) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
+from corpus.model.geometry import boxes_overlap
 from corpus.model.glyphs import CURVED, FILLED, IMAGE, OBLIQUE, Page, StructArray, StructRow
 from corpus.stages.read.pdf.engine import MAX_POINTS
 from corpus.stages.read.pdf.pdfium_objects import WHITE, Bounds
@@ -28,6 +29,8 @@ MIN_CHANGED_PIXELS = 2  # for each glyph of a visible word; a neighbour's edge m
 MAX_LAYERS = 8  # on one page; each needs a rendering
 MAX_FALSE_ALARMS = 5  # After this many pages in a row whose suspects were all visible, images are no longer suspected.
 
+_boxes_overlap = inline(boxes_overlap)
+
 
 class VisibilityTest:
     """Tests the pages of one document."""
@@ -38,7 +41,6 @@ class VisibilityTest:
 
     def find_hidden(self, handle: Any, page: Page, owners: StructArray, texts: StructArray) -> Mask:
         """Return a mask of the hidden glyphs. `owners` has the index in `texts` of each glyph's text object."""
-        _merge_repeated_texts(texts, owners)
         hidden: Mask = _find_clipped_words(page.glyphs, owners, texts)
         image_area = MAX_COVERING_IMAGE_SHARE * page.width * page.height * (self._false_alarms < MAX_FALSE_ALARMS)
         is_suspect = _find_suspects(page.glyphs, owners, texts, page.points, image_area) & ~hidden
@@ -51,6 +53,8 @@ class VisibilityTest:
                 is_unseen = _test_by_rendering(handle, page, is_suspect, texts["handle"][is_in_layer])
                 if 2 * is_unseen.sum() > is_suspect.sum():
                     hidden |= is_suspect
+        if hidden.any():
+            _keep_repeated_words(page.glyphs, owners, texts, hidden)
         return hidden
 
     def _iter_layers(self, texts: StructArray) -> Iterator[Mask]:
@@ -64,20 +68,45 @@ class VisibilityTest:
 
 
 @kernel
-def _merge_repeated_texts(texts: StructArray, owners: StructArray) -> None:
-    """PDFium leaves out a text object that repeats a recent one. Make that one visible wherever either of them is."""
-    is_read = np.zeros(len(texts), np.bool_)
-    is_read[owners] = True
-    for i in map(int, np.flatnonzero(~is_read & ~texts.has_no_width)):
-        repeat = texts[i]
-        for j in range(i - 1, max(i - 8, -1), -1):
-            text = texts[j]
-            if is_read[j] and np.abs(text.box - repeat.box).max() < 0.5 * (text.box[3] - text.box[1]):
-                text.points_before, text.is_blank = repeat.points_before, text.is_blank and repeat.is_blank
-                text.layer = text.layer if text.layer == repeat.layer else 0
-                for side in range(2):
-                    text.clip[side] = min(text.clip[side], repeat.clip[side])
-                    text.clip[side + 2] = max(text.clip[side + 2], repeat.clip[side + 2])
+def _keep_repeated_words(glyphs: StructArray, owners: StructArray, texts: StructArray, hidden: StructArray) -> None:
+    """Unmark each hidden word that is drawn again where it can be seen.
+
+    PDFium leaves out letters that repeat earlier ones in the same place. Their text object then has a hole there.
+    """
+    is_seen = np.array([not text.is_blank and _boxes_overlap(text.box, text.clip) for text in texts])
+    is_seen[owners[hidden]] = False
+    by_owner = np.argsort(owners, kind="mergesort")
+    bounds = np.searchsorted(owners[by_owner], np.arange(len(texts) + 1))
+    first = 0
+    for end in range(1, len(glyphs) + 1):
+        if end < len(glyphs) and hidden[end] == hidden[first] and not _starts_word(glyphs[end], glyphs[end - 1]):
+            continue
+        for other in range(len(texts) if hidden[first] else 0):
+            if is_seen[other] and _is_drawn_differently(texts[other], texts[owners[first]]):
+                its_glyphs = by_owner[bounds[other] : bounds[other + 1]]
+                if 2 * _count_in_holes(glyphs[first:end], texts[other], glyphs, its_glyphs) > end - first:
+                    hidden[first:end] = False
+        first = end
+
+
+@inline
+def _is_drawn_differently(a: StructRow, b: StructRow) -> bool:
+    """Return whether two text objects lie on the same line, and something may hide one but not the other."""
+    if not _boxes_overlap(a.box, b.box) or abs(a.box[1] + a.box[3] - b.box[1] - b.box[3]) > 0.6 * (a.box[3] - a.box[1]):
+        return False
+    return bool(a.points_before > b.points_before or b.is_blank or a.layer != b.layer or (a.clip != b.clip).any())
+
+
+@inline
+def _count_in_holes(word: StructArray, text: StructRow, glyphs: StructArray, text_glyphs: StructArray) -> int:
+    count = 0
+    for glyph in word:
+        middle = (glyph.left + glyph.right) / 2
+        is_in_hole = text.box[0] < middle < text.box[2]
+        for i in text_glyphs:
+            is_in_hole &= not glyphs[i].left < middle < glyphs[i].right
+        count += is_in_hole
+    return count
 
 
 @kernel
