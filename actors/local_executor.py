@@ -42,7 +42,7 @@ class LocalExecutor:
 
     def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
         seconds = [sum(task.seconds for task in pack) for pack in packs]
-        if not self.uses_ray(sum(seconds)):
+        if not self.uses_ray(sum(seconds)) or (len(packs) == 1 and not self._prefers_ray):
             yield from self._processes.run(packs)
             return
         waiting = self.workers * (POOL_START_SECONDS if self._pool else RAY_START_SECONDS)

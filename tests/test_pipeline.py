@@ -1,5 +1,7 @@
 """The list of stages, batches, and what is kept of a bug."""
 
+import subprocess
+import sys
 from dataclasses import fields
 
 import pytest
@@ -113,3 +115,8 @@ def test_process_raises_a_skipped_input_as_skipped():
     with pytest.raises(api.NotADocumentError) as raised:
         api.process(b"GIF89a" + bytes(100), config="structure")
     assert (raised.value.status, raised.value.kind) == ("skipped", "unsupported")
+
+
+def test_a_worker_starts_without_importing_pandas():
+    script = "import sys, corpus.runs.processor; print(sorted({'pandas', 'spacy', 'ray'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

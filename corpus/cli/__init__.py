@@ -10,6 +10,9 @@ service_setup   setup code for `serve`, `worker` and `send`
 job             the entry point that `corpus submit` starts on the cluster
 """
 
+import sys
+from contextlib import ExitStack
+
 import typer
 
 from corpus.cli import (
@@ -73,5 +76,10 @@ def _global_options(
 
 
 def main() -> None:
-    with report_errors():
+    with report_errors(), ExitStack() as stack:
+        # A local run's first worker imports its libraries while this process parses the arguments and plans the run.
+        if sys.argv[1:2] == ["run"] and not any(argument.startswith("--address") for argument in sys.argv):
+            from actors.guard import prestart_child
+
+            stack.enter_context(prestart_child("corpus.runs.processor", "corpus.stages.read.pdf"))
         app(prog_name="corpus")

@@ -2,7 +2,6 @@
 
 import sys
 import time
-from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import typer
@@ -34,11 +33,7 @@ def run(
     could not continue.
     """
     executor.check()
-    with log_to_file(log), ExitStack() as stack:
-        if not executor.address:
-            from actors.guard import prestart_child
-
-            stack.enter_context(prestart_child("corpus.runs.processor", "numba"))
+    with log_to_file(log):
         from corpus.config import pdf_password
         from corpus.runs.request import RunRequest
 

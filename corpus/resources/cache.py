@@ -3,8 +3,9 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -34,6 +35,21 @@ def ensure_cached(target: Path, fill: Callable[[Path], object], replace: bool = 
     except OSError as error:
         raise RunError(f"Cannot write to the model cache: {error}. Set CORPUS_CACHE to another folder.") from None
     return target
+
+
+def cached_arrays(folder: Path, build: Callable[[], Sequence[Any]]) -> list[Any]:
+    """Return the NumPy arrays that `build` makes. They are stored once, and mapped into memory by every process."""
+    import numpy as np
+
+    def save(new: Path) -> None:
+        for number, array in enumerate(build()):
+            np.save(new / f"{number}.npy", array)
+
+    try:
+        ensure_cached(folder, save)
+    except RunError:  # The cache is read-only.
+        return list(build())
+    return [np.asarray(np.load(file, mmap_mode="r")) for file in sorted(folder.glob("*.npy"))]
 
 
 def download_package(

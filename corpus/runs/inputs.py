@@ -55,6 +55,10 @@ class Input:
     modified: int | None = None  # microseconds since the epoch
     within: Member | StoredRow | Standalone | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """This is several times faster than a dataclass's default, and a file of records has millions of inputs."""
+        return Input, (self.location, self.size, self.modified, self.within)
+
     @property
     def source(self) -> str:
         return self.within.source if self.within else str(self.location)

@@ -14,7 +14,7 @@ SECONDS_PER_OCR_PAGE = 1.5
 PDF_CHARACTERS_PER_BYTE = 0.25
 PDF_TEXT_BYTES = 500_000  # Above this size, a PDF grows mostly by its images.
 STRUCTURE_SHARE = 0.15  # the share of the time that remains without annotation
-_TEXT_EXTENSIONS = ("txt", "md", "csv", "tsv")
+_TEXT_EXTENSIONS = ("txt", "md")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,9 @@ class DocumentTask:
     input: Input
     seconds: float
     attachments_done: bool = False  # It is a mail or a PDF, and its attachments already have their rows.
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DocumentTask, (self.input, self.seconds, self.attachments_done)  # This is faster, as for Input.
 
 
 @dataclass(frozen=True, slots=True)

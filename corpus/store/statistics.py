@@ -60,12 +60,13 @@ class Statistics:
             self.pages += row.pages or 0
             self.tokens += row.token_count
             self.languages[row.language or "und"] += 1
-            self.warnings.update(row.warnings)
-            self.models.update(row.models)
-            if content := row.content:
-                self.content.update(
-                    {name: round(content.tokens * getattr(content, name)) for name in content._fields[1:]}
-                )
+            for kind in row.warnings:
+                self.warnings[kind] += 1
+            for use in row.models:
+                self.models[use] += 1
+            if row.content:
+                for name, share in zip(Content._fields[1:], row.content[1:], strict=True):
+                    self.content[name] += round(row.content.tokens * share)
         elif row.status == "failed" and row.error:
             self.failures.append(row)
 

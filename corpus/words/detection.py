@@ -7,6 +7,7 @@ import pycld2
 
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
+from corpus.words.frequencies import LISTED_LANGUAGES, guess_language
 
 SAMPLE_BLOCKS = 100  # These are spread evenly over the document.
 MIN_PROSE_BLOCKS = 10  # With fewer prose blocks than this, headings and tables are sampled too.
@@ -20,6 +21,9 @@ MIN_UNEXPECTED_LETTERS, MIN_UNEXPECTED_SHARE = 200, 0.03
 # for the small one more often than a sentence in the small one really occurs.
 _LARGER_RELATIVES = {"ca": "es", "gl": "es", "gn": "es", "co": "it", "ia": "it", "sco": "en"}
 _ISO_CODES = {"iw": "he", "jw": "jv", "no": "nb", "zh-Hant": "zh", "sr-ME": "sr"}
+_CLD2_CODES = {"nb": "no"}
+MAX_SHORT_LENGTH = 400  # characters; CLD2 is often wrong about a shorter text, so its words are looked up too
+MIN_KNOWN_SHARE, CERTAIN_KNOWN_SHARE = 0.5, 0.85  # of a short text's words, in the word list of its likeliest language
 
 
 def detect_languages(document: Document, forced: str | None, expected: Collection[str]) -> None:
@@ -29,13 +33,15 @@ def detect_languages(document: Document, forced: str | None, expected: Collectio
     if len(body) < MIN_PROSE_BLOCKS:
         body = blocks
     sample = body[:: len(body) // SAMPLE_BLOCKS + 1]
-    code = None if forced else _detect_main_language(" ".join([block.text[:SAMPLE_CHARACTERS] for block in sample]))
+    text = " ".join([block.text[:SAMPLE_CHARACTERS] for block in sample])
+    code = None if forced else _detect_main_language(text, expected)
     document.language = forced or _to_iso_code(code)
     blocks_by_language: defaultdict[str, list[Block]] = defaultdict(list)
     for block in blocks:
         block.language = document.language
         if (
             not forced
+            and len(blocks) > 1
             and len(block.text) >= MIN_LETTERS
             and block.is_prose
             and (language := _to_iso_code(_detect_other_language(code, block.text, expected)))
@@ -54,9 +60,20 @@ def clear_language(text: str) -> str | None:
     return _to_iso_code(_detect_reliably(normalise(text), min_percent=50))
 
 
-def _detect_main_language(text: str) -> str | None:
+def _detect_main_language(text: str, expected: Collection[str]) -> str | None:
     """Return CLD2's code for the main language of a text, using its best guess if the result is not reliable."""
-    code = _detect_reliably(text, min_percent=0) or pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1]
+    is_short = len(text) < MAX_SHORT_LENGTH
+    guess, known_share = guess_language(text, expected) if is_short else ("", 0.0)
+    if known_share >= CERTAIN_KNOWN_SHARE and guess in expected:
+        return guess
+    code = _detect_reliably(text, min_percent=0)
+    # The guess is never a language without a word list, so it does not overrule a reliable result for such a language.
+    if known_share >= MIN_KNOWN_SHARE and (code is None or _to_iso_code(code) in LISTED_LANGUAGES):
+        return _CLD2_CODES.get(guess, guess)
+    if code is None:
+        code = pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1]
+        if is_short and code not in expected and text.isascii():  # It is a list of names or codes.
+            return None
     if code in _LARGER_RELATIVES and _detect_without_names(text) == _LARGER_RELATIVES[code]:
         return _LARGER_RELATIVES[code]
     return code if _to_iso_code(code) else None

@@ -12,7 +12,7 @@ import numpy as np
 from spellchecker import SpellChecker
 
 from corpus.errors import RunError
-from corpus.resources.cache import ensure_cached
+from corpus.resources.cache import cached_arrays
 from corpus.util.cache import cache_folder
 
 MAX_WORD_BYTES = 32  # A longer word is compared by this many bytes from its start.
@@ -41,15 +41,9 @@ def load_word_list(language: str) -> Container[str]:
     if not file.is_file():
         raise RunError(f"The word list {file} is missing. Reinstall the package pyspellchecker.")
 
-    def read_sorted_words() -> Any:
-        return np.sort(
-            np.array([word.encode() for word in json.loads(gzip.decompress(file.read_bytes()))], f"S{MAX_WORD_BYTES}")
-        )
+    def read_sorted_words() -> list[Any]:
+        words = json.loads(gzip.decompress(file.read_bytes()))
+        return [np.sort(np.array([word.encode() for word in words], f"S{MAX_WORD_BYTES}"))]
 
     version = importlib.metadata.version("pyspellchecker").replace(".", "-")
-    folder = cache_folder() / "spellings" / f"{language}-{version}"
-    try:
-        ensure_cached(folder, lambda new: np.save(new / "words.npy", read_sorted_words()))
-    except RunError:  # The cache is read-only.
-        return _SortedWords(read_sorted_words())
-    return _SortedWords(np.load(folder / "words.npy", mmap_mode="r"))
+    return _SortedWords(*cached_arrays(cache_folder() / "spellings" / f"{language}-{version}", read_sorted_words))

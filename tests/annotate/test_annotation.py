@@ -91,3 +91,18 @@ def test_the_word_cache_is_bounded_and_does_not_change_results(annotate, models,
 def test_names_do_not_decide_the_language():
     deed = (ROOT / "tests" / "fields" / "deeds" / "developer.txt").read_text()
     assert set(detect_languages(*deed.splitlines())) == {"es"}
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("He's worth every penny.", "en"),
+        ("Capital social y pobreza urbana", "es"),
+        ("Qual è la sigla per Amnesty International?", "it"),
+        ("Der Zug fährt um acht Uhr ab.", "de"),
+        ("Gallia est omnis divisa in partes tres, quarum unam incolunt Belgae.", "la"),
+        ("Qxz 108.333 / HPL IFERC", None),
+    ],
+)
+def test_the_language_of_a_short_text_is_found(text, language):
+    assert structure_of(text.encode(), "short.txt").language == language

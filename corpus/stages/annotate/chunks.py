@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from corpus.words import multilingual
 
-_TAGS = pa.array(["B-VP", "I-VP", "B-PP", "I-PP"])
+_TAGS = ("B-VP", "I-VP", "B-PP", "I-PP")
 _NEGATIONS = multilingual("verb_chunks", "negations")
 MAX_AUXILIARY_GAP = 3  # tokens between an auxiliary and its verb, as in "has not yet been"
 
@@ -60,4 +60,4 @@ def add_verb_and_preposition_chunks(
     is_preposition = is_unchunked & ~in_verb & has_value("pos", "ADP") & ~has_value("dep", "prt")
     continues_preposition = is_preposition & np.append(False, is_preposition)[:-1] & ~starts_sentence
     codes = np.where(in_verb, continues_verb, 2 + continues_preposition)
-    return pc.if_else(pa.array(in_verb | is_preposition), _TAGS.take(codes), chunk)
+    return pc.if_else(pa.array(in_verb | is_preposition), pa.array(_TAGS).take(codes), chunk)

@@ -4,8 +4,11 @@ document   goes through the blocks of one document, using the parsers in `corpus
 tables     gives each cell its scale, currency, row label and period
 """
 
+from collections.abc import Sequence
+
 from corpus.model.document import Document
 from corpus.stages.base import Context, Stage, Switch
+from corpus.words import LANGUAGES
 
 
 class FindValues(Stage):
@@ -17,6 +20,14 @@ class FindValues(Stage):
         from corpus.stages.values.document import find_values
 
         self._find_values = find_values
+
+    def __call__(self, documents: Sequence[Document], context: Context) -> None:
+        from corpus.values.lexicon import load_lexicon
+
+        with context.timer.loading():
+            for language in {document.language for document in documents}.intersection(LANGUAGES):
+                load_lexicon(language)
+        super().__call__(documents, context)
 
     def process(self, document: Document, context: Context) -> None:
         self._find_values(document, self.config.values, context.timer)

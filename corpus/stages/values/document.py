@@ -22,10 +22,9 @@ def find_values(document: Document, settings: ValueSettings, timer: StageTimer) 
     texts: defaultdict[str, list[str]] = defaultdict(list)
     for block in document.blocks:
         texts[block.language or FALLBACK_LANGUAGE].append(block.text)
-    with timer.loading():
-        conventions_by_language = {
-            code: DocumentConventions(texts[code], load_lexicon(code)) for code in texts if code in LANGUAGES
-        }
+    conventions_by_language = {
+        code: DocumentConventions(texts[code], load_lexicon(code)) for code in texts if code in LANGUAGES
+    }
     document.values = []
     for block_index, block in enumerate(document.blocks):
         if block.is_prose:
