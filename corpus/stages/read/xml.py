@@ -1,6 +1,7 @@
 """Parses XML and HTML safely: nothing is fetched, and libxml2's limits on entities and nesting apply."""
 
 import html
+import re
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -9,6 +10,9 @@ from corpus.errors import DocumentError
 from corpus.model.text import normalise
 
 Element: TypeAlias = Any  # an lxml element; lxml has no type hints
+
+_EMPTY_TAG = re.compile(r"(?i)<(?!br\b)([a-z][\w:.-]*+)((?:\s[^<>]*)?)/>")
+_STRIKE_TAG = re.compile(r"(</?)(?:s|strike)(?=>)")  # libxml2 ends these elements at a paragraph, but not <del>.
 
 
 class _EmptyResolver(etree.Resolver):  # type: ignore[misc]
@@ -52,11 +56,30 @@ def _expand_entities(root: Element) -> None:
 
 
 def parse_html(text: str) -> Element | None:
+    """Return the tree that a browser builds.
+
+    libxml2 is quick and limits the nesting, but it repairs misnested tags in its own way, which moves text into
+    hidden elements or menus. Lexbor follows the HTML standard, so it rewrites such a page.
+    """
+    root, is_misnested = _parse_with_libxml2(text)
+    if root is not None and (is_misnested or root.getnext() is not None):  # Text after </html> gets another root.
+        from selectolax.lexbor import LexborHTMLParser
+
+        closed = _EMPTY_TAG.sub(r"<\1\2></\1>", text)  # The author of XHTML means <title/> to be closed.
+        repaired = LexborHTMLParser(closed.encode(errors="replace")).html or ""
+        root, _ = _parse_with_libxml2(_STRIKE_TAG.sub(r"\1del", repaired))
+    return root
+
+
+def _parse_with_libxml2(text: str) -> tuple[Element | None, bool]:
+    """Return the root, and whether any tags are misnested."""
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
     for error in parser.error_log.filter_from_fatals():  # The parser would silently drop the rest of the file.
         raise DocumentError("too_large", f"exceeds a limit on HTML: {_first_clause(error.message)}.")
-    return root
+    if root is not None:
+        etree.strip_tags(root, "wbr", "source", "track")  # libxml2 does not know that they are empty.
+    return root, bool(parser.error_log.filter_types([etree.ErrorTypes.ERR_TAG_NAME_MISMATCH]))
 
 
 def element_text(element: Element | None, separator: str = "") -> str:

@@ -6,9 +6,10 @@ import unicodedata
 from corpus.stages.read.xml import Element
 
 _OFFICE_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|.|\([^()]*\)|\[[^\[\]]*\]")
+_ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|.|\([^()]*\)|\[[^\[\]]*\]")
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065), " ")
 _MATHEMATICAL_LETTERS = re.compile("[\U0001d400-\U0001d7ff\u210e]")
+_ROOT_SIGNS = {"": "√", "2": "√", "3": "∛", "4": "∜"}
 _PRIMES = "′″‴'"
 _UNSHOWN_MATHML = ("annotation", "annotation-xml", "mphantom", "none", "mprescripts")
 
@@ -28,15 +29,21 @@ def _read_mathml(element: Element) -> str:
     if name in _UNSHOWN_MATHML:
         return ""
     if name in ("mspace", "mglyph"):
-        return element.get("alt", " ")
+        return str(element.get("alt", " "))
     children = list(element.iterchildren("*"))
     if not children or name in ("mi", "mn", "mo", "ms", "mtext"):
-        return "".join(element.itertext())
+        text = "".join(element.itertext())
+        if name == "ms":
+            return f'"{text}"'
+        if name == "mtext":
+            return f"\u2062{text}\u2062"
+        text = text.strip(" \t\r\n")
+        return f"\u2062{text}\u2062" if len(text) > 1 and text.isalpha() else text  # a name such as sin
     parts = [_read_mathml(child) for child in children]
     first, second, third = [*parts, "", ""][:3]
     match name:
         case "mfrac" if re.fullmatch(r"0+(\.0*)?[a-z]*", element.get("linethickness", "")):
-            return f"{first}; {second}"
+            return f"\u2062{first}; {second}\u2062"
         case "mfrac":
             return _fraction(first, second)
         case "mover" | "munder" if len(second) == 1 and not second.isalnum():  # an accent, a bar or a brace
@@ -51,27 +58,37 @@ def _read_mathml(element: Element) -> str:
             split = [*map(_local_name, children), "mprescripts"].index("mprescripts")
             before, after = parts[split + 1 :], parts[1:split]
             prefix = _scripts("", "".join(before[0::2]), "".join(before[1::2]))
-            return _scripts(f"{prefix} {first}".strip(), "".join(after[0::2]), "".join(after[1::2]))
+            text = _scripts(first, "".join(after[0::2]), "".join(after[1::2]))
+            return f" {prefix}{text}" if before else text
         case "msqrt":
             return _root("".join(parts), "")
         case "mroot":
             return _root(first, second)
         case "mfenced":
             separator = element.get("separators", ",").strip()[:1]
-            return element.get("open", "(") + f"{separator} ".join(parts) + element.get("close", ")")
-        case "mtable":
-            return "; ".join(parts)
+            return "".join([element.get("open", "("), f"{separator} ".join(parts), element.get("close", ")")])
+        case "mtable" | "mstack" | "mlongdiv":
+            return f"\u2062{'; '.join(parts)}\u2062"
         case "mtr" | "mlabeledtr":
-            return " ".join(parts)
+            return _join_cells(parts)
+        case "menclose":
+            return f"\u2062{''.join(parts)}\u2062"
         case "semantics" | "maction":
             return first
-    return "".join(parts)
+        case "apply":  # Content MathML names its operator with an empty element.
+            return f"{first or _local_name(children[0])}({', '.join(parts[1:])})"
+    return (element.text or "").strip() + "".join(
+        part + (child.tail or "").strip() for part, child in zip(parts, children, strict=True)
+    )
 
 
 def _read_office_math(element: Element) -> str:
     name = _local_name(element)
-    if name == "t":
-        return element.text or ""
+    if name == "t":  # In an array of equations, an ampersand only marks where the rows align.
+        is_aligned = next(element.iterancestors(f"{_OFFICE_MATH}eqArr"), None) is not None
+        return (element.text or "").replace("&", "") if is_aligned else element.text or ""
+    if name in ("br", "tab"):
+        return " "
     if name.endswith("Pr") or name in ("del", "moveFrom"):
         return ""
 
@@ -87,7 +104,7 @@ def _read_office_math(element: Element) -> str:
 
     match name:
         case "f" if option("type", "bar") == "noBar":
-            return f"{read('num')}; {read('den')}"
+            return f"\u2062{read('num')}; {read('den')}\u2062"
         case "f":
             return _fraction(read("num"), read("den"))
         case "sSup" | "sSub" | "sSubSup":
@@ -105,7 +122,7 @@ def _read_office_math(element: Element) -> str:
         case "d":
             return option("begChr", "(") + option("sepChr", "|").join(read_all("e")) + option("endChr", ")")
         case "func":
-            return f"{read('fName')} {read('e')}"
+            return f"\u2062{read('fName')}\u2062{read('e')}"
         case "acc":
             return read("e") + option("chr", "\u0302")
         case "phant" if option("show", "1") in ("0", "off", "false"):
@@ -113,7 +130,7 @@ def _read_office_math(element: Element) -> str:
         case "m" | "eqArr" | "oMathPara":
             return "; ".join([*read_all("mr"), *read_all("e"), *read_all("oMath")])
         case "mr":
-            return " ".join(read_all("e"))
+            return _join_cells(read_all("e"))
     return "".join(map(_read_office_math, element.iterchildren("*")))  # One number may be split over several runs.
 
 
@@ -123,7 +140,9 @@ def _fraction(numerator: str, denominator: str) -> str:
 
 
 def _scripts(base: str, subscript: str, superscript: str) -> str:
-    text = _group(base) if "/" in base or "^" in base else _tidy(base)
+    text = _group(base) if re.search("[/^+−=-]", base) else _tidy(base)
+    if base.startswith("\u2062") or text[:1].isdigit():  # The base must not join a number or a name before it.
+        text = f"\u2062{text}"
     if subscript.strip():
         text += f"_{_group(subscript)}"
     if superscript := superscript.strip():
@@ -132,16 +151,23 @@ def _scripts(base: str, subscript: str, superscript: str) -> str:
 
 
 def _root(radicand: str, degree: str) -> str:
-    return f"√({degree}&{_tidy(radicand)})" if degree.strip() else f"√{_group(radicand)}\u2062"
+    if (degree := _tidy(degree)) in _ROOT_SIGNS:
+        return f"{_ROOT_SIGNS[degree]}{_group(radicand)}\u2062"
+    return f"\u2062{_group(radicand)}^(1/{_group(degree)})\u2062"
+
+
+def _join_cells(cells: list[str]) -> str:
+    """Join a row of a matrix. A comma keeps two numbers from being read as one number with a space."""
+    return re.sub(r"(?<=\d)\t(?=[\d−-])", ", ", "\t".join(map(_tidy, cells)))
 
 
 def _group(text: str) -> str:
     text = _tidy(text)
-    return text if _ATOM.fullmatch(text) else f"({text})"
+    return text if not text or _ATOM.fullmatch(text) else f"({text})"
 
 
 def _tidy(text: str) -> str:
-    text = re.sub(r"(?<=[(\[=+−])[\u2061-\u2064]+|[\u2061-\u2064]+(?=[)\],.;=+−(])", "", text)
+    text = re.sub(r"(?<=[(\[=+−×·-])[\u2061-\u2064]+|[\u2061-\u2064]++(?![.,]\d)(?=[)\],.;=+−×·(-])", "", text)
     text = _MATHEMATICAL_LETTERS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return " ".join(text.translate(_INVISIBLE_OPERATORS).split())
 
