@@ -20,6 +20,8 @@ from playwright.sync_api import CDPSession, Error, Page, sync_playwright
 SUFFIXES = (".html", ".htm", ".xhtml", ".epub", ".md")
 _READ_PAGE = """(() => {
     for (const details of document.querySelectorAll("details")) details.open = true;
+    // The innerText of a hidden body would be its source, with the scripts.
+    if (document.body && getComputedStyle(document.body).display === "none") document.body.style.display = "block";
     return [document.body?.innerText ?? "", document.querySelector("ol") !== null];
 })()"""
 

@@ -39,6 +39,7 @@ def body_text(document):
         ('<span style="display:block">12</span><span style="display:block">40</span>', "12|40"),
         ('<span style="display:flex"><span>12</span><b>40</b></span>', "12 40"),
         ('<span style="margin-right:1em">12</span>40<span style="padding:0 4px">m</span>.', "12 40 m."),
+        ('<p style="display:flex"><b>£</b><b>£</b><b>6</b><b>-</b><b>703</b>', "£ £ 6 - 703"),
         ('<span style="float:left">T</span>he <span>1</span><span>2</span>', "The 12"),
         (
             'Fee<input value="40"><input type="password" value="x"><select><option>A<option selected>B</select>',
@@ -177,6 +178,11 @@ def test_positioned_lines_form_paragraphs():
         "The fleet earned a total of $4.2 million, and the board took responsibility for it.",
         "Another paragraph starts here.",
     ]
+
+
+def test_positioned_numbers_on_one_line_stay_apart():
+    html = "".join(f'<div style="position:absolute;top:0;left:{left}px">{left}</div>' for left in (100, 250))
+    assert body_text(read_page(html)) == "100|250"
 
 
 def test_a_page_labelled_latin_1_is_read_as_windows_1252():

@@ -120,8 +120,9 @@ def test_the_front_matter_of_jats_keeps_its_text():
     titles = (
         "<title-group><article-title>10<sup>5</sup> cells</article-title><subtitle>A count</subtitle></title-group>"
     )
-    front = f"<article-meta><volume>7</volume>{titles}<new>Funded by us.</new></article-meta>"
-    assert read_text(f"<article><front>{front}</front></article>") == ("10⁵ cells|A count|Funded by us.", [])
+    abstract = "<trans-abstract><p>Resumo</p></trans-abstract>"
+    front = f"<article-meta><volume>7</volume>{titles}{abstract}<new>Funded by us.</new></article-meta>"
+    assert read_text(f"<article><front>{front}</front></article>") == ("10⁵ cells|A count|Resumo|Funded by us.", [])
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ MIN_LINE_WORDS = 4  # Shorter lines are labels, addresses or cells.
 
 @dataclass(slots=True)
 class _Line:
-    first: Element
+    elements: list[Element]
     left: float
     top: float
     size: float
@@ -37,20 +37,24 @@ def find_paragraph_starts(parent: Element, sheet: StyleSheet) -> set[Element]:
             continue
         left, top = style.position
         if lines and abs(top - lines[-1].top) <= MAX_BASELINE_SHIFT * lines[-1].size and left >= lines[-1].left:
+            lines[-1].elements.append(child)
             lines[-1].pieces.append(text)
             continue
         is_wrapped = len(child) == 1 and element_text(child[0]) == text
         inner = sheet.style_of(child[0]) if is_wrapped else style
         is_bold = style.is_bold or inner.is_bold or (is_wrapped and child[0].tag in ("b", "strong"))
-        lines.append(_Line(child, left, top, inner.font_size or style.font_size or inherited_size, is_bold, [text]))
-    starts, last_step = {line.first for line in lines[:1]}, float("inf")
+        lines.append(_Line([child], left, top, inner.font_size or style.font_size or inherited_size, is_bold, [text]))
+    starts, last_step = {line.elements[0] for line in lines[:1]}, float("inf")
     for above, line in pairwise(lines):
         step = line.top - above.top
         if step <= MAX_STEP_GROWTH * last_step and _continues(above, line):
             last_step = step
         else:
-            starts.add(line.first)
+            starts.add(line.elements[0])
             last_step = float("inf")
+    for line in lines:  # The cells of a row stay apart if "100" and "250" could be read as the number "100 250".
+        if any(left[-1].isdigit() and right[0].isdigit() for left, right in pairwise(line.pieces)):
+            starts.update(line.elements)
     return starts
 
 

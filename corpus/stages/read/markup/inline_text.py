@@ -22,7 +22,8 @@ _RAISED_ENDING = re.compile(
 )
 _SIMPLE_SCRIPT = re.compile(r"[^\W\d]+|\d+(?:\.\d+)?")
 _OPERATOR = re.compile(r"[+−=/]|\b\w-\w\b")
-_NEEDED_GAP = re.compile(rf"(?<=[^\s(\[{{“‘/$€£¥\-–{GAP}]){GAP}+(?=[^\s)\]}}”’',.;:!?%/\-–{GAP}]|[-–.,]\d)")
+# No space is needed inside brackets, before closing punctuation, or at a hyphen or slash that joins two words.
+_NEEDED_GAP = re.compile(rf"(?<=[^\s(\[{{“‘{GAP}])(?<![^\W\d][-/]){GAP}++(?=[^\s)\]}}”’',.;:!?%/]|[.,]\d)(?!-[^\W\d])")
 _FRACTION = re.compile(rf"(?<![{_SUPERSCRIPT_DIGITS}])([{_SUPERSCRIPT_DIGITS}]+) ?[/⁄∕] ?(\d+){_SUBSCRIPT_END}")
 _SUBSCRIPT_BEFORE_DIGIT = re.compile(rf"(?<!\d)\d+{_SUBSCRIPT_END}(?=[.,]?\d)")
 

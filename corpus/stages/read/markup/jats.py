@@ -35,6 +35,7 @@ _METADATA_TAGS = frozenset({
     "elocation-id", "self-uri", "related-article", "abstract", "trans-abstract", "kwd-group", "counts",
     "custom-meta-group", "title-group", "copyright-year", "copyright-holder",
 })  # fmt: skip
+_FRONT_TEXT_TAGS = ("title-group", "contrib-group", "aff", "abstract", "trans-abstract", "kwd-group")
 _TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
 _LIST_LABELS = {"order": "1.", "alpha-lower": "a.", "alpha-upper": "A.", "roman-lower": "i.", "roman-upper": "I."}
 _HTML_MAPPER = HtmlRoleMapper()
@@ -101,7 +102,7 @@ def _get_role(element: Element) -> ElementRole | None:
     if tag in ("graphic", "inline-graphic") and _is_only_form(element):
         return roles.unread_role(f"the picture of a {'formula' if 'formula' in parent_tag else 'table'}")
     if tag in _METADATA_TAGS and parent_tag in ("front-stub", "permissions", "article-meta"):
-        return BLOCK if tag in ("title-group", "contrib-group", "aff", "abstract", "kwd-group") else SKIP
+        return BLOCK if tag in _FRONT_TEXT_TAGS else SKIP
     if tag == "label":  # A label is written by the title, caption or paragraph that follows it.
         following = element.getnext()
         belongs_to_next = following is not None and following.tag in ("title", "caption", "p")
