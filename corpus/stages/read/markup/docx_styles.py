@@ -1,18 +1,23 @@
-"""Reads Word's styles and list numbering, which give a paragraph its kind, level and label."""
+"""Reads Word's styles, which give a paragraph its kind and level, and a run its format."""
 
 import re
-from collections import defaultdict
 from typing import NamedTuple
 
 from corpus.model.document import Kind
-from corpus.stages.read.markup.roles import format_numeral, parse_int
+from corpus.stages.read.markup import roles
+from corpus.stages.read.markup.office_text import TextFormat
+from corpus.stages.read.markup.role_tree import local_name
+from corpus.stages.read.markup.roles import parse_int
+from corpus.stages.read.symbol_fonts import is_symbol_font
 from corpus.stages.read.xml import Element
 
 _STYLE_KINDS: dict[str, Kind] = {
     "title": "title", "caption": "caption", "table caption": "caption", "image caption": "caption",
     "source code": "code", "html preformatted": "code", "code": "code", "bibliography": "reference",
 }  # fmt: skip
-_NUMERAL_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_TOGGLES = ("b", "caps", "strike", "vanish")
+_SCRIPTS = {"superscript": roles.SUPERSCRIPT, "subscript": roles.SUBSCRIPT}
+_RUN_SETTINGS = [f"{{*}}{name}" for name in (*_TOGGLES, "dstrike", "vertAlign", "rFonts", "rStyle")]
 MAX_LEVELS = 9  # Word has nine outline levels and nine list levels.
 MAX_STYLE_CHAIN = 50  # the number of styles that are followed through w:basedOn
 
@@ -40,7 +45,7 @@ class ParagraphStyle(NamedTuple):
     kind: Kind | None = None
     level: int | None = None
     list_id: str | None = None
-    list_level: int = 0
+    list_level: int | None = None
 
     def with_properties(self, properties: Element | None) -> "ParagraphStyle":
         """Return this style overridden by the properties of a paragraph or a derived style."""
@@ -49,8 +54,9 @@ class ParagraphStyle(NamedTuple):
         style = self
         for setting in properties.iterchildren("{*}outlineLvl", "{*}numPr"):
             if setting.tag.endswith("numPr"):
-                level = parse_int(find_value(setting, "{*}ilvl"), style.list_level, minimum=0)
-                style = style._replace(list_id=find_value(setting, "{*}numId") or style.list_id, list_level=level)
+                if depth := find_value(setting, "{*}ilvl"):
+                    style = style._replace(list_level=min(parse_int(depth, 0, minimum=0), MAX_LEVELS - 1))
+                style = style._replace(list_id=find_value(setting, "{*}numId") or style.list_id)
             elif (level := parse_int(get_attribute(setting, "val"), MAX_LEVELS, minimum=0)) < MAX_LEVELS:
                 style = style._replace(kind=style.kind or "heading", level=level + 1)
             elif style.kind == "heading":
@@ -58,65 +64,76 @@ class ParagraphStyle(NamedTuple):
         return style
 
 
-def read_styles(root: Element) -> dict[str | None, ParagraphStyle]:
-    """Return the styles by their ID, with inheritance resolved."""
-    elements = {get_attribute(element, "styleId"): element for element in root.iter("{*}style")}
-    styles: dict[str | None, ParagraphStyle] = {}
-    for name in elements:
-        chain = [name]
-        while (
-            (base := find_value(elements[chain[-1]], "{*}basedOn")) in elements
-            and base not in chain[-MAX_STYLE_CHAIN:]
-            and len(chain) < MAX_STYLE_CHAIN
-        ):
-            chain.append(base)
-        style = ParagraphStyle()
-        for element in map(elements.__getitem__, reversed(chain)):
-            display_name = (find_value(element, "{*}name") or "").lower()
-            if heading := re.fullmatch(r"heading (\d)", display_name):
-                style = style._replace(kind="heading", level=int(heading[1]))
-            elif display_name in _STYLE_KINDS or display_name == "subtitle":
-                style = style._replace(kind=_STYLE_KINDS.get(display_name), level=None)
-            style = style.with_properties(element.find("{*}pPr"))
-        styles[name] = style
-    return styles
-
-
-class ListNumbering:
-    """Numbers the paragraphs of each list in document order."""
+class Styles:
+    """The styles of a document by their ID, with inheritance resolved."""
 
     def __init__(self, root: Element) -> None:
-        self._levels = {
-            (get_attribute(definition, "abstractNumId"), parse_int(get_attribute(level, "ilvl"), 0, minimum=0)): level
-            for definition in root.iter("{*}abstractNum")
-            for level in definition.iterchildren("{*}lvl")
-        }
-        self._lists = {get_attribute(instance, "numId"): instance for instance in root.iter("{*}num")}
-        self._counts: defaultdict[str | None, dict[int, int]] = defaultdict(dict)
+        self._elements = {get_attribute(element, "styleId"): element for element in root.iter("{*}style")}
+        defaults = root.find("{*}docDefaults/{*}rPrDefault/{*}rPr")
+        self.language = find_value(defaults, "{*}lang") or "en"
+        self.default_id = next(
+            (
+                name
+                for name, element in self._elements.items()
+                if is_on(get_attribute(element, "default")) and get_attribute(element, "type") == "paragraph"
+            ),
+            None,
+        )
+        self._default_settings = _read_run_settings(defaults)
+        self._paragraph_styles: dict[str | None, ParagraphStyle] = {}
+        self._formats: dict[tuple[object, ...], TextFormat] = {}
 
-    def next_label(self, list_id: str | None, depth: int) -> str | None:
-        """Count a paragraph and return its label: "" for a bullet, or None if the paragraph is not in a list."""
-        if (instance := self._lists.get(list_id)) is None:
-            return None
-        definition = find_value(instance, "{*}abstractNumId")
-        level = self._levels.get((definition, depth))
-        if find_value(level, "{*}numFmt") in ("bullet", "none", None):
-            return ""
-        counts = self._counts[definition]
-        for restart in instance.findall("{*}lvlOverride"):  # An override applies only to the list's first paragraph.
-            if start := find_value(restart, "{*}startOverride"):
-                counts[parse_int(get_attribute(restart, "ilvl"), 0, minimum=0)] = parse_int(start, minimum=0) - 1
-            instance.remove(restart)
-        counts[depth] = counts.get(depth, self._get_start_number(definition, depth) - 1) + 1
-        for deeper in range(depth + 1, MAX_LEVELS):
-            counts.pop(deeper, None)
+    def find_chain(self, name: str | None) -> list[Element]:
+        """Return a style's ancestors, starting with the most remote one, and the style itself."""
+        chain: list[Element] = []
+        while name and (element := self._elements.get(name)) is not None and len(chain) < MAX_STYLE_CHAIN:
+            chain.append(element)
+            name = find_value(element, "{*}basedOn")
+        return chain[::-1]
 
-        def format_placeholder(match: re.Match[str]) -> str:
-            index = int(match[1]) - 1
-            style = _NUMERAL_STYLES.get(find_value(self._levels.get((definition, index)), "{*}numFmt") or "", "1")
-            return format_numeral(counts.get(index, self._get_start_number(definition, index)), style)
+    def get_paragraph_style(self, name: str | None) -> ParagraphStyle:
+        if name not in self._paragraph_styles:
+            style = ParagraphStyle()
+            for element in self.find_chain(name):
+                display_name = (find_value(element, "{*}name") or "").lower()
+                if heading := re.fullmatch(r"heading (\d)", display_name):
+                    style = style._replace(kind="heading", level=int(heading[1]))
+                elif display_name in _STYLE_KINDS or display_name == "subtitle":
+                    style = style._replace(kind=_STYLE_KINDS.get(display_name), level=None)
+                style = style.with_properties(element.find("{*}pPr"))
+            self._paragraph_styles[name] = style
+        return self._paragraph_styles[name]
 
-        return re.sub(r"%([1-9])", format_placeholder, find_value(level, "{*}lvlText") or "")
+    def get_format(self, paragraph_style: str | None, properties: Element | None) -> TextFormat:
+        """Return the format of a run that has these properties, in a paragraph of this style."""
+        direct = _read_run_settings(properties)
+        if (text_format := self._formats.get(key := (paragraph_style, *direct.items()))) is None:
+            outer, inner = self._inherit_settings(paragraph_style), self._inherit_settings(direct.get("rStyle"))
+            # A setting that both the paragraph's style and the run's style turn on is off.
+            cancelled = {name: "0" for name in _TOGGLES if is_on(outer.get(name)) and is_on(inner.get(name))}
+            settings = self._default_settings | outer | inner | cancelled | direct
+            text_format = self._formats[key] = TextFormat(
+                font=settings.get("rFonts", ""),
+                is_hidden=is_on(settings.get("vanish")),
+                is_struck=is_on(settings.get("strike")) or is_on(settings.get("dstrike")),
+                is_capitals=is_on(settings.get("caps")),
+                is_bold=is_on(settings.get("b")),
+                script=_SCRIPTS.get(settings.get("vertAlign", "")),
+            )
+        return text_format
 
-    def _get_start_number(self, definition: str | None, depth: int) -> int:
-        return parse_int(find_value(self._levels.get((definition, depth)), "{*}start"), minimum=0)
+    def _inherit_settings(self, name: str | None) -> dict[str, str]:
+        chain = (_read_run_settings(element.find("{*}rPr")) for element in self.find_chain(name))
+        return {key: value for settings in chain for key, value in settings.items()}
+
+
+def _read_run_settings(properties: Element | None) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    if properties is None:
+        return settings
+    for setting in properties.iterchildren(*_RUN_SETTINGS):
+        if (name := local_name(setting)) != "rFonts":
+            settings[name] = get_attribute(setting, "val") or ""
+        elif font := get_attribute(setting, "asciiTheme") or get_attribute(setting, "ascii"):
+            settings[name] = font if is_symbol_font(font) else ""
+    return settings

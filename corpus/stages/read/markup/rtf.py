@@ -1,238 +1,321 @@
-"""Reads RTF by converting it to HTML. Existing libraries return bare text, without headings, lists, tables or notes."""
+"""Reads RTF by converting it to a tree. Existing libraries return bare text, without headings, lists or tables."""
 
-import codecs
 import re
-from dataclasses import dataclass, replace
-from html import escape
+from copy import copy
 
 from corpus.errors import DocumentError
-from corpus.model.document import Document
+from corpus.model.document import Document, Kind
 from corpus.model.text import normalise
+from corpus.stages.read.markup import roles, rtf_objects
 from corpus.stages.read.markup.block_builder import BlockBuilder
-from corpus.stages.read.markup.html import add_html
+from corpus.stages.read.markup.numbering import bullet_label
+from corpus.stages.read.markup.office_text import (
+    FLOATING,
+    PAGE_AREA,
+    Pictures,
+    finish_blocks,
+    object_role,
+    pad_equation,
+)
+from corpus.stages.read.markup.role_tree import RoleTree
+from corpus.stages.read.markup.roles import ElementRole
+from corpus.stages.read.markup.rtf_state import Field, Group
+from corpus.stages.read.markup.rtf_story import Story
+from corpus.stages.read.markup.rtf_tokens import (
+    CLOSE,
+    OPEN,
+    TEXT,
+    Font,
+    RtfLists,
+    Tokens,
+    find_codec,
+    read_fonts,
+    read_headings,
+)
+from corpus.stages.read.markup.word_fields import display_field
 from corpus.stages.read.source import Source
+from corpus.stages.read.symbol_fonts import decode_symbols
+from corpus.stages.read.xml import Element
 
 MAX_GROUP_DEPTH = 1000  # nested groups
-_TOKEN = re.compile(rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|[^\\{}\r\n])++)|\\(.)|([{}])", re.DOTALL)
-_HEX = re.compile(rb"\\'([0-9a-fA-F]{2})")
-_FONT = re.compile(rb"\\f(\d+)[^;{}]*?\\fcharset(\d+)")
-_HEADING = re.compile(rb"\{\\s(\d+)[^{};]*?[ }]heading (\d);", re.IGNORECASE)
-_LIST_MARKER = re.compile(r"[•–-] ?|\w{1,2}[.)]")
-_CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 177: 1255, 178: 1256, 186: 1257}
-_CODE_PAGES |= {163: 1258, 204: 1251, 222: 874, 238: 1250}
 _SPECIAL_CHARACTERS = {
     "tab": " ", "line": " ", "emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘", "rquote": "’",
-    "ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " ", "nestcell": " ", "~": " ", "_": "-",
-    "\\": "\\", "{": "{", "}": "}",
+    "ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " ", "qmspace": " ", "~": " ", "_": "-",
+    "zwj": "\u200d", "zwnj": "\u200c", "column": " ", "-": "",
+    **{f"p{kind}tabq{side}": " " for kind in ("mar", "ind") for side in "lcr"},
 }  # fmt: skip
 _BREAKS = ("par", "sect", "page", "\n", "\r")
-_SKIPPED_DESTINATIONS = {
-    "fonttbl", "colortbl", "stylesheet", "pict", "object", "fldinst", "listtable", "revtbl", "nonesttables", "pn",
-    "info",
+_CODE_PAGES = {"mac": 10000, "pc": 437, "pca": 850}
+_SKIPPED = {
+    "colortbl", "revtbl", "nonesttables", "pn", "nonshppict", "xe", "tc", "txe", "ftnsep", "ftnsepc", "aftnsep",
+    "aftnsepc", "ftncn", "aftncn", "annotation", "filetbl",
 }  # fmt: skip
-_DESTINATIONS = {"footnote": "note", "listtext": "label", "pntext": "label", "title": "title", "author": "author"}
-_DESTINATIONS |= {f"{name}{side}": name for name in ("header", "footer") for side in ("", "l", "r", "f")}
-
-
-@dataclass(slots=True)
-class _Group:
-    destination: str | None = "body"  # the destination of the text, or None to skip it
-    encoding: str = "cp1252"
-    fallback_length: int = 1  # the number of characters that follow each \u for readers without Unicode
-    tag: str = ""  # the HTML tag around the text: "b", "sup" or none
-    is_hidden: bool = False
-    level: int = 0  # the heading level, or 0
-    list_level: int = 0
-    in_table: bool = False
+# These groups are marked as optional, but have text or formats that are displayed.
+_TRANSPARENT = {"shpinst", "shppict", "do", "ud", "nesttableprops", "shpgrp", "shp", "fldrslt"}
+_FURNITURE: dict[str, Kind] = {f"header{side}": "page_header" for side in ("", "l", "r", "f")}
+_FURNITURE |= {f"footer{side}": "page_footer" for side in ("", "l", "r", "f")}
+_DESTINATIONS = {
+    *_SKIPPED, *_FURNITURE, "fonttbl", "stylesheet", "listtable", "listoverridetable", "info", "upr", "listtext",
+    "pntext", "field", "fldinst", "formfield", "footnote", "shptxt", "dptxbxtext", "shprslt", "sp", "mmath", "pict",
+    "object",
+}  # fmt: skip
+_SHAPE_PROPERTY = re.compile(rb"\s*\{\\sn (\w+)\s*\}")
+_OBJECT_CLASS = re.compile(rb"\\objclass ([\w.]+)")
 
 
 def read_rtf(source: Source, document: Document) -> None:
-    converter, builder = _RtfConverter(source.data), BlockBuilder(source)
-    add_html(converter.to_html(), builder)
-    document.metadata |= {key: text for key in ("title", "author") if (text := normalise(converter.pop_text(key)))}
-    document.blocks = builder.finish(document.metadata.get("title"))
+    builder, pictures = BlockBuilder(source), Pictures(source)
+    parser = _RtfParser(source, pictures)
+    body = parser.parse()
+
+    def read_furniture(kind: Kind) -> None:
+        roots = (root for word, root in parser.furniture if _FURNITURE[word] == kind and parser.shows(word))
+        for root in {"".join(root.itertext()): root for root in roots}.values():
+            builder.read(root, parser.tree, kind)
+
+    read_furniture("page_header")
+    builder.read(body, parser.tree)
+    read_furniture("page_footer")
+    document.metadata |= parser.metadata
+    document.blocks = finish_blocks(builder, pictures, source, document.metadata.get("title"))
 
 
-class _RtfConverter:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._headings = {int(style): int(level) for style, level in _HEADING.findall(data)}
-        self._fonts = {int(font): _CODE_PAGES.get(int(charset)) for font, charset in _FONT.findall(data[:200_000])}
+class _RtfParser:
+    def __init__(self, source: Source, pictures: Pictures) -> None:
+        self.tree = RoleTree()
+        self.furniture: list[tuple[str, Element]] = []
+        self.metadata: dict[str, str] = {}
+        self._source, self._pictures, self._tokens = source, pictures, Tokens(source.data)
+        self._group = Group(Story(self.tree, self.tree.add(None)))
+        self._stack: list[Group] = []
         self._encoding = "cp1252"
-        self._group = _Group()
-        self._texts: dict[str, list[str]] = {}
-        self._html_parts: list[str] = []
-        self._notes: list[str] = []
+        self._fonts: dict[int | None, Font] = {}
+        self._default_font: int | None = None
+        self._headings: dict[int, int] = {}
+        self._lists = RtfLists()
+        self._page_options: set[str] = set()
+        self._bytes: list[bytes] = []  # text that is not decoded yet
+        self._to_skip = 0  # what is left of the fallback for a Unicode character
         self._note_count = 0
-        self._bytes_to_skip = 0
-        # Each cell of the current row has its right edge here, and whether it is merged with the cell above.
-        self._cell_edges: list[tuple[int, bool]] = []
-        self._is_merged = False
-        self._cells: list[str] = []
-        self._rows: list[list[tuple[int, bool, str]]] = []
+        self._has_shape_text = False
 
-    def to_html(self) -> str:
-        stack, position, is_optional = [], 0, False
-        while match := _TOKEN.search(self._data, position):
-            word, number, text, symbol, brace = match.groups()
-            position = match.end()
-            if brace:
-                self._bytes_to_skip = 0
-            if brace == b"{":
-                stack.append(self._group)
-                self._group = replace(self._group)
-                if len(stack) > MAX_GROUP_DEPTH:
-                    raise DocumentError(
-                        "too_large", f"has RTF groups that are nested more than {MAX_GROUP_DEPTH} deep."
-                    )
-            elif brace and stack:
-                if self._group.destination == "note" and stack[-1].destination != "note":
-                    self._notes.append(self.pop_text("note"))
-                    self._note_count += 1
-                self._group = stack.pop() if len(stack) > 1 else self._group
-            elif word == b"bin":
-                position += max(int(number or 0), 0)
+    def shows(self, furniture: str) -> bool:
+        """Return whether a header or footer is turned on. Those for first and left pages may not be."""
+        needed = {"f": "titlepg", "l": "facingp"}.get(furniture[-1])
+        return needed is None or needed in self._page_options
+
+    def parse(self) -> Element:
+        body, is_optional = self._group.story, False
+        for word, number, text in self._source.timer.with_heartbeats(self._tokens):
+            if word == TEXT:
+                self._bytes.append(text[self._to_skip :])
+                self._to_skip = max(self._to_skip - len(text), 0)
+                continue
+            if self._bytes:
+                self._decode()
+            if word == OPEN:
+                self._open_group()
+            elif word == CLOSE:
+                self._close_group()
+            elif self._to_skip and word in _SPECIAL_CHARACTERS:
+                self._to_skip -= 1
+            elif not self._start_destination(word):
+                if is_optional and word not in _TRANSPARENT:
+                    self._tokens.take_group()
+                else:
+                    self._handle_word(word, number)
+            is_optional = word == "*"
+        self._decode()
+        while len(self._stack) > 1:
+            self._close_group()
+        self._end_story()
+        return body.root
+
+    def _open_group(self) -> None:
+        self._stack.append(self._group)
+        self._group, self._to_skip = copy(self._group), 0
+        if len(self._stack) > MAX_GROUP_DEPTH:
+            raise DocumentError("too_large", f"has RTF groups that are nested more than {MAX_GROUP_DEPTH} deep.")
+
+    def _close_group(self) -> None:
+        self._to_skip = 0
+        if len(self._stack) < 2:  # Some programs write text after the brace that should end the file.
+            return
+        field, outer = self._group.field, self._stack.pop()
+        if field and field is not outer.field and not field.has_result:
+            code = "".join(field.code)
+            if (text := field.form_value or display_field(code)) is None:
+                self._add(roles.unread_role(f"the field {code.split()[0]}"))
             elif text:
-                self._handle_text(text)
-            elif symbol != b"*":
-                name = (word or symbol or b"").decode("latin-1")
-                if is_optional and name not in ("footnote", "shpinst"):
-                    self._group.destination = None
-                self._handle_control_word(name, int(number) if number else None)
-            is_optional = symbol == b"*"
-        self._group = _Group()
-        self._close_paragraph()
-        furniture = [f"<{tag}>{self.pop_text(tag)}</{tag}>" for tag in ("header", "footer")]
-        return "".join(["<body>", furniture[0], *self._html_parts, furniture[1]])
+                self._write(text)
+        if self._group.story is not outer.story:
+            self._end_story()
+        self._group = outer
 
-    def pop_text(self, destination: str) -> str:
-        """Remove and return the text that has been collected for a destination."""
-        text = "".join(self._texts.pop(destination, ()))
-        # \u writes each half of a surrogate pair separately.
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    def _get_font(self) -> Font:
+        return self._fonts.get(self._default_font if self._group.font is None else self._group.font) or Font()
 
-    def _handle_text(self, raw: bytes) -> None:
-        if self._group.destination:
-            raw = _HEX.sub(lambda match: bytes([int(match[1], 16)]), raw)
-            raw, self._bytes_to_skip = raw[self._bytes_to_skip :], max(self._bytes_to_skip - len(raw), 0)
-            self._write(raw.decode(self._group.encoding, "replace"))
+    def _decode(self) -> None:
+        group, font, data = self._group, self._get_font(), b"".join(self._bytes)
+        self._bytes = []
+        if group.is_double_byte and group.other_font is not None and not font.encoding:
+            font = self._fonts.get(group.other_font, font)
+        if data:
+            self._write(decode_symbols(data.decode(font.encoding or self._encoding, "replace"), font.symbol_name))
 
     def _write(self, text: str) -> None:
         group = self._group
-        if group.destination and not group.is_hidden:
-            text = text if group.destination in ("title", "author") else escape(text)
-            has_tag = group.tag and group.destination in ("body", "note")
-            self._texts.setdefault(group.destination, []).append(
-                f"<{group.tag}>{text}</{group.tag}>" if has_tag else text
-            )
-
-    def _handle_control_word(self, name: str, number: int | None) -> None:
-        group = self._group
-        if name in _SKIPPED_DESTINATIONS:
-            group.destination = None
-        elif name in _DESTINATIONS and (group.destination or name in ("title", "author")):
-            group.destination = _DESTINATIONS[name]
-        elif (
-            name == "tab"
-            and group.destination == "body"
-            and _LIST_MARKER.fullmatch("".join(self._texts.get("body", ())[:9]))
-        ):
-            self._texts["label"] = self._texts.pop("body")  # The list marker was typed by hand.
-        elif name in _SPECIAL_CHARACTERS:
-            self._write(_SPECIAL_CHARACTERS[name])
-        elif name == "u" and number is not None:
-            self._write(chr(number % 0x10000))
-            self._bytes_to_skip = group.fallback_length
-        elif name == "chftn":
-            self._texts.setdefault(group.destination or "", []).append(f"<sup>{self._note_count + 1}</sup>")
-        elif name in _BREAKS and group.destination == "body" and not group.in_table:
-            self._close_paragraph()
-        elif name in _BREAKS:
-            self._write(" ")
-        elif group.destination == "body" and name in ("trowd", "cellx", "clvmrg", "cell", "row"):
-            self._handle_table_word(name, number or 0)
+        if group.is_deleted:
+            return
+        if group.field and group.capture is not group.field.code:
+            group.field.has_result = True
+        if group.capture is None:
+            group.story.write(group.text_format.display(text), group.text_format.role)
         else:
-            self._handle_formatting(name, number)
+            group.capture.append(text)
 
-    def _handle_formatting(self, name: str, number: int | None) -> None:
+    def _add(self, role: ElementRole) -> Element:
+        """Add an element to the paragraph. It is left out if the text at this place is deleted or hidden."""
         group = self._group
-        if name == "ansicpg":
-            self._encoding = group.encoding = _find_codec(number) or self._encoding
-        elif name == "f":
-            group.encoding = _find_codec(self._fonts.get(number or 0)) or self._encoding
-        elif name == "uc":
-            group.fallback_length = number or 0
-        elif name == "pard":
-            group.level, group.list_level, group.in_table = 0, 0, False
-        elif name in ("plain", "nosupersub", "b", "super"):
-            group.tag = {"b": "b", "super": "sup"}.get(name, "") if number != 0 else ""
-            if name == "plain":
-                group.is_hidden = False
-        elif name in ("v", "deleted"):
-            group.is_hidden = number != 0
-        elif name == "s":
+        if group.is_deleted:
+            return self.tree.add(None)
+        if group.text_format.is_hidden:
+            return self.tree.add(group.story.add(roles.HIDDEN), role)
+        return group.story.add(role)
+
+    def _start_story(self, root: Element) -> None:
+        outer = self._group
+        self._group = Group(Story(self.tree, root), font=outer.font, fallback_length=outer.fallback_length)
+
+    def _end_story(self) -> None:
+        if self._group.story.has_text:
+            self._end_paragraph(self._group.table_depth)
+        self._group.story.close()
+
+    def _start_destination(self, word: str) -> bool:
+        """Handle a control word that gives its group a purpose. Return False for any other word."""
+        if word not in _DESTINATIONS:
+            return False
+        group, take = self._group, self._tokens.take_group
+        match word:
+            case "fonttbl":
+                self._fonts |= read_fonts(take())
+            case "stylesheet":
+                self._headings = read_headings(take())
+            case "listtable" | "listoverridetable":
+                self._lists.read_table(take())
+            case "info":
+                tokens = Tokens(take())
+                for key in (key for key, _, _ in tokens if key in ("title", "author")):
+                    if text := normalise(rtf_objects.read_plain_text(tokens.take_group(), self._encoding)):
+                        self.metadata[key] = text
+            case "upr":  # The first group repeats the second for readers without Unicode.
+                next(iter(self._tokens), None)
+                take()
+                next(iter(self._tokens), None)
+            case "listtext" | "pntext":
+                group.capture = group.story.label = []
+            case "field":
+                if group.field and group.capture is not group.field.code:
+                    group.field.has_result = True
+                group.field = Field([])
+            case "fldinst":
+                group.capture = group.field.code if group.field else []
+            case "formfield" if group.field:
+                group.field.form_value = rtf_objects.read_form_field(take(), self._encoding)
+            case "footnote":
+                self._start_story(self._add(ElementRole("note")))
+            case "shptxt" | "dptxbxtext":
+                self._has_shape_text = word == "shptxt"
+                self._start_story(self._add(FLOATING))
+            case "shprslt":  # This is the same shape for older readers.
+                if self._has_shape_text:
+                    take()
+                self._has_shape_text = False
+            case "sp":
+                self._read_shape_property(take())
+            case "mmath":
+                text = rtf_objects.read_equation(take(), self._encoding)
+                self._write(pad_equation(text, group.story.last_text, ""))
+                group.story.follows_equation = True
+            case "pict":
+                self._pictures.add(rtf_objects.measure_picture(take()) / PAGE_AREA)
+                self._write(" ")
+            case "object":
+                program = _OBJECT_CLASS.search(take())
+                self._add(object_role(program[1].decode() if program else ""))
+            case _ if word in _FURNITURE:
+                self.furniture.append((word, root := self.tree.add(None)))
+                self._start_story(root)
+            case _:
+                take()
+        return True
+
+    def _read_shape_property(self, group: bytes) -> None:
+        if not (name := _SHAPE_PROPERTY.match(group)):
+            return
+        if name[1] == b"pib":
+            self._pictures.add(rtf_objects.measure_picture(group) / PAGE_AREA)
+            self._has_shape_text = True
+        elif name[1] == b"gtextUNICODE":  # WordArt
+            self.tree.add(self._add(FLOATING), text=rtf_objects.read_plain_text(group[name.end() :], self._encoding))
+
+    def _handle_word(self, word: str, number: int | None) -> None:
+        group = self._group
+        if word in _SPECIAL_CHARACTERS:
+            if word != "tab" or group.capture is not None or group.table_depth or not group.story.take_typed_label():
+                self._write(_SPECIAL_CHARACTERS[word])
+        elif word in _BREAKS:
+            if group.capture is not None:
+                self._write(" ")
+            elif not group.is_deleted:
+                self._end_paragraph(group.table_depth)
+        elif word == "u" and number is not None:
+            self._write(decode_symbols(chr(number % 0x10000), self._get_font().symbol_name))
+            self._to_skip = group.fallback_length
+        elif word == "chftn":
+            is_in_note = self.tree(group.story.root) == ElementRole("note")
+            self._note_count += not is_in_note and not group.is_deleted
+            self._add(ElementRole("note", label=str(max(self._note_count, 1))))
+            if is_in_note:
+                self._write(" ")
+        elif word in ("trowd", "clvmrg", "cellx", "cell", "nestcell", "row", "nestrow"):
+            self._handle_table_word(word, number or 0)
+        elif word == "s":
             group.level = self._headings.get(number or 0, 0)
-        elif name == "outlinelevel" and 0 <= (number or 0) < 9:
-            group.level = (number or 0) + 1
-        elif name == "ilvl":
-            group.list_level = min(max(number or 0, 0), 8)
-        elif name == "intbl":
-            group.in_table = True
+        elif word == "ansicpg" or word in _CODE_PAGES:
+            self._encoding = find_codec(_CODE_PAGES.get(word, number)) or self._encoding
+        elif word == "deff":
+            self._default_font = number
+        elif word in ("titlepg", "facingp"):
+            self._page_options.add(word)
+        else:
+            group.set_format(word, number)
 
-    def _close_paragraph(self) -> None:
-        self._close_table()
-        group, label, text = self._group, normalise(self.pop_text("label")), self.pop_text("body")
-        number = f"{label} " if any(map(str.isalnum, label)) and label != "o" else ""
+    def _handle_table_word(self, word: str, number: int) -> None:
+        story = self._group.story
+        depth = max(self._group.table_depth, 2) if word.startswith("nest") else 1
+        if word == "trowd":
+            story.edges = []
+        elif word == "clvmrg":
+            story.is_merged = True
+        elif word == "cellx":
+            story.edges.append((number, story.is_merged))
+            story.is_merged = False
+        elif word.endswith("cell"):
+            self._end_paragraph(depth)
+            story.end_cell()
+        else:
+            story.end_row(depth)
+
+    def _end_paragraph(self, table_depth: int) -> None:
+        group = self._group
+        label = self._lists.next_label(group.list_number, group.list_level) if group.list_number else None
+        if group.story.label is not None:
+            label = normalise(rtf_objects.join_surrogates("".join(group.story.label)))
+            label = label if any(map(str.isalnum, label)) and label != "o" else bullet_label(label)
         if group.level:
-            self._html_parts.append(f"<h{min(group.level, 6)}>{number}{text}</h{min(group.level, 6)}>")
-        elif label:
-            self._html_parts.append(
-                f"{'<ul>' * (group.list_level + 1)}<li>{number}{text}</li>{'</ul>' * (group.list_level + 1)}"
-            )
+            role = ElementRole("block", "heading", group.level, label or "")
         else:
-            self._html_parts.append(f"<p>{text}</p>")
-        self._html_parts += [f"<p class=footnote>{note}</p>" for note in self._notes]
-        self._notes = []
-
-    def _handle_table_word(self, name: str, number: int) -> None:
-        if name == "trowd":
-            self._cell_edges = []
-        elif name == "clvmrg":
-            self._is_merged = True
-        elif name == "cellx":
-            self._cell_edges.append((number, self._is_merged))
-            self._is_merged = False
-        elif name == "cell":
-            self._cells.append(f"{self.pop_text('label')} {self.pop_text('body')}")
-        else:
-            edges = [*self._cell_edges, *((10**9 + k, False) for k in range(len(self._cells)))]
-            self._rows.append([(*edge, text) for edge, text in zip(edges, self._cells, strict=False)])
-            self._cells = []
-
-    def _close_table(self) -> None:
-        """Write the collected rows as an HTML table.
-
-        A cell spans the columns up to its right edge, and the rows below that are merged with it.
-        """
-        rows, self._rows = self._rows, []
-        columns = {edge: k for k, edge in enumerate(sorted({edge for row in rows for edge, _, _ in row}), 1)}
-        lines, merged_below = [], dict[int, int]()
-        for row_index, row in reversed(list(enumerate(rows))):
-            cells, left = [], 0
-            for edge, is_merged, text in row:
-                row_span = merged_below.pop(edge, 0) + 1
-                if is_merged and row_index:
-                    merged_below[edge] = row_span
-                else:
-                    cells.append(f"<td rowspan={row_span} colspan={columns[edge] - left}>{text}</td>")
-                left = columns[edge]
-            lines.append(f"<tr>{''.join(cells)}</tr>")
-        if rows:
-            self._html_parts += ["<table>", *reversed(lines), "</table>"]
-
-
-def _find_codec(code_page: int | None) -> str | None:
-    try:
-        return codecs.lookup(f"cp{code_page}").name if code_page else None
-    except LookupError:
-        return None
+            role = roles.BLOCK if label is None else ElementRole("block", "list_item", group.list_level + 1, label)
+        group.story.end_paragraph(role, table_depth)
