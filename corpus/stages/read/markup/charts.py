@@ -15,17 +15,20 @@ _FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
 
 
 def read_chart(root: Element) -> str:
-    """Return a chart's titles and labels, and then each series as "name: category value, category value"."""
+    """Return a chart's titles and labels, its categories, and each series: "May, June; Fish: 7, 9; Salt: 2, 3"."""
     parts = [" ".join(_iter_paragraphs(text)) for text in root.iter("{*}rich")]
     parts += [element_text(name) for name in root.iterfind(".//{*}title/{*}tx//{*}v")]
+    previous_categories = None
     for series in root.iter("{*}ser", "{*}data"):  # Newer kinds of charts, such as waterfalls, have `data`.
         categories = _read_points(next(series.iterchildren("{*}cat", "{*}xVal", "{*}strDim"), None))
         values = _read_points(next(series.iterchildren("{*}val", "{*}yVal", "{*}numDim"), None))
-        points = ", ".join(
-            ": ".join(filter(None, (categories.get(index), values.get(index)))) for index in sorted(categories | values)
-        )
+        indices = sorted(categories | values)
+        if categories and categories != previous_categories:
+            parts.append(", ".join(categories.get(index, "–") for index in indices))
+        previous_categories = categories
         name = " ".join(map(element_text, series.iterfind("{*}tx//{*}v")))
-        parts.append(f"{name} ({points})" if name and points else name or points)
+        points = ", ".join(values.get(index, "–") for index in indices) if values else ""
+        parts.append(": ".join(filter(None, (name, points))))
     parts += [element_text(name) for name in root.iterfind(".//{*}series/{*}tx//{*}v")]
     return "; ".join(filter(None, parts))
 
@@ -61,7 +64,7 @@ def iter_diagram_items(root: Element) -> Iterator[tuple[int, str]]:
         if link.get("type", "parOf") == "parOf" and (child := by_id.get(link.get("destId"))) is not None:
             children[link.get("srcId")].append(child)
             has_parent.add(child)
-    pending = [(0, point) for point in reversed(sorted(points, key=has_parent.__contains__))]
+    pending = [(0, point) for point in sorted(points, key=has_parent.__contains__)[::-1]]
     seen = set()
     while pending:
         level, point = pending.pop()

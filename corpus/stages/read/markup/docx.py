@@ -6,7 +6,7 @@ from collections import Counter
 from corpus.model.document import Document, Kind
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.block_builder import BlockBuilder
-from corpus.stages.read.markup.docx_edits import accept_changes, clear_placeholders, fill_fields, insert_symbols
+from corpus.stages.read.markup.docx_edits import accept_changes, clear_placeholders, fill_fields, insert_symbols, join_drop_caps
 from corpus.stages.read.markup.docx_numbering import ListNumbering
 from corpus.stages.read.markup.docx_styles import Styles, find_value, get_attribute, is_on
 from corpus.stages.read.markup.docx_tables import get_cell_role
@@ -54,6 +54,7 @@ def read_docx(source: Source, document: Document) -> None:
         def load(name: str) -> Element:
             root = read_part(package, name, is_optional=name != main_part)
             accept_changes(root)
+            join_drop_caps(root)
             insert_symbols(root)
             clear_placeholders(root)
             fill_fields(root, tree)
@@ -113,9 +114,7 @@ class _DocxRoleMapper:
         self._tree, self._pictures = tree, pictures
         self._styles = Styles(parts["styles"])
         self._numbering = ListNumbering(parts["numbering"], self._styles)
-        self._notes = {
-            (kind, get_attribute(note, "id")): note for kind in _NOTE_FORMATS for note in parts[f"{kind}s"]
-        }
+        self._notes = {(kind, get_attribute(note, "id")): note for kind in _NOTE_FORMATS for note in parts[f"{kind}s"]}
         self._note_settings = {
             kind: next(body.iterfind(f"{{*}}body/{{*}}sectPr/{{*}}{kind}Pr"), parts["settings"].find(f"{{*}}{kind}Pr"))
             for kind in _NOTE_FORMATS
@@ -185,6 +184,11 @@ class _DocxRoleMapper:
         if run.getparent() is not self._paragraph:
             self._enter_paragraph(next(run.iterancestors("{*}p"), None))
         text_format = self._get_format(run)
+        if text_format.shift and not text_format.script and self._follows_digit(run):
+            text_format = text_format._replace(script=text_format.shift)
+        if text_format.is_struck:  # A struck tab or line break still keeps the text around it apart.
+            for gap in list(run.iterchildren("{*}tab", "{*}br")):
+                self._tree.replace(gap, text=" ")
         if text_format.script:
             if next(run.iterchildren("{*}footnoteReference", "{*}endnoteReference"), None) is not None:
                 text_format = text_format._replace(script=None)
@@ -195,6 +199,11 @@ class _DocxRoleMapper:
                 if text.text and "decoded" not in text.attrib:
                     text.text = text_format.display(text.text)
         return text_format.role
+
+    def _follows_digit(self, run: Element) -> bool:
+        """Return whether the run before ends in a digit that stands on the line."""
+        previous = next(run.itersiblings("{*}r", preceding=True), None)
+        return previous is not None and previous.findtext("{*}t", "")[-1:].isdigit() and not self._get_format(previous).shift
 
     def _get_note_role(self, kind: str, reference: Element) -> ElementRole | None:
         if (note := self._notes.pop((kind, get_attribute(reference, "id")), None)) is None:
@@ -213,7 +222,9 @@ class _DocxRoleMapper:
         if name == "object":
             if element.find("{*}control") is not None:
                 return _ROLES["control"]
-            program = next(filter(None, (child.get("ProgID") or get_attribute(child, "progId") for child in element)), "")
+            program = next(
+                filter(None, (child.get("ProgID") or get_attribute(child, "progId") for child in element)), ""
+            )
             return object_role(program)
         if name == "shape":  # This is a drawing in the older language, VML.
             style = dict(re.findall(r"([\w-]+):\s*([^;]*)", element.get("style", "")))

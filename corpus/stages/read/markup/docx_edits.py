@@ -1,15 +1,14 @@
 """Changes the tree of a Word part into what is displayed: it accepts tracked changes, and fills in fields."""
 
 from dataclasses import dataclass, field
-
-from lxml import etree
+from itertools import islice
 
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.docx_styles import find_value, get_attribute, is_on
 from corpus.stages.read.markup.role_tree import RoleTree, local_name
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.markup.word_fields import display_check_box, display_field
-from corpus.stages.read.symbol_fonts import PRIVATE_USE_OFFSET, UNKNOWN_SIGN, decode_symbol_code
+from corpus.stages.read.symbol_fonts import UNKNOWN_SIGN, decode_symbol_code
 from corpus.stages.read.xml import Element
 
 
@@ -26,7 +25,17 @@ def accept_changes(root: Element) -> None:
             joined.append(owner.getparent())
         elif name != "rPr":
             parent.remove(change)
-    for paragraph in reversed(joined):
+    _join_to_next(joined)
+
+
+def join_drop_caps(root: Element) -> None:
+    """Put each large initial back into its word. Word stores it as a paragraph of its own."""
+    frames = (frame for frame in root.iter("{*}framePr") if get_attribute(frame, "dropCap") in ("drop", "margin"))
+    _join_to_next([paragraph for frame in frames for paragraph in islice(frame.iterancestors("{*}p"), 1)])
+
+
+def _join_to_next(paragraphs: list[Element]) -> None:
+    for paragraph in reversed(paragraphs):
         content = [child for child in paragraph if local_name(child) != "pPr"]
         following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
         if following is not None and local_name(following) == "p":
@@ -57,7 +66,10 @@ def insert_symbols(root: Element) -> None:
 def clear_placeholders(root: Element) -> None:
     """Remove the prompt from each content control that nobody has filled in."""
     for flag in root.iter("{*}showingPlcHdr"):
-        if is_on(get_attribute(flag, "val") or "") and (control := next(flag.iterancestors("{*}sdt"), None)) is not None:
+        if (
+            is_on(get_attribute(flag, "val") or "")
+            and (control := next(flag.iterancestors("{*}sdt"), None)) is not None
+        ):
             for text in control.iter("{*}t"):
                 text.text = " "
 

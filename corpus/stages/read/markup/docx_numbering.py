@@ -61,7 +61,10 @@ class ListNumbering:
         number_format = find_value(element, "{*}numFmt") or "decimal"
         if number_format == "custom":
             number_format = find_format(get_attribute(element.find("{*}numFmt"), "format") or "1")
-        text_format, restart = self._styles.get_format(None, element.find("{*}rPr")), find_value(element, "{*}lvlRestart")
+        text_format, restart = (
+            self._styles.get_format(None, element.find("{*}rPr")),
+            find_value(element, "{*}lvlRestart"),
+        )
         pattern = "" if text_format.is_hidden else find_value(element, "{*}lvlText") or ""
         return ListLevel(
             number_format,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from corpus.model.document import Kind
 from corpus.stages.read.markup import roles
-from corpus.stages.read.markup.office_text import TextFormat
+from corpus.stages.read.markup.office_text import TextFormat, find_shift, parse_signed
 from corpus.stages.read.markup.role_tree import local_name
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.symbol_fonts import is_symbol_font
@@ -17,7 +17,7 @@ _STYLE_KINDS: dict[str, Kind] = {
 }  # fmt: skip
 _TOGGLES = ("b", "caps", "strike", "vanish")
 _SCRIPTS = {"superscript": roles.SUPERSCRIPT, "subscript": roles.SUBSCRIPT}
-_RUN_SETTINGS = [f"{{*}}{name}" for name in (*_TOGGLES, "dstrike", "vertAlign", "rFonts", "rStyle")]
+_RUN_SETTINGS = [f"{{*}}{name}" for name in (*_TOGGLES, "dstrike", "vertAlign", "position", "rFonts", "rStyle")]
 MAX_LEVELS = 9  # Word has nine outline levels and nine list levels.
 MAX_STYLE_CHAIN = 50  # the number of styles that are followed through w:basedOn
 
@@ -119,6 +119,7 @@ class Styles:
                 is_capitals=is_on(settings.get("caps")),
                 is_bold=is_on(settings.get("b")),
                 script=_SCRIPTS.get(settings.get("vertAlign", "")),
+                shift=find_shift(parse_signed(settings.get("position"))),
             )
         return text_format
 

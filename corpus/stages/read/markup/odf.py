@@ -55,7 +55,7 @@ def read_odf(source: Source, document: Document) -> None:
             odf_edits.accept_changes(root)
             odf_edits.insert_objects(root, package, tree)
             odf_edits.fill_forms(root, tree)
-            odf_edits.repeat_cells(root)
+            odf_edits.repeat_cells(root, tree)
             odf_edits.apply_formats(root, root_styles, tree)
     mapper, master_mapper = (_OdfRoleMapper(item, tree, pictures, builder) for item in (styles, master_styles))
     masters = {get_attributes(master).get("name"): master for master in common.iter("{*}master-page")}
@@ -113,7 +113,9 @@ def _iter_boxes(group: Element) -> Iterator[Box]:
             yield from _iter_boxes(shape)
         elif name != "notes":
             turned = attributes.get("transform", "").partition("translate")[2].strip(" ()").split()
-            x, y = [*turned, attributes.get("x") or attributes.get("x1"), attributes.get("y") or attributes.get("y1")][:2]
+            x, y = [*turned, attributes.get("x") or attributes.get("x1"), attributes.get("y") or attributes.get("y1")][
+                :2
+            ]
             lengths = map(parse_length, (x, y, attributes.get("width"), attributes.get("height")))
             text = "".join(map(element_text, shape.iter("{*}p", "{*}h", NODE_TAG)))
             yield Box(shape, text, *lengths)
@@ -173,8 +175,10 @@ class _OdfRoleMapper:
             return ElementRole("note", label=note_label(element_text(element.find("{*}note-citation"))))
         if name == "title":  # It is either a field with the document's title, or the alternative text of a drawing.
             return None if ":text:" in element.tag else SKIP
-        if attributes.get("showing-place-holder") == "true" or attributes.get("placeholder") == "true":
+        if attributes.get("showing-place-holder") == "true":
             return roles.SPACE
+        if name == "page-number" and self._builder.page:  # A slide stores only a prompt here.
+            return roles.text_role(str(self._builder.page))
         if name == "frame" and element.find("{*}image") is not None:
             area = parse_length(attributes.get("width")) * parse_length(attributes.get("height"))
             self._pictures.add(area / PAGE_AREA, self._builder.page)

@@ -76,7 +76,7 @@ def _take_tail(element: Element) -> str:
     return tail
 
 
-def repeat_cells(root: Element) -> None:
+def repeat_cells(root: Element, tree: RoleTree) -> None:
     """Write out the repeated rows and cells that have text."""
     remaining = MAX_COPIES
     for tag, attribute in (("table-cell", "number-columns-repeated"), ("table-row", "number-rows-repeated")):
@@ -84,7 +84,8 @@ def repeat_cells(root: Element) -> None:
             key = element.tag.removesuffix(tag) + attribute
             if (copies := parse_int(element.get(key)) - 1) and element_text(element):
                 if (remaining := remaining - copies * sum(1 for _ in element.iter())) < 0:
-                    return
+                    tree.add(element, roles.unread_role(f"{copies:,} repetitions of a row or a cell"))
+                    continue
                 del element.attrib[key]
                 for _ in range(copies):
                     element.addnext(deepcopy(element))
@@ -147,4 +148,6 @@ def _read_chart(chart: Element) -> str:
     """Return the titles of a chart, and the rows of its data."""
     titles = [element_text(title, " ") for title in chart.iter("{*}title", "{*}subtitle", "{*}footer")]
     rows = ([element_text(cell.find("{*}p")) for cell in row] for row in chart.iter("{*}table-row"))
-    return "; ".join(filter(None, [*titles, *(", ".join(text for text in row if text not in ("", "NaN")) for row in rows)]))
+    return "; ".join(
+        filter(None, [*titles, *(", ".join(text for text in row if text not in ("", "NaN")) for row in rows)])
+    )

@@ -57,7 +57,9 @@ class OdfStyles:
             if display := properties.get("display"):
                 result = result._replace(is_hidden=display == "none")
             if line := properties.get("text-line-through-style"):
-                result = result._replace(is_struck=line != "none" and properties.get("text-line-through-type") != "none")
+                result = result._replace(
+                    is_struck=line != "none" and properties.get("text-line-through-type") != "none"
+                )
             if transform := properties.get("text-transform"):
                 result = result._replace(is_capitals=transform == "uppercase")
             self._formats[key] = result

@@ -7,7 +7,7 @@ from corpus.errors import DocumentError
 from corpus.model.document import Block
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.block_builder import BlockBuilder
-from corpus.stages.read.markup.roles import ElementRole
+from corpus.stages.read.markup.roles import ElementRole, parse_int
 from corpus.stages.read.omissions import quote
 from corpus.stages.read.source import Source
 from corpus.stages.read.symbol_fonts import UNKNOWN_SIGN, decode_symbols
@@ -16,6 +16,7 @@ PAGE_AREA = 595 * 842  # square points; A4
 MIN_LARGE_PICTURE = 0.2  # share of the page; logos and icons are smaller
 MIN_PAGE_PICTURE = 0.55  # share of the page; a scan that fills the space between wide margins is larger
 MIN_TEXT_PER_PICTURE = 100  # characters; a document with less has only titles or captions beside its large pictures
+MIN_SHIFT = 4  # half points; text that is moved less seems to stand on the line
 CONTEXT_LENGTH = 30  # characters that a warning quotes on each side of an unknown sign
 FLOATING = ElementRole("note", "paragraph")  # A text box or a drawing follows the paragraph that holds it.
 _POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12, "px": 0.75}
@@ -30,6 +31,7 @@ class TextFormat(NamedTuple):
     is_capitals: bool = False
     is_bold: bool = False
     script: ElementRole | None = None  # SUPERSCRIPT or SUBSCRIPT
+    shift: ElementRole | None = None  # the same, for text that is only moved up or down; see `find_shift`
 
     @property
     def role(self) -> ElementRole | None:
@@ -42,6 +44,18 @@ class TextFormat(NamedTuple):
         if self.font:
             return decode_symbols(text, self.font)
         return _HAS_CAPITAL.sub(lambda match: match[0].upper(), text) if self.is_capitals else text
+
+
+def find_shift(half_points: int) -> ElementRole | None:
+    """Return the role that text moved up by this distance has after a digit. Elsewhere, such a move only aligns it."""
+    if abs(half_points) < MIN_SHIFT:
+        return None
+    return roles.SUPERSCRIPT if half_points > 0 else roles.SUBSCRIPT
+
+
+def parse_signed(text: str | None) -> int:
+    """Return an integer that may be negative, or 0 if it is missing or malformed."""
+    return -parse_int(text[1:], 0, 0) if text and text[0] == "-" else parse_int(text, 0, 0)
 
 
 def parse_length(text: str | None) -> float:

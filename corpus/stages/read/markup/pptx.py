@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from corpus.model.document import Document, Kind
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.block_builder import BlockBuilder
-from corpus.stages.read.markup.office_text import Pictures, finish_blocks
+from corpus.stages.read.markup.office_text import Pictures, finish_blocks, parse_signed
 from corpus.stages.read.markup.ooxml import TEXT_TAGS, insert_content, read_part
 from corpus.stages.read.markup.pptx_text import TITLE_PLACEHOLDERS, TRUE, ShapeRoleMapper
 from corpus.stages.read.markup.role_tree import RoleTree, get_attributes, local_name
@@ -96,6 +96,8 @@ class _SlideReader:
                     self._read_shape(box.shape, "page_footer", ())
 
     def _read_shape(self, shape: Element, kind: Kind, templates: Sequence[Element]) -> None:
+        for number in shape.iterfind(".//{*}fld[@type='slidenum']/{*}t"):  # A template stores only a prompt here.
+            number.text = number.text if (number.text or "").isdigit() else str(self.builder.page)
         placeholder = _get_placeholder(shape).get("type")
         styles = [style for item in _find_chain(shape, templates) for style in item.iterfind("{*}txBody/{*}lstStyle")]
         if placeholder and placeholder not in _FURNITURE_PLACEHOLDERS and templates:
@@ -123,14 +125,19 @@ class _SlideReader:
 
 def _make_box(shape: Element, templates: Sequence[Element]) -> Box:
     chain = _find_chain(shape, templates)
-    frame = next((found for item in chain for path in ("{*}xfrm", "{*}spPr/{*}xfrm") for found in item.iterfind(path)), None)
+    frame = next(
+        (found for item in chain for path in ("{*}xfrm", "{*}spPr/{*}xfrm") for found in item.iterfind(path)), None
+    )
     return Box(shape, "".join(shape.itertext(*TEXT_TAGS, with_tail=False)), *_read_frame(frame, "off", "ext"))
 
 
 def _read_frame(frame: Element | None, offset: str, extent: str) -> tuple[int, int, int, int]:
-    values = {} if frame is None else get_attributes(frame.find(f"{{*}}{offset}")) | get_attributes(frame.find(f"{{*}}{extent}"))
-    texts = (values.get(name, "") for name in ("x", "y", "cx", "cy"))
-    x, y, width, height = (parse_int(text.lstrip("-"), 0, 0) * (-1 if "-" in text else 1) for text in texts)
+    values = (
+        {}
+        if frame is None
+        else get_attributes(frame.find(f"{{*}}{offset}")) | get_attributes(frame.find(f"{{*}}{extent}"))
+    )
+    x, y, width, height = (parse_signed(values.get(name)) for name in ("x", "y", "cx", "cy"))
     return x, y, width, height
 
 

@@ -66,7 +66,9 @@ class ShapeRoleMapper:
         for text in run.iterchildren("{*}t"):
             text.text = text_format.display(text.text or "")
             if symbol_font:  # The font for symbols applies only to the characters of the private use area.
-                text.text = "".join(decode_symbols(sign, symbol_font) if sign > "\uf000" else sign for sign in text.text)
+                text.text = "".join(
+                    decode_symbols(sign, symbol_font) if sign > "\uf000" else sign for sign in text.text
+                )
         return text_format.role
 
     def _get_paragraph_role(self, element: Element) -> ElementRole:

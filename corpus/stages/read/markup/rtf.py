@@ -170,7 +170,7 @@ class _RtfParser:
         if group.field and group.capture is not group.field.code:
             group.field.has_result = True
         if group.capture is None:
-            group.story.write(group.text_format.display(text), group.text_format.role)
+            group.story.write(group.text_format.display(text), group.text_format.role, group.text_format.shift)
         else:
             group.capture.append(text)
 
@@ -268,7 +268,7 @@ class _RtfParser:
         elif word in _BREAKS:
             if group.capture is not None:
                 self._write(" ")
-            elif not group.is_deleted:
+            elif not (group.is_deleted or group.is_drop_cap):
                 self._end_paragraph(group.table_depth)
         elif word == "u" and number is not None:
             self._write(decode_symbols(chr(number % 0x10000), self._get_font().symbol_name))

@@ -47,7 +47,9 @@ def read_equation(group: bytes, encoding: str) -> str:
                 element.tag = f"{{{MATH_NAMESPACE}}}t"
                 element.text = to_xml_text(read_plain_text(tokens.take_group(), encoding))
             elif local_name(element.getparent()).endswith("Pr"):
-                element.set(f"{{{MATH_NAMESPACE}}}val", to_xml_text(read_plain_text(tokens.take_group(), encoding)).strip())
+                element.set(
+                    f"{{{MATH_NAMESPACE}}}val", to_xml_text(read_plain_text(tokens.take_group(), encoding)).strip()
+                )
         previous = word if word != TEXT else previous
     return linearise_office_math(stack[0])
 

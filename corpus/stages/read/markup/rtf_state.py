@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from corpus.stages.read.markup import roles
-from corpus.stages.read.markup.office_text import TextFormat
+from corpus.stages.read.markup.office_text import TextFormat, find_shift
 from corpus.stages.read.markup.rtf_story import Story
 
 MAX_LEVELS = 9  # Word has nine outline levels and nine list levels.
+DEFAULT_SHIFT = 6  # half points
 _SCRIPTS = {"super": roles.SUPERSCRIPT, "sub": roles.SUBSCRIPT, "nosupersub": None}
 
 
@@ -28,6 +29,7 @@ class Group:
     fallback_length: int = 1  # the number of characters that follow each \u for readers without Unicode
     text_format: TextFormat = TextFormat()  # noqa: RUF009
     is_deleted: bool = False
+    is_drop_cap: bool = False  # The paragraph is only the large initial of the next one.
     level: int = 0  # the heading level, or 0
     list_number: int = 0
     list_level: int = 0
@@ -48,6 +50,9 @@ class Group:
                 self.font, self.other_font, self.is_double_byte = None, None, False
             case "pard":
                 self.level = self.list_number = self.list_level = self.table_depth = 0
+                self.is_drop_cap = False
+            case "dropcapli":
+                self.is_drop_cap = is_on
             case "b":
                 self.text_format = self.text_format._replace(is_bold=is_on)
             case "v":
@@ -58,6 +63,9 @@ class Group:
                 self.text_format = self.text_format._replace(is_capitals=is_on)
             case "super" | "sub" | "nosupersub":
                 self.text_format = self.text_format._replace(script=_SCRIPTS[word] if is_on else None)
+            case "up" | "dn":
+                distance = DEFAULT_SHIFT if number is None else number
+                self.text_format = self.text_format._replace(shift=find_shift(distance if word == "up" else -distance))
             case "deleted" | "mvf":
                 self.is_deleted = is_on
             case "uc":

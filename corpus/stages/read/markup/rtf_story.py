@@ -31,6 +31,7 @@ class Story:
         self._paragraph = tree.add(None)
         self._parts: list[str] = []
         self._role: ElementRole | None = None
+        self._shift: ElementRole | None = None
         self._tables: list[_Table] = []  # from the outermost to the innermost
 
     @property
@@ -41,7 +42,12 @@ class Story:
     def last_text(self) -> str:
         return self._parts[-1] if self._parts else ""
 
-    def write(self, text: str, role: ElementRole | None = None) -> None:
+    def write(self, text: str, role: ElementRole | None, shift: ElementRole | None) -> None:
+        """Add text. `shift` is the role that the text has if it follows a digit on the line."""
+        if shift and role in (None, roles.BOLD):
+            follows_digit = not self._shift and self.last_text[-1:].isdigit()
+            role = shift if follows_digit or self._role is shift else role
+        self._shift = shift
         if role is not self._role:
             self._end_run()
         if self.follows_equation and text[:1].isalnum():

@@ -37,12 +37,12 @@ def display_field(code: str) -> str | None:
 
 def _linearise_equation(code: str) -> str:
     """Write an EQ field, such as `\\f(3,4)`, as one line."""
-    code = re.sub(r'\\\* ?(?:"[^"]*"|\w+) ?', "", code)
+    code = re.sub(r'\\\* ?(?:"[^"]*"|\w+) ?', "", code).strip()
     code = re.sub(r"\\([ -/:-@\[-`{-~])", lambda match: chr(ord(match[1]) + _ESCAPE_OFFSET), code)
     count = 1
     while count:
         code, count = _INNERMOST_BRACKETS.subn(lambda match: _convert(match).translate(_HIDE_SYNTAX), code)
-    return " ".join(code.translate(_SHOW_SYNTAX).split())
+    return code.translate(_SHOW_SYNTAX)
 
 
 def _convert(match: re.Match[str]) -> str:
