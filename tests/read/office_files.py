@@ -25,7 +25,10 @@ def docx(body, files=None, namespaces=OOXML_NAMESPACES, **parts):
     """Each of the `parts` and `files` has a relationship whose ID is its name, without the extension."""
     files = {f"{name}.xml": f"<root {namespaces}>{xml}</root>" for name, xml in parts.items()} | (files or {})
     links = make_relationships(**{name.partition(".")[0]: name for name in files})
-    files |= {"document.xml": f"<document {namespaces}><body>{body}</body></document>", "_rels/document.xml.rels": links}
+    files |= {
+        "document.xml": f"<document {namespaces}><body>{body}</body></document>",
+        "_rels/document.xml.rels": links,
+    }
     return make_zip({"[Content_Types].xml": "<Types/>"} | {f"word/{name}": data for name, data in files.items()})
 
 

@@ -77,7 +77,9 @@ def test_an_equation_keeps_its_structure_and_stays_apart_from_a_digit():
         docx(f"<p>{field}</p>"),
         pptx(f"<sp>{paragraph}</sp>"),
         odf('<p>Add 1<frame anchor-type="as-char"><object href="./O"/><image/></frame> cups</p>', files=formula),
-        rtf(r"Add 1{\mmath{\*\moMath{\mf{\mfPr{\mctrlPr\f0}}{\mnum{\mr\mscr0 3}}{\mden{\f0\mr 4}}}}{\mmathPict x}} cups"),
+        rtf(
+            r"Add 1{\mmath{\*\moMath{\mf{\mfPr{\mctrlPr\f0}}{\mnum{\mr\mscr0 3}}{\mden{\f0\mr 4}}}}{\mmathPict x}} cups"
+        ),
         rtf(r"Add 1{\field{\*\fldinst EQ \\f(3;4)}{\fldrslt}} cups"),
     ):
         assert read(data) == ("Add 1 3/4 cups", [])

@@ -37,5 +37,13 @@ def test_a_shape_follows_its_paragraph_and_repeated_cells_are_written_out():
 
 
 def test_only_the_headers_of_used_page_styles_are_read():
-    masters = "".join(f'<master-page name="{name}"><header><p>{name}</p></header></master-page>' for name in ("Standard", "B"))
+    masters = "".join(
+        f'<master-page name="{name}"><header><p>{name}</p></header></master-page>' for name in ("Standard", "B")
+    )
     assert read(odf("<p>a</p>", files={"styles.xml": f"<r {ODF_NAMESPACES}>{masters}</r>"})) == ("Standard|a", [])
+
+
+def test_the_lists_of_one_box_on_a_slide_count_together():
+    item = '<list style-name="L"><list-item><p>x</p></list-item></list>'
+    page = f"<page><frame>{item}{item}</frame><frame>{item}</frame></page>"
+    assert read(odf(page, LIST_STYLE, "presentation")) == ("Art. A x|Art. B x|Art. A x", [])

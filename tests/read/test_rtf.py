@@ -25,6 +25,7 @@ NESTED = r"""\trowd\cellx9\cellx20\pard\intbl a\cell\pard\intbl\itap2 1\nestcell
         (r"{\field{\*\fldinst IF {\field{\*\fldinst A}{\fldrslt in}}}{\fldrslt out}}", "out"),
         (r"{\headerf first}{\header 1}{\header 2}text", "1|2|text"),
         (LISTS + r"\ls1 a\par b\par", "II. a|III. b"),
+        (LISTS + r"\ls1{\listtext II.}{\deleted a\par}{\listtext III.}b\par", "II. b"),
         (r"{\listtext\f2\'a7\tab}a\par", "a"),
     ],
 )

@@ -22,7 +22,10 @@ def shape(text, x=0, y=0, width=8, properties=""):
 def test_boxes_are_read_by_their_places(boxes):
     frame = '<frame x="{1}cm" y="{2}cm" width="{3}cm" height="8cm"><p>{0}</p></frame>'
     page = "".join(frame.format(*box) for box in reversed(boxes))
-    for data in (pptx("".join(shape(*box) for box in reversed(boxes))), odf(f"<page>{page}</page>", kind="presentation")):
+    for data in (
+        pptx("".join(shape(*box) for box in reversed(boxes))),
+        odf(f"<page>{page}</page>", kind="presentation"),
+    ):
         assert read(data) == ("|".join(box[0] for box in boxes), [])
 
 
@@ -51,5 +54,7 @@ def test_hidden_slides_and_shapes_are_left_out():
 
 def test_a_layout_gives_numbers_and_fixed_text():
     placeholder = '<sp><nvSpPr><nvPr><ph idx="1"/></nvPr></nvSpPr><txBody>{}</txBody></sp>'.format
-    layout = placeholder('<lstStyle><lvl1pPr><buAutoNum type="alphaLcParenBoth"/></lvl1pPr></lstStyle>') + shape("Draft")
+    layout = placeholder('<lstStyle><lvl1pPr><buAutoNum type="alphaLcParenBoth"/></lvl1pPr></lstStyle>') + shape(
+        "Draft"
+    )
     assert read(pptx(placeholder(f"<p>{run('x')}</p>" * 2), layout=layout)) == ("(a) x|(b) x|Draft", [])

@@ -47,7 +47,9 @@ def test_number_formats(number, name, expected):
 
 
 def test_deleted_moved_and_hidden_paragraphs_take_no_number():
-    body = item(f"<del>{run('gone')}</del>", mark="<del/>") + item(f"<moveFrom>{run('moved')}</moveFrom>", mark="<moveFrom/>")
+    body = item(f"<del>{run('gone')}</del>", mark="<del/>") + item(
+        f"<moveFrom>{run('moved')}</moveFrom>", mark="<moveFrom/>"
+    )
     body += item(run("unseen", "<vanish/>"), mark="<vanish/>") + item(run("One "), mark="<del/>") + item(run("clause"))
     assert read(docx(body, numbering=NUMBERING)) == ("I. One clause", ["hidden_content"])
 
@@ -74,7 +76,9 @@ def test_fields_and_controls_show_their_values_but_no_codes_or_prompts():
     body = field("", form="<ffData><checkBox><checked/></checkBox></ffData>") + field("", form=menu)
     body += field("<r><instrText>IF </instrText></r>" + field("", run("inner")), run(" outer"))
     body += f"<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent>{run('Click here')}</sdtContent></sdt>"
-    body += field(r'<r><instrText>SYMBOL 179 \f "Symbol"</instrText></r>') + '<r><sym w:font="Symbol" w:char="F070"/></r>'
+    body += (
+        field(r'<r><instrText>SYMBOL 179 \f "Symbol"</instrText></r>') + '<r><sym w:font="Symbol" w:char="F070"/></r>'
+    )
     assert read(docx(f"<p>{body}</p>")) == ("☒ blue outer ≥π", [])
 
 

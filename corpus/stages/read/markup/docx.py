@@ -6,7 +6,13 @@ from collections import Counter
 from corpus.model.document import Document, Kind
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.block_builder import BlockBuilder
-from corpus.stages.read.markup.docx_edits import accept_changes, clear_placeholders, fill_fields, insert_symbols, join_drop_caps
+from corpus.stages.read.markup.docx_edits import (
+    accept_changes,
+    clear_placeholders,
+    fill_fields,
+    insert_symbols,
+    join_drop_caps,
+)
 from corpus.stages.read.markup.docx_numbering import ListNumbering
 from corpus.stages.read.markup.docx_styles import Styles, find_value, get_attribute, is_on
 from corpus.stages.read.markup.docx_tables import get_cell_role
@@ -203,7 +209,11 @@ class _DocxRoleMapper:
     def _follows_digit(self, run: Element) -> bool:
         """Return whether the run before ends in a digit that stands on the line."""
         previous = next(run.itersiblings("{*}r", preceding=True), None)
-        return previous is not None and previous.findtext("{*}t", "")[-1:].isdigit() and not self._get_format(previous).shift
+        return (
+            previous is not None
+            and previous.findtext("{*}t", "")[-1:].isdigit()
+            and not self._get_format(previous).shift
+        )
 
     def _get_note_role(self, kind: str, reference: Element) -> ElementRole | None:
         if (note := self._notes.pop((kind, get_attribute(reference, "id")), None)) is None:

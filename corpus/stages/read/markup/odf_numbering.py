@@ -18,7 +18,8 @@ class OdfNumbering:
         self._styles = styles
         self._levels: dict[Element | None, dict[int, ListLevel]] = {}
         self._outline = ListCounter()
-        self._counters: dict[Element, ListCounter] = {}  # by outermost list
+        self._counters: dict[Element, ListCounter] = {}  # by outermost list, or by the box of a slide
+        self._last_levels: dict[tuple[Element, int], ListLevel] = {}
         self._by_id: defaultdict[str | None, ListCounter] = defaultdict(ListCounter)
         self._by_style: dict[str | None, ListCounter] = {}
 
@@ -62,7 +63,15 @@ class OdfNumbering:
         style = self._styles.list_styles.get(name)
         if style is None and is_heading:
             style, counter = self._styles.outline_style, self._outline
-        return counter.next_label(self._get_levels(style), depth, _get_start(item))
+        levels, start = self._get_levels(style), _get_start(item)
+        if lists and next(paragraph.iterancestors("{*}presentation"), None) is not None:
+            # On a slide, all lists of one box count together, until a level changes its format.
+            box, level = lists[-1].getparent(), levels.get(depth, ListLevel())
+            counter = self._counters.setdefault(box, ListCounter())
+            if start is None and self._last_levels.get((box, depth)) != level:
+                start = level.start
+            self._last_levels[box, depth] = level
+        return counter.next_label(levels, depth, start)
 
     def _get_levels(self, style: Element | None) -> dict[int, ListLevel]:
         if style not in self._levels:

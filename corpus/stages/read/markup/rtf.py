@@ -98,6 +98,8 @@ class _RtfParser:
         self._to_skip = 0  # what is left of the fallback for a Unicode character
         self._note_count = 0
         self._has_shape_text = False
+        self._has_deleted_text = False  # applies to the current paragraph
+        self._has_stale_labels = False  # The stored labels count a list item that is deleted.
 
     def shows(self, furniture: str) -> bool:
         """Return whether a header or footer is turned on. Those for first and left pages may not be."""
@@ -166,6 +168,7 @@ class _RtfParser:
     def _write(self, text: str) -> None:
         group = self._group
         if group.is_deleted:
+            self._has_deleted_text = True
             return
         if group.field and group.capture is not group.field.code:
             group.field.has_result = True
@@ -268,6 +271,9 @@ class _RtfParser:
         elif word in _BREAKS:
             if group.capture is not None:
                 self._write(" ")
+            elif (group.is_deleted or self._has_deleted_text) and not group.story.has_text:
+                self._has_stale_labels |= bool(group.list_number)
+                group.story.label, self._has_deleted_text = None, False
             elif not (group.is_deleted or group.is_drop_cap):
                 self._end_paragraph(group.table_depth)
         elif word == "u" and number is not None:
@@ -311,7 +317,8 @@ class _RtfParser:
     def _end_paragraph(self, table_depth: int) -> None:
         group = self._group
         label = self._lists.next_label(group.list_number, group.list_level) if group.list_number else None
-        if group.story.label is not None:
+        self._has_deleted_text = False
+        if group.story.label is not None and not (label and self._has_stale_labels):
             label = normalise(rtf_objects.join_surrogates("".join(group.story.label)))
             label = label if any(map(str.isalnum, label)) and label != "o" else bullet_label(label)
         if group.level:
