@@ -7,7 +7,8 @@ LIST_STYLE = """<list-style name="L"><list-level-style-number level="1" num-form
 def test_lists_show_outer_levels_and_continue_each_other():
     body = """<list style-name="L" id="a"><list-item><p>a</p><p>b</p><list><list-item><h>c</h></list-item></list>
         </list-item></list><list style-name="L"><list-item start-value="5"><p>d</p></list-item></list>
-        <list style-name="L" continue-list="a"><list-header><p>e</p></list-header><list-item><p>f</p></list-item></list>"""
+        <list style-name="L" continue-list="a"><list-header><p>e</p></list-header>
+        <list-item><p>f</p></list-item></list>"""
     assert read(odf(body, LIST_STYLE)) == ("Art. A a|b|A.1) c|Art. E d|e|Art. B f", [])
 
 
@@ -25,14 +26,15 @@ def test_a_span_can_turn_off_the_format_of_its_paragraph():
 def test_deletions_and_prompts_are_left_out_and_fields_and_controls_are_read():
     body = """<tracked-changes><changed-region id="c"><deletion/></changed-region></tracked-changes>
         <forms><form><checkbox id="k" current-state="checked" label="Paid"/></form></forms>
-        <p><title>Fee</title> <change-start change-id="c"/>40<change-end change-id="c"/>55<placeholder>name</placeholder>
-        <control control="k" anchor-type="as-char"/></p>"""
+        <p><title>Fee</title> <change-start change-id="c"/>40<change-end change-id="c"/>55
+        <placeholder>name</placeholder><control control="k" anchor-type="as-char"/></p>"""
     assert read(odf(body)) == ("Fee 55 ☒ Paid", [])
 
 
 def test_a_shape_follows_its_paragraph_and_repeated_cells_are_written_out():
     body = """<p>a<custom-shape anchor-type="char"><p>b</p></custom-shape>c</p>
-        <table><table-row><table-cell xmlns:t="urn:oasis:names:tc:opendocument:xmlns:text:1.0" t:number-columns-repeated="2"><p>1</p></table-cell></table-row></table>"""
+        <table><table-row xmlns:t="urn:oasis:names:tc:opendocument:xmlns:text:1.0">
+        <table-cell t:number-columns-repeated="2"><p>1</p></table-cell></table-row></table>"""
     assert read(odf(body)) == ("ac|b|1\t1", [])
 
 

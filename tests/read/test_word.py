@@ -21,7 +21,8 @@ def field(code, result="", form=""):
 
 
 NUMBERING = f"""<abstractNum w:abstractNumId="1"><styleLink w:val="L"/>{level(0, "upperRoman", "%1.")}
-    {level(1, "decimalZero", "%1.%2", '<isLgl/><pStyle w:val="S"/>')}{level(2, "lowerLetter", "(%3)", '<lvlRestart w:val="0"/>')}
+    {level(1, "decimalZero", "%1.%2", '<isLgl/><pStyle w:val="S"/>')}
+    {level(2, "lowerLetter", "(%3)", '<lvlRestart w:val="0"/>')}
     </abstractNum><abstractNum w:abstractNumId="2"><numStyleLink w:val="L"/></abstractNum>
     <num w:numId="1"><abstractNumId w:val="1"/></num><num w:numId="2"><abstractNumId w:val="2"/></num>
     <num w:numId="3"><abstractNumId w:val="1"/>

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from corpus.model.document import Kind
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.office_text import TextFormat, find_shift, parse_signed
-from corpus.stages.read.markup.role_tree import local_name
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.symbol_fonts import is_symbol_font
 from corpus.stages.read.xml import Element
@@ -17,7 +16,7 @@ _STYLE_KINDS: dict[str, Kind] = {
 }  # fmt: skip
 _TOGGLES = ("b", "caps", "strike", "vanish")
 _SCRIPTS = {"superscript": roles.SUPERSCRIPT, "subscript": roles.SUBSCRIPT}
-_RUN_SETTINGS = [f"{{*}}{name}" for name in (*_TOGGLES, "dstrike", "vertAlign", "position", "rFonts", "rStyle")]
+_RUN_SETTINGS = frozenset((*_TOGGLES, "dstrike", "vertAlign", "position", "rStyle"))
 MAX_LEVELS = 9  # Word has nine outline levels and nine list levels.
 MAX_STYLE_CHAIN = 50  # the number of styles that are followed through w:basedOn
 
@@ -132,9 +131,10 @@ def _read_run_settings(properties: Element | None) -> dict[str, str]:
     settings: dict[str, str] = {}
     if properties is None:
         return settings
-    for setting in properties.iterchildren(*_RUN_SETTINGS):
-        if (name := local_name(setting)) != "rFonts":
-            settings[name] = get_attribute(setting, "val") or ""
-        elif font := get_attribute(setting, "asciiTheme") or get_attribute(setting, "ascii"):
+    for setting in properties:
+        namespace, _, name = setting.tag.partition("}")
+        if name in _RUN_SETTINGS:
+            settings[name] = setting.get(namespace + "}val", "")
+        elif name == "rFonts" and (font := setting.get(namespace + "}asciiTheme") or setting.get(namespace + "}ascii")):
             settings[name] = font if is_symbol_font(font) else ""
     return settings

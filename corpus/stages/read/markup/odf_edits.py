@@ -65,6 +65,8 @@ def apply_formats(root: Element, styles: OdfStyles, tree: RoleTree) -> None:
         elif element.text:
             element.text = text_format.display(element.text)
 
+    if not styles.change_text():
+        return
     for element in list(root.iter("{*}p", "{*}h", "{*}span")):
         if element not in done and (text_format := get_format(element, _PLAIN)) != _PLAIN:
             apply(element, text_format)

@@ -65,6 +65,11 @@ class OdfStyles:
             self._formats[key] = result
         return self._formats[key]
 
+    def change_text(self) -> bool:
+        """Return whether any style hides, strikes or replaces characters. In most documents, none does."""
+        plain = TextFormat()
+        return any(self.apply(plain, family, name) != plain for family, name in self._styles if family and name)
+
     def get_span_role(self, name: str | None) -> roles.ElementRole | None:
         properties = self.get_properties("text", name)
         if position := properties.get("text-position", "").partition(" ")[0].strip("0.%"):

@@ -19,7 +19,7 @@ from corpus.stages.read.markup.office_text import (
 )
 from corpus.stages.read.markup.role_tree import RoleTree
 from corpus.stages.read.markup.roles import ElementRole
-from corpus.stages.read.markup.rtf_state import Field, Group
+from corpus.stages.read.markup.rtf_state import FORMAT_WORDS, Field, Group
 from corpus.stages.read.markup.rtf_story import Story
 from corpus.stages.read.markup.rtf_tokens import (
     CLOSE,
@@ -121,11 +121,14 @@ class _RtfParser:
                 self._close_group()
             elif self._to_skip and word in _SPECIAL_CHARACTERS:
                 self._to_skip -= 1
-            elif not self._start_destination(word):
-                if is_optional and word not in _TRANSPARENT:
-                    self._tokens.take_group()
-                else:
-                    self._handle_word(word, number)
+            elif word in _DESTINATIONS:
+                self._start_destination(word)
+            elif is_optional and word not in _TRANSPARENT:
+                self._tokens.take_group()
+            elif word in FORMAT_WORDS:
+                self._group.set_format(word, number)
+            else:
+                self._handle_word(word, number)
             is_optional = word == "*"
         self._decode()
         while len(self._stack) > 1:
@@ -195,10 +198,8 @@ class _RtfParser:
             self._end_paragraph(self._group.table_depth)
         self._group.story.close()
 
-    def _start_destination(self, word: str) -> bool:
-        """Handle a control word that gives its group a purpose. Return False for any other word."""
-        if word not in _DESTINATIONS:
-            return False
+    def _start_destination(self, word: str) -> None:
+        """Handle a control word that gives its group a purpose."""
         group, take = self._group, self._tokens.take_group
         match word:
             case "fonttbl":
@@ -252,7 +253,6 @@ class _RtfParser:
                 self._start_story(root)
             case _:
                 take()
-        return True
 
     def _read_shape_property(self, group: bytes) -> None:
         if not (name := _SHAPE_PROPERTY.match(group)):
@@ -295,8 +295,6 @@ class _RtfParser:
             self._default_font = number
         elif word in ("titlepg", "facingp"):
             self._page_options.add(word)
-        else:
-            group.set_format(word, number)
 
     def _handle_table_word(self, word: str, number: int) -> None:
         story = self._group.story

@@ -8,6 +8,10 @@ from corpus.stages.read.markup.rtf_story import Story
 
 MAX_LEVELS = 9  # Word has nine outline levels and nine list levels.
 DEFAULT_SHIFT = 6  # half points
+FORMAT_WORDS = frozenset({
+    "f", "af", "dbch", "loch", "hich", "plain", "pard", "dropcapli", "b", "v", "strike", "striked", "caps", "super",
+    "sub", "nosupersub", "up", "dn", "deleted", "mvf", "uc", "outlinelevel", "ls", "ilvl", "intbl", "itap",
+})  # fmt: skip
 _SCRIPTS = {"super": roles.SUPERSCRIPT, "sub": roles.SUBSCRIPT, "nosupersub": None}
 
 
@@ -36,7 +40,7 @@ class Group:
     table_depth: int = 0
 
     def set_format(self, word: str, number: int | None) -> None:
-        """Apply a control word. Those that do not change the text or its structure are ignored."""
+        """Apply one of FORMAT_WORDS."""
         is_on, value = number != 0, number or 0
         match word:
             case "f":
