@@ -39,7 +39,7 @@ class SettingsSection(BaseModel):
 
 class ReadSettings(SettingsSection):
     pdf_engine: Literal["pdfium", "pdfminer"] = "pdfium"
-    text_column: str | None = None  # of JSONL and Parquet; by default text, content or body
+    text_column: str | None = None  # of records; for JSONL and Parquet, the default is text, content or body
 
 
 class OcrSettings(SettingsSection):

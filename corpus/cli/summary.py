@@ -68,6 +68,12 @@ def describe(statistics: Statistics, max_failures: int | None) -> Iterator[str]:
         yield _format_line("Time", ", ".join(stages))
     for note in _model_notes(statistics):
         yield _format_line("Note", note)
+    if statistics.tables_without_tokens:
+        tables = count(statistics.tables_without_tokens, "document")
+        note = f"The text of {tables} is in table cells, which get no tokens. If a column of a CSV, TSV or spreadsheet"
+        yield _format_line(
+            "Note", f"{note} file holds texts, use --set read.text_column=NAME to read each row as a document."
+        )
     failures = sorted((row.source, row.error, row.traceback) for row in statistics.failures if row.error)
     if failures:
         yield _format_line("Failures", _format_counts(Counter(error.kind for _, error, _ in failures)))

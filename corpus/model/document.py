@@ -46,7 +46,7 @@ class Cell:
     page: int | None = None
     boxes: Sequence[Box] = ()
     is_header: bool = False
-    is_typed: bool = False  # a spreadsheet stored it as a number or date, and `text` is its plain form
+    is_typed: bool = False  # a spreadsheet stored it as a number or date, and `text` is how it is displayed
     kind: ValueKind | None = None
     value: str | None = None  # an exact decimal, with its scale applied, or ISO 8601
     unit: str | None = None

@@ -7,7 +7,6 @@ worker stages its members in the output, and all workers take them from there.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from pkgutil import resolve_name
 from typing import IO
 
 from actors.protocol import Split
@@ -18,7 +17,9 @@ from corpus.runs.inputs import MEMBER_SEPARATOR, Input, Member, Standalone
 from corpus.runs.staging import abort_on_write_error
 from corpus.runs.tasks import ContainerRowTask, DocumentTask, document_task
 from corpus.stages.read import containers, formats
+from corpus.stages.read.attachments import iter_attachments
 from corpus.stages.read.member_count import count_zip_members
+from corpus.stages.read.records import find_table_rows
 from corpus.stages.read.source import Source
 from corpus.store.writer import new_staged_file
 from corpus.util.location import Location
@@ -28,7 +29,6 @@ from corpus.util.wording import count
 CONTAINER = "container"  # the `error.kind` of a container's own row
 STAGED_BYTES = 16_000_000  # of members, in one file
 MAX_SECONDS_PER_BYTE = 1e-6  # the slowest case is bzip2
-ATTACHMENT_READERS = {formats.MAIL: "mail:iter_attachments", formats.PDF: "pdf.attachments:iter_attachments"}
 
 
 class Unpacker:
@@ -52,8 +52,7 @@ class Unpacker:
         if not (mime := formats.ZIP if is_too_large else containers.detect_container_format(file, name)):
             return None
         document.mime = mime
-        if isinstance(self._item.within, Standalone):
-            raise DocumentError(CONTAINER, "holds other documents. Submit them one by one, or use `corpus run`.")
+        self._refuse_standalone()
         self._heartbeat()
         members = containers.iter_members(
             file, mime, name, self._config.read.text_column, self._max_member_bytes, not self._depth
@@ -64,20 +63,36 @@ class Unpacker:
             if mime != formats.ZIP:
                 next(members, None)  # A table without a text column is skipped as unsupported, whatever its size.
             raise self._too_many_members()
+        return self._split(members, mime, "record" if mime in (formats.JSONL, formats.PARQUET) else "member")
+
+    def split_records(self, source: Source, document: Document) -> Split | None:
+        """Split a CSV file or a spreadsheet that has the column read.text_column."""
+        column = self._config.read.text_column
+        if not column or not source.data or source.format.mime not in formats.TABLES:
+            return None
+        document.mime = source.format.mime
+        if (rows := find_table_rows(source, column)) is None:
+            return None
+        self._refuse_standalone()
+        return self._split(containers.iter_record_members(rows, column), source.format.mime, "record")
+
+    def _refuse_standalone(self) -> None:
+        if isinstance(self._item.within, Standalone):
+            raise DocumentError(CONTAINER, "holds other documents. Submit them one by one, or use `corpus run`.")
+
+    def _split(self, members: Iterator[containers.ContainerMember], mime: str, noun: str) -> Split:
         tasks = self._make_tasks(members)
-        contents = count(len(tasks), "record" if mime in (formats.JSONL, formats.PARQUET) else "member")
-        problem = Problem(CONTAINER, f"is a container of {contents}, which have their own rows.")
+        problem = Problem(CONTAINER, f"is a container of {count(len(tasks), noun)}, which have their own rows.")
         return Split(tasks, ContainerRowTask(self._item, mime, self._damage or problem))
 
     def split_attachments(self, source: Source, document: Document) -> Split | None:
-        if not source.data or source.format.mime not in ATTACHMENT_READERS:
+        if not source.data or not (attachments := list(iter_attachments(source))):
             return None
-        iter_attachments = resolve_name(f"corpus.stages.read.{ATTACHMENT_READERS[source.format.mime]}")
         if isinstance(self._item.within, Standalone):
             message = "The attachment {} was not read. Submit it separately, or use `corpus run`."
-            document.warnings += [Problem("attachment", message.format(name)) for name, _ in iter_attachments(source)]
+            document.warnings += [Problem("attachment", message.format(name)) for name, _ in attachments]
             return None
-        tasks = self._make_tasks(containers.ContainerMember(name, data) for name, data in iter_attachments(source))
+        tasks = self._make_tasks(containers.ContainerMember(name, data) for name, data in attachments)
         return (
             Split(tasks, replace(document_task(self._item, annotates=False), attachments_done=True)) if tasks else None
         )

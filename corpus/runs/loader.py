@@ -17,7 +17,9 @@ from corpus.model.document import Cell, Document
 from corpus.resources.ocr_data import OCR
 from corpus.runs.inputs import Input, Member, Standalone, StoredRow
 from corpus.stages.check import WARNING_KINDS as CHECK_WARNING_KINDS
+from corpus.stages.read import refuse_unreadable
 from corpus.stages.read.containers import read_entry
+from corpus.stages.read.formats import HEAD_BYTES
 from corpus.store.parts import Part, open_part
 from corpus.store.rows import STRUCTURE_COLUMNS, to_document
 from corpus.util.location import Location
@@ -37,12 +39,15 @@ class Loader:
     def open(self, item: Input, document: Document) -> Iterator[IO[bytes]]:
         with _explain_read_errors(document):
             if isinstance(item.within, Member):
+                if item.within.entry is not None and (item.size or 0) > MAX_BUFFERED_BYTES:
+                    refuse_unreadable(read_entry(self._archive(item.location), item.within.entry, HEAD_BYTES), document)
                 self._limits.check_size(item.size or 0)
                 yield io.BytesIO(self._read_member(item, item.within))
             elif isinstance(item.within, Standalone) and item.within.data is not None:
                 yield io.BytesIO(item.within.data)
             elif item.size is not None and item.size > MAX_BUFFERED_BYTES:
                 with item.location.open() as file:
+                    refuse_unreadable(file.read(HEAD_BYTES), document)
                     yield file
             else:
                 if item.size is None:
@@ -108,6 +113,6 @@ def _without_values(cell: Cell) -> Cell:
         cell.row, cell.column, cell.row_span, cell.column_span, cell.text, cell.page, cell.boxes, cell.is_header
     )
     if cell.is_typed:
-        plain.is_typed, plain.value = True, cell.text
+        plain.is_typed, plain.value = True, cell.value or cell.text
         plain.kind = cell.kind if cell.kind in ("date", "time", "duration") else "number"
     return plain

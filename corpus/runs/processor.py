@@ -195,8 +195,9 @@ class DocumentProcessor:
         if isinstance(task, MergeOcrTask):
             with abort_on_write_error(self.staging):
                 item.scans = {scan.number: scan for subtask in task.subtasks for scan in splitting.read_scans(subtask)}
-        elif not task.attachments_done and (split := unpacker.split_attachments(item.source, item.document)):
-            return split
+        elif not task.attachments_done:
+            split = unpacker.split_records(item.source, item.document)
+            return split or unpacker.split_attachments(item.source, item.document) or item
         return item
 
     def _make_source(self, item: Input, data: bytes, timer: StageTimer) -> Source:

@@ -9,6 +9,9 @@ from corpus.model.document import TRACEBACK, Content, Document, ModelUse, Proble
 from corpus.store.dataset import DatasetFolder
 from corpus.store.parts import open_part
 
+MIN_TABLE_SHARE = 0.5  # of a document's content
+MAX_TITLE_TOKENS = 10  # The names of sheets give a workbook a few tokens.
+
 
 class RowSummary(NamedTuple):
     """The small columns of a row, which is all that the driver needs to know about it."""
@@ -51,6 +54,7 @@ class Statistics:
     warnings: Counter[str] = field(default_factory=Counter)  # documents, by kind
     models: Counter[ModelUse] = field(default_factory=Counter)
     content: Counter[str] = field(default_factory=Counter)  # tokens, by class of block
+    tables_without_tokens: int = 0  # documents that consist of tables, whose cells are not annotated
     failures: list[RowSummary] = field(default_factory=list)
     seconds: Counter[str] = field(default_factory=Counter)  # by stage
 
@@ -65,6 +69,8 @@ class Statistics:
             for use in row.models:
                 self.models[use] += 1
             if row.content:
+                is_table = row.content.structured >= MIN_TABLE_SHARE
+                self.tables_without_tokens += is_table and row.token_count <= MAX_TITLE_TOKENS
                 for name, share in zip(Content._fields[1:], row.content[1:], strict=True):
                     self.content[name] += round(row.content.tokens * share)
         elif row.status == "failed" and row.error:

@@ -81,7 +81,7 @@ def _read_member(file: IO[bytes], container_name: str, name: str) -> bytes:
     import zipfile
 
     from corpus.config import Config
-    from corpus.stages.read import containers, mail
+    from corpus.stages.read import attachments, containers
     from corpus.stages.read.source import Source
     from corpus.util.timing import StageTimer
 
@@ -91,7 +91,7 @@ def _read_member(file: IO[bytes], container_name: str, name: str) -> bytes:
         file.seek(0)
         members = (
             containers.ContainerMember(*attachment)
-            for attachment in mail.iter_attachments(Source(file.read(), container_name, Config(), StageTimer()))
+            for attachment in attachments.iter_attachments(Source(file.read(), container_name, Config(), StageTimer()))
         )
     for member in members:
         if member.name.removeprefix("./").lstrip("/") == name:

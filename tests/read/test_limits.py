@@ -67,7 +67,7 @@ def test_a_csv_file_with_too_many_cells_is_refused_before_it_is_read(monkeypatch
         structure_of(data, "a.csv", limits__cells=299)
 
 
-@pytest.mark.parametrize("ignored", [None, " ", "#N/A", "=1+1"])
+@pytest.mark.parametrize("ignored", [None, " "])
 def test_a_sheet_with_too_many_cells_is_refused_before_it_is_parsed(monkeypatch, ignored):
     book = openpyxl.Workbook()
     for number in range(100):

@@ -2,15 +2,18 @@
 
 source       the input of every reader
 formats      format detection
-containers   archives, compressed files, JSONL and Parquet, which hold other documents
+containers   archives, compressed files, mailboxes, JSONL and Parquet, which hold other documents
 pdf/         PDF
 images       PNG, JPEG and TIFF
 markup/      HTML, Markdown, EPUB, DOCX, PPTX, OpenDocument, RTF, JATS and TEI
-text         plain text, and the records of JSONL and Parquet files
-mail         email messages
-sheets       spreadsheets
+text         plain text; `text_tables` finds the tables in it
+records      the rows of a table that each hold a document
+mail         email messages and web archives; `mbox` splits a mailbox
+edgar        submissions to the SEC
+attachments  the files that a document carries; `uuencode` takes them out of a text
+sheets       spreadsheets; `workbook/` finds out how they are displayed
 delimited    CSV and TSV
-grid         splits a sheet of values into titles and tables
+grid         splits a sheet of values into titles and tables; `side_by_side` separates neighbouring tables
 tables       builds a table block from rows of cells
 finalise     assigns the title, sections and captions after a reader has made the blocks
 omissions    collects what a reader leaves out, for the row's warnings
@@ -27,7 +30,7 @@ from collections.abc import Iterator
 from pkgutil import resolve_name
 
 from corpus.errors import DocumentError, NotADocumentError
-from corpus.model.document import Document
+from corpus.model.document import Document, Problem
 from corpus.model.glyphs import Page
 from corpus.stages.read import formats
 from corpus.stages.read.source import Source
@@ -48,8 +51,9 @@ READERS = {
     formats.RTF: "markup.rtf:read_rtf",
     formats.JATS: "markup.jats:read_jats",
     formats.TEI: "markup.tei:read_tei",
-    formats.RECORD: "text:read_record",
+    formats.RECORD: "records:read_record",
     formats.MAIL: "mail:read_mail",
+    formats.EDGAR: "edgar:read_submission",
 }
 
 
@@ -61,11 +65,34 @@ def read(source: Source, document: Document) -> Iterator[Page] | None:
     if mime == formats.ENCRYPTED_OFFICE:
         raise DocumentError("password", "is an Office file with a password. Save it without one.")
     if mime not in READERS:
-        # macOS stores the metadata of a file in a second file whose name starts with "._".
-        if document.source.lower().endswith(".pdf") and "/._" not in document.source:
-            raise DocumentError("corrupt", f"is named as a PDF, but holds {mime}.")
-        raise NotADocumentError("unsupported", f"is {mime}, which Corpus does not read.")
+        raise _explain_unsupported(document)
     if source.format.encoding:
         document.metadata["encoding"] = source.format.encoding
     pages: Iterator[Page] | None = resolve_name(f"{__name__}.{READERS[mime]}")(source, document)
+    if mime == formats.HTML and _is_named_pdf(source.name):
+        message = "is named as a PDF, but is an HTML page. A download may have saved an error page or a login page."
+        if not document.blocks:
+            raise DocumentError("corrupt", message)
+        document.warnings.append(Problem("wrong_format", f"The file {message}"))
+    if mime in formats.TABLES and (column := source.config.read.text_column):
+        message = f"No header has the column {column} that read.text_column names, so the file is read as a table."
+        document.warnings.append(Problem("text_column", message))
     return pages
+
+
+def refuse_unreadable(head: bytes, document: Document) -> None:
+    """Raise an error if the start of a file shows that it cannot be read, so that a video is never loaded."""
+    if mime := formats.detect_unreadable_format(head):
+        document.mime = mime
+        raise _explain_unsupported(document)
+
+
+def _explain_unsupported(document: Document) -> DocumentError:
+    if _is_named_pdf(document.source):
+        return DocumentError("corrupt", f"is named as a PDF, but holds {document.mime}.")
+    return NotADocumentError("unsupported", f"is {document.mime}, which Corpus does not read.")
+
+
+def _is_named_pdf(name: str) -> bool:
+    # macOS stores the metadata of a file in a second file whose name starts with "._".
+    return name.lower().endswith(".pdf") and "/._" not in name

@@ -1,4 +1,4 @@
-"""Reads files that hold other documents: archives, compressed files, and tables that have one text per record."""
+"""Reads files that hold other documents: archives, compressed files, mailboxes, and tables of records."""
 
 import bz2
 import gzip
@@ -13,12 +13,11 @@ from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
-from corpus.errors import DocumentError, NotADocumentError
-from corpus.stages.read import formats, member_count
+from corpus.errors import DocumentError
+from corpus.stages.read import formats, mbox, member_count
 from corpus.stages.read.package import ZIP_ERRORS
+from corpus.stages.read.records import Row, iter_records
 
-# These are matched in any letter case, unless read.text_column is set.
-TEXT_COLUMNS = ("text", "content", "body")
 _DECOMPRESSORS: Mapping[str, Callable[[IO[bytes]], Any]] = {
     formats.GZIP: gzip.open, formats.BZIP2: bz2.open, formats.XZ: lzma.open,
 }  # fmt: skip
@@ -40,6 +39,8 @@ def detect_container_format(file: IO[bytes], name: str) -> str | None:
     if mime is None:
         file.seek(0)
         head = file.read(formats.HEAD_BYTES)
+        if mbox.has_several_messages(file):
+            return formats.MBOX
         is_object = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n").startswith(b"{")
         text = head.decode(json.detect_encoding(head), "ignore") if is_object else ""
         return formats.JSONL if text and formats.detect_text_format(text, name) == formats.JSONL else None
@@ -78,16 +79,17 @@ def iter_members(
         if mime == formats.ZIP:
             yield from _iter_zip_members(file, max_bytes, read_later)
         elif mime == formats.PARQUET:
-            yield from _iter_records(_iter_parquet_rows(file), text_column)
+            yield from iter_record_members(_iter_parquet_rows(file), text_column)
         else:
             yield from _iter_stream_members(_open_stream(file, mime), name, text_column, max_bytes)
     except _UNPACK_ERRORS as error:
         raise DocumentError("corrupt", f"is damaged or cut off: {str(error).rstrip('.')}.") from None
 
 
-def read_entry(archive: zipfile.ZipFile, entry: int) -> bytes:
+def read_entry(archive: zipfile.ZipFile, entry: int, max_bytes: int = -1) -> bytes:
     try:
-        return archive.read(archive.infolist()[entry])
+        with archive.open(archive.infolist()[entry]) as file:
+            return file.read(max_bytes)
     except RuntimeError as error:
         if isinstance(error, NotImplementedError):
             raise DocumentError(
@@ -118,6 +120,7 @@ def _open_stream(file: IO[bytes], mime: str) -> IO[bytes]:
 
 def _detect_stream_format(stream: IO[bytes]) -> str | None:
     mime = detect_container_format(io.BytesIO(stream.read(formats.HEAD_BYTES)), "")
+    mime = mime or (formats.MBOX if mbox.has_several_messages(stream) else None)
     stream.seek(0)
     return mime
 
@@ -125,7 +128,7 @@ def _detect_stream_format(stream: IO[bytes]) -> str | None:
 def _iter_stream_members(
     stream: IO[bytes], name: str, text_column: str | None, max_bytes: int
 ) -> Iterator[ContainerMember]:
-    """Yield the members of a tar or JSONL stream. Any other stream is a compressed file, which has one member."""
+    """Yield the members of a tar, JSONL or mbox stream. Any other stream is a compressed file, which has one member."""
     inner_mime = _detect_stream_format(stream)
     if inner_mime == formats.TAR:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
@@ -135,14 +138,17 @@ def _iter_stream_members(
                 elif info.isreg() and (content := archive.extractfile(info)):
                     yield ContainerMember(info.name, content.read())
     elif inner_mime == formats.JSONL:
-        yield from _iter_records(_iter_json_lines(stream, max_bytes), text_column)
+        yield from iter_record_members(_iter_json_lines(stream, max_bytes), text_column)
+    elif inner_mime == formats.MBOX:
+        for number, (message, size) in enumerate(mbox.iter_messages(stream, max_bytes), 1):
+            yield ContainerMember(f"{number}.eml", message, size=0 if message else size)
     else:
         data = stream.read(max_bytes + 1)
         stem = name.rpartition(".")[0] or name
         yield ContainerMember(stem, data) if len(data) <= max_bytes else ContainerMember(stem, size=len(data))
 
 
-def _iter_json_lines(stream: IO[bytes], max_bytes: int) -> Iterator[dict[str, Any] | bytes | None]:
+def _iter_json_lines(stream: IO[bytes], max_bytes: int) -> Iterator[Row]:
     """Yield each line as a dict, as None if it is empty, or as bytes if it is not a JSON object."""
     encoding = json.detect_encoding(stream.read(4))
     stream.seek(0)
@@ -162,35 +168,5 @@ def _iter_parquet_rows(file: IO[bytes]) -> Iterator[dict[str, Any]]:
         yield from batch.to_pylist()
 
 
-def _iter_records(rows: Iterator[dict[str, Any] | bytes | None], text_column: str | None) -> Iterator[ContainerMember]:
-    """Yield a member for each record, named by its number from 1.
-
-    An unreadable record also becomes a member, so that it fails later without affecting the others.
-    """
-    column = None
-    for number, row in enumerate(rows, 1):
-        if isinstance(row, bytes):
-            yield ContainerMember(str(number), row, is_record=True)
-        elif row is not None:
-            column = column or _find_text_column(row, text_column)
-            metadata = {key: _to_text(value) for key, value in row.items() if key != column and value is not None}
-            record = {"text": _to_text(row.get(column) or ""), "metadata": metadata}
-            yield ContainerMember(str(number), json.dumps(record).encode(), is_record=True)
-
-
-def _find_text_column(row: Mapping[str, Any], configured: str | None) -> str:
-    columns = {key.lower(): key for key in row}
-    for name in [configured] if configured else TEXT_COLUMNS:
-        if name.lower() in columns:
-            return columns[name.lower()]
-    available = ", ".join(list(row)[:12])
-    raise NotADocumentError(
-        "unsupported", f"has no column {configured or 'text'} (it has {available}). Set read.text_column."
-    )
-
-
-def _to_text(value: Any) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str).strip('"')
-    return text.encode(errors="replace").decode()
+def iter_record_members(rows: Iterator[Row], text_column: str | None) -> Iterator[ContainerMember]:
+    return (ContainerMember(name, data, is_record=True) for name, data in iter_records(rows, text_column))

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 
 from corpus.config import Limits
@@ -32,14 +32,14 @@ def detect_delimiter(head: str, has_table_extension: bool) -> str | None:
     if declared := _DECLARED_DELIMITER.match(head):
         return declared[1]
     lines = head.splitlines(keepends=True)[: -1 if len(head) == HEAD_BYTES else None] or [head]
+    text = "".join(lines)
+    if len(head) == HEAD_BYTES and has_table_extension and text.count('"') % 2:  # The cut is inside a quoted field.
+        text += '"'
     best_score, best_delimiter = (0.0, 0), "," if has_table_extension else None
     for delimiter in "\t;|,":
-        try:
-            rows = [
-                row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=has_table_extension) if any(row)
-            ]
-        except csv.Error:
+        if delimiter not in text:
             continue
+        rows = [row for row in _parse_quoted_rows(text, delimiter, has_table_extension) if any(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         for width, count in widths.most_common(1):
             share = count / len(rows)
@@ -66,7 +66,60 @@ def parse_delimited_rows(text: str) -> Iterator[list[str]]:
     """Return an iterator over the rows of CSV or TSV text. Iterating may raise csv.Error."""
     delimiter, body = _split_delimiter(text)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    return csv.reader(_iter_lines(body), delimiter=delimiter, skipinitialspace=True)
+    if '"' not in body or (delimiter != "\t" and _is_well_formed(body, delimiter)):
+        return csv.reader(_iter_lines(body), delimiter=delimiter, skipinitialspace=True)
+    return _parse_quoted_rows(body, delimiter)
+
+
+def iter_rows(text: str) -> Iterator[list[str]]:
+    try:
+        yield from parse_delimited_rows(text)
+    except csv.Error as error:
+        raise DocumentError("corrupt", f"cannot be read as a table: {error}.") from None
+
+
+def _is_well_formed(text: str, delimiter: str) -> bool:
+    try:
+        deque(csv.reader(_iter_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True
+
+
+def _parse_quoted_rows(text: str, delimiter: str, strips_spaces: bool = True) -> Iterator[list[str]]:
+    """Yield the rows. A quotation mark that does not enclose a whole field is an ordinary character.
+
+    Many programs write tab-separated text without any quoting. A stray mark must not swallow the rows after it.
+    """
+    separator = re.escape(delimiter)
+    space = " " if strips_spaces and delimiter != " " else ""
+    field = re.compile(rf'(?:{space})*+(?:"([^"]*+(?:""[^"]*+)*+)" *+(?![^{separator}\r\n])|([^{separator}\r\n]*))')
+    position = 0
+    while position < len(text):
+        end = text.find("\n", position) + 1 or len(text)
+        line = text[position:end]
+        if '"' not in line:
+            yield [part.lstrip(space) for part in line.rstrip("\r\n").split(delimiter)]
+            position = end
+            continue
+        row = []
+        while found := field.match(text, position):
+            quoted, position = found[1], found.end()
+            if quoted and delimiter == "\t" and _spans_rows(quoted, line):
+                position = found.start() + len(found[0].partition("\n")[0].partition("\t")[0])
+                row.append(text[found.start() : position])
+            else:
+                row.append(found[2] if quoted is None else quoted.replace('""', '"'))
+            position += 1
+            if not text.startswith(delimiter, position - 1):
+                break
+        position += text.startswith("\r\n", position - 1)
+        yield row
+
+
+def _spans_rows(quoted: str, first_line: str) -> bool:
+    """Return whether the text between two marks is really several rows: it has line ends and a row's worth of tabs."""
+    return "\n" in quoted and quoted.count("\t") >= max(first_line.count("\t"), 1)
 
 
 def _split_delimiter(text: str) -> tuple[str, str]:
@@ -98,7 +151,4 @@ def _check_limits(text: str, limits: Limits) -> None:
 
 def read_delimited(source: Source, document: Document) -> None:
     _check_limits(source.format.text, source.config.limits)
-    try:
-        document.blocks = finalise_blocks(grid_to_blocks(parse_delimited_rows(source.format.text), source))
-    except csv.Error as error:
-        raise DocumentError("corrupt", f"cannot be read as a table: {error}.") from None
+    document.blocks = finalise_blocks(grid_to_blocks(iter_rows(source.format.text), source))

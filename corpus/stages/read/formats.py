@@ -26,7 +26,10 @@ JATS, TEI, XML = "application/jats+xml", "application/tei+xml", "application/xml
 PNG, JPEG, TIFF = "image/png", "image/jpeg", "image/tiff"
 ZIP, TAR, GZIP, BZIP2, XZ = (f"application/{name}" for name in ("zip", "x-tar", "gzip", "x-bzip2", "x-xz"))
 JSONL, PARQUET, ENCRYPTED_OFFICE = "application/jsonl", "application/vnd.apache.parquet", "application/encrypted"
-RECORD = "application/x-record"
+RECORD, MBOX, EDGAR = "application/x-record", "application/mbox", "text/x-edgar-submission"
+TABLES = (CSV, TSV, XLSX, XLS, XLSB, ODS)
+
+_UNKNOWN = "application/octet-stream"
 
 _SIGNATURES = {
     b"{\\rtf": RTF, b"\x89PNG": PNG, b"\xff\xd8\xff": JPEG, b"II*\0": TIFF, b"MM\0*": TIFF, b"II+\0": TIFF,
@@ -51,9 +54,22 @@ _FIRST_TAG = re.compile(
     r"\s*(?:<!DOCTYPE[^>\[]*+\[.*?\]\s*>\s*|<[?!](?!--)[^>\[]*+>\s*|<!--.*?-->\s*)*<([\w:.-]+)[\s/>]", re.DOTALL
 )
 _HTML_TAG = re.compile(r"(?i)<(?:!doctype html|(?:html|head|body|p|div|h[1-6]|table|ul|span|br|a|meta|title)[\s/>])")
+_HTML_TEXT_TAG = re.compile(r"<(?:p|div|span|h[1-6]|li|td|br)[\s/>]")
+_HTML_ROOTS = frozenset(
+    {
+        "html", "head", "body", "div", "p", "span", "section", "article", "main", "header", "nav", "aside",
+        "blockquote", "strong",
+        "ul", "ol", "dl", "pre", "figure", "h1", "h2", "h3", "h4", "h5", "h6", "center", "font", "b", "i", "em",
+    }
+)  # fmt: skip
+_EDGAR_START = re.compile(
+    r"\s*(?:-----BEGIN PRIVACY-ENHANCED MESSAGE-----[^<]*)?"
+    r"<(?:SEC-DOCUMENT|IMS-DOCUMENT|SEC-HEADER|SUBMISSION>\s*<ACC|DOCUMENT>\s*<TYPE>)"
+)
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2,}+(?:\r?\n|.*\Z)")
 _MAIL_FIELD = re.compile(r"(?im)^(?:mime-version|message-id|received|content-type|(?:from|to):.*@|subject:)")
 _MARKDOWN_SYNTAX = re.compile(r"(?m)^#{1,6} \S|^```|^\|? ?:?-{3,}:? ?\||\]\((?:http|[./#])|\*\*\w[^*\n]*\*\*")
+_UUENCODED = re.compile(r"\nM[ -`]{60}\nM[ -`]{60}\n")
 _JSONL_START = re.compile(r'\s*\{\s*"[^\n]*(?:\}\s*(?:\n\s*\{|\Z)|\Z)')
 
 
@@ -72,15 +88,28 @@ def detect_format(data: bytes, name: str) -> FileFormat:
     if data.startswith(_OLE_SIGNATURE):
         streams = (mime for stream, mime in _OLE_STREAMS.items() if stream.encode("utf-16-le") in data)
         return FileFormat(next(streams, "application/x-ole-storage"))
-    detected = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
+    detected = _detect_encoding(data)
     if not detected["encoding"]:
-        return FileFormat(detected["mime_type"] or "application/octet-stream")
+        return FileFormat(detected["mime_type"] or _UNKNOWN)
     # ASCII is reported as Windows-1252, whose decoder is many times slower.
     is_ascii = detected["encoding"].lower() in ("windows-1252", "cp1252") and data.isascii()
     text = data.decode("ascii" if is_ascii else detected["encoding"], "replace").removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return FileFormat(detect_text_format(text[:HEAD_BYTES], name), text, detected["encoding"].lower())
+
+
+def detect_unreadable_format(head: bytes) -> str | None:
+    """Return the MIME type of a file if its start is enough to show that it is neither a document nor a container."""
+    if b"%PDF-" in head[:PDF_HEADER_BYTES] or head.startswith((_OLE_SIGNATURE, *_SIGNATURES)):
+        return None
+    detected = _detect_encoding(head)
+    return None if detected["encoding"] or detect_binary_format(io.BytesIO(head)) else detected["mime_type"] or _UNKNOWN
+
+
+def _detect_encoding(data: bytes) -> chardet.DetectionDict:
+    # Among all encodings, those of DOS and old mainframes often win over Windows-1252 in a text with few accents.
+    return chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True)
 
 
 def is_pdf(data: bytes) -> bool:
@@ -126,6 +155,8 @@ def detect_text_format(head: str, name: str) -> str:
     extension = name.lower().rpartition(".")[2]
     if extension in ("md", "markdown") and not re.match(r"(?i)\s*<(?:!doctype|html|\?xml)", head):
         return MARKDOWN
+    if _EDGAR_START.match(head):
+        return EDGAR
     if tag := _FIRST_TAG.match(head):
         root = tag[1].rpartition(":")[2].lower()
         if root in ("tei", "tei.2", "teicorpus"):
@@ -135,7 +166,11 @@ def detect_text_format(head: str, name: str) -> str:
         if root == "svg":
             return "image/svg+xml"
         is_xml = head.lstrip().startswith("<?xml")
-        if root == "html" or (not is_xml and (_HTML_TAG.search(head) or root in ("document", "sec-document"))):
+        attributes = head[tag.end(1) :].partition(">")[0]
+        # DocBook and other formats share some names with HTML, but not the names of its paragraphs.
+        is_fragment = root in _HTML_ROOTS and (not is_xml or bool(_HTML_TEXT_TAG.search(head)))
+        is_xhtml = 'xmlns="http://www.w3.org/1999/xhtml"' in attributes.replace("'", '"') or extension == "xhtml"
+        if root == "html" or is_fragment or is_xhtml or (not is_xml and (_HTML_TAG.search(head) or root == "document")):
             return HTML
         if is_xml or f"</{tag[1]}>" in head:
             return XML
@@ -147,6 +182,8 @@ def detect_text_format(head: str, name: str) -> str:
         return "application/json"
     if extension in ("htm", "html") and _HTML_TAG.search(head):
         return HTML
+    if _UUENCODED.search(head):
+        return TEXT
     from corpus.stages.read.delimited import detect_delimiter
 
     if delimiter := detect_delimiter(head, has_table_extension=extension in ("csv", "tsv", "tab")):

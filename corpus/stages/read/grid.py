@@ -4,25 +4,30 @@ import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus.model.cells import CellColumns
+from corpus.model.cells import CellColumns, cell_columns
 from corpus.model.document import Block, ValueKind
 from corpus.model.text import normalise
+from corpus.stages.read.side_by_side import MAX_COMPARED_CELLS, MIN_WIDE_GAP, are_figures, split_side_by_side
 from corpus.stages.read.source import Source
 from corpus.stages.read.tables import build_table, check_cell_count, mark_header
 from corpus.stages.read.text_count import check_character_count
-from corpus.util.arrays import Integers, Mask, find_run_starts, iter_values, to_mask
+from corpus.util.arrays import find_run_starts, iter_values, to_mask
 
 MergedCells = Mapping[tuple[int, int], tuple[int, int]]  # (row, column) -> (row span, column span)
 VALUES_PER_BATCH = 20_000  # Only this many values are Python objects at once.
-MAX_COMPARED_CELLS = 50  # This many cells of a neighbouring row are enough to tell whether it is a header.
-_FIGURE_END = r"[0-9%)\-–]$"
-_WORD_OR_YEAR = r"^\pL|(?:19|20)..$"
+
+
+class Displayed(NamedTuple):
+    """A number or a date of a spreadsheet, with the text that its format gives it."""
+
+    text: str
+    value: Any
 
 
 def grid_to_blocks(
@@ -37,15 +42,33 @@ def grid_to_blocks(
         return []
     if merges:
         _set_spans(cells, merges)
+    return _cells_to_blocks(cells, row_count, source, page)
+
+
+def _cells_to_blocks(cells: CellColumns, row_count: int, source: Source, page: int | None) -> list[Block]:
     blocks: list[Block] = []
-    position, limit = 0, source.config.limits.cells
+    position = 0
     for start, end in _find_tables(cells, row_count):
         blocks += _make_paragraphs(cells.text[position:start], page)
-        parts = _split_side_by_side(cells.select(slice(start, end)))
-        blocks += [mark_header(build_table(part, page, limit)) for part in parts]
+        parts = split_side_by_side(cells.select(slice(start, end)))
+        if len(parts) == 1:
+            blocks.append(_make_table(parts[0], page, source.config.limits.cells))
+        else:  # Each part may have its own title, and more tables below.
+            for part in parts:
+                blocks += _cells_to_blocks(part, int(part.row[-1]) + 1, source, page)
         position = end
         source.timer.heartbeat()
     return blocks + _make_paragraphs(cells.text[position:], page)
+
+
+def _make_table(cells: CellColumns, page: int | None, limit: int) -> Block:
+    table = build_table(cells, page, limit)
+    cells = cell_columns(table)
+    # The header is found from the plain values, because a format can make a number look like a word.
+    texts, cells.text = cells.text, pc.coalesce(cells.get("value"), cells.text) if cells.optional else cells.text
+    mark_header(table)
+    cells.text = texts
+    return table
 
 
 def _make_paragraphs(texts: pa.Array, page: int | None) -> list[Block]:
@@ -79,12 +102,19 @@ def _batch_rows(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
 
 
 def _make_cells(rows: Sequence[Sequence[Any]], first_row: int) -> CellColumns:
-    """Return the cells that are not blank. A number or a date keeps its type, and its text is its plain form."""
+    """Return the cells that are not blank. A number or a date keeps its type, and its plain form as its value."""
     values = list(chain.from_iterable(rows))
     kinds: list[ValueKind | None] = []
+    plain_forms: list[str | None] = []
     if not _are_normal_texts(values):
         for index, value in enumerate(values):
-            kind, values[index] = _format_value(value)
+            if type(value) is Displayed:
+                kind, plain = format_plain(value.value)
+                values[index] = normalise(value.text)
+            else:
+                kind, plain = format_plain(value)
+                values[index] = plain
+            plain_forms.append(plain if kind else None)
             kinds.append(kind)
     lengths = np.fromiter(map(len, rows), np.int32, len(rows))
     row = np.repeat(np.arange(first_row, first_row + len(rows)), lengths)
@@ -93,7 +123,7 @@ def _make_cells(rows: Sequence[Sequence[Any]], first_row: int) -> CellColumns:
     if any(kinds):
         cells.optional["kind"] = pa.array(kinds, pa.string())
         cells.is_typed = to_mask(cells.get("kind").is_valid())
-        cells.optional["value"] = pc.if_else(cells.is_typed, cells.text, None)
+        cells.optional["value"] = pa.array(plain_forms, pa.string())
     has_text = cells.has_text
     return cells if has_text.all() else cells.select(has_text.nonzero()[0])
 
@@ -118,6 +148,7 @@ def _find_tables(cells: CellColumns, row_count: int) -> list[tuple[int, int]]:
     """Return the start and the end of each table among the cells.
 
     After an empty row, a header starts a new table, unless the last row of the table above is a header too.
+    Tables of words have no recognisable header. They are parted by a title, a wide gap or a change of columns.
     """
     row_starts = find_run_starts(cells.row)
     row_ends = np.append(row_starts[1:], len(cells))
@@ -128,11 +159,18 @@ def _find_tables(cells: CellColumns, row_count: int) -> list[tuple[int, int]]:
     starts, ends = row_starts[is_table_row], row_ends[is_table_row]
     first_rows = np.diff(empty_rows_above).nonzero()[0] + 1
     if len(first_rows):
-        figures_before = np.append(0, _are_figures(cells).cumsum())
+        figures_before = np.append(0, are_figures(cells).cumsum())
         above_ends = ends[first_rows - 1]
         above_starts = np.maximum(starts[first_rows - 1], above_ends - MAX_COMPARED_CELLS)
         is_header = figures_before[ends[first_rows]] == figures_before[starts[first_rows] + 1]
-        first_rows = first_rows[is_header & (figures_before[above_ends] > figures_before[above_starts + 1])]
+        follows_figures = figures_before[above_ends] > figures_before[above_starts + 1]
+        heights = np.diff([0, *first_rows, len(starts)])
+        is_parted = (
+            (starts[first_rows] > above_ends)
+            | (np.diff(empty_rows_above)[first_rows - 1] >= MIN_WIDE_GAP)
+            | (cells.column[ends[first_rows] - 1] != cells.column[ends[first_rows - heights[:-1]] - 1])
+        )
+        first_rows = first_rows[is_header & (follows_figures | (is_parted & (heights[:-1] > 1) & (heights[1:] > 1)))]
     table_ends = [*ends[first_rows - 1].tolist(), int(ends[-1])]
     table_starts = [
         _include_spanning_header(cells, previous_end, int(starts[row]), int(ends[row]))
@@ -155,45 +193,14 @@ def _include_spanning_header(cells: CellColumns, titles_start: int, start: int, 
     return start
 
 
-def _split_side_by_side(cells: CellColumns) -> list[CellColumns]:
-    """Split tables that stand side by side.
-
-    An empty column separates two tables if the cells to its right start lower down and have their own header.
-    """
-    size = cells.width + 1
-    changes = np.bincount(cells.column, minlength=size) - np.bincount(cells.column + cells.column_span, minlength=size)
-    used_columns = changes.cumsum().nonzero()[0]
-    after_gaps = used_columns[1:][np.diff(used_columns) > 1]
-    for split_column in after_gaps[after_gaps - 2 > used_columns[0]]:
-        is_right = cells.column >= split_column
-        right = is_right.nonzero()[0]
-        if (top := cells.row[right[0]]) == cells.row[0]:
-            continue
-        top_row = right[:MAX_COMPARED_CELLS][cells.row[right[:MAX_COMPARED_CELLS]] == top]
-        left_of_top_row = np.arange(cells.row.searchsorted(top), right[0])
-        if (
-            len(top_row) > 1
-            and _is_header(cells, top_row)
-            and not (len(left_of_top_row) and _is_header(cells, left_of_top_row))
-        ):
-            return [cells.select((~is_right).nonzero()[0]), *_split_side_by_side(cells.select(right))]
-    return [cells]
+def displayed_text(value: Any) -> str:
+    """Return the text of a cell. A text keeps its line breaks."""
+    if isinstance(value, Displayed):
+        return normalise(value.text)
+    return value if isinstance(value, str) else format_plain(value)[1]
 
 
-def _is_header(cells: CellColumns, row: Integers) -> bool:
-    """Return whether the cells of a row have words, years or dates in the columns where data rows have numbers."""
-    return not _are_figures(cells.select(row[1:])).any()
-
-
-def _are_figures(cells: CellColumns) -> Mask:
-    """Return which cells look like numbers, and not like words, years or dates."""
-    is_other = to_mask(pc.match_substring_regex(cells.text, _WORD_OR_YEAR)) | to_mask(
-        pc.equal(cells.get("kind"), "date")
-    )
-    return to_mask(pc.match_substring_regex(cells.text, _FIGURE_END)) & ~is_other
-
-
-def _format_value(value: str | float | dt.date | dt.time | dt.timedelta) -> tuple[ValueKind | None, str]:
+def format_plain(value: Any) -> tuple[ValueKind | None, str]:
     """Return the kind and the plain text form of a spreadsheet's value. Text has no kind."""
     if isinstance(value, str):
         return None, value and normalise(value)
@@ -206,4 +213,6 @@ def _format_value(value: str | float | dt.date | dt.time | dt.timedelta) -> tupl
         return "duration", f"PT{abs(value.total_seconds()):.15g}S"
     if isinstance(value, dt.time):
         return "time", value.isoformat("seconds")
-    return "date", value.isoformat(timespec="seconds") if isinstance(value, dt.datetime) else value.isoformat()
+    if isinstance(value, dt.date):
+        return "date", value.isoformat(timespec="seconds") if isinstance(value, dt.datetime) else value.isoformat()
+    return None, str(value.value)  # This is an error, such as #DIV/0!.

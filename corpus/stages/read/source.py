@@ -16,7 +16,7 @@ class Source:
     config: Config
     timer: StageTimer
     password: str | None = field(default=None, repr=False)
-    is_record: bool = False  # It is one record of a JSONL or Parquet file: a JSON object with a text and its metadata.
+    is_record: bool = False  # It is one record of a table: a JSON object with a text and its metadata.
     omissions: Omissions = field(default_factory=Omissions, repr=False)
 
     @cached_property

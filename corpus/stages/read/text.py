@@ -1,17 +1,16 @@
 """Reads plain text that is either hard-wrapped or has one paragraph per line."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from statistics import quantiles
 
-from corpus.errors import DocumentError
 from corpus.model.document import Block, Document
 from corpus.model.text import normalise
 from corpus.stages.read.finalise import finalise_blocks
-from corpus.stages.read.formats import TEXT
 from corpus.stages.read.source import Source
 from corpus.stages.read.text_count import check_text_length
+from corpus.stages.read.text_tables import iter_tables
+from corpus.stages.read.uuencode import split_uuencoded
 from corpus.words.dehyphenate import DocumentVocabulary, join_plain_lines
 
 MAX_WRAP_WIDTH = 135  # characters; hard-wrapped text is never wider
@@ -24,17 +23,7 @@ _SENTENCE_END = re.compile(r"[.!?:…][\"'”’»)]*\s*$")
 
 
 def read_text(source: Source, document: Document) -> None:
-    document.blocks = text_to_blocks(source.format.text, source)
-
-
-def read_record(source: Source, document: Document) -> None:
-    """Read one record of a JSONL or Parquet file, in the JSON form that `containers` gives it."""
-    try:
-        record = json.loads(source.data)
-        text, document.metadata = record["text"], record["metadata"]
-    except (ValueError, TypeError, RecursionError):
-        raise DocumentError("corrupt", "is a line that is not a JSON object.") from None
-    document.mime, document.blocks = TEXT, text_to_blocks(text, source)
+    document.blocks = text_to_blocks(split_uuencoded(source.format.text)[0], source)
 
 
 def text_to_blocks(text: str, source: Source) -> list[Block]:
@@ -43,12 +32,20 @@ def text_to_blocks(text: str, source: Source) -> list[Block]:
     lines = text.replace("\u2029", "\n\n").splitlines()
     lengths = [len(line) for line in lines if line.strip()]
     width = quantiles(lengths, n=10, method="inclusive")[-1] if len(lengths) > 1 else 0
-    chunks = [chunk.split("\n") for chunk in _PARAGRAPH_BREAK.split("\n".join(lines))]
-    parts = [part for chunk in chunks for part in _split_chunk(chunk, width, is_only_chunk=len(chunks) == 1)]
-    vocabulary = DocumentVocabulary([lines for _, lines in parts], source.timer)
+    parts, position = [], 0
+    for start, end, table in iter_tables(lines, source.config.limits.cells):
+        parts += [*_split_prose(lines[position:start], width), (table, [])]
+        position = end
+    parts += _split_prose(lines[position:], width)
+    vocabulary = DocumentVocabulary([lines for _, lines in parts if lines], source.timer)
     for block, lines in parts:
-        block.text = join_plain_lines(lines, vocabulary)
+        block.text = join_plain_lines(lines, vocabulary) if lines else block.text
     return finalise_blocks([block for block, _ in parts if block.text])
+
+
+def _split_prose(lines: Sequence[str], width: float) -> list[tuple[Block, list[str]]]:
+    chunks = [chunk.split("\n") for chunk in _PARAGRAPH_BREAK.split("\n".join(lines))]
+    return [part for chunk in chunks for part in _split_chunk(chunk, width, is_only_chunk=len(chunks) == 1)]
 
 
 def _split_chunk(chunk: Sequence[str], width: float, is_only_chunk: bool) -> Iterator[tuple[Block, list[str]]]:

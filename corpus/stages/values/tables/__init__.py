@@ -4,6 +4,7 @@ table          what applies to a whole table, and the filling of its cells
 rows           the label, the parents and the hints of each row
 grid           the division of a table into header, row labels and values
 cells          the parser for the text of one cell
+stored         the relation of a spreadsheet's displayed text to its stored value
 forms          the groups of cells that are parsed only once
 hints          the scale, currency and unit that a text states
 periods        the period that a text states

@@ -35,6 +35,7 @@ class ParsedCell(NamedTuple):
     is_dash: bool = False
     is_typed: bool = False  # The value is a spreadsheet's stored value, in which 5% is 0.05.
     is_complete: bool = False  # The cell has its own scale, or a unit that takes no scale.
+    scale: int = 1  # A spreadsheet's format has divided the number by this. It applies if the table states no scale.
 
 
 def parse_cell(text: str, conventions: DocumentConventions) -> ParsedCell | None:
@@ -51,13 +52,6 @@ def parse_number_cell(text: str, conventions: DocumentConventions) -> ParsedCell
     """Parse a cell that has only a number with its sign and symbols. Unlike `parse_cell`, never read it as a date."""
     found = _NUMERIC_CELL.fullmatch(text)
     return _parse_numeric_cell(found, conventions) if found else None
-
-
-def parse_typed_cell(text: str, kind: ValueKind | None) -> ParsedCell:
-    """Parse the stored value of a spreadsheet cell. Its decimal separator is a point in every language."""
-    if kind in ("date", "time", "duration"):
-        return ParsedCell(kind, text, is_complete=True)
-    return ParsedCell("number", Decimal(text), decimals=len(text.partition(".")[2]), is_typed=True)
 
 
 def _parse_numeric_cell(found: re.Match[str], conventions: DocumentConventions) -> ParsedCell | None:

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from corpus.model.cells import CellColumns
-from corpus.model.document import ValueKind
-from corpus.stages.values.tables.cells import ParsedCell, parse_cell, parse_number_cell, parse_typed_cell
+from corpus.stages.values.tables.cells import ParsedCell, parse_cell, parse_number_cell
+from corpus.stages.values.tables.stored import StoredForm, find_stored_forms, parse_typed_cell
 from corpus.util import arrays
 from corpus.util.arrays import Groups, Integers
 from corpus.util.timing import StageTimer
@@ -30,7 +30,7 @@ NO_VALUE = 0  # All cells that have no value share this form.
 
 
 class CellForms:
-    """`ids` has the form of each cell. The other attributes have one element for each form."""
+    """`ids` and `texts` have each cell's form and parsed text. The other attributes have one element for each form."""
 
     def __init__(
         self, cells: CellColumns, indices: Integers, conventions: DocumentConventions, timer: StageTimer
@@ -39,8 +39,8 @@ class CellForms:
         self._conventions, self._timer = conventions, timer
         self.parsed: list[ParsedCell | None] = [None]
         self._years: list[int] = []
-        texts = cells.text.take(indices)
-        kind_ids, self._kinds = _find_stored_kinds(cells, indices, texts)
+        texts, kind_ids, self._kinds = find_stored_forms(cells, indices)
+        self.texts = texts
         shapes = arrays.with_text_bytes(texts, arrays.text_bytes(texts).tobytes().translate(_TO_SHAPE))
         self.ids = self._add_forms(shapes, kind_ids, self._parse_shape)
         self._first_text_form = len(self.parsed)
@@ -69,7 +69,7 @@ class CellForms:
         return arrays.with_text_bytes(cell_templates, data)
 
     def _add_forms(
-        self, texts: pa.Array, kind_ids: Integers, parse: Callable[[str, ValueKind | None], ParsedCell | None]
+        self, texts: pa.Array, kind_ids: Integers, parse: Callable[[str, StoredForm | None], ParsedCell | None]
     ) -> Integers:
         """Parse each distinct text, add a form for it if it has a value, and return the form of each text."""
         ids, distinct = arrays.encode(texts)
@@ -81,30 +81,15 @@ class CellForms:
         for index, text in self._timer.with_heartbeats(enumerate(arrays.iter_values(distinct))):
             if parsed := parse(text, kinds[index]):
                 forms[index] = len(self.parsed)
-                if is_year(text):
+                if is_year(text) and parsed.kind == "number":
                     self._years.append(len(self.parsed))
                 self.parsed.append(parsed)
         return forms[ids]
 
-    def _parse_shape(self, shape: str, kind: ValueKind | None) -> ParsedCell | None:
-        if kind not in (None, "number") or not _NUMBER_SHAPE.fullmatch(shape):
+    def _parse_shape(self, shape: str, stored: StoredForm | None) -> ParsedCell | None:
+        if (stored and stored.kind != "number") or not _NUMBER_SHAPE.fullmatch(shape):
             return None
-        return parse_typed_cell(shape, kind) if kind else parse_number_cell(shape, self._conventions)
+        return self._parse_text(shape, stored) if stored else parse_number_cell(shape, self._conventions)
 
-    def _parse_text(self, text: str, kind: ValueKind | None) -> ParsedCell | None:
-        return parse_typed_cell(text, kind) if kind else parse_cell(text, self._conventions)
-
-
-def _find_stored_kinds(
-    cells: CellColumns, indices: Integers, texts: pa.Array
-) -> tuple[Integers, list[ValueKind | None]]:
-    """Return an id for each cell, and the kinds that the ids stand for. Only a spreadsheet's own values have a kind.
-
-    Equal texts get equal values, so each cell takes the kind of the first cell that has its text.
-    """
-    if not cells.is_typed.any():
-        return np.zeros(len(indices), np.int8), [None]
-    kind_ids, kinds = arrays.encode(cells.get("kind"))
-    same_text = arrays.group_by(arrays.encode(texts)[0])
-    kind_ids = np.where(cells.is_typed, kind_ids + 1, 0)[indices[same_text.firsts]][same_text.ids]
-    return kind_ids, [None, *(kind or "number" for kind in kinds.to_pylist())]
+    def _parse_text(self, text: str, stored: StoredForm | None) -> ParsedCell | None:
+        return parse_typed_cell(text, stored, self._conventions) if stored else parse_cell(text, self._conventions)

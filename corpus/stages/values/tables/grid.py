@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from corpus.model.cells import CellColumns
 from corpus.stages.values.tables.cells import ParsedCell
@@ -36,6 +37,10 @@ class TableGrid:
         with_text = cells.has_text.nonzero()[0].astype(np.int32)
         self.indices = with_text[np.argsort(cells.row[with_text], kind="stable")]
         self.row, self.column = cells.row[self.indices], cells.column[self.indices]
+        self.texts = cells.text
+        if cells.is_typed.any():  # A date may be displayed as 3/4/21, so periods are read from its stored value.
+            is_date = pc.and_(pc.fill_null(pc.equal(cells.get("kind"), "date"), False), cells.is_typed)
+            self.texts = pc.if_else(is_date, cells.get("value"), cells.text)
         self.forms = CellForms(cells, self.indices, conventions, timer)
         self.form = self.forms.ids
         self.is_amount: Mask = self.forms.is_amount[self.form]
@@ -45,7 +50,7 @@ class TableGrid:
         """Return the cells with text in a row. The row after the last one is empty."""
         cells = self.cells
         return [
-            TextCell(row, cells.column.item(index), cells.column_span.item(index), cells.text[index].as_py())
+            TextCell(row, cells.column.item(index), cells.column_span.item(index), self.texts[index].as_py())
             for index in self.indices[self._row_starts[row] : self._row_starts[row + 1]].tolist()
         ]
 

@@ -204,7 +204,7 @@ class TableParser:
         kinds, texts, units, are_ambiguous = zip(*values, strict=True)
         indices = grid.indices[which]
         grid.cells.assign(indices, groups.ids, kind=kinds, unit=units, ambiguous=are_ambiguous)
-        cell_values = grid.forms.restore_digits(texts, groups, form, grid.cells.text.take(indices))
+        cell_values = grid.forms.restore_digits(texts, groups, form, grid.forms.texts.take(which))
         grid.cells.assign(indices, np.arange(len(indices), dtype=np.int32), value=cell_values)
 
     def _find_under_percent(self, which: Integers, rows: BodyRows) -> Mask:
@@ -257,5 +257,6 @@ class TableParser:
         unit, unit_is_ambiguous = measure.unit, False
         if measure.kind == "money" and measure.unit:
             unit, unit_is_ambiguous = self._text_parser.conventions.resolve_currency(measure.unit)
-        value = to_decimal_string(parsed.value * Decimal(measure.factor))
+        factor = parsed.scale if measure.factor == 1 and not parsed.is_complete else measure.factor
+        value = to_decimal_string(parsed.value * Decimal(factor))
         return _CellValue(measure.kind, value, unit, parsed.ambiguous or measure.ambiguous or unit_is_ambiguous)

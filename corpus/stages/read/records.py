@@ -1,0 +1,114 @@
+"""Turns the rows of a JSONL, Parquet, CSV, TSV or spreadsheet file into documents, and reads each of them."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from corpus.errors import DocumentError, NotADocumentError
+from corpus.model.document import Document
+from corpus.stages.read import formats
+from corpus.stages.read.source import Source
+
+Row = dict[str, Any] | bytes | None  # bytes for a line that is not a JSON object, and None for an empty line
+
+# These are matched in any letter case, unless read.text_column is set.
+TEXT_COLUMNS = ("text", "content", "body")
+MAX_ROWS_WITHOUT_TEXT = 1000  # If this many records at the start have no text column, the file is not read.
+MAX_TITLE_ROWS = 20  # rows above the header of a table
+MAX_LISTED_COLUMNS = 12
+
+
+def iter_records(rows: Iterator[Row], text_column: str | None) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and the data of each record. The name is its number from 1.
+
+    A record that is unreadable or has no text column is yielded too, so that it fails without affecting the others.
+    """
+    start: list[Row] = []
+    for row in islice(rows, MAX_ROWS_WITHOUT_TEXT):
+        start.append(row)
+        if isinstance(row, dict) and (column := _find_text_column(row, text_column)):
+            break
+    else:
+        if first := next((row for row in start if isinstance(row, dict)), None):
+            raise NotADocumentError("unsupported", f"{_describe_missing(first, text_column)} Set read.text_column.")
+        column = text_column or TEXT_COLUMNS[0]
+    for number, row in enumerate(chain(start, rows), 1):
+        if isinstance(row, bytes):
+            yield str(number), row
+        elif row is not None:
+            key = column if column in row else _find_text_column(row, text_column)
+            metadata = {name: _to_text(value) for name, value in row.items() if name != key and value is not None}
+            record = {"text": _to_text(row[key] or "") if key else "", "metadata": metadata}
+            if not record["text"]:
+                record["problem"] = f"has no text in its column {key}." if key else _describe_missing(row, column)
+            yield str(number), json.dumps(record).encode()
+
+
+def read_record(source: Source, document: Document) -> None:
+    """Read one record, in the JSON form that `iter_records` gives it."""
+    from corpus.stages.read.text import text_to_blocks
+
+    place = f"is a record of {source.name.rpartition('!/')[0].rpartition('/')[2]} that"
+    try:
+        record = json.loads(source.data)
+        text, document.metadata = record["text"], record["metadata"]
+    except (ValueError, TypeError, RecursionError):
+        raise DocumentError("corrupt", f"{place} is not a JSON object.") from None
+    if problem := record.get("problem"):
+        raise DocumentError("empty", f"{place} {problem}")
+    document.mime, document.blocks = formats.TEXT, text_to_blocks(text, source)
+
+
+def find_table_rows(source: Source, text_column: str) -> Iterator[Row] | None:
+    """Return the rows below the header in each sheet that has the column, or None if no sheet has it."""
+    rows = (row for sheet in _iter_sheets(source) for row in _iter_named_rows(sheet, text_column))
+    start = list(islice(rows, 1))
+    return chain(start, rows) if start else None
+
+
+def _iter_sheets(source: Source) -> Iterator[Iterator[Sequence[str]]]:
+    if source.format.mime in (formats.CSV, formats.TSV):
+        from corpus.stages.read.delimited import iter_rows
+
+        yield iter_rows(source.format.text)
+        return
+    from corpus.stages.read.grid import displayed_text
+    from corpus.stages.read.sheets import iter_sheets
+
+    for sheet in iter_sheets(source, Document(source.name), shows_hidden_cells=True):
+        yield (list(map(displayed_text, row)) for row in sheet.rows)
+
+
+def _iter_named_rows(rows: Iterator[Sequence[str]], text_column: str) -> Iterator[Row]:
+    filled_rows = islice(filter(any, rows), MAX_TITLE_ROWS)
+    header = next((row for row in filled_rows if _find_text_column(map(str.strip, row), text_column)), None)
+    if header is None:
+        return
+    names: dict[str, None] = {}
+    for row in rows:
+        for index in range(len(names), max(len(row), len(header))):  # A column may have no name, or one that is taken.
+            name = header[index].strip() if index < len(header) else ""
+            while not name or name in names:
+                name = f"{name or 'column'} {index + 1}"
+            names[name] = None
+        values = chain(row, [""] * (len(names) - len(row)))
+        yield {name: value or None for name, value in zip(names, values, strict=True)} if any(row) else None
+
+
+def _find_text_column(columns: Iterable[str], configured: str | None) -> str | None:
+    by_name = {column.lower(): column for column in columns}
+    names = [configured.lower()] if configured else TEXT_COLUMNS
+    return next((by_name[name] for name in names if name in by_name), None)
+
+
+def _describe_missing(columns: Iterable[str], wanted: str | None) -> str:
+    listed = ", ".join(islice(columns, MAX_LISTED_COLUMNS)) or "none"
+    return f"has no column {wanted or TEXT_COLUMNS[0]} (it has {listed})."
+
+
+def _to_text(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str).strip('"')
+    return text.encode(errors="replace").decode()
