@@ -47,6 +47,7 @@ def test_columns_of_spaces_are_a_table_but_prose_and_lists_are_not():
     table += "Fares ....  $ 4,120  $ 3,870\n\nFreight       (905)    210\n"
     assert texts_of(f"{ENGLISH}\n\n{table}".encode())[1] == "\t2023\t2022\nFares\t$ 4,120\t$ 3,870\nFreight\t(905)\t210"
     for text in (
+        "*  Sold as it is,     *\n*  with no promise    *\n*  of any kind.       *\n",
         "1.   One thing\n2.   Another\n3.   A third\n",
         "It  was a  long day\nand the  boat  came\nin  late at  last\n",
     ):

@@ -110,7 +110,8 @@ def _make_cells(rows: Sequence[Sequence[Any]], first_row: int) -> CellColumns:
         for index, value in enumerate(values):
             if type(value) is Displayed:
                 kind, plain = format_plain(value.value)
-                values[index] = normalise(value.text)
+                text = value.text  # Most are simple, and testing that is quicker than normalising them.
+                values[index] = text if text.isascii() and text.isprintable() and " " not in text else normalise(text)
             else:
                 kind, plain = format_plain(value)
                 values[index] = plain

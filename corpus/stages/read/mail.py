@@ -72,7 +72,7 @@ def _read_attachment(part: EmailMessage) -> bytes:
         data = part.get_payload(decode=True)
         return data if isinstance(data, bytes) else b""
     # The messages are written without refolding their headers, which can fail.
-    data = b"".join(inner.as_bytes(policy=part.policy.clone(refold_source="none")) for inner in part.iter_parts())
+    data = b"".join(inner.as_bytes(policy=policy.default.clone(refold_source="none")) for inner in part.iter_parts())
     if part.get("content-transfer-encoding", "").lower() == "base64":  # The standard forbids this, but it is common.
         with suppress(binascii.Error):
             return binascii.a2b_base64(data)

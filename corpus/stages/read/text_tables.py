@@ -17,6 +17,7 @@ MIN_FIGURE_SHARE = 0.6  # of the cells right of the first column; without figure
 MAX_WORDS_PER_CELL = 4  # on average, in a table without figures; more words are prose
 MIN_ALIGNED_SHARE = 0.8  # of the cells in a table without figures; the gaps of justified prose are not aligned
 _GAP = re.compile(r"[^\s.!?:] {2,}\S|\S {3,}\S|\S *\t\s*\S|\.\.\.\. *[$(\d]")
+_BORDER = re.compile(r"(?<!\S)[|│](?!\S)")
 _LEADER = re.compile(r"(?: ?\.){4,}")
 # A currency sign may stand apart from its number.
 _CELL = re.compile(r"(?:[$€£¥] +(?=[\d(.—–-]))?\S+(?:(?<![\d)]) (?=[$€£¥])\S+| (?![$€£¥])\S+)*")
@@ -47,6 +48,9 @@ def iter_tables(lines: Sequence[str], max_cells: int) -> Iterator[tuple[int, int
 def _split(line: str) -> list[_Piece]:
     if _RULE.fullmatch(line):
         return []
+    if len(line) > 1 and line[0] == line[-1] and line[0] in "*#":  # The line is inside a box.
+        line = f" {line[1:-1]}"
+    line = _BORDER.sub(" ", line)
     line = _LEADER.sub(lambda leader: " " * len(leader[0]), line.replace("\t", " \t ").expandtabs())
     return [_Piece(*found.span(), text) for found in _CELL.finditer(line) if (text := normalise(found[0]))]
 

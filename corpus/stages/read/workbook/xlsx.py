@@ -83,9 +83,12 @@ class XlsxDisplay:
     def _find_rich_text(self, xml: bytes, display: SheetDisplay) -> None:
         found = []
         if self._rich_strings:
-            found += [(*cell, self._rich_strings.get(int(index))) for *cell, index in _SHARED_STRING.findall(xml)]
+            found += [
+                (letters, row, self._rich_strings.get(int(index)))
+                for letters, row, index in _SHARED_STRING.findall(xml)
+            ]
         if any(style in xml for style in _RUN_STYLES):
-            found += [(*cell, _read_runs(parse_xml(runs))) for *cell, runs in _INLINE_RUNS.findall(xml)]
+            found += [(letters, row, _read_runs(parse_xml(runs))) for letters, row, runs in _INLINE_RUNS.findall(xml)]
         for letters, number, texts in found:
             if texts:
                 row, column = int(number) - 1, _to_column(letters)
