@@ -26,6 +26,7 @@ GLYPH = np.dtype(
         ("y", "f4"),
         ("size", "f4"),
         ("font_hash", "u4"),  # a hash of the font's name and the colour
+        ("colour", "u4"),  # 0xRRGGBB
         ("font", "u2"),  # the index of the font within the page
         ("style", "u1"),
         ("rotation", "u1"),  # quarter turns clockwise

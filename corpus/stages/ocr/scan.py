@@ -138,25 +138,8 @@ def _to_glyphs(lines: Sequence[OcrLine]) -> StructArray:
             for k, letter in enumerate(text):
                 x = left + k * letter_width
                 space = PRINTED_SPACE if has_space and k == 0 else 0
-                rows.append(
-                    (
-                        ord(letter),
-                        x,
-                        top,
-                        x + letter_width,
-                        bottom,
-                        x,
-                        line.baseline,
-                        size,
-                        0,
-                        0,
-                        0,
-                        rotation,
-                        space,
-                        0,
-                        0,
-                    )
-                )
+                geometry = x, top, x + letter_width, bottom, x, line.baseline, size
+                rows.append((ord(letter), *geometry, 0, 0, 0, 0, rotation, space, 0, 0))
             previous_letter = text[-1]
     return np.array(rows, GLYPH)
 

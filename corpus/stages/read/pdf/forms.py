@@ -41,7 +41,8 @@ def add_form_fields(glyphs: StructArray, fields: Iterable[FormField], matrix: Ma
             for k, character in enumerate(line):
                 x, space = left + k * step, PRINTED_SPACE if k == 0 or line[k - 1] == " " else 0
                 if character != " ":
-                    records.append((ord(character), x, y - size, x + step, y, x, y, size, 0, 0, 0, 0, space, 0, False))
+                    geometry = x, y - size, x + step, y, x, y, size
+                    records.append((ord(character), *geometry, 0, 0, 0, 0, 0, space, 0, False))
     if not records:
         return glyphs
     added = np.array(records, GLYPH)

@@ -83,7 +83,7 @@ def read_glyphs(
         glyph.x, glyph.y = a * x[0] + c * y[0] + e, b * x[0] + d * y[0] + f
         glyph.code = code if 0 <= code < 0x110000 else 0xFFFD
         glyph.size, glyph.font, glyph.style, glyph.rotation = size, font, style, rotation
-        glyph.font_hash, glyph.rank = colour, heading_level
+        glyph.font_hash, glyph.colour, glyph.rank = colour, colour, heading_level
         glyph.space, glyph.unmapped, space = space, unmapped, 0
 
     names, flags = np.zeros((len(fonts) + 1, FONT_NAME_BYTES), np.uint8), np.zeros(len(fonts) + 1, np.int32)

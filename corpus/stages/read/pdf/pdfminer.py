@@ -180,7 +180,8 @@ class _GlyphDevice(PDFTextDevice):
             self.fonts.setdefault(font, len(self.fonts)),
             detect_font_style(str(font.fontname), font.flags),
         )
-        font_hash = hash_font_name(str(font.fontname)) ^ _to_rgb(graphicstate.ncolor)
+        colour = _to_rgb(graphicstate.ncolor)
+        font_hash = hash_font_name(str(font.fontname)) ^ colour
         right_to_left = "\u0590" <= text[:1] < "\u0900"
         # The letters of a ligature are stored from left to right.
         for character in reversed(text) if right_to_left else text:
@@ -189,6 +190,7 @@ class _GlyphDevice(PDFTextDevice):
                     ord(character),
                     *geometry,
                     font_hash,
+                    colour,
                     font_index,
                     style,
                     direction_to_rotation(dx, dy),

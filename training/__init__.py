@@ -1,0 +1,1 @@
+"""Trains the models that ship with Corpus. This package is not installed with it."""
