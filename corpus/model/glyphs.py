@@ -9,7 +9,7 @@ import numpy as np
 StructArray: TypeAlias = Any
 StructRow: TypeAlias = Any
 
-BOLD, ITALIC, MONOSPACE = 1, 2, 4  # bits of `style`
+BOLD, ITALIC, MONOSPACE, MATH = 1, 2, 4, 8  # bits of `style`
 STROKED, FILLED, CURVED, IMAGE = 1, 2, 4, 8  # bits of `paint`
 OBLIQUE = 4  # the `rotation` of text that is parallel to neither edge of the page
 GUESSED_SPACE, PRINTED_SPACE = 1, 2  # values of `space`

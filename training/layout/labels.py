@@ -4,28 +4,13 @@ No eye can see those bits, and they are cleared before the features are computed
 The other five hold a counter that changes from each block to the next, and in a table from each row to the next.
 """
 
-from enum import IntEnum
 from typing import Any
 
+from corpus.stages.layout.model.network import Label
+
+__all__ = ["COLOUR_BITS", "Label", "decode_colours", "encode_colour"]
+
 COLOUR_BITS = 0x070707
-
-
-class Label(IntEnum):
-    UNKNOWN = 0  # The text is not used for training.
-    PARAGRAPH = 1  # also abstracts, authors, addresses, dates, signatures, quotations and the notes under a table
-    HEADING = 2  # A heading that runs into its paragraph on the same line is part of that paragraph.
-    TITLE = 3
-    LIST_ITEM = 4  # with its bullet or number
-    TABLE_BODY = 5
-    TABLE_HEADER = 6
-    CAPTION = 7
-    FOOTNOTE = 8  # also authors' notes and copyright lines at the foot of a first page
-    EQUATION = 9  # a displayed one, with its number
-    FIGURE_TEXT = 10  # axis labels, legends, and the words in diagrams and logos
-    FURNITURE = 11  # running headers and footers, page numbers and line numbers
-    CODE = 12
-    CONTENTS_ENTRY = 13  # of a table of contents or an index
-    REFERENCE = 14  # an entry of a bibliography
 
 
 def encode_colour(colour: int, label: Label, block: int) -> int:

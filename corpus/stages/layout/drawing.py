@@ -38,6 +38,7 @@ class PageDrawing(NamedTuple):
     verticals: StructArray  # [n, 3]: x, top, bottom
     grids: StructArray  # [n, 5]: the box of connected rules, and the number of drawn column dividers inside it
     graphics: StructArray  # [n, 7]: the box of a cluster of marks, and the number of marks of each kind
+    fills: StructArray  # [n, 5]: the box and the colour of a filled rectangle
 
 
 @kernel
@@ -45,7 +46,9 @@ def read_drawing(points: StructArray, phrases: StructArray, rotation: int, width
     """Find the rules, grids and graphics among the drawn points of a page."""
     horizontal_segments, vertical_segments, fills, marks = _classify_paths(points, rotation, width, height)
     drawn_verticals = _merge_segments(vertical_segments)
-    for fill in fills[:MAX_FILLS]:
+    fill_boxes = np.empty((min(len(fills), MAX_FILLS), 5))
+    for i, fill in enumerate(fills[:MAX_FILLS]):
+        fill_boxes[i] = fill
         left, top, right, bottom, _ = fill
         x, y = (left + right) / 2, (top + bottom) / 2
         if (right - left) * (bottom - top) > MAX_FILL_AREA * width * height:
@@ -64,6 +67,7 @@ def read_drawing(points: StructArray, phrases: StructArray, rotation: int, width
         verticals,
         _find_grids(horizontals, verticals, drawn_verticals),
         _cluster_marks(marks, width * height),
+        fill_boxes,
     )
 
 

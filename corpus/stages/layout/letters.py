@@ -28,6 +28,7 @@ LETTER = np.dtype(
         ("baseline", "f4"),
         ("size", "f4"),
         ("font_hash", "u4"),
+        ("colour", "u4"),
         ("rank", "u1"),
         ("style", "u1"),
         ("rotation", "u1"),
@@ -74,7 +75,7 @@ def extract_letters(glyphs: StructArray, width: float, height: float) -> StructA
         if glyph.code == 0 and glyph.right - glyph.left > 0.3 * glyph.size:  # This is most likely a ligature.
             letter.code = REPLACEMENT_CHARACTER
         letter.size, letter.style = glyph.size * size_factors[i], glyph.style | styles[glyph.font]
-        letter.font_hash, letter.rank = glyph.font_hash, glyph.rank
+        letter.font_hash, letter.colour, letter.rank = glyph.font_hash, glyph.colour, glyph.rank
         if not (on_page and letter.code and 0.1 < letter.size < 10_000):
             continue
         letter.rotation = 1 if _is_vertical_text(glyphs, i) else glyph.rotation

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.model.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, StructArray, StructRow
+from corpus.model.glyphs import BOLD, GUESSED_SPACE, ITALIC, MATH, MONOSPACE, OBLIQUE, PRINTED_SPACE, StructArray, StructRow
 from corpus.stages.layout.characters import (
     CASED_LETTER,
     FIRST_COMBINING_MARK,
@@ -37,6 +37,11 @@ PHRASE = np.dtype(
         ("last_drawn", "i4"),
         ("next", "i4"),  # the nearest phrase to the right on the same baseline, or -1
         ("font_hash", "u4"),  # the font that nearly all of its letters have, or 0
+        ("colour", "u4"),
+        ("bold_share", "f4"),  # These four are shares of its letters.
+        ("italic_share", "f4"),
+        ("math_share", "f4"),
+        ("script_share", "f4"),  # subscripts and superscripts
         ("rank", "u1"),
         ("style", "u1"),  # the bits that nearly all of its letters have
         ("rotation", "u1"),
@@ -207,7 +212,7 @@ def _find_right_neighbours(items: StructArray) -> StructArray:
 def _measure_phrase(letters: StructArray, letter_indices: StructArray, phrase: StructRow) -> None:
     """Set a phrase's extent, and give it the size, baseline and style of most of its letters."""
     typical, votes = letters[letter_indices[0]], 0
-    bold = italic = monospace = 0
+    bold = italic = monospace = in_math_font = scripts = 0
     phrase.left, phrase.right, phrase.rotation = typical.left, typical.right, typical.rotation
     phrase.first_drawn = phrase.last_drawn = letter_indices[0]
     for i in letter_indices:
@@ -217,6 +222,7 @@ def _measure_phrase(letters: StructArray, letter_indices: StructArray, phrase: S
         bold += letter.style & BOLD != 0
         italic += letter.style & ITALIC != 0
         monospace += letter.style & MONOSPACE != 0
+        in_math_font += letter.style & MATH != 0
         if votes == 0:  # This is the Boyer-Moore majority vote.
             typical = letter
         votes += 1 if abs(letter.size - typical.size) < 0.05 * typical.size else -1
@@ -225,7 +231,10 @@ def _measure_phrase(letters: StructArray, letter_indices: StructArray, phrase: S
     middle, same_font = letters[letter_indices[len(letter_indices) // 2]], 0
     for i in letter_indices:
         same_font += letters[i].font_hash == middle.font_hash
-    phrase.font_hash, phrase.rank = middle.font_hash, middle.rank
+        scripts += abs(letters[i].baseline - typical.baseline) > 0.1 * typical.size
+    phrase.font_hash, phrase.colour, phrase.rank = middle.font_hash, middle.colour, middle.rank
+    phrase.bold_share, phrase.italic_share = bold / len(letter_indices), italic / len(letter_indices)
+    phrase.math_share, phrase.script_share = in_math_font / len(letter_indices), scripts / len(letter_indices)
     if same_font < min_count:
         phrase.font_hash = 0
     phrase.style = BOLD * (bold >= min_count) | ITALIC * (italic >= min_count) | MONOSPACE * (monospace >= min_count)

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Protocol
 
-from corpus.model.glyphs import BOLD, ITALIC, MONOSPACE, OBLIQUE, Bookmark, Page
+from corpus.model.glyphs import BOLD, ITALIC, MATH, MONOSPACE, OBLIQUE, Bookmark, Page
 from corpus.util.jit import kernel
 
 Matrix = tuple[float, float, float, float, float, float]
@@ -21,6 +21,7 @@ _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|semib|[-,.](bd|b|bi|medi)(it(al)?)?\b|^(cm|sf|ec)(ss)?bx?(ti)?\d")
 _ITALIC_NAME = re.compile(r"ital|oblique|[-,.](bold|bd|semibold)?(it|i|bi)\b|^(cm|sf|ec)(bx)?(ti|sl)\d")
 _MONOSPACE_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx)tt")
+_MATH_NAME = re.compile(r"math|symbol|^(cm|r?[tp]x|nt?x|new[tp]x|r?mt|mt2)b?(mi|sy|ex)|^(ms[ab]m|euf|rsfs|euclid)")
 
 
 class PdfEngineError(Exception):
@@ -86,6 +87,8 @@ def detect_font_style(name: str, flags: int) -> int:
         style |= ITALIC
     if _MONOSPACE_NAME.search(name):
         style |= MONOSPACE
+    if _MATH_NAME.search(name):
+        style |= MATH
     return style
 
 

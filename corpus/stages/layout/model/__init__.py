@@ -1,0 +1,11 @@
+"""The learned model that gives each phrase its kind, and says where blocks start. `training/layout` trains it.
+
+features      helpers for the kernels that compute features
+statistics    what is known of the whole document: its body text, and what repeats from page to page
+neighbours    the graph of a page, and the features of each phrase's relation to its neighbours
+wording       features of a phrase's characters
+appearance    features of its font and position
+surroundings  features of what is drawn around it
+network       the graph neural network; its weights are in weights.npz
+prediction    puts these together
+"""

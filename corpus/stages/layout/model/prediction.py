@@ -1,0 +1,47 @@
+"""Computes the features of a page, and runs the network on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corpus.model.glyphs import StructArray
+from corpus.stages.layout.model.appearance import describe_appearance
+from corpus.stages.layout.model.neighbours import describe_neighbours, find_neighbours
+from corpus.stages.layout.model.network import JOINS_RIGHT, STARTS_BLOCK, Floats, load_weights, run_network
+from corpus.stages.layout.model.statistics import DocumentStatistics, page_repeat_keys
+from corpus.stages.layout.model.surroundings import describe_surroundings
+from corpus.stages.layout.model.wording import describe_wording
+from corpus.stages.layout.page_layout import PageLayout
+
+
+class Prediction(NamedTuple):
+    """Each array has a row for each phrase."""
+
+    labels: Floats  # the probability of each Label
+    starts_block: Floats  # the logit that the phrase above it is in another block
+    joins_right: Floats  # the logit that the phrase on its right is in the same block
+    graph: StructArray
+
+
+def compute_features(layout: PageLayout, statistics: DocumentStatistics) -> tuple[Floats, StructArray]:
+    """Return the features of each phrase, and the graph. The page must have text."""
+    phrases, page_size, graph = layout.phrases, (layout.width, layout.height), find_neighbours(layout.phrases)
+    groups = (
+        describe_wording(phrases, layout.words, layout.codes),
+        describe_appearance(phrases, layout.rotation, *page_size, layout.number, page_repeat_keys(layout), statistics),
+        describe_surroundings(phrases, layout.drawing, layout.rotation, *page_size),
+        *describe_neighbours(phrases, layout.words, graph),
+    )
+    return np.concatenate([group.view(np.float32).reshape(len(phrases), -1) for group in groups], axis=1), graph
+
+
+def predict(layout: PageLayout, statistics: DocumentStatistics) -> Prediction:
+    features, graph = compute_features(layout, statistics)
+    logits = run_network(load_weights(), features, graph).logits
+    return Prediction(softmax(logits[:, :STARTS_BLOCK]), logits[:, STARTS_BLOCK].copy(), logits[:, JOINS_RIGHT].copy(), graph)
+
+
+def softmax(logits: Floats) -> Floats:
+    odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds

@@ -1,0 +1,74 @@
+"""Trains the layout model on labelled PDFs, and stores its weights in the package.
+
+A file's family is the part of its name before "--". Families that match --hold-out are only scored.
+"""
+
+import argparse
+import pickle
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from corpus.stages.layout.model.network import STARTS_BLOCK, WEIGHTS_FILE, Label, Weights, run_network
+from training.layout.examples import Example, read_examples
+from training.layout.fit import combine, fit
+
+REAL_PAGE_COPIES = 3  # Pages with labels from tags are few, so each is used this often, with different evidence missing.
+EPOCHS_PER_REPORT = 4
+MIN_REPORTED_PHRASES = 20
+
+
+def load_examples(file: Path, cache: Path | None) -> list[Example]:
+    cached = cache / f"{file.stem}-{file.stat().st_size}.pickle" if cache else None
+    if cached and cached.exists():
+        return list(pickle.loads(cached.read_bytes()))
+    random, copies = Random(file.name), REAL_PAGE_COPIES if file.with_suffix(".json").exists() else 1
+    examples = [example for _ in range(copies) for example in read_examples(file, random)]
+    if cached:
+        cached.write_bytes(pickle.dumps(examples))
+    return examples
+
+
+def describe_scores(weights: Weights, examples: Sequence[Example]) -> str:
+    """Return the F1 of each label over phrases, and the accuracy of the starts of blocks outside tables."""
+    batch = combine(examples)
+    logits = run_network(weights, batch.features, batch.graph).logits
+    found, wanted = logits[batch.labels > 0, :STARTS_BLOCK].argmax(axis=1), batch.labels[batch.labels > 0]
+    scores = [
+        f"{label.name.lower()} {2 * np.sum((found == label) & (wanted == label)) / (np.sum(found == label) + count):.2f}"
+        for label in Label
+        if (count := np.sum(wanted == label)) >= MIN_REPORTED_PHRASES
+    ]
+    is_scored = (batch.links[:, 0] >= 0) & ~np.isin(batch.labels, (Label.TABLE_BODY, Label.TABLE_HEADER, Label.EQUATION))
+    return f"{', '.join(scores)}; starts {np.mean((logits[:, STARTS_BLOCK] > 0)[is_scored] == batch.links[is_scored, 0]):.3f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", type=Path, nargs="+", help="Labelled PDFs, or folders of them.")
+    parser.add_argument("--hold-out", default="^$", help="A regular expression for the families that are held out.")
+    parser.add_argument("--epochs", type=int, default=16)
+    parser.add_argument("--cache", type=Path, help="A folder for the features. Empty it when their code changes.")
+    parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
+    arguments = parser.parse_args()
+    training: list[Example] = []
+    held_out: defaultdict[str, list[Example]] = defaultdict(list)  # by folder
+    for file in sorted(file for path in arguments.files for file in (path.glob("*.pdf") if path.is_dir() else [path])):
+        is_held_out = re.search(arguments.hold_out, file.name.partition("--")[0])
+        (held_out[file.parent.name] if is_held_out else training).extend(load_examples(file, arguments.cache))
+    print(f"{len(training):,} pages with {sum(len(example.labels) for example in training):,} phrases", flush=True)
+
+    def report(epoch: int, weights: Weights) -> None:
+        if (arguments.epochs - epoch) % EPOCHS_PER_REPORT == 0:
+            for folder, examples in held_out.items():
+                print(f"epoch {epoch}, {folder}: {describe_scores(weights, examples)}", flush=True)
+
+    np.savez(arguments.out, allow_pickle=False, **fit(training, arguments.epochs, report))
+
+
+if __name__ == "__main__":
+    main()
