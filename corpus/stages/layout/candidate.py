@@ -39,6 +39,7 @@ class BlockCandidate:
     level: int | None = None
     cells: list[CellCandidate] = field(default_factory=list)
     borders: list[float] = field(default_factory=list)  # the x positions between a table's columns
+    phrases: list[int] = field(default_factory=list)  # of a table: indices into the phrases of its first page
     caption_of: "BlockCandidate | None" = None
     text: str = field(init=False)  # The lines are simply joined with spaces, which is enough to classify it.
     page: int = field(init=False)

@@ -1,20 +1,17 @@
 """Separates the floats of a page (its tables and figures) from the running text."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
-from corpus.model.document import Place
 from corpus.model.geometry import boxes_overlap
 from corpus.stages.layout.bidi import clean_line
-from corpus.stages.layout.candidate import BlockCandidate, CellCandidate
+from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
 from corpus.stages.layout.keywords import CAPTION, SOURCE_NOTE
 from corpus.stages.layout.lines import BODY, FLOAT
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.tables import extract_tables
-from corpus.stages.layout.tables.cells import DetectedTable
 from corpus.stages.layout.tables.chunks import Chunk, group_into_lines, phrases_to_chunks
 
 MIN_FIGURE_SIZE = 45.0  # points, in width and in height; a smaller graphic is an icon or an ornament
@@ -35,43 +32,11 @@ def extract_floats(layout: PageLayout) -> list[tuple[BlockCandidate, int]]:
 
 def _extract_tables(layout: PageLayout) -> Iterator[tuple[BlockCandidate, int]]:
     for table in extract_tables(layout):
-        chunks = table.cells[-1].chunks or [chunk for cell in table.cells for chunk in cell.chunks]
-        yield _table_to_candidate(table, layout), _drawing_position(layout, chunks)
+        yield table, int(layout.phrases["first_drawn"][table.phrases[-1]])
 
 
 def _drawing_position(layout: PageLayout, chunks: list[Chunk]) -> int:
     return int(layout.phrases["first_drawn"][chunks[0].phrase]) if chunks else -1
-
-
-def _chunk_place(layout: PageLayout, chunk: Chunk) -> Place:
-    return layout.to_displayed_place(chunk.left, chunk.top, chunk.right, chunk.bottom)
-
-
-def _table_to_candidate(table: DetectedTable, layout: PageLayout) -> BlockCandidate:
-    edges, cell_candidates = [table.box[0], *table.borders, table.box[2]], []
-    for _, group in groupby(table.cells, key=lambda cell: cell.row):
-        cells = list(group)
-        _, top, _, bottom = table.box
-        if chunk := next((cell.chunks[0] for cell in cells if cell.chunks), None):
-            top, bottom = chunk.top, chunk.bottom
-        for cell in cells:
-            lines = [clean_line(chunk.text) for chunk in cell.chunks] or [""]
-            places = [_chunk_place(layout, chunk) for chunk in cell.chunks] or [
-                layout.to_displayed_place(edges[cell.column], top, edges[cell.end_column], bottom)
-            ]
-            spans = cell.end_row - cell.row, cell.end_column - cell.column
-            cell_candidates.append(
-                CellCandidate(cell.row, cell.column, *spans, cell.row < table.header_rows, lines, places)
-            )
-    return BlockCandidate(
-        "table",
-        [""],
-        [layout.to_displayed_place(*table.box)],
-        *table.box,
-        rotation=layout.rotation,
-        cells=cell_candidates,
-        borders=table.borders,
-    )
 
 
 def _extract_figures(layout: PageLayout, tables: list[BlockCandidate]) -> Iterator[tuple[BlockCandidate, int]]:

@@ -11,20 +11,18 @@ turned       adds the text that is turned by a quarter to its cells
 
 from collections.abc import Iterator
 
+from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.lines import BODY, FLOAT
 from corpus.stages.layout.page_layout import PageLayout
-from corpus.stages.layout.tables.cells import DetectedTable, build_table
 from corpus.stages.layout.tables.regions import find_table_regions
-from corpus.stages.layout.tables.turned import add_turned_text
+from corpus.stages.layout.tables.structure import build_tables
 from corpus.stages.layout.tables.validation import is_table
 
 
-def extract_tables(layout: PageLayout) -> Iterator[DetectedTable]:
+def extract_tables(layout: PageLayout) -> Iterator[BlockCandidate]:
     """Yield the tables of a page, and change the role of their phrases from BODY to FLOAT."""
-    for region in find_table_regions(layout):
-        if (table := build_table(region)) and is_table(table, region):
-            phrase_indices = [chunk.phrase for line in region.lines for chunk in line] + region.phrase_indices
-            if (layout.roles[phrase_indices] == BODY).all():
-                layout.roles[phrase_indices] = FLOAT
-                add_turned_text(table, layout)
+    for area, has_caption in find_table_regions(layout):
+        for table in build_tables(layout, area):
+            if is_table(table, layout, area.is_grid, has_caption) and (layout.roles[table.phrases] == BODY).all():
+                layout.roles[table.phrases] = FLOAT
                 yield table

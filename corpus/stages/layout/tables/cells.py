@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from corpus.stages.layout.letters import CENTRE_HEIGHT
+from corpus.stages.layout.tables.area import Bounds
 from corpus.stages.layout.tables.chunks import Chunk
 from corpus.stages.layout.tables.columns import find_borders
-from corpus.stages.layout.tables.regions import Bounds, RuleSegment, TableRegion
 from corpus.stages.layout.tables.rows import GridRow, find_rows
+from corpus.stages.layout.tables.text import RuleSegment, TableRegion
 
 
 @dataclass(slots=True, eq=False)

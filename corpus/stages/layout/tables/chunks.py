@@ -6,10 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+import numpy as np
+
 from corpus.model.glyphs import BOLD, StructArray
 from corpus.stages.layout.keywords import NOT_AVAILABLE
 from corpus.stages.layout.letters import DESCENT
+from corpus.stages.layout.lines import BODY
 from corpus.stages.layout.page_layout import PageLayout
+from corpus.stages.layout.tables.area import Bounds
 
 CHARACTER_WIDTH = 0.55  # em; this average locates a character inside a word
 # This matches a numeric cell, and also a dash or "n/a" in the place of a number.
@@ -84,6 +88,16 @@ def group_into_lines(chunks: Iterable[Chunk]) -> list[ChunkLine]:
     for line in lines:
         line.sort(key=_by_left)
     return lines
+
+
+def mask_inside(layout: PageLayout, box: Bounds) -> StructArray:
+    """Return a mask of the body phrases whose centre is in the box."""
+    x, y = layout.centres
+    return (x > box[0]) & (x < box[2]) & (y > box[1]) & (y < box[3]) & (layout.roles == BODY)
+
+
+def find_lines_in(layout: PageLayout, box: Bounds) -> list[ChunkLine]:
+    return group_into_lines(phrases_to_chunks(layout, np.flatnonzero(mask_inside(layout, box))))
 
 
 def _split_into_words(chunk: Chunk, layout: PageLayout) -> list[Chunk]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from corpus.stages.layout.drawing import TOUCH_TOLERANCE
 from corpus.stages.layout.tables.chunks import Chunk, ChunkLine, merge_chunks, split_at_borders
-from corpus.stages.layout.tables.regions import TableRegion
+from corpus.stages.layout.tables.text import TableRegion
 
 MIN_CELL_GAP = 0.4  # em; words in two columns that are closer than this may be one cell that spans both
 

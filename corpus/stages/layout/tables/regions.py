@@ -1,47 +1,30 @@
 """Finds the regions of a page that may hold a table."""
 
-from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
-from corpus.model.glyphs import StructArray
 from corpus.stages.layout.drawing import TOUCH_TOLERANCE
 from corpus.stages.layout.keywords import CAPTION, SOURCE_NOTE, TABLE_CAPTION_HINT
-from corpus.stages.layout.letters import CENTRE_HEIGHT
-from corpus.stages.layout.lines import BODY
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.prose import find_cell_rows
-from corpus.stages.layout.tables.chunks import ChunkLine, clean_chunks, group_into_lines, phrases_to_chunks
-
-Bounds = tuple[float, float, float, float]  # left, top, right, bottom
-RuleSegment = tuple[float, float, float]  # the position of a rule on one axis, and its start and end on the other
+from corpus.stages.layout.tables.area import Bounds, TableArea
+from corpus.stages.layout.tables.chunks import ChunkLine, find_lines_in, mask_inside, phrases_to_chunks
+from corpus.stages.layout.tables.grids import find_grid_areas, has_column_dividers
 
 MAX_LINE_PITCH = 3.8  # em between the baselines of neighbouring lines of a table
 MAX_INTERRUPTION = 12.0  # em; lines with one cell (wrapped text, subheadings) may fill this much between two rows
 MIN_BOUNDING_RULE_LENGTH = 100.0  # points; a shorter rule does not bound a table
 MAX_CAPTION_HEIGHT = 6.0  # em from the first line of a caption down to its table
 LABEL_ZONE = 0.12  # share of a table's width; a line that starts within it is a row label, or is not part of the table
-MAX_HEADER_DISTANCE = 25.0  # points above a grid
 MAX_ONE_CELL_HEADER_LINES = 6  # This many lines with one cell may stand above the first row.
 
 
-@dataclass(slots=True)
-class TableRegion:
-    layout: PageLayout
-    box: Bounds
-    lines: list[ChunkLine]
-    horizontals: list[RuleSegment]
-    verticals: list[RuleSegment]  # only the rules inside the region
-    is_grid: bool
-    has_caption: bool = False  # It has a caption, and rules above and below.
-    phrase_indices: list[int] = field(default_factory=list)  # all of its phrases, including dot leaders and symbols
-
-
-def find_table_regions(layout: PageLayout) -> Iterator[TableRegion]:
+def find_table_regions(layout: PageLayout) -> Iterator[tuple[TableArea, bool]]:
     """Yield the regions that may be tables, the most certain first. Each holds only text that no earlier table took.
+
+    The flag says that it has a caption, and rules above and below.
 
     A grid may be only the striped or boxed part of a table. It is therefore tried last if it has no column dividers, or
     if rows with more cells continue outside it.
@@ -55,15 +38,21 @@ def find_table_regions(layout: PageLayout) -> Iterator[TableRegion]:
         if not any(grid[1] < row[2] < grid[3] and grid[0] < row[1] and row[0] < grid[2] for grid in divided_grids)
     ]
     partial_grids = [grid for grid in grids if _is_partial(layout, grid, loose_rows)]
-    yield from _regions_in_grids(layout, [grid for grid in grids if grid not in partial_grids])
+    for area in find_grid_areas(layout, [grid for grid in grids if grid not in partial_grids]):
+        yield area, False
     for left, top, right, bottom in _find_captioned_boxes(layout):
         if len(lines := find_lines_in(layout, (left, top, right, bottom))) >= 2:
-            yield replace(_build_region(layout, lines, left, right, is_grid=False), has_caption=True)
+            yield _to_area(lines, left, right), True
     for box in _group_rows(layout, _find_cell_rows(layout)):
         left, top, right, bottom = _exclude_prose_column(layout, box)
         if len(lines := find_lines_in(layout, (left, top, right, bottom))) >= 2:
-            yield _build_region(layout, _add_edge_lines(layout, lines, left, right), left, right, is_grid=False)
-    yield from _regions_in_grids(layout, partial_grids)
+            yield _to_area(_add_edge_lines(layout, lines, left, right), left, right), False
+    for area in find_grid_areas(layout, partial_grids):
+        yield area, False
+
+
+def _to_area(lines: list[ChunkLine], left: float, right: float) -> TableArea:
+    return TableArea(np.array([chunk.phrase for line in lines for chunk in line]), left, right)
 
 
 def _find_cell_rows(layout: PageLayout) -> list[list[float]]:
@@ -76,14 +65,7 @@ def _find_cell_rows(layout: PageLayout) -> list[list[float]]:
 def _is_partial(layout: PageLayout, grid: list[float], loose_rows: list[list[float]]) -> bool:
     """Return whether a grid may be only a part of a table."""
     left, top, right, bottom, dividers = grid
-    inner_rules = (
-        (start, end)
-        for x, start, end in layout.verticals
-        if left + 2 * TOUCH_TOLERANCE < x < right - 2 * TOUCH_TOLERANCE
-    )
-    if not dividers and not any(
-        min(end, bottom) - max(start, top) > 0.7 * (bottom - top) for start, end in inner_rules
-    ):
+    if not has_column_dividers(layout, grid):
         return True
     columns = dividers + 1 if dividers else 0
     return any(
@@ -95,94 +77,12 @@ def _is_partial(layout: PageLayout, grid: list[float], loose_rows: list[list[flo
     )
 
 
-def _regions_in_grids(layout: PageLayout, grids: list[list[float]]) -> Iterator[TableRegion]:
-    for left, top, right, bottom, _ in grids:
-        lines = _drop_captions(find_lines_in(layout, (left, top, right, bottom)), layout, (left, right))
-        if len(lines) >= 2:
-            yield _build_region(
-                layout, _find_header_above(layout, (left, top, right, bottom)) + lines, left, right, is_grid=True
-            )
-
-
-def _find_header_above(layout: PageLayout, box: Bounds) -> list[ChunkLine]:
-    """Return the line just above a grid, if it has one short text over each column, or over each but the first."""
-    left, top, right, bottom = box
-    borders = sorted(
-        {
-            round(x)
-            for x, start, end in layout.verticals
-            if left + TOUCH_TOLERANCE < x < right - TOUCH_TOLERANCE and start < bottom and top < end
-        }
-    )
-    if len(borders) < 2:
-        return []
-    above = find_lines_in(layout, (left, top - MAX_HEADER_DISTANCE, right, top))[-1:]
-    columns = [bisect(borders, x) for line in above for chunk in line for x in (chunk.left, chunk.right)]
-    one_per_column = [column for column in range(len(borders) + 1) for _ in range(2)]
-    return above if columns in (one_per_column, one_per_column[2:]) else []
-
-
-def _mask_inside(layout: PageLayout, box: Bounds) -> StructArray:
-    """Return a mask of the body phrases whose centre is in the box."""
-    x, y = layout.centres
-    return (x > box[0]) & (x < box[2]) & (y > box[1]) & (y < box[3]) & (layout.roles == BODY)
-
-
-def find_lines_in(layout: PageLayout, box: Bounds) -> list[ChunkLine]:
-    return group_into_lines(phrases_to_chunks(layout, np.flatnonzero(_mask_inside(layout, box))))
-
-
-def _build_region(layout: PageLayout, lines: list[ChunkLine], left: float, right: float, is_grid: bool) -> TableRegion:
-    size = lines[0][0].size
-    top, bottom = lines[0][0].baseline - size, lines[-1][0].baseline + 0.3 * size
-    horizontals = [
-        rule
-        for rule in layout.horizontals
-        if top - 2 * size < rule[0] < bottom + 2 * size and rule[1] < right and left < rule[2]
-    ]
-    verticals = sorted(
-        rule
-        for rule in layout.verticals
-        if left + TOUCH_TOLERANCE < rule[0] < right - TOUCH_TOLERANCE
-        and rule[1] < bottom - TOUCH_TOLERANCE
-        and top + TOUCH_TOLERANCE < rule[2]
-    )
-    if not is_grid:  # The sides of single shaded rows are no evidence of columns.
-        verticals = [rule for rule in verticals if rule[2] - rule[1] > max(0.4 * (bottom - top), 2.5 * size)]
-    left = min(left, *(line[0].left for line in lines))
-    region = TableRegion(layout, (left, top, right, bottom), [], horizontals, verticals, is_grid)
-    for line in lines:
-        region.phrase_indices += [chunk.phrase for chunk in line]
-        y = line[0].baseline - CENTRE_HEIGHT * line[0].size
-        if cleaned := clean_chunks(line, [x for x, start, end in verticals if start < y < end], layout):
-            region.lines.append(cleaned)
-    return region
-
-
-def _drop_captions(lines: list[ChunkLine], layout: PageLayout, sides: tuple[float, float]) -> list[ChunkLine]:
-    """Drop the caption and the notes, which a frame often includes as rows that no vertical rule divides."""
-
-    def is_undivided(line: ChunkLine) -> bool:
-        return not any(
-            sides[0] + 2 * TOUCH_TOLERANCE < x < sides[1] - 2 * TOUCH_TOLERANCE and top < line[0].baseline - 2 < bottom
-            for x, top, bottom in layout.verticals
-        )
-
-    if lines and CAPTION.match(lines[0][0].text):
-        while lines and is_undivided(lines[0]) and (len(lines[0]) == 1 or CAPTION.match(lines[0][0].text)):
-            lines = lines[1:]
-    end = len(lines)
-    while end and is_undivided(lines[end - 1]):
-        end -= 1
-    return next((lines[:k] for k in range(end, len(lines)) if SOURCE_NOTE.match(lines[k][0].text)), lines)
-
-
 def _find_captioned_boxes(layout: PageLayout) -> Iterator[Bounds]:
     """Yield the boxes between rules of equal length that hold no prose and have a table caption above or below."""
     long_rules = [rule for rule in layout.horizontals if rule[2] - rule[1] > MIN_BOUNDING_RULE_LENGTH]
     if len(long_rules) < 2 or not TABLE_CAPTION_HINT.search(layout.text):
         return
-    chunks = phrases_to_chunks(layout, np.flatnonzero(_mask_inside(layout, (0, 0, 1e5, 1e5))))
+    chunks = phrases_to_chunks(layout, np.flatnonzero(mask_inside(layout, (0, 0, 1e5, 1e5))))
     table_captions = [chunk for chunk in chunks if (label := CAPTION.match(chunk.text)) and label["table"]]
     all_captions = [chunk for chunk in chunks if CAPTION.match(chunk.text)]
     while long_rules and table_captions:

@@ -7,7 +7,7 @@ from statistics import median
 
 from corpus.stages.layout.keywords import CONNECTING_WORDS
 from corpus.stages.layout.tables.chunks import Chunk, ChunkLine
-from corpus.stages.layout.tables.regions import RuleSegment, TableRegion
+from corpus.stages.layout.tables.text import RuleSegment, TableRegion
 
 MAX_HEADER_LINES = 9
 BLANK_LINE_PITCH = 2.0  # em between baselines

@@ -7,11 +7,10 @@ import numpy as np
 
 from corpus.model.glyphs import OBLIQUE
 from corpus.stages.layout.letters import ASCENT, DESCENT, to_upright
-from corpus.stages.layout.lines import BODY, FLOAT
+from corpus.stages.layout.lines import BODY
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.tables.cells import DetectedTable, GridCell
-from corpus.stages.layout.tables.chunks import Chunk, phrases_to_chunks
-from corpus.stages.layout.tables.regions import find_lines_in
+from corpus.stages.layout.tables.chunks import Chunk, find_lines_in, phrases_to_chunks
 
 MAX_HEADER_GAP = 2.0  # em from a turned header down to the table
 
@@ -51,7 +50,6 @@ def add_turned_text(table: DetectedTable, layout: PageLayout) -> None:
         placed += [(header[bisect(table.borders, (chunk.left + chunk.right) / 2)], chunk) for chunk in line]
     for cell, chunk in placed:
         cell.chunks.append(chunk)
-        layout.roles[chunk.phrase] = FLOAT
     if any(cell.chunks for cell in header):
         for cell in table.cells:
             cell.row, cell.end_row = cell.row + 1, cell.end_row + 1

@@ -2,30 +2,40 @@
 
 from itertools import pairwise
 
+import numpy as np
+
+from corpus.stages.layout.candidate import BlockCandidate, CellCandidate
 from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
-from corpus.stages.layout.tables.cells import DetectedTable, GridCell
-from corpus.stages.layout.tables.regions import TableRegion
+from corpus.stages.layout.page_layout import PageLayout
+from corpus.stages.layout.tables.chunks import NUMBER
 
 LONG_CELL_LENGTH = 40  # characters
 
 
-def is_table(table: DetectedTable, region: TableRegion) -> bool:
-    filled = [cell for cell in table.cells if cell.chunks]
-    if table.columns == 1:
-        return region.is_grid and table.rows >= 4 and len(region.horizontals) > table.rows
-    min_cells = 3 if region.is_grid else 4
-    if table.rows < 2 or len(filled) < min_cells:
+def is_table(table: BlockCandidate, layout: PageLayout, is_grid: bool, has_caption: bool) -> bool:
+    rows, columns = table.cells[-1].row + 1, len(table.borders) + 1
+    filled = [cell for cell in table.cells if cell.lines[0]]
+    if columns == 1:
+        return True
+    min_cells = 3 if is_grid else 4
+    if rows < 2 or len(filled) < min_cells:
         return False
     density = len(filled) / len(table.cells)
-    if _is_on_a_chart(table, region, density):
+    if _is_on_a_chart(table, layout, density):
         return False
-    if region.is_grid or region.has_caption:
+    if is_grid or has_caption:
         return density > 0.15
     full_rows = sum(count > 1 for count in _count_cells_per_row(table, filled))
-    values = [cell for cell in filled if cell.column and cell.row >= table.header_rows]
-    numeric_share = sum(cell.chunks[0].is_number for cell in values) / max(len(values), 1)
-    width = table.box[2] - table.box[0]
-    long_rules = sum(end - start > 0.8 * width for _, start, end in region.horizontals)
+    values = [cell for cell in filled if cell.column and not cell.is_header]
+    numeric_share = sum(bool(NUMBER.fullmatch(cell.lines[0])) for cell in values) / max(len(values), 1)
+    width = table.right - table.left
+    long_rules = sum(
+        end - start > 0.8 * width
+        and table.top - 2 * table.size < y < table.bottom + 2 * table.size
+        and start < table.right
+        and table.left < end
+        for y, start, end in layout.horizontals
+    )
     if (
         density < 0.35
         or (long_rules < 2 and _is_table_of_contents(table, filled))
@@ -33,26 +43,26 @@ def is_table(table: DetectedTable, region: TableRegion) -> bool:
         or _is_prose(filled)
     ):
         return False
-    min_full_rows = 3 if table.columns == 2 else 2
+    min_full_rows = 3 if columns == 2 else 2
     if long_rules >= 2 and full_rows >= min_full_rows:
         return True
-    long_share = sum(sum(len(chunk.text) for chunk in cell.chunks) > LONG_CELL_LENGTH for cell in filled) / len(filled)
-    if table.columns == 2:
+    long_share = sum(sum(len(line) for line in cell.lines) > LONG_CELL_LENGTH for cell in filled) / len(filled)
+    if columns == 2:
         return full_rows >= 3 and numeric_share > 0.7
     return (numeric_share > 0.5 and full_rows >= 2) or (full_rows >= 3 and long_share < 0.4 and density > 0.7)
 
 
-def _count_cells_per_row(table: DetectedTable, filled: list[GridCell]) -> list[int]:
-    counts = [0] * table.rows
+def _count_cells_per_row(table: BlockCandidate, filled: list[CellCandidate]) -> list[int]:
+    counts = [0] * (table.cells[-1].row + 1)
     for cell in filled:
         counts[cell.row] += 1
     return counts
 
 
-def _is_on_a_chart(table: DetectedTable, region: TableRegion, density: float) -> bool:
-    left, top, right, bottom = table.box
+def _is_on_a_chart(table: BlockCandidate, layout: PageLayout, density: float) -> bool:
+    left, top, right, bottom = table.left, table.top, table.right, table.bottom
     covered = curves = bars = 0.0
-    for graphic in region.layout.drawing.graphics.tolist():
+    for graphic in layout.drawing.graphics.tolist():
         overlap_width, overlap_height = (
             min(right, graphic[2]) - max(left, graphic[0]),
             min(bottom, graphic[3]) - max(top, graphic[1]),
@@ -61,10 +71,8 @@ def _is_on_a_chart(table: DetectedTable, region: TableRegion, density: float) ->
             covered += overlap_width * overlap_height
             curves, bars = curves + graphic[CURVE_MARK], bars + graphic[BAR_MARK]
     covered_share = covered / ((right - left) * (bottom - top))
-    pitches = [below[0].baseline - above[0].baseline for above, below in pairwise(region.lines)]
-    is_sparse = (
-        max(pitches) > 4 * region.lines[0][0].size or min(pitches) < 0.6 * region.lines[0][0].size or table.rows < 4
-    )
+    pitches = [pitch for pitch in np.diff(layout.baselines[table.phrases]) if 0.4 * table.size < pitch < 1e4] or [0]
+    is_sparse = max(pitches) > 4 * table.size or min(pitches) < 0.6 * table.size or table.cells[-1].row < 3
     if (is_sparse or density < 0.35) and (
         curves >= 3 or (bars >= 2 and density < 0.7) or (covered_share > 0.8 and curves)
     ):
@@ -74,13 +82,15 @@ def _is_on_a_chart(table: DetectedTable, region: TableRegion, density: float) ->
     )
 
 
-def _is_table_of_contents(table: DetectedTable, filled: list[GridCell]) -> bool:
+def _is_table_of_contents(table: BlockCandidate, filled: list[CellCandidate]) -> bool:
     """Return whether the grid is a table of contents: titles, and page numbers that never decrease."""
-    last_column = [cell.chunks[0].text for cell in filled if cell.column == table.columns - 1]
+    last_column = [cell.lines[0] for cell in filled if cell.column == len(table.borders)]
     pages = [int(text) for text in last_column if text.isascii() and text.isdigit() and len(text) <= 3]
     romans = sum(not text.strip("ivxl") for text in last_column)
     rising = sum(a <= b for a, b in pairwise(pages))
-    inner_numbers = [cell for cell in filled if 0 < cell.column < table.columns - 1 and cell.chunks[0].is_number]
+    inner_numbers = [
+        cell for cell in filled if 0 < cell.column < len(table.borders) and bool(NUMBER.fullmatch(cell.lines[0]))
+    ]
     return (
         not inner_numbers
         and len(pages) >= 3
@@ -89,13 +99,13 @@ def _is_table_of_contents(table: DetectedTable, filled: list[GridCell]) -> bool:
     )
 
 
-def _is_formula(filled: list[GridCell]) -> bool:
-    relations = sum(any(symbol in chunk.text for symbol in "=≈∑∫∈") for cell in filled for chunk in cell.chunks)
+def _is_formula(filled: list[CellCandidate]) -> bool:
+    relations = sum(any(symbol in line for symbol in "=≈∑∫∈") for cell in filled for line in cell.lines)
     return relations >= 0.2 * len(filled)
 
 
-def _is_prose(filled: list[GridCell]) -> bool:
+def _is_prose(filled: list[CellCandidate]) -> bool:
     """Return whether the grid is loosely justified prose, whose false cells mostly start in mid-sentence."""
-    first_characters = [chunk.text[0] for cell in filled for chunk in cell.chunks]
-    numeric_cells = sum(cell.chunks[0].is_number for cell in filled)
+    first_characters = [line[:1] for cell in filled for line in cell.lines]
+    numeric_cells = sum(bool(NUMBER.fullmatch(cell.lines[0])) for cell in filled)
     return sum(map(str.islower, first_characters)) > 0.5 * len(first_characters) and numeric_cells < 0.3 * len(filled)
