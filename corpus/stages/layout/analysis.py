@@ -9,11 +9,11 @@ from corpus.model.glyphs import Page, glyphs_to_text
 from corpus.model.text import normalise
 from corpus.stages.layout.blocks import build_blocks
 from corpus.stages.layout.candidate import BlockCandidate
-from corpus.stages.layout.classification import classify_blocks, find_body_style, mark_list_items
+from corpus.stages.layout.classification import classify_blocks, mark_list_items
 from corpus.stages.layout.continuation import join_continuations
-from corpus.stages.layout.furniture import mark_furniture
-from corpus.stages.layout.headings import assign_title_and_levels, mark_headings
+from corpus.stages.layout.headings import assign_title_and_levels, mark_declared_headings
 from corpus.stages.layout.isolation import RuleGuard
+from corpus.stages.layout.model.statistics import DocumentStatistics, measure_document
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.segmentation import segment_page
 from corpus.util.timing import StageTimer
@@ -38,34 +38,30 @@ class LayoutAnalysis:
     def find_blocks(self) -> list[Block]:
         """Run the second pass. If layout is disabled, each page becomes one paragraph."""
         layouts, guard = self._layouts, self._guard
-        if not self._settings.enabled:
+        if not self._settings.enabled or not layouts:
             self._candidates |= {layout.number: [_unstructured(layout)] for layout in layouts}
             return build_blocks(list(chain.from_iterable(self._in_page_order())), self._timer, guard)
         layouts.sort(key=lambda layout: layout.number)
         outline = {layout.number: layout.bookmarks for layout in layouts}
-        with guard.page(None):
-            mark_furniture(layouts)
+        statistics = measure_document(layouts)
         while layouts:  # Each page is freed as soon as it is done.
             layout = layouts.pop()
-            self._candidates[layout.number] = self._segment(layout)
+            self._candidates[layout.number] = self._segment(layout, statistics)
             self._timer.heartbeat()
         candidates = list(chain.from_iterable(self._in_page_order()))
-        body = find_body_style(candidates)
-        for number, page_candidates in self._candidates.items():
-            with guard.page(number):
-                classify_blocks(page_candidates, body)
-            self._timer.heartbeat()
         with guard.page(None):
-            mark_headings(candidates, body, outline)
+            mark_declared_headings(candidates, outline)
         candidates = join_continuations(candidates, not self._settings.line_gap, guard)
         with guard.page(None):
-            assign_title_and_levels(candidates, body)
+            assign_title_and_levels(candidates, statistics.body_size)
             mark_list_items(candidates)
         return build_blocks(candidates, self._timer, guard)
 
-    def _segment(self, layout: PageLayout) -> list[BlockCandidate]:
+    def _segment(self, layout: PageLayout, statistics: DocumentStatistics) -> list[BlockCandidate]:
         with self._guard.page(layout.number):
-            return segment_page(layout, self._settings)
+            candidates = segment_page(layout, statistics, self._settings)
+            classify_blocks(candidates, statistics.body_size)
+            return candidates
         return [_unstructured(layout)]
 
     def _in_page_order(self) -> list[list[BlockCandidate]]:

@@ -35,11 +35,11 @@ class BlockCandidate:
     marker: int = 0  # BULLETED or NUMBERED if it starts with a list marker
     indented: bool = False
     reaches_margin: bool = False  # Its last line is as long as the column allows.
-    underlined: bool = False
+    label: int = 0  # the Label that the model gives it
     level: int | None = None
     cells: list[CellCandidate] = field(default_factory=list)
     borders: list[float] = field(default_factory=list)  # the x positions between a table's columns
-    phrases: list[int] = field(default_factory=list)  # of a table: indices into the phrases of its first page
+    phrases: list[int] = field(default_factory=list)  # of a table or figure: indices into the phrases of its first page
     caption_of: "BlockCandidate | None" = None
     text: str = field(init=False)  # The lines are simply joined with spaces, which is enough to classify it.
     page: int = field(init=False)

@@ -8,9 +8,11 @@ from corpus.model.glyphs import BOLD
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.isolation import RuleGuard
 from corpus.stages.layout.keywords import CONTINUED, DIVISION_LABEL
+from corpus.stages.layout.model.network import Label
 from corpus.stages.layout.tables.chunks import NUMBER
 
 MAX_LOOK_BACK = 25  # candidates; footnotes, floats, captions and furniture may lie between the two halves
+MAX_SKIPPED_NOTES, MAX_NOTE_LINES = 6, 4  # such as an author's address or a copyright line
 SIZE_TOLERANCE = 0.06  # share of the font size
 BORDER_TOLERANCE = 0.06  # share of the table's width
 _OUT_OF_FLOW_KINDS = frozenset({"page_header", "page_footer", "footnote"})
@@ -33,9 +35,8 @@ def join_continuations(candidates: Iterable[BlockCandidate], adaptive: bool, gua
 
 def _join_to_earlier(candidate: BlockCandidate, recent: list[BlockCandidate], adaptive: bool) -> bool:
     """Merge the candidate into one of `recent`, which starts with the latest. Return whether it continues any."""
-    previous_text = _find_previous_text(candidate, recent) if candidate.kind == "paragraph" else None
     previous_table = _find_previous_table(recent) if candidate.kind == "table" else None
-    if previous_text and _continues_text(previous_text, candidate, adaptive or previous_text is not recent[0]):
+    if previous_text := _find_continued_text(candidate, recent, adaptive):
         previous_text.extend(candidate)
     elif previous_table and _continues_table(previous_table, candidate):
         _append_rows(previous_table, candidate)
@@ -48,15 +49,35 @@ def _join_to_earlier(candidate: BlockCandidate, recent: list[BlockCandidate], ad
     return True
 
 
-def _find_previous_text(candidate: BlockCandidate, recent: list[BlockCandidate]) -> BlockCandidate | None:
-    """Return the latest text in the same font size, unless a heading, an equation or code came after it."""
+def _find_continued_text(
+    candidate: BlockCandidate, recent: list[BlockCandidate], adaptive: bool
+) -> BlockCandidate | None:
+    """Return the paragraph or footnote whose last sentence the candidate continues.
+
+    It is the latest text of the same kind and size. If the candidate starts in the middle of a sentence, a few notes
+    at the foot of the earlier column may come in between.
+    """
+    if candidate.kind not in ("paragraph", "footnote"):
+        return None
+    skipped = 0
     for other in recent:
-        if other.kind in ("heading", "title", "equation", "code"):
+        if other.kind in ("heading", "title", "equation", "code") and candidate.kind != "footnote":
             return None
         same_size = abs(other.size - candidate.size) < SIZE_TOLERANCE * candidate.size
         if same_size and other.kind in ("paragraph", "footnote") and other.rotation == candidate.rotation:
-            return other
+            may_share_column = not skipped and (adaptive or other is not recent[0])
+            if _continues_text(other, candidate, may_share_column) and not (skipped and other.kind != candidate.kind):
+                return other
+            skipped += 1
+            is_note = other.kind != candidate.kind or (candidate.text[:1].islower() and len(other.lines) <= MAX_NOTE_LINES)
+            if skipped > MAX_SKIPPED_NOTES or not is_note or not _is_in_later_column(other, candidate):
+                return None
     return None
+
+
+def _is_in_later_column(first: BlockCandidate, second: BlockCandidate) -> bool:
+    (page, _, top, right, _), (next_page, next_left, next_top, _, _) = first.places[-1], second.places[0]
+    return next_page == page + 1 or (next_page == page and next_left > right and next_top <= top)
 
 
 def _continues_text(first: BlockCandidate, second: BlockCandidate, allow_same_column: bool) -> bool:
@@ -64,34 +85,28 @@ def _continues_text(first: BlockCandidate, second: BlockCandidate, allow_same_co
 
     Unless `allow_same_column` is true, `second` must be in a later column or on a later page.
     """
-    (page, _, top, right, _), (next_page, next_left, next_top, _, _) = first.places[-1], second.places[0]
-    in_later_column = next_page == page + 1 or (next_page == page and next_left > right and next_top <= top)
     if not first.reaches_margin or second.marker or _SENTENCE_END.search(first.lines[-1][-12:]):
         return False
+    in_later_column = _is_in_later_column(first, second)
     if second.lines[0][:1].islower():
-        return (
-            allow_same_column or in_later_column
-        ) and next_page <= page + 2  # A figure may fill the page in between.
-    return in_later_column and first.style == second.style and not second.indented and len(first.lines) > 1
+        is_near = second.page <= first.places[-1][0] + 2  # A figure may fill the page in between.
+        return is_near and (allow_same_column or in_later_column)
+    is_alike = first.kind == second.kind and first.style == second.style and first.label != Label.CONTENTS_ENTRY
+    return in_later_column and is_alike and not second.indented and len(first.lines) > 1
 
 
 def _is_same_block(first: BlockCandidate, second: BlockCandidate) -> bool:
     """Return whether two neighbours are parts of one block.
 
-    This applies to the parts of an equation, to lines of code, and to a caption or heading whose label is on a separate
-    line.
+    This applies to lines of code, and to a caption or heading whose label is on a separate line.
     """
     gap = second.top - first.bottom
     if first.page != second.page or not -3 * first.size < gap < 1.2 * first.size or second.cells:
         return False
-    if first.kind not in ("equation", "caption", "code") and min(first.right, second.right) < max(
+    if first.kind not in ("caption", "code") and min(first.right, second.right) < max(
         first.left, second.left
     ):
         return False
-    if first.kind == "equation":
-        return second.kind == "equation" or (
-            second.kind == "paragraph" and len(second.text) < 12 and gap < 0.3 * first.size
-        )
     if first.kind == second.kind == "heading":
         if DIVISION_LABEL.fullmatch(first.text.rstrip(".")) and gap > 0 and second.font_hash == first.font_hash:
             return True

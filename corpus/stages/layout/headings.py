@@ -1,39 +1,27 @@
-"""Finds the title and the headings, and gives each heading its level."""
+"""Adds the headings that a file declares to those of the model, chooses the title, and sets the levels."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from corpus.model.glyphs import BOLD, ITALIC, Bookmark
 from corpus.stages.layout.candidate import BlockCandidate
-from corpus.stages.layout.classification import BodyStyle, marker_shape
-from corpus.stages.layout.keywords import DIVISION_LABEL, SOURCE_NOTE
+from corpus.stages.layout.classification import marker_shape
+from corpus.stages.layout.keywords import DIVISION_LABEL
 from corpus.stages.layout.lines import BULLETED
+from corpus.stages.layout.model.network import Label
 
 MAX_LINES, MAX_CHARACTERS = 4, 200
-MIN_HEADING_SCORE = 2.5  # `_heading_score` gives a heading at least this score.
 MIN_TITLE_SCALE = 1.15  # times the body's font size; a title is also larger than any heading
-TITLE_SIZE_JUMP = 1.45  # size ratio; a line directly above text that is this much larger only introduces a title
-MIN_PROSE_LENGTH = 100  # characters; a longer paragraph is running text
 MAX_LENGTH_BEFORE_TITLE = 300  # characters; no longer block comes before a title
-MAX_BYLINE_HEIGHT = 150.0  # points below a title
 MAX_TAGGED_SHARE = 0.3  # share of a document's text; if the tags call more of it headings, they are not reliable
-# Each pair is a font size, as a multiple of the body's, and the score for text that is larger than that.
-_SIZE_SCORES = ((1.7, 4.0), (1.28, 3.0), (1.12, 2.0), (1.04, 0.7), (0.93, 0.0), (0.8, -1.0), (0.0, -2.5))
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.(?:\d+\.?)*|[IVX]+\.) (?=[^\W\d])")
-_TITLE_CASE = re.compile(r"(?:[\dA-Z.]+ )?[A-ZÀ-Þ][\w'’-]+(?:,? (?:[A-ZÀ-Þ][\w'’-]*|[a-z&.]{1,4})){0,7}(?<!\.)")
 _PAGE_REFERENCE = re.compile(r"[^\W\d_]{2}\W? \d{1,3}$")
-_EMAIL = re.compile(r"@[\w-]+\.[a-z]{2}")
-_INNER_FULL_STOP = re.compile(r"[a-z]{5}\. [A-Z]")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
-def mark_headings(
-    candidates: Sequence[BlockCandidate], body: BodyStyle, outline: Mapping[int, Sequence[Bookmark]]
-) -> None:
-    """Change the kind of each paragraph that is in the outline, or that scores high enough, to heading."""
+def mark_declared_headings(candidates: Sequence[BlockCandidate], outline: Mapping[int, Sequence[Bookmark]]) -> None:
+    """Change the kind of each paragraph that the outline or the tags call a heading."""
     in_flow = [
         candidate for candidate in candidates if candidate.kind not in ("page_header", "page_footer", "footnote")
     ]
@@ -44,32 +32,26 @@ def mark_headings(
     if tagged_length > MAX_TAGGED_SHARE * total_length:
         for candidate in in_flow:
             candidate.declared_level = 0
-    for index, candidate in enumerate(in_flow):
-        if candidate.kind != "paragraph" or len(candidate.lines) > MAX_LINES or not _could_be_heading(candidate):
-            continue
-        outline_level = _outline_level(candidate, outline.get(candidate.page, ()))
-        candidate.declared_level = outline_level or candidate.declared_level
-        before, after = (in_flow[k] if 0 <= k < len(in_flow) else None for k in (index - 1, index + 1))
-        if outline_level or _heading_score(candidate, before, after, body) >= MIN_HEADING_SCORE:
-            candidate.kind = "heading"
+    for candidate in in_flow:
+        if (candidate.declared_level or outline.get(candidate.page)) and _could_be_heading(candidate):
+            outline_level = _outline_level(candidate, outline.get(candidate.page, ()))
+            candidate.declared_level = outline_level or candidate.declared_level
+            if outline_level or (candidate.declared_level and not candidate.text.endswith((".", ",", ";"))):
+                candidate.kind = "heading"
 
 
-def assign_title_and_levels(candidates: Sequence[BlockCandidate], body: BodyStyle) -> None:
+def assign_title_and_levels(candidates: Sequence[BlockCandidate], body_size: float) -> None:
     """Choose the title, and give the other headings their levels."""
     headings = [candidate for candidate in candidates if candidate.kind == "heading"]
-    if title := _find_title(headings, candidates, body):
+    if title := _find_title(headings, candidates, body_size):
         title.kind = "title"
-        for heading in _find_author_lines(title, candidates):
-            heading.kind = "paragraph"
-    _set_levels([heading for heading in headings if heading.kind == "heading"])
+    _set_levels([heading for heading in headings if heading is not title])
 
 
 def _could_be_heading(candidate: BlockCandidate) -> bool:
-    text = candidate.text
-    if len(text) > MAX_CHARACTERS or candidate.marker == BULLETED or SOURCE_NOTE.match(text) or "...." in text:
-        return False
-    letters = len(_NOT_LETTERS.sub("", text))
-    return letters >= 2 and letters > 0.4 * len(text.replace(" ", "")) and "@" not in text and "://" not in text
+    is_short = len(candidate.lines) <= MAX_LINES and len(candidate.text) <= MAX_CHARACTERS
+    is_entry = candidate.marker == BULLETED or candidate.label == Label.CONTENTS_ENTRY
+    return candidate.kind in ("paragraph", "heading") and is_short and not is_entry and any(map(str.isalpha, candidate.text))
 
 
 def _outline_level(candidate: BlockCandidate, bookmarks: Sequence[Bookmark]) -> int:
@@ -85,107 +67,17 @@ def _outline_level(candidate: BlockCandidate, bookmarks: Sequence[Bookmark]) -> 
     )
 
 
-def _heading_score(
-    candidate: BlockCandidate, before: BlockCandidate | None, after: BlockCandidate | None, body: BodyStyle
-) -> float:
-    return _appearance_score(candidate, body) + _text_score(candidate) + _context_score(candidate, before, after, body)
-
-
-def _appearance_score(candidate: BlockCandidate, body: BodyStyle) -> float:
-    """Score the font size, weight, underlining, font, capitals and tags."""
-    text, scale = candidate.text, candidate.size / (body.size or 1)
-    score = next(points for min_scale, points in _SIZE_SCORES if scale > min_scale)
-    if candidate.style & ~body.style & BOLD:
-        score += 2
-    elif candidate.underlined:
-        score += 1.5
-    elif candidate.font_hash not in (0, body.font_hash):  # It has another font or colour.
-        score += 0.7 if candidate.style & ITALIC else 1.2
-    if text.isupper() and len(text) > 3:
-        score += 1.3
-    if candidate.declared_level:
-        score += 2.0
-    return score
-
-
-def _text_score(candidate: BlockCandidate) -> float:
-    """Score the text. A heading is short, may have a number, and is not a sentence or a part of one."""
-    text = candidate.text
-    numbered = bool(_SECTION_NUMBER.match(text) or DIVISION_LABEL.match(text))
-    word_count = text.count(" ") + 1
-    score = 1.0 * numbered - 1.0 * (candidate.marker and not numbered)
-    score += 0.5 * (word_count <= 8) - 1.0 * (word_count > 14) - 0.7 * max(len(candidate.lines) - 2, 0)
-    score -= 3.0 * ((text[0].islower() and not candidate.marker) or text[0] in '(“"') + 2.0 * text.endswith((",", ";"))
-    full_stop_penalty = 0.5 if word_count <= 6 and candidate.style & BOLD else 1.8
-    # This is an entry in a table of contents.
-    score -= 3.0 * bool(_PAGE_REFERENCE.search(text) and _SECTION_NUMBER.match(text))
-    score -= 1.5 * bool(_INNER_FULL_STOP.search(text) and not numbered)  # The line also holds the start of a paragraph.
-    return score - full_stop_penalty * text.endswith((".", "!")) - 0.3 * text.endswith(":")
-
-
-def _context_score(
-    candidate: BlockCandidate, before: BlockCandidate | None, after: BlockCandidate | None, body: BodyStyle
-) -> float:
-    """Score the neighbours. A heading has space above it, and the text below starts a sentence and looks different."""
-    if after is None or candidate.rotation != after.rotation:
-        return -1
-    if (
-        after.size > TITLE_SIZE_JUMP * candidate.size
-        and 0 < after.top - candidate.top < 2.5 * after.size
-        and len(after.lines) < 4
-    ):
-        return -3  # This is the small line above a title.
-    score, space_above = 0.0, math.inf
-    if (
-        before
-        and before.page == candidate.page
-        and before.kind in ("paragraph", "caption")
-        and candidate.top > before.top
-    ):
-        space_above = (candidate.top - before.bottom) / candidate.size
-        score -= 1.0 * (space_above < 0.45 and before.size > 0.8 * candidate.size) + 2.0 * (
-            before.kind == "caption" and space_above < 1 and not before.text.endswith(".")
-        )
-    if after.kind != "paragraph" or after.page != candidate.page:
-        return score
-    if after.text[:1].islower() and not after.marker:
-        return score - 1.5
-    score += 0.5 * (after.marker == BULLETED)
-    if len(after.text) > MIN_PROSE_LENGTH:
-        stands_alone = space_above > 0.7 and len(candidate.lines) == 1 and _TITLE_CASE.fullmatch(candidate.text)
-        return score + 0.5 + 1.5 * bool(stands_alone) - 1.5 * (after.size > 1.1 * candidate.size)
-    same_font = after.font_hash == candidate.font_hash and abs(after.size - candidate.size) < 0.3
-    looks_the_same = (
-        same_font and after.text.isupper() == candidate.text.isupper() and candidate.size <= 1.28 * body.size
-    )
-    if candidate.text.isupper() and candidate.style & BOLD:
-        return score - 0.5 * looks_the_same
-    return score - 1.5 * (
-        looks_the_same and not (_SECTION_NUMBER.match(after.text) and _SECTION_NUMBER.match(candidate.text))
-    )
-
-
 def _find_title(
-    headings: Sequence[BlockCandidate], candidates: Sequence[BlockCandidate], body: BodyStyle
+    headings: Sequence[BlockCandidate], candidates: Sequence[BlockCandidate], body_size: float
 ) -> BlockCandidate | None:
     """Return the largest heading of the first page, if no running text precedes it and no other heading is as large."""
     on_first_page = [heading for heading in headings if heading.page == candidates[0].page]
     title = max(on_first_page, key=lambda heading: heading.size, default=None)
-    if not title or title.size < MIN_TITLE_SCALE * body.size or _SECTION_NUMBER.match(title.text):
+    if not title or title.size < MIN_TITLE_SCALE * body_size or _SECTION_NUMBER.match(title.text):
         return None
     if any(len(candidate.text) > MAX_LENGTH_BEFORE_TITLE for candidate in candidates[: candidates.index(title)]):
         return None
     return None if any(other is not title and abs(other.size - title.size) < 0.3 for other in headings) else title
-
-
-def _find_author_lines(title: BlockCandidate, candidates: Sequence[BlockCandidate]) -> list[BlockCandidate]:
-    """Return the false headings between the title and the last e-mail address below it. They are authors' names."""
-    first = candidates.index(title) + 1
-    near = list(
-        takewhile(lambda candidate: candidate.top - title.bottom < MAX_BYLINE_HEIGHT, candidates[first : first + 30])
-    )
-    last = max((k for k, candidate in enumerate(near) if _EMAIL.search(candidate.text)), default=0)
-    return [candidate for candidate in near[:last] if candidate.kind == "heading" and candidate.page == title.page]
 
 
 class _HeadingFormat(NamedTuple):

@@ -14,7 +14,6 @@ from corpus.stages.layout.drawing import read_drawing
 from corpus.stages.layout.letters import CENTRE_HEIGHT, extract_letters
 from corpus.stages.layout.lines import find_main_rotation
 from corpus.stages.layout.phrases import COLUMN_GAP, ROTATION_OFFSET, find_phrases
-from corpus.stages.layout.prose import find_prose
 
 MIN_TURNED_PHRASES = 6
 USUAL_PAGE_HEIGHT = 800.0  # points
@@ -55,11 +54,6 @@ class PageLayout:
     @cached_property
     def text(self) -> str:
         return decode_text(self.codes)
-
-    @cached_property
-    def is_prose(self) -> StructArray:
-        """For each phrase, whether it is a line of running text."""
-        return find_prose(self.phrases, self.codes)
 
     @cached_property
     def baselines(self) -> StructArray:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from corpus.model.glyphs import BOLD, StructArray, StructRow
+from corpus.model.glyphs import StructArray, StructRow
 from corpus.stages.layout.letters import ASCENT, DESCENT
-from corpus.stages.layout.lines import BULLETED
+from corpus.stages.layout.model.network import Label
 from corpus.util.jit import inline, kernel
 
 PARAGRAPH = np.dtype(
@@ -24,6 +24,7 @@ PARAGRAPH = np.dtype(
         ("rotation", "u1"),
         ("role", "u1"),
         ("marker", "u1"),
+        ("label", "u1"),
         ("indented", "?"),  # Its first line starts further right than its second.
         ("reaches_margin", "?"),  # Its last line is as long as the column allows.
     ],
@@ -31,20 +32,24 @@ PARAGRAPH = np.dtype(
 )
 
 MAX_PITCH = 2.8  # em from baseline to baseline; double spacing is about 2.3
-DEFAULT_PITCH = 1.25  # em; this is ordinary single spacing
-PITCH_JUMP = 1.17  # times the pitch of the nearby lines; a larger pitch is the space between paragraphs
-SIZE_JUMP = 1.1  # size ratio; a line that is this much larger or smaller starts a new paragraph
+MAX_EQUATION_PITCH = 3.0  # em between the baselines of two parts of an equation that were drawn one after the other
+SIZE_JUMP = 1.1  # size ratio; lines that differ by more have different margins
 MIN_INDENT = 0.7  # em
 MARGIN_WINDOW = 6  # This many lines before and after a line show where its margins are.
+_EQUATION, _PARAGRAPH = int(Label.EQUATION), int(Label.PARAGRAPH)
+# Text with these labels is left over from a table, a figure or the furniture, so a part of its votes is for PARAGRAPH.
+_LEFTOVERS = tuple(map(int, (Label.TABLE_BODY, Label.TABLE_HEADER, Label.FIGURE_TEXT, Label.FURNITURE)))
+LEFTOVER_SHARE = 0.3
+_HEADING, _TITLE = int(Label.HEADING), int(Label.TITLE)
 
 
 @kernel
-def find_paragraphs(lines: StructArray, line_gap: float) -> tuple[StructArray, StructArray]:
+def find_paragraphs(lines: StructArray, votes: StructArray, line_gap: float) -> tuple[StructArray, StructArray]:
     """Return the paragraphs, and the indices of their lines in order. A `line_gap` of 0 adapts to the text."""
     below = _link_lines(lines, line_gap or MAX_PITCH)
+    _link_equation_parts(lines, below)
     is_top = np.ones(len(lines), np.bool_)
     is_top[below[below >= 0]] = False
-    usual_pitch = np.inf if line_gap else _median_pitch(lines, below)
     paragraphs, order = np.empty(len(lines), PARAGRAPH), np.empty(len(lines), np.int32)
     count = end = 0
     for top in np.flatnonzero(is_top):
@@ -55,9 +60,10 @@ def find_paragraphs(lines: StructArray, line_gap: float) -> tuple[StructArray, S
             end += 1
         stack, start = lines[order[first:end]], 0
         for k in range(1, len(stack) + 1):
-            if k == len(stack) or _starts_paragraph(stack, start, k, usual_pitch):
+            if k == len(stack) or _starts_paragraph(stack[k - 1], stack[k]):
                 _fill_paragraph(paragraphs[count], stack, start, k)
                 paragraphs[count].first, paragraphs[count].end = first + start, first + k
+                paragraphs[count].label = _elect_label(votes, order[first + start : first + k])
                 count, start = count + 1, k
     return paragraphs[:count], order
 
@@ -88,18 +94,32 @@ def _link_lines(lines: StructArray, max_pitch: float) -> StructArray:
         j = int(below[i])
         if j >= 0 and (has_several_below[i] or has_several_above[j] or above[j] != i or lines[i].role != lines[j].role):
             below[i] = -1
+        elif _EQUATION in (lines[i].label, lines[j].label):
+            below[i] = -1
     return below
 
 
 @kernel
-def _median_pitch(lines: StructArray, below: StructArray) -> float:
-    """Return the median pitch, in em, between lines that seem to break in the middle of a sentence."""
-    pitches = [
-        (lines[j].baseline - lines[i].baseline) / lines[i].size
-        for i, j in enumerate(below)
-        if j >= 0 and not lines[i].ends_sentence and lines[j].starts_lower
-    ]
-    return float(np.sort(np.array(pitches))[len(pitches) // 2]) if pitches else DEFAULT_PITCH
+def _link_equation_parts(lines: StructArray, below: StructArray) -> None:
+    """Link the parts of each equation in the order in which they were drawn. Typesetters draw them in reading order."""
+    order = np.argsort(lines.first_drawn.astype(np.int64))
+    for k in range(1, len(order)):
+        a, b = lines[order[k - 1]], lines[order[k]]
+        is_near = abs(b.baseline - a.baseline) < MAX_EQUATION_PITCH * max(a.size, b.size) and a.rotation == b.rotation
+        if a.label == b.label == _EQUATION and a.role == b.role and is_near:
+            below[order[k - 1]] = order[k]
+
+
+@inline
+def _elect_label(votes: StructArray, members: StructArray) -> int:
+    totals = np.zeros(votes.shape[1])
+    for line in members:
+        for label in range(len(totals)):
+            totals[label] += votes[line, label]
+    for label in _LEFTOVERS:
+        totals[_PARAGRAPH], totals[label] = totals[_PARAGRAPH] + LEFTOVER_SHARE * totals[label], 0
+    totals[_HEADING], totals[_TITLE] = totals[_HEADING] + totals[_TITLE], 0
+    return int(totals.argmax())
 
 
 @inline
@@ -112,64 +132,12 @@ def _find_margins(stack: StructArray, k: int) -> tuple[float, float]:
     return left, right
 
 
-@kernel
-def _starts_paragraph(stack: StructArray, start: int, k: int, usual_pitch: float) -> bool:
-    """Return whether line `k` starts a new paragraph. The current paragraph began at line `start`."""
-    above, line = stack[k - 1], stack[k]
-    size, pitch = max(above.size, line.size), line.baseline - above.baseline
-    mid_sentence = line.starts_lower and not above.ends_sentence
-    if size > (1.25 if mid_sentence else SIZE_JUMP) * min(above.size, line.size) or line.marker == BULLETED:
-        return True
-
-    if above.has_filler or (line.has_tab and not mid_sentence):
-        return True
-
-    nearby_pitch = np.inf
-    if k - start >= 2:
-        nearby_pitch = above.baseline - stack[k - 2].baseline
-    elif k + 1 < len(stack) and abs(stack[k + 1].size - line.size) < 0.1 * size:
-        nearby_pitch = stack[k + 1].baseline - line.baseline
-    if usual_pitch < np.inf and pitch > PITCH_JUMP * max(nearby_pitch, size) + (0.5 * size if mid_sentence else 0):
-        return True
-    if k - start < 2 and not mid_sentence and pitch > PITCH_JUMP * max(usual_pitch, DEFAULT_PITCH) * size:
-        return True
-
-    left, right = _find_margins(stack, k - 1)
-    free_width = above.left - left if above.right_to_left else right - above.right
-    centred = abs(above.left + above.right - line.left - line.right) < size and abs(above.left - line.left) > 0.5 * size
-    ends_early = free_width > line.first_word_width + size and not centred
-    if mid_sentence:
-        return bool(ends_early and free_width > 0.5 * (right - left) and line.left < above.left + size)
-    if ends_early and (
-        above.ends_sentence or line.marker or free_width > max(line.first_word_width + 3 * size, 0.2 * (right - left))
-    ):
-        return True
-    style_changes = (
-        (above.style ^ line.style) & BOLD
-        or (above.font_hash != line.font_hash and above.font_hash and line.font_hash)
-        or above.rank != line.rank
-    )
-    if style_changes and (
-        above.ends_sentence
-        or ends_early
-        or centred
-        or (k - start == 1 and (max(free_width, right - line.right) > size or above.rank or line.marker))
-    ):
-        return True
-    is_hanging = k - start == 1 and abs(line.left - above.text_left) < 0.3 * size
-    if line.marker and (above.ends_sentence or (stack[start].marker and abs(line.left - stack[start].left) < size)):
-        return not (is_hanging and above.marker)
-    if centred or above.right_to_left or is_hanging:
+@inline
+def _starts_paragraph(above: StructRow, line: StructRow) -> bool:
+    if line.label == _EQUATION:
         return False
-    # This is a first-line indent, unless it is the second line of a hanging indent.
-    if line.left > above.left + MIN_INDENT * size:
-        next_is_outdented = k + 1 < len(stack) and stack[k + 1].left < line.left - MIN_INDENT * size
-        return bool(above.ends_sentence and (k - start > 1 or (next_is_outdented and line.right > right - 2 * size)))
-    return bool(
-        line.left < above.left - MIN_INDENT * size
-        and k - start > 1
-        and (above.ends_sentence or stack[start].left < above.left)
-    )
+    is_declared = above.has_filler or (above.rank != line.rank and above.font_hash != line.font_hash)
+    return bool(line.starts_block > 0 or is_declared)
 
 
 @kernel
@@ -179,12 +147,14 @@ def _fill_paragraph(paragraph: StructRow, stack: StructArray, start: int, end: i
     paragraph.left, paragraph.right, paragraph.style = first.left, first.right, first.style
     paragraph.first_drawn, paragraph.last_drawn = first.first_drawn, last.last_drawn
     paragraph.font_hash, paragraph.rank = first.font_hash, first.rank
+    paragraph.top, paragraph.bottom = np.inf, -np.inf
     for line in stack[start:end]:
         paragraph.left, paragraph.right = min(paragraph.left, line.left), max(paragraph.right, line.right)
+        paragraph.top = min(paragraph.top, line.baseline - ASCENT * line.size)
+        paragraph.bottom = max(paragraph.bottom, line.baseline + DESCENT * line.size)
         paragraph.style &= line.style
         if line.font_hash != first.font_hash:
             paragraph.font_hash = 0
-    paragraph.top, paragraph.bottom = first.baseline - ASCENT * first.size, last.baseline + DESCENT * last.size
     paragraph.size, paragraph.rotation = stack[(start + end - 1) // 2].size, first.rotation
     paragraph.role, paragraph.marker = first.role, first.marker
     paragraph.indented = end - start > 1 and first.left > stack[start + 1].left + MIN_INDENT * first.size

@@ -1,7 +1,6 @@
 """Segments one page in the second pass: it turns the page's phrases into block candidates in reading order."""
 
 import re
-from bisect import bisect
 
 import numpy as np
 
@@ -10,9 +9,13 @@ from corpus.model.document import Kind, Place
 from corpus.model.glyphs import StructArray
 from corpus.stages.layout.bidi import clean_line
 from corpus.stages.layout.candidate import BlockCandidate
-from corpus.stages.layout.floats import extract_floats
+from corpus.stages.layout.figures import extract_figures
+from corpus.stages.layout.furniture import mark_furniture
 from corpus.stages.layout.letters import ASCENT, DESCENT, to_upright
 from corpus.stages.layout.lines import BODY, FOOTER, HEADER, find_lines
+from corpus.stages.layout.model.prediction import Prediction, predict
+from corpus.stages.layout.model.statistics import DocumentStatistics
+from corpus.stages.layout.tables.detection import extract_tables
 from corpus.stages.layout.page_layout import PageLayout, decode_text
 from corpus.stages.layout.paragraphs import PARAGRAPH, find_paragraphs
 from corpus.stages.layout.reading_order import find_reading_order
@@ -35,14 +38,17 @@ _CANDIDATE_FIELDS = [
     "marker",
     "indented",
     "reaches_margin",
+    "label",
 ]
 
 
-def segment_page(layout: PageLayout, settings: LayoutSettings) -> list[BlockCandidate]:
+def segment_page(layout: PageLayout, statistics: DocumentStatistics, settings: LayoutSettings) -> list[BlockCandidate]:
     """Return the paragraphs, tables and figures of a page in reading order."""
-    floats = extract_floats(layout)
-    lines, codes = find_lines(layout.phrases, layout.words, layout.codes, layout.roles)
-    paragraphs, line_order = find_paragraphs(lines, settings.line_gap or 0.0)
+    prediction = predict(layout, statistics)
+    mark_furniture(layout, prediction)
+    floats = _extract_floats(layout, prediction)
+    lines, codes, votes = find_lines(layout.phrases, layout.words, layout.codes, layout.roles, *prediction)
+    paragraphs, line_order = find_paragraphs(lines, votes, settings.line_gap or 0.0)
     lines, text = lines[line_order], decode_text(codes)
     texts = [clean_line(text[start:end]) for start, end in lines[["start", "end"]].tolist()]
     if "---" in text:
@@ -55,12 +61,9 @@ def segment_page(layout: PageLayout, settings: LayoutSettings) -> list[BlockCand
         BlockCandidate(_KIND_BY_ROLE[role], texts[first:end], places[first:end], *rest)
         for role, first, end, *rest in paragraphs[["role", "first", "end", *_CANDIDATE_FIELDS]].tolist()
     ]
-    if len(layout.drawing.horizontals):
-        for candidate in candidates:
-            candidate.underlined = len(candidate.lines) == 1 and _is_underlined(candidate, layout)
     if floats:
-        candidates += [candidate for candidate, _ in floats]
-        paragraphs = np.concatenate([paragraphs, _to_paragraph_records(floats)], dtype=PARAGRAPH)
+        candidates += floats
+        paragraphs = np.concatenate([paragraphs, _to_paragraph_records(floats, layout)], dtype=PARAGRAPH)
     if layout.scale != 1:
         for candidate in candidates:
             for part_places in (candidate.places, *(cell.places for cell in candidate.cells)):
@@ -69,26 +72,24 @@ def segment_page(layout: PageLayout, settings: LayoutSettings) -> list[BlockCand
     return [candidates[index] for index in find_reading_order(paragraphs, layout.rotation, right_to_left).tolist()]
 
 
+def _extract_floats(layout: PageLayout, prediction: Prediction) -> list[BlockCandidate]:
+    tables = list(extract_tables(layout, prediction))
+    sideways_tables = [table for view in layout.turned_views for table in extract_tables(view, prediction)]
+    return [*tables, *sideways_tables, *extract_figures(layout, prediction, tables)]
+
+
 def _unscale(place: Place, scale: float) -> Place:
     page, left, top, right, bottom = place
     return page, left / scale, top / scale, right / scale, bottom / scale
 
 
-def _is_underlined(candidate: BlockCandidate, layout: PageLayout) -> bool:
-    first = bisect(layout.horizontals, (candidate.bottom - 0.4 * candidate.size,))
-    return any(
-        y < candidate.bottom + 0.2 * candidate.size
-        and abs(left - candidate.left) + abs(right - candidate.right) < candidate.size
-        for y, left, right in layout.horizontals[first : first + 4]
-    )
-
-
-def _to_paragraph_records(floats: list[tuple[BlockCandidate, int]]) -> StructArray:
+def _to_paragraph_records(floats: list[BlockCandidate], layout: PageLayout) -> StructArray:
     """Return a PARAGRAPH record for each float, so that floats and paragraphs can be ordered together."""
     records = np.zeros(len(floats), PARAGRAPH)
     records[["left", "top", "right", "bottom", "size", "rotation", "first_drawn", "last_drawn"]] = [
         (item.left, item.top, item.right, item.bottom, FLOAT_FONT_SIZE, item.rotation, position, position)
-        for item, position in floats
+        for item in floats
+        for position in [layout.phrases["first_drawn"][item.phrases[-1]] if item.phrases else -1]
     ]
     return records
 

@@ -7,7 +7,7 @@ import numpy as np
 from corpus.model.glyphs import StructArray
 from corpus.stages.layout.model.appearance import describe_appearance
 from corpus.stages.layout.model.neighbours import describe_neighbours, find_neighbours
-from corpus.stages.layout.model.network import JOINS_RIGHT, STARTS_BLOCK, Floats, load_weights, run_network
+from corpus.stages.layout.model.network import JOINS_RIGHT, STARTS_BLOCK, Floats, Label, load_weights, run_network
 from corpus.stages.layout.model.statistics import DocumentStatistics, page_repeat_keys
 from corpus.stages.layout.model.surroundings import describe_surroundings
 from corpus.stages.layout.model.wording import describe_wording
@@ -20,7 +20,6 @@ class Prediction(NamedTuple):
     labels: Floats  # the probability of each Label
     starts_block: Floats  # the logit that the phrase above it is in another block
     joins_right: Floats  # the logit that the phrase on its right is in the same block
-    graph: StructArray
 
 
 def compute_features(layout: PageLayout, statistics: DocumentStatistics) -> tuple[Floats, StructArray]:
@@ -36,9 +35,13 @@ def compute_features(layout: PageLayout, statistics: DocumentStatistics) -> tupl
 
 
 def predict(layout: PageLayout, statistics: DocumentStatistics) -> Prediction:
-    features, graph = compute_features(layout, statistics)
-    logits = run_network(load_weights(), features, graph).logits
-    return Prediction(softmax(logits[:, :STARTS_BLOCK]), logits[:, STARTS_BLOCK].copy(), logits[:, JOINS_RIGHT].copy(), graph)
+    if not len(layout.phrases):
+        return Prediction(np.zeros((0, len(Label)), np.float32), *np.zeros((2, 0), np.float32))
+    logits = run_network(load_weights(), *compute_features(layout, statistics)).logits
+    for view in layout.turned_views:
+        is_upright = layout.phrases["rotation"] == view.rotation
+        logits[is_upright] = run_network(load_weights(), *compute_features(view, statistics)).logits[is_upright]
+    return Prediction(softmax(logits[:, :STARTS_BLOCK]), logits[:, STARTS_BLOCK].copy(), logits[:, JOINS_RIGHT].copy())
 
 
 def softmax(logits: Floats) -> Floats:

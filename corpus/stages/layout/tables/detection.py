@@ -1,0 +1,130 @@
+"""Finds the tables of a page: in grids of rules, and where the model labels rows of phrases as a table's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from corpus.model.glyphs import StructArray
+from corpus.stages.layout.candidate import BlockCandidate
+from corpus.stages.layout.lines import BODY, FLOAT
+from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.prediction import Prediction
+from corpus.stages.layout.page_layout import PageLayout
+from corpus.stages.layout.tables.area import TableArea
+from corpus.stages.layout.tables.chunks import mask_inside
+from corpus.stages.layout.tables.grids import Grid, find_grid_areas, has_column_dividers
+from corpus.stages.layout.tables.structure import build_tables
+from corpus.util.jit import inline, kernel
+
+MIN_CELL_SCORE = 0.45  # A score is the probability that a phrase is in a table.
+MAX_BARRIER_SCORE = 0.12  # A phrase with a lower score separates the tables above and below it.
+MIN_GRID_SCORE = 0.15  # the mean over a grid's phrases; rules are strong evidence, so a low score is enough
+MIN_ROW_LOGIT = -1.5  # of JOINS_RIGHT; below this, two phrases belong to tables that stand side by side
+MAX_ROW_GAP = 4.5  # em between the baselines of neighbouring lines of a table
+MIN_FULL_ROWS = 2  # A table has at least this many lines with several cells.
+
+
+def extract_tables(layout: PageLayout, prediction: Prediction) -> Iterator[BlockCandidate]:
+    """Yield the tables of a page, and change the role of their phrases from BODY to FLOAT."""
+    headers = prediction.labels[:, Label.TABLE_HEADER]
+    scores = prediction.labels[:, Label.TABLE_BODY] + headers
+    if scores.max(initial=0) < MIN_GRID_SCORE:
+        return
+    for area in _find_areas(layout, scores, prediction.joins_right):
+        area.header_scores = headers[area.phrases]
+        for table in build_tables(layout, area):
+            layout.roles[table.phrases] = FLOAT
+            yield table
+
+
+def _find_areas(layout: PageLayout, scores: StructArray, joins_right: StructArray) -> Iterator[TableArea]:
+    """Yield the areas of tables, the most certain first. Each holds only text that no earlier table took."""
+
+    def find_rows() -> StructArray:
+        return _find_rows(layout.phrases, layout.roles, scores, joins_right, layout.rotation)
+
+    def find_in_grids(grids: list[Grid]) -> Iterator[TableArea]:
+        return (area for area in find_grid_areas(layout, grids) if scores[area.phrases].mean() > MIN_GRID_SCORE)
+
+    grids: list[Grid] = layout.drawing.grids.tolist()
+    partial_grids = _find_partial_grids(layout, grids, find_rows()) if grids else []
+    yield from find_in_grids([grid for grid in grids if grid not in partial_grids])
+    for left, top, right, bottom, full_rows in _group_rows(find_rows(), layout.phrases, layout.roles, scores).tolist():
+        if full_rows >= MIN_FULL_ROWS:
+            yield TableArea(np.flatnonzero(mask_inside(layout, (left, top, right, bottom))), left - 1, right + 1)
+    yield from find_in_grids(partial_grids)
+
+
+def _find_partial_grids(layout: PageLayout, grids: list[Grid], rows: StructArray) -> list[Grid]:
+    """Return the grids that may be only the striped or boxed part of a table.
+
+    Such a grid has no column dividers, or rows with more cells continue outside it.
+    """
+    lefts, rights, baselines, sizes, cells = rows.T
+    is_loose = np.ones(len(rows), np.bool_)
+    for left, top, right, bottom, dividers in grids:
+        if dividers:
+            is_loose &= ~((top < baselines) & (baselines < bottom) & (left < rights) & (lefts < right))
+
+    def continues_outside(grid: Grid) -> bool:
+        left, top, right, bottom, dividers = grid
+        distances = np.maximum(top - baselines, baselines - bottom)
+        is_beside = is_loose & (lefts < right) & (left < rights) & (distances > 0) & (distances < MAX_ROW_GAP * sizes)
+        return bool((is_beside & (cells > dividers + 1)).any())
+
+    return [grid for grid in grids if not has_column_dividers(layout, grid) or continues_outside(grid)]
+
+
+@kernel
+def _find_rows(
+    phrases: StructArray, roles: StructArray, scores: StructArray, joins_right: StructArray, rotation: int
+) -> StructArray:
+    """Return the lines of table phrases from top to bottom: left, right, baseline, font size and number of cells."""
+    rows, count, row_of = np.empty((len(phrases), 5)), 0, np.full(len(phrases), -1)
+    is_cell, continues = np.zeros(len(phrases), np.bool_), np.zeros(len(phrases), np.bool_)
+    for i, phrase in enumerate(phrases):
+        is_cell[i] = roles[i] == BODY and scores[i] > MIN_CELL_SCORE and phrase.rotation == rotation
+    for i, phrase in enumerate(phrases):
+        if is_cell[i] and phrase.next >= 0 and is_cell[phrase.next] and joins_right[i] > MIN_ROW_LOGIT:
+            row_of[i], continues[phrase.next] = phrase.next, True
+    for first, phrase in enumerate(phrases):
+        if is_cell[first] and not continues[first]:
+            last, cells = first, 1.0
+            while row_of[last] >= 0:
+                last, cells = row_of[last], cells + 1
+            row = rows[count]
+            row[0], row[1], row[2], row[3], row[4] = phrase.left, phrases[last].right, phrase.baseline, phrase.size, cells
+            count += 1
+    return rows[:count]
+
+
+@kernel
+def _group_rows(rows: StructArray, phrases: StructArray, roles: StructArray, scores: StructArray) -> StructArray:
+    """Return the box of each group of rows below each other, and its number of rows with several cells."""
+    groups, count = np.empty((len(rows) + 1, 5)), 0
+    barriers = phrases[(roles == FLOAT) | ((roles == BODY) & (scores < MAX_BARRIER_SCORE))]
+    for left, right, baseline, size, cells in rows:
+        top, full_rows, k = baseline - size, 1.0 if cells > 1 else 0.0, count - 1
+        while k >= 0:
+            old = groups[k]
+            is_near = left < old[2] and old[0] < right and baseline - old[3] < MAX_ROW_GAP * size
+            if is_near and not _has_barrier(barriers, max(left, old[0]), old[3], min(right, old[2]), baseline - size / 2):
+                left, top, right, full_rows = min(left, old[0]), min(top, old[1]), max(right, old[2]), full_rows + old[4]
+                for later in range(k + 1, count):
+                    for column in range(5):
+                        groups[later - 1, column] = groups[later, column]
+                count -= 1
+                k = count
+            k -= 1
+        new = groups[count]
+        new[0], new[1], new[2], new[3], new[4] = left, top, right, baseline + 1, full_rows
+        count += 1
+    return groups[:count]
+
+
+@inline
+def _has_barrier(barriers: StructArray, left: float, top: float, right: float, bottom: float) -> bool:
+    for phrase in barriers:
+        if top + phrase.size / 2 < phrase.baseline < bottom and left < phrase.right and phrase.left < right:
+            return True
+    return False
