@@ -2,7 +2,9 @@
 
 end_to_end, everything     whole commands, compared with the baseline script
 engine, structure          the speed of annotation and of layout analysis
+x86                        estimates of the engine's speed on x86 CPUs
 readers, ocr               other file formats, and scans
+fidelity                   text that the readers lose or invent
 quality, references        accuracy against gold data
 contracts, memory, scale   long runs and large inputs
 services                   the HTTP server and the queue worker
@@ -11,4 +13,5 @@ These modules support the benchmarks:
 
 baseline                   the baseline script, which a user might write instead of using Corpus
 common, measures, rabbit   running and timing commands; quality metrics; a private RabbitMQ server
+large_files                writing large inputs
 """

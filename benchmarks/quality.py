@@ -1,11 +1,13 @@
-"""Scores layout analysis and table extraction against gold data.
+"""Scores layout analysis, table extraction and the kinds of lines against gold data.
 
 DATA/layout has DP-Bench pages: NAME.pdf, and NAME.md with its tables in HTML.
 DATA/tables has the ICDAR 2013 table competition: NAME.pdf, and one or more NAME*-str.xml.
+DATA/kinds has PDFs and gold.jsonl. Each of its lines has a `file`, and `points` of [page, x, y, kind].
 """
 
 import argparse
 import html
+import json
 import re
 import sys
 import tempfile
@@ -20,14 +22,17 @@ from benchmarks.common import run_corpus
 from benchmarks.measures import Record, count_adjacencies, score_page
 
 # These are the scores in docs/benchmarks.md, rounded down. Raise them when those scores rise.
-MIN_SCORES = {"layout": 0.91, "tables": 0.965}
+MIN_SCORES = {"layout": 0.91, "tables": 0.965, "kinds": 0.7}
+MIN_GOLD_POINTS = 20  # A rarer kind is not scored.
+_GOLD_KINDS = {kind: kind for kind in ("heading", "table", "caption", "footnote", "equation", "figure")}
+_GOLD_KINDS |= {"title": "heading", "list_item": "list", "page_header": "furniture", "page_footer": "furniture"}
 _TABLE = re.compile(r"(<table.*?</table>)", re.DOTALL)
 _CELL = re.compile(r"<t[dh]([^>]*)>(.*?)</t[dh]>", re.DOTALL)
 
 
 def extract_blocks(folder: Path) -> dict[Path, list[Record]]:
     with tempfile.TemporaryDirectory() as out:
-        run_corpus([folder], Path(out), "--config", "structure", "--sequential", "--no-ocr")
+        run_corpus(sorted(folder.glob("*.pdf")), Path(out), "--config", "structure", "--sequential", "--no-ocr")
         rows = pyarrow.dataset.dataset(f"{out}/documents").to_table(["source", "blocks"]).to_pylist()
     return {Path(row["source"]): row["blocks"] for row in rows}
 
@@ -101,13 +106,46 @@ def score_tables(folder: Path) -> tuple[dict[Path, float], dict[str, float]]:
     return {file: fmean(pair) for file, pair in pairs.items()}, scores
 
 
+def score_kinds(folder: Path) -> tuple[dict[Path, float], dict[str, float]]:
+    """Return the accuracy for each file, and the overall scores by name.
+
+    A family is the part of a file's name before its first hyphen. Its score is the mean F1 of its common kinds.
+    """
+    blocks = {file.name: blocks for file, blocks in extract_blocks(folder).items()}
+    by_file, pairs_by_family = {}, defaultdict(list)
+    for gold in map(json.loads, (folder / "gold.jsonl").read_text().splitlines()):
+        boxes = defaultdict(list)
+        for block in blocks[gold["file"]]:
+            for box in block["boxes"]:
+                boxes[box["page"]].append((box, _GOLD_KINDS.get(block["kind"], "text")))
+        pairs = [(wanted, _find_kind_at(boxes[page], x, y)) for page, x, y, wanted in gold["points"]]
+        by_file[folder / gold["file"]] = fmean(wanted == found for wanted, found in pairs) if pairs else 1.0
+        pairs_by_family[gold["file"].partition("-")[0]] += pairs
+    scores = {}
+    for family, pairs in pairs_by_family.items():
+        wanted, found = (Counter(kinds) for kinds in zip(*pairs, strict=True))
+        common = [kind for kind, count in wanted.items() if count >= MIN_GOLD_POINTS]
+        scores[family] = fmean(2 * pairs.count((kind, kind)) / (wanted[kind] + found[kind]) for kind in common)
+    return by_file, {"kinds": fmean(scores.values())} | scores
+
+
+def _find_kind_at(boxes: list[tuple[Record, str]], x: float, y: float) -> str:
+    """Return the kind of the smallest box around a point."""
+    around = [
+        ((box["right"] - box["left"]) * (box["bottom"] - box["top"]), kind)
+        for box, kind in boxes
+        if box["left"] - 1 <= x <= box["right"] + 1 and box["top"] - 1 <= y <= box["bottom"] + 1
+    ]
+    return min(around, default=(0, ""))[1]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--worst", type=int, default=0, help="List this many of the worst files of each set.")
     parser.add_argument("--check", action="store_true", help="Fail if a score is below its minimum.")
     arguments, failures = parser.parse_args(), []
-    for name, measure in (("layout", score_layout), ("tables", score_tables)):
+    for name, measure in (("layout", score_layout), ("tables", score_tables), ("kinds", score_kinds)):
         by_file, scores = measure(arguments.data / name)
         for file in sorted(by_file, key=by_file.__getitem__)[: arguments.worst]:
             print(f"  {by_file[file]:.3f} {file.name}")

@@ -51,6 +51,10 @@ class DocumentVocabulary:
         return frozenset(words["conjunctions"] if words else multilingual("hyphenation", "conjunctions"))
 
     @cached_property
+    def has_closed_compounds(self) -> bool:
+        return "closed_compounds" in load_words("multilingual/hyphenation").get(self.language, ())
+
+    @cached_property
     def word_counts(self) -> Counter[str]:
         """How often each lower-case word occurs, not counting the second halves of words that a line break splits."""
         text = " ".join([line for lines in self._texts for line in lines])
@@ -150,7 +154,8 @@ def _resolve_line_end(line: str, following: str, vocabulary: DocumentVocabulary)
         head, tail = _split_word_halves(line, following)
         if _is_suspended(head, tail, following, vocabulary):
             return line, " "
-        if _keeps_hyphen(head, tail, vocabulary):
+        word = line.rpartition(" ")[2][:-1] + following.partition(" ")[0]
+        if "://" in word or _keeps_hyphen(head, tail, "-" in word, vocabulary):
             return line, ""
         return line[:-1], ""
     if last in "–—/" and line[-2:-1].isalnum():
@@ -179,7 +184,7 @@ def _is_suspended(head: str, tail: str, following: str, vocabulary: DocumentVoca
     return not head or word not in vocabulary.dictionary
 
 
-def _keeps_hyphen(head: str, tail: str, vocabulary: DocumentVocabulary) -> bool:
+def _keeps_hyphen(head: str, tail: str, has_other_hyphen: bool, vocabulary: DocumentVocabulary) -> bool:
     if not head or not tail:  # Examples are 1990-1995 and β2-agonist.
         return True
     # Examples are Anglo-Saxon and DNA-based.
@@ -190,10 +195,13 @@ def _keeps_hyphen(head: str, tail: str, vocabulary: DocumentVocabulary) -> bool:
         return hyphenated > unhyphenated
     if case_changes or len(head) == 1:
         return True
-    if head + tail in vocabulary.dictionary:
+    if head + tail in vocabulary.dictionary or vocabulary.has_closed_compounds:
         return False
     if not vocabulary.uses_hyphenation:
         return True
+    if all(vocabulary.word_counts[part] > 0 or has_other_hyphen for part in (head, tail)):
+        if head in vocabulary.dictionary and tail in vocabulary.dictionary:  # Examples are two-way and face-to-face.
+            return True
     head_is_word = head in vocabulary.prefixes or (
         len(head) > 3 and (vocabulary.word_counts[head] > 0 or head in vocabulary.dictionary)
     )

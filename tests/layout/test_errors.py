@@ -12,7 +12,7 @@ def fail(*arguments):
     ("module", "rule", "pages"),
     [
         (analysis, "segment_page", {1, 2}),
-        (analysis, "mark_furniture", {None}),
+        (analysis, "mark_declared_headings", {None}),
         (continuation, "_join_to_earlier", {1, 2}),
         (blocks, "_build_text_block", {1, 2}),
     ],

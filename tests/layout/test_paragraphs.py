@@ -82,6 +82,7 @@ def test_a_sentence_interrupted_by_furniture_and_a_footnote_is_one_paragraph():
         ("pre-", "and post-tax", "pre- and post-tax"),
         ("thous-", "and times", "thousand times"),
         ("two-", "to five-year", "two- to five-year"),
+        ("https://example.org/long-", "term", "https://example.org/long-term"),
     ],
 )
 def test_a_line_end_hyphen_stays_only_if_it_belongs_to_the_word(end, start, joined):
@@ -99,6 +100,22 @@ def test_a_line_end_hyphen_stays_only_if_it_belongs_to_the_word(end, start, join
 )
 def test_a_suspended_hyphen_stays_in_any_language(first, second):
     assert texts_of(Sheet().text(50, 300, first, second).pdf()) == [f"{first} {second}"]
+
+
+def test_a_german_compound_loses_its_line_end_hyphen():
+    lines = ["Der Hafen und die Verwaltung haben sich im Sommer mit der Hafen-", "verwaltung der Stadt geeinigt."]
+    assert "der Hafenverwaltung der" in texts_of(Sheet().text(50, 300, *lines).pdf())[0]
+
+
+def test_a_compound_of_short_words_keeps_its_line_end_hyphen():
+    lines = ["The two ships have a respon-", "sibility, a responsibility to give way on the two-", "way route, face-", "to-face."]
+    assert "the two-way route, face-to-face." in texts_of(Sheet().text(50, 300, *lines).pdf())[0]
+
+
+def test_a_sentence_continues_after_the_notes_at_the_foot_of_a_first_page():
+    sheet = Sheet().text(50, 600, "The" + FULL_LINE[3:], FULL_LINE, FULL_LINE)
+    sheet.text(50, 670, "Corresponding author: Ada Ruiz.").text(50, 700, "Copyright 2020 by the authors.").page()
+    assert texts_of(sheet.text(50, 100, "and sleeps.").pdf())[0].endswith("lazy dog and sleeps.")
 
 
 @given(

@@ -12,16 +12,16 @@ page_layout      holds the result
 
 The second pass works on the whole document, in this order:
 
-furniture        finds running headers, running footers and page numbers
-margin_noise     finds line numbers, watermarks and stamps
-segmentation     turns each page into block candidates, with the next five entries
-prose            finds the lines of running text
-floats, tables   extract figures and tables
+model            measures the document, and gives each phrase a label with a learned model
+segmentation     turns each page into block candidates, with the next six entries
+furniture        finds running headers and footers, page numbers, line numbers, watermarks and stamps
+tables           extracts the tables
+figures          extracts the figures
 lines            joins phrases into lines
 paragraphs       groups lines into paragraphs
 reading_order    orders the paragraphs and floats
-classification   finds captions, footnotes, code, equations and list items
-headings         finds the title, the headings and their levels
+classification   gives the paragraphs their kinds, links captions, and nests list items
+headings         adds the headings that the file declares, and finds the title and the levels
 continuation     joins blocks that continue in another column or on another page
 blocks           builds the blocks of the document model
 
