@@ -53,7 +53,13 @@ def paragraph(writer: Writer) -> str:
 def derivation(writer: Writer, lead: str = "") -> str:
     """Return prose that is interrupted by displayed equations."""
     share = max(writer.maths_share, 0.5)
-    parts = [writer.ink(Label.PARAGRAPH), lead, writer.prose(0, 2, share), " ", writer.sentence(3, 20, share).rstrip(".?")]
+    parts = [
+        writer.ink(Label.PARAGRAPH),
+        lead,
+        writer.prose(0, 2, share),
+        " ",
+        writer.sentence(3, 20, share).rstrip(".?"),
+    ]
     for _ in range(writer.pick(1, 1, 1, 2, 2, 3)):
         parts += [writer.ink(Label.EQUATION, None, r"\setink"), writer.maths.display(writer.column_width / writer.size)]
         link = escape(" ".join(writer.text.words(writer.pick(1, 1, 2, 4))))
@@ -66,7 +72,9 @@ def theorem(writer: Writer) -> str:
     name = f"{writer.pick(*_THEOREMS)} {writer.habit('theorem prefix', '', '2.', '4.')}{writer.count('theorem')}"
     font = writer.habit("theorem font", r"\bfseries", r"\bfseries", r"\scshape")
     lead = rf"{{\upshape{font} {name}{writer.pick('.', '.', f' ({writer.heading(1, 3)}).')}}} "
-    body = derivation(writer, lead) if writer.chance(0.5) else writer.ink(Label.PARAGRAPH) + lead + writer.prose(1, 3, 1.5)
+    body = (
+        derivation(writer, lead) if writer.chance(0.5) else writer.ink(Label.PARAGRAPH) + lead + writer.prose(1, 3, 1.5)
+    )
     shape = writer.pick(r"\itshape", r"\itshape", "")
     content = rf"\medskip\noindent{{{shape}{body}\par}}\medskip"
     if writer.chance(0.5):
@@ -88,7 +96,9 @@ def item_list(writer: Writer, depth: int = 0) -> str:
         items.append(writer.ink(Label.LIST_ITEM, None, r"\nextink") + rf"\item {lead}{content}")
         if not depth and writer.chance(0.08):
             items.append(item_list(writer, 1))
-    spacing = writer.habit("list spacing", "", r"\itemsep=0pt \parsep=0pt", r"\itemsep=2pt \parsep=0pt \leftmargin=1.6em")
+    spacing = writer.habit(
+        "list spacing", "", r"\itemsep=0pt \parsep=0pt", r"\itemsep=2pt \parsep=0pt \leftmargin=1.6em"
+    )
     return environment("list", "\n".join(items), rf"{{{marker}}}{{\usecounter{{{counter}}}{spacing}}}") + r"\par"
 
 
@@ -140,7 +150,9 @@ def listing(writer: Writer) -> str:
     for number in range(1, writer.pick(2, 3, 5, 8, 12, 18)):
         line, opens = writer.maths.fill(*_STATEMENTS), depth < 3 and writer.chance(0.2)
         if opens or number == 1:
-            line = writer.tinted(writer.pick("def", "if", "for", "import"), keyword_colour) + writer.maths.fill(" @W(@W):")
+            line = writer.tinted(writer.pick("def", "if", "for", "import"), keyword_colour) + writer.maths.fill(
+                " @W(@W):"
+            )
         mark = rf"\makebox[1.5em][l]{{\tiny {number}}}" if writer.habit("code numbers", False, False, True) else ""
         lines.append(rf"\strut{mark}\hspace*{{{2 * depth}em}}{line}\par")
         depth = depth + 1 if opens else max(depth - writer.chance(0.3), 0)

@@ -16,9 +16,9 @@ EQUATION_HEIGHT = 35  # points, on average
 
 
 def write_document(writer: Writer) -> str:
-    """Return the LaTeX source. Its text should overflow the last page, and further pages are discarded."""
+    """Return the LaTeX source. The length of its text is an estimate, so pages over a limit are discarded."""
     pages = writer.random.randint(3, 6) if writer.columns == 1 else writer.random.randint(2, 5)
-    preamble = write_preamble(writer, pages)
+    preamble = write_preamble(writer, max_pages=pages + 1)
     parts = write_slides(writer, pages) if writer.family.genre == "slides" else _write_pages(writer, pages)
     return preamble + "\n" + environment("document", "\n".join(parts))
 
@@ -40,7 +40,7 @@ def _write_pages(writer: Writer, pages: int) -> list[str]:
 
 
 def _estimate_height(writer: Writer, source: str) -> float:
-    if source.startswith((r"\begin{figure", r"\begin{table")) or "picture}" in source or "tabular}" in source:
+    if "{picture}" in source or "{tabular}" in source:
         return FLOAT_HEIGHT
     letters = len(re.sub(r"\\[a-zA-Z]+|[^A-Za-z ]", "", source))
     equations = len(re.findall(r"\\begin\{(?:equation|align|gather|multline)\*?\}", source))
@@ -53,14 +53,23 @@ def _write_start(writer: Writer) -> str:
     if genre != "book" and writer.chance(0.5):
         has_contents = writer.columns == 1 and writer.chance(0.5 if genre == "manual" else 0.08)
         return write_title_block(writer) + (blocks.contents(writer) if has_contents else "") + blocks.heading(writer, 0)
-    counters = {"page": writer.pick(randint(2, 20), randint(2, 900)), "section": randint(1, 7), "equation": randint(0, 40)}
+    counters = {
+        "page": writer.pick(randint(2, 20), randint(2, 900)),
+        "section": randint(1, 7),
+        "equation": randint(0, 40),
+    }
     counters["subsection"] = randint(1, 3)
     if genre == "book":
         counters["chapter"] = randint(1, 12)
     start = "".join(rf"\setcounter{{{name}}}{{{value}}}" for name, value in counters.items())
     if genre == "book" and writer.chance(0.6):
         contents = blocks.contents(writer) if writer.chance(0.5) else ""
-        return start + contents + writer.ink(Label.HEADING, writer.accent, r"\nextink") + rf"\chapter{{{writer.heading()}}}"
+        return (
+            start
+            + contents
+            + writer.ink(Label.HEADING, writer.accent, r"\nextink")
+            + rf"\chapter{{{writer.heading()}}}"
+        )
     words = escape(" ".join(writer.text.words(randint(2, 14))))
     opening = rf"\noindent{writer.ink(Label.PARAGRAPH)}{words}. {writer.prose(0, 4)}\par"
     return start if writer.columns == 3 else start + opening
@@ -70,9 +79,9 @@ def _write_body(writer: Writer) -> Iterator[str]:
     maths, is_manual = writer.maths_share, writer.family.genre == "manual"
     weights: dict[Callable[[Writer], str], float] = {
         blocks.paragraph: 10 - 4 * maths,
-        blocks.derivation: 7 * maths,
+        blocks.derivation: 8 * maths,
         blocks.theorem: maths**2 * writer.pick(0, 0, 4),
-        blocks.item_list: 2.5 if is_manual else writer.pick(0.3, 0.8, 1.5),
+        blocks.item_list: 2.5 if is_manual else writer.pick(0.2, 0.6, 1.2),
         blocks.definitions: 0.25,
         blocks.quotation: 0.05 if maths else writer.pick(0, 1),
         blocks.panel: 0.4 if is_manual or writer.family.is_colourful else 0.04,

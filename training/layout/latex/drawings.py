@@ -26,7 +26,9 @@ class Canvas:
         left, right, top, bottom = f"{x:.1f}", f"{x + width:.1f}", f"{y + 7 * height / 6:.1f}", f"{y - height / 6:.1f}"
         middle = f"{y + height / 2:.1f}"
         upper, lower = f"{left} {top} {right} {top} {right}", f"{right} {bottom} {left} {bottom} {left}"
-        self._operators.append(f"0 G {to_rgb(colour)} rg {left} {middle} m {upper} {middle} c {lower} {middle} c {paint}")
+        self._operators.append(
+            f"0 G {to_rgb(colour)} rg {left} {middle} m {upper} {middle} c {lower} {middle} c {paint}"
+        )
 
     def image(self, x: float, y: float, width: float, height: float) -> None:
         pixels = f"BI /W 4 /H 4 /BPC 8 /CS /RGB /F /AHx ID {self.writer.random.randbytes(48).hex()}> EI"
@@ -58,7 +60,11 @@ def _plot(canvas: Canvas) -> None:
         y = bottom + height * tick / (count - 0.7)
         canvas.line([(left - 2, y), (right if has_grid else left, y)], 0xB0B0B0 if has_grid else 0)
         canvas.text(left - 3, y, f"{tick * step:g}" if step else f"$10^{{{tick - 3}}}$", "r")
-    count, first, step = min(random.randint(3, 9), int(width / size / 3) + 1), writer.pick(0, 0, 2005), writer.pick(1, 2, 10)
+    count, first, step = (
+        min(random.randint(3, 9), int(width / size / 3) + 1),
+        writer.pick(0, 0, 2005),
+        writer.pick(1, 2, 10),
+    )
     colours, angle = random.sample(PALETTE, random.randint(1, 4)), writer.pick(0, 0, 45)
     for tick in range(count):
         x = left + width * (tick + 0.5) / count
@@ -101,7 +107,9 @@ def _label_plot(canvas: Canvas, colours: list[int], middle: float, top: float) -
         for index, colour in enumerate(colours):
             y = top - 3 - size * (1.3 * index + 0.9)
             canvas.line([(x, y), (x + 1.6 * size, y)], colour, 1.2)
-            canvas.text(x + 2 * size, y, writer.maths.fill("$@S = @N$") if has_maths else writer.heading(1, 2)[:14], "l")
+            canvas.text(
+                x + 2 * size, y, writer.maths.fill("$@S = @N$") if has_maths else writer.heading(1, 2)[:14], "l"
+            )
 
 
 def _diagram(canvas: Canvas) -> None:

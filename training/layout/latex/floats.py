@@ -34,7 +34,8 @@ def wrapped(writer: Writer) -> str:
     if writer.chance(0.4):
         content = _captioned_table(writer, width, 6)
     box = environment("wrapfigure", rf"\pushink{{0 0 0}}\centering{content}\popink", f"{{r}}{{{width:.0f}pt}}")
-    return box + "".join(rf"{writer.ink(Label.PARAGRAPH)}{writer.prose(5, 7)}\par" for _ in range(3))
+    prose = "".join(rf"{writer.ink(Label.PARAGRAPH)}{writer.prose(5, 7)}\par" for _ in range(3))
+    return r"\Needspace{190pt}" + box + prose
 
 
 def _captioned_table(writer: Writer, width: float, max_rows: int) -> str:
@@ -76,7 +77,9 @@ def _caption(writer: Writer, kind: str) -> str:
 
 def _note(writer: Writer) -> str:
     leads = (f"{writer.text.label('source_notes')}: ", r"\textit{Note.} ", "$^a$ ", "$^{*}p < 0.05$; ", "")
-    notes = [writer.ink(Label.FOOTNOTE) + writer.pick(*leads) + writer.sentence(4) for _ in range(writer.pick(1, 1, 2, 3))]
+    notes = [
+        writer.ink(Label.FOOTNOTE) + writer.pick(*leads) + writer.sentence(4) for _ in range(writer.pick(1, 1, 2, 3))
+    ]
     return rf"\vskip3pt{{\raggedright\fontpoints{{{max(writer.size - 2.5, 6)}}}" + r"\par".join(notes) + r"\par}"
 
 

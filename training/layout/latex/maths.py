@@ -6,9 +6,10 @@ from collections.abc import Callable
 from training.layout.text import RandomText
 
 _GREEK = "alpha beta gamma delta epsilon theta lambda mu nu xi pi rho sigma tau phi psi omega eta Delta Omega Phi Gamma"
-_RELATIONS = ["="] * 12 + [":=", "<", ">", *r"\leq \leq \leq \geq \approx \equiv \sim \in \to \subseteq".split()]
-_OPERATORS = [*"++++----", "", "", "", "", *r"\cdot \times \otimes \cup".split()]
-_STYLES = r"\mathbf \mathcal \mathbb \hat \bar \tilde \boldsymbol \vec \dot".split()
+_RELATIONS = ["="] * 12 + [r"\leq"] * 3
+_RELATIONS += [":=", "<", ">", r"\geq", r"\approx", r"\equiv", r"\sim", r"\in", r"\to", r"\subseteq"]
+_OPERATORS = [*"++++----", "", "", "", "", *[r"\cdot", r"\times", r"\otimes", r"\cup"]]
+_STYLES = [r"\mathbf", r"\mathcal", r"\mathbb", r"\hat", r"\bar", r"\tilde", r"\boldsymbol", r"\vec", r"\dot"]
 # Each capital after @ is filled: S a symbol, I an index, N a number, E an expression, W a word, R a relation.
 _SIMPLE_TERMS = (
     *["@S"] * 8, "@N", "@N@S", "@S@S", "@S(@S)", "@S(@S)", "@S(@S, @S)", "(@S - @S)", "|@S|", r"\|@S\|^2", "@S/@N",
@@ -102,7 +103,10 @@ class RandomMaths:
 
     def _several_lines(self, count: int, room: float) -> tuple[str, str]:
         """Return the name and the content of an environment."""
-        random, shape = self.random, self.random.choice(["system", "system", "steps", "steps", "sum", "problem", "free"])
+        random, shape = (
+            self.random,
+            self.random.choice(["system", "system", "steps", "steps", "sum", "problem", "free"]),
+        )
         if shape == "free":
             rows = [self._statement(room, self._tall_share) for _ in range(count)]
             return random.choice(["gather", "multline"]), r"\\{}".join(rows)

@@ -9,7 +9,7 @@ INCH = 72  # points; TeX adds it to the top and left margins
 _MACROS = Path(__file__).with_name("macros.tex")
 
 
-def write_preamble(writer: Writer, pages: int) -> str:
+def write_preamble(writer: Writer, max_pages: int) -> str:
     family, font = writer.family, writer.pick(*writer.family.fonts)
     options = [writer.pick(*family.options), f"{max(writer.size, 10)}pt", "twocolumn" if writer.columns == 2 else ""]
     lines = [rf"\documentclass[{','.join(filter(None, options))}]{{{family.document_class}}}", _MACROS.read_text()]
@@ -21,7 +21,7 @@ def write_preamble(writer: Writer, pages: int) -> str:
         lines.append(r"\def\familydefault{\sfdefault}")
     if writer.columns == 3:
         lines.append(r"\usepackage{multicol}\raggedcolumns")
-    lines.append(rf"\def\pagelimit{{{pages}}}")
+    lines.append(rf"\def\pagelimit{{{max_pages}}}")
     lines.append(writer.ink(Label.FURNITURE, writer.pick(0, 0, 0, 0x606060, writer.accent), r"\def\furnitureink"))
     if not family.text_width:
         lines += _page_design(writer)
@@ -42,11 +42,14 @@ def _page_design(writer: Writer) -> list[str]:
         rf"\paperwidth={width}pt \paperheight={height}pt \pdfpagewidth=\paperwidth \pdfpageheight=\paperheight",
         rf"\textwidth={writer.width}pt \textheight={height - top - bottom:.0f}pt \columnsep={uniform(12, 24):.0f}pt",
         rf"\oddsidemargin={left - INCH:.0f}pt \evensidemargin=\oddsidemargin \footskip=28pt",
-        rf"\headheight=22pt \headsep={uniform(10, 24):.0f}pt \topmargin=\dimexpr{top - INCH:.0f}pt-\headsep-\headheight\relax",
+        rf"\headheight=22pt \headsep={uniform(10, 24):.0f}pt",
+        rf"\topmargin=\dimexpr{top - INCH:.0f}pt-\headsep-\headheight\relax",
         rf"\parindent={uniform(1, 2):.1f}em",
     ]
     if size < 10:
-        lines.append(rf"\g@addto@macro\normalsize{{\fontsize{{{size}}}{{{size * uniform(1.15, 1.35):.1f}}}\selectfont}}")
+        lines.append(
+            rf"\g@addto@macro\normalsize{{\fontsize{{{size}}}{{{size * uniform(1.15, 1.35):.1f}}}\selectfont}}"
+        )
         lines.append(rf"\def\small{{\fontpoints{{{size - 1}}}}}\def\footnotesize{{\fontpoints{{{size - 1.5}}}}}")
     if writer.columns == 1 and writer.family.genre != "slides":
         lines.append(rf"\linespread{{{writer.pick(1, 1, 1, 1, 1.05, 1.15, 1.3, 1.6 if size > 10 else 1)}}}")
@@ -103,7 +106,7 @@ def _running_heads(writer: Writer) -> list[str]:
     head_rule = r"\rlap{\rule[-4pt]{\textwidth}{.4pt}}" if odd and writer.chance(0.4) else ""
     foot_rule = r"\rlap{\rule[11pt]{\textwidth}{.4pt}}" if odd and foot and writer.chance(0.3) else ""
     return [
-        rf"\def\ps@random{{\def\@oddhead{{{font}{head_rule}\ifodd\c@page {odd}\else {even}\fi\hfil\hskip0pt plus -1fil}}",
+        rf"\def\ps@random{{\def\@oddhead{{{font}{head_rule}\ifodd\c@page {odd}\else {even}\fi}}",
         rf"\def\@oddfoot{{{font}{foot_rule} {foot}}}\let\@evenhead\@oddhead\let\@evenfoot\@oddfoot}}",
         r"\AtBeginDocument{\pagestyle{random}}",
     ]

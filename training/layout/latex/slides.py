@@ -36,7 +36,8 @@ def _slide_title(writer: Writer) -> str:
 def _footer(writer: Writer, author: str, title: str) -> str:
     (width, height), has_bar = writer.paper, writer.habit("footer bar", True, False)
     words = rf"{author}\hfill {title}\hfill" if has_bar else r"\hfill"
-    line = rf"\hbox to {width - 20}pt{{\tiny{writer.ink(Label.FURNITURE, WHITE if has_bar else 0x606060)}{words}\thepage\ / 48}}"
+    ink = writer.ink(Label.FURNITURE, WHITE if has_bar else 0x606060)
+    line = rf"\hbox to {width - 20}pt{{\tiny{ink}{words}\thepage\ / 48}}"
     return (_bar(writer, height, 10, writer.accent) if has_bar else "") + rf"\placeat{{10}}{{{height - 3}}}{{{line}}}"
 
 

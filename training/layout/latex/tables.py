@@ -71,7 +71,7 @@ def _header_rows(writer: Writer, table: RandomTable, style: str, bar: str) -> li
     font, rows = writer.habit("header font", "", r"\bfseries "), []
     tiers = list(table.header)
     if tiers and table.genre == "results" and writer.chance(0.2):
-        units = [writer.maths.fill("(@W)", "[@W]", "(%)", "(n = @N)") for _ in range(table.columns - 1)]
+        units = [writer.maths.fill("(@W)", "[@W]", "(%)", "(n~=~@N)") for _ in range(table.columns - 1)]
         tiers.append([RandomCell(text) for text in ("", *units)])
     for tier in tiers:
         ink, cells, rules, column = writer.ink(Label.TABLE_HEADER, WHITE if is_dark else None), [], "", 1
@@ -99,7 +99,8 @@ def _specify_columns(writer: Writer, table: RandomTable, bar: str, width: float)
     ragged = writer.pick("", r">{\raggedright\arraybackslash}", r">{\raggedright\arraybackslash}")
     wrapped, alignment = f"{ragged}p{{{max(room / max(long_count, 1), 75):.0f}pt}}", writer.pick(*"cccrl")
     columns = [
-        wrapped if length > MAX_UNWRAPPED_LENGTH else alignment if index else "l" for index, length in enumerate(lengths)
+        wrapped if length > MAX_UNWRAPPED_LENGTH else alignment if index else "l"
+        for index, length in enumerate(lengths)
     ]
     if not bar and writer.chance(0.15):
         columns[0] += "|"

@@ -4,7 +4,14 @@ from training.layout.labels import Label
 from training.layout.latex import blocks
 from training.layout.latex.writer import WHITE, Writer, escape, to_rgb
 
-_ABSTRACT_WORDS = {"en": "Abstract", "es": "Resumen", "it": "Sommario", "fr": "Résumé", "pt": "Resumo", "de": "Abstract"}
+_ABSTRACT_WORDS = {
+    "en": "Abstract",
+    "es": "Resumen",
+    "it": "Sommario",
+    "fr": "Résumé",
+    "pt": "Resumo",
+    "de": "Abstract",
+}
 
 
 def write_title_block(writer: Writer) -> str:
@@ -18,7 +25,8 @@ def write_title_block(writer: Writer) -> str:
     if writer.columns == 2:
         top = rf"\onecolumngrid{top}\twocolumngrid" if is_revtex else rf"\twocolumn[{{{top}}}]"
     style = writer.pick(r"\thispagestyle{empty}", r"\thispagestyle{plain}", "")
-    return _stamp(writer) + _sidebar(writer) + top + style + rest + _notes(writer)
+    notes = "" if is_revtex else _notes(writer)  # REVTeX would set them across both columns.
+    return _stamp(writer) + _sidebar(writer) + top + style + rest + notes
 
 
 def title(writer: Writer) -> str:
@@ -35,7 +43,9 @@ def _banner(writer: Writer) -> str:
     if not writer.family.is_colourful:
         return ""
     journal = rf"{{\sffamily\Large\bfseries {writer.heading(1, 2)}}}"
-    content = rf"\noindent{writer.ink(Label.FURNITURE, writer.accent)}{{\footnotesize {writer.link()}}}\hfill{journal}\par"
+    content = (
+        rf"\noindent{writer.ink(Label.FURNITURE, writer.accent)}{{\footnotesize {writer.link()}}}\hfill{journal}\par"
+    )
     kind = rf"\sffamily\bfseries {writer.heading(1, 2).upper()}\hfill {writer.heading(2, 2)}"
     if writer.chance(0.5):
         bar = rf"\hbox to\dimexpr\linewidth-6pt{{{writer.ink(Label.FURNITURE, WHITE)}{kind}}}"
@@ -54,8 +64,11 @@ def _authors(writer: Writer, is_left: bool) -> str:
     if not is_left and len(names) < 7 and writer.chance(0.45):
         per_row, cells = min(len(names), 3 if writer.width > 400 else 2), []
         for name in names:
-            lines = rf"{{{font} {name}}}\\{small} {writer.heading(2, 3)}\\{writer.heading(1, 3)}\\\texttt{{{_email(writer)}}}"
-            cells.append(rf"\parbox[t]{{{0.95 / per_row:.2f}\linewidth}}{{\centering{writer.ink(Label.PARAGRAPH)}{lines}}}")
+            lines = rf"{{{font} {name}}}\\{small} {writer.heading(2, 3)}\\{writer.heading(1, 3)}"
+            lines += rf"\\\texttt{{{_email(writer)}}}"
+            cells.append(
+                rf"\parbox[t]{{{0.95 / per_row:.2f}\linewidth}}{{\centering{writer.ink(Label.PARAGRAPH)}{lines}}}"
+            )
         return r"\par\bigskip".join(" ".join(cells[first : first + per_row]) for first in range(0, len(cells), per_row))
     count = writer.random.randint(1, min(len(names), 4))
     marked = ", ".join(rf"{name}\textsuperscript{{{writer.random.randint(1, count)}}}" for name in names)
@@ -77,7 +90,9 @@ def _abstract(writer: Writer, is_left: bool, is_in_column: bool) -> str:
     content += writer.pick("", r"\small", r"\small", r"\small\bfseries" if lead else "")
     if is_left and not lead and writer.chance(0.5):
         for _ in range(4):
-            content += rf"\noindent{writer.ink(Label.PARAGRAPH)}\textbf{{{writer.heading(1, 1)}:}} {writer.prose(1, 3, 0)}\par"
+            content += (
+                rf"\noindent{writer.ink(Label.PARAGRAPH)}\textbf{{{writer.heading(1, 1)}:}} {writer.prose(1, 3, 0)}\par"
+            )
     else:
         content += rf"\noindent{writer.ink(Label.PARAGRAPH)}{lead}{writer.prose(4, 9, 0.1)}\par"
     if writer.chance(0.6):
