@@ -1,0 +1,154 @@
+"""Blocks of letters, memos, forms and contracts."""
+
+from training.layout.labels import Label
+from training.layout.web import prose
+from training.layout.web.theme import BOLD, CAPITALS, CENTRE, ITALIC, UNDERLINE
+from training.layout.web.writer import Writer, add_leader, hang, side_by_side
+
+_ORDINALS = ("PRIMERO", "SEGUNDO", "TERCERA", "CUARTA", "QUINTO", "FIRST", "SECOND")
+
+
+def address(w: Writer, width: float, css: str = "") -> str:
+    number = w.random.randint
+    lines = [
+        w.pick(w.text.name(), w.company(), f"<b>{w.company()}</b>"),
+        w.pick(w.text.heading(2, 4), f"Attention: {w.text.name()}"),
+        f"{number(1, 2000)} {w.text.phrase(1, 2).title()} {w.pick('Street', 'Avenue', 'Road, Suite 200')}",
+        f"{w.text.content_word().title()}, {w.text.content_word()[:2].upper()} {number(10000, 99999)}",
+        f"{w.pick('Tel: ', 'Fax: ', '')}({number(200, 999)}) {number(200, 999)}-{number(1000, 9999)}",
+        f"<a>{w.text.content_word()}@{w.text.content_word()}.com</a>",
+    ]
+    css = css or w.pick("", "", "padding-left:4em;")
+    return w.div(Label.PARAGRAPH, "<br>".join(lines[: number(3, 6)]), f"margin:1em 0;line-height:1.2;{css}")
+
+
+def addresses(w: Writer, width: float) -> str:
+    return side_by_side([address(w, width, "padding:0;") for _ in range(w.random.randint(2, 3))])
+
+
+def signatures(w: Writer, width: float) -> str:
+    gap, rule = w.random.choice([0, 3.2]), w.pick("_" * 22, "-" * 26, "", "")
+    parts = []
+    for _ in range(2):
+        name = w.text.name()
+        html = w.div(Label.PARAGRAPH, w.company(), f"margin:1.4em 0;{w.pick(BOLD, CAPITALS, BOLD + CAPITALS)}")
+        for key, value in [("By:", rule or f"<u>/s/ {name}</u>"), ("Name:", name), ("Title:", w.text.heading(1, 3))]:
+            html += w.div(Label.PARAGRAPH, hang(key, value, gap), "line-height:1.25;")
+        parts.append(html)
+    return side_by_side(w.random.choice([parts, parts, ["", "".join(parts)], [parts[0], ""]]), "margin-bottom:1.5em")
+
+
+def key_values(w: Writer, width: float, keys: tuple[str, ...] = ()) -> str:
+    pattern, gap = w.pick("<b>{}:</b>", "<b>{}:</b>", "{}:"), w.random.choice([0, 0, 7 if keys else 10])
+    html, css = "", f"margin-bottom:{w.theme.item_spacing:.2f}em;"
+    for key in keys or [w.text.heading(1, 2) for _ in range(w.random.randint(2, 6))]:
+        value = w.pick(w.text.name(), w.date(), w.text.heading(2, 12), w.company())
+        line = hang(pattern.format(key), value, gap) if gap else f"{pattern.format(key)} {value}"
+        html += w.div(Label.PARAGRAPH, line, css)
+    return f'<div style="margin:1em 0">{html}</div>'
+
+
+def letterhead(w: Writer, width: float) -> str:
+    html = address(w, width, w.pick(CENTRE, "text-align:right;", "font-size:.85em;"))
+    if w.chance(0.5):
+        html += w.div(Label.TITLE, w.pick("MEMORANDUM", w.text.heading(1, 4)), f"font-size:1.4em;{BOLD}{w.pick('', CENTRE)}")
+        return html + key_values(w, width, ("TO", "FROM", "DATE", "SUBJECT")) + w.pick("", "<hr>")
+    html += w.div(Label.PARAGRAPH, w.date(), w.pick("", CENTRE, "text-align:right;")) + address(w, width, "padding:0;")
+    return html + w.div(Label.PARAGRAPH, f"Dear {w.text.name()}{w.pick(',', ':')}", "margin:1em 0;")
+
+
+def closing(w: Writer, width: float) -> str:
+    css = "margin:1.6em 0;" + w.pick("", "", "padding-left:50%;")
+    html = w.div(Label.PARAGRAPH, w.pick("Sincerely,", "Very truly yours,"), css) if w.chance(0.5) else ""
+    name = w.pick("{}", "<b>{}</b>", "<b><em>{}</em></b>").format(w.text.name())
+    return html + w.div(Label.PARAGRAPH, f"{name}<br>{w.text.heading(1, 4)}{w.pick('', '<br>' + w.date())}", css)
+
+
+def fields(w: Writer, width: float) -> str:
+    """Return blanks to fill in, or a question with boxes to tick."""
+    count = w.random.randint(2, 5)
+    if w.chance(0.5):
+        html = w.div(Label.PARAGRAPH, w.text.sentence(4, 16)[:-1] + "?", "margin:.8em 0 .3em;")
+        return html + "".join(w.div(Label.LIST_ITEM, hang("☐", w.text.heading(1, 9), 1.6), "margin:0 0 .3em 1.5em;") for _ in range(count))
+    per_line = w.random.randint(1, 2)
+    rows = [[w.div(Label.PARAGRAPH, add_leader(w.text.heading(1, 3) + ": ", "_")) for _ in range(per_line)] for _ in range(count)]
+    return "".join(side_by_side(row, "margin:.9em 0") for row in rows)
+
+
+def questions(w: Writer, width: float) -> str:
+    css, first = f"margin-bottom:{w.random.uniform(0.5, 4):.1f}em;", w.random.randint(1, 8)
+    return "".join(
+        w.div(Label.LIST_ITEM, hang(f"{first + k}.", w.text.paragraph(1, 2)[:-1] + w.pick("?", ".", " ________."), 2), css)
+        for k in range(w.random.randint(2, 5))
+    )
+
+
+def article(w: Writer, width: float) -> str:
+    """Return a heading of a contract or a law, with its first clause."""
+    w.section = [w.section[0] + 1, 0, 0]
+    number, name, style = w.section[0], w.text.heading(1, 5), int(w.theme.table_seed * 7)
+    is_centred = CENTRE in w.theme.headings[0].css
+    forms = [
+        f"ARTICLE {prose.format_marker('{I}', number)}{'<br>' if is_centred else ' – '}{name.upper()}",
+        f"{w.text.label('divisions')} {number}. {name}.",
+        f"{number}. {name.upper()}",
+        f"Section {number}. {name}",
+    ]
+    html = forms[style % 4] if style < 4 or is_centred else hang(f"{number}.", name + ("." if style == 6 else ""), w.theme.hang * 1.6)
+    return prose.heading(w, 0, html, w.pick("", "break-after:auto;")) + w.random.choice([clause, clause, prose.paragraph])(w, width)
+
+
+def clause(w: Writer, width: float) -> str:
+    theme = w.theme
+    w.section[1] += 1
+    number = f"{w.section[0]}.{w.section[1]}" if theme.table_seed < 0.7 else f"{w.section[1]}."
+    name, gap = w.text.heading(1, 5), theme.hang + 1.4
+    if theme.is_numbered and w.chance(0.4):
+        return prose.heading(w, 1, hang(number, name, gap), "break-after:auto;") + prose.paragraph(w, width)
+    term = {0: "<u>{}</u>. ", 0.8: "<b>{}.</b> ", 1.6: "{}. "}.get(theme.list_indent, "").format(name)
+    text = term + (w.text.paragraph(1, 3).upper() if w.chance(0.07) else w.prose(1, 5))
+    if theme.has_captions_above:
+        return w.div(Label.PARAGRAPH, hang(number, text, gap), theme.paragraph_css)
+    tab = f'<span style="display:inline-block;text-indent:0;min-width:{gap if theme.hang > 1.5 else 0:.1f}em">{number}</span>'
+    return w.div(Label.PARAGRAPH, f"{tab} {text}", theme.paragraph_css)
+
+
+def subclauses(w: Writer, width: float) -> str:
+    pattern, hangs = w.pick("({a})", "({a})", "({i})", "{a})", "{a}."), w.theme.has_captions_above or w.chance(0.3)
+    css = f"{w.theme.paragraph_css}margin-left:{w.pick('0', '2', '3', '5')}em;"
+    html = w.div(Label.PARAGRAPH, w.text.sentence()[:-1] + ":", w.theme.paragraph_css) if w.chance(0.5) else ""
+    for index in range(w.random.randint(2, 6)):
+        marker, text = prose.format_marker(pattern, index), w.text.paragraph(1, 2)[:-1] + w.pick(";", "; and", ".")
+        html += w.div(Label.LIST_ITEM, hang(marker, text, 3) if hangs else f"{marker} {text}", css)
+    return html
+
+
+def definitions(w: Writer, width: float) -> str:
+    pattern = w.pick("“<b>{}</b>” means ", "“<u>{}</u>” shall mean ", '"{}" means ', "WHEREAS, {} ", "<b>WHEREAS</b>, {} ")
+    texts = [pattern.format(w.text.heading(1, 3)) + w.text.sentence(6, 50).lower() for _ in range(w.random.randint(2, 5))]
+    return "".join(w.div(Label.PARAGRAPH, text, w.theme.paragraph_css) for text in texts)
+
+
+def notice(w: Writer, width: float) -> str:
+    """Return a paragraph in capitals, or a centred remark."""
+    if w.chance(0.6):
+        return w.div(Label.PARAGRAPH, w.text.paragraph(1, 4), w.theme.paragraph_css + CAPITALS + w.pick("", BOLD))
+    text = w.pick(f"[{w.text.heading(3, 7)}]", "* * *", w.text.sentence(5, 14), "- and -")
+    return w.div(Label.PARAGRAPH, text, f"margin:1em 0;{CENTRE}{w.pick('', ITALIC, BOLD)}")
+
+
+def preamble(w: Writer, width: float) -> str:
+    html = w.div(Label.FURNITURE, f"Exhibit 10.{w.random.randint(1, 40)}", f"text-align:right;{BOLD}") if w.chance(0.5) else ""
+    css = f"margin:1em 0;font-size:{w.pick('1', '1', '1.2', '1.4')}em;{CENTRE}{CAPITALS}{w.pick(BOLD, BOLD, BOLD + UNDERLINE, '')}"
+    html += w.div(Label.TITLE, w.text.heading(2, 7), css) + prose.paragraph(w, width)
+    return html + prose.heading(w, 0, w.pick("RECITALS", "W I T N E S S E T H:", "Background")) + definitions(w, width)
+
+
+def deed_paragraph(w: Writer, width: float) -> str:
+    """Return a paragraph of a notarial deed, whose lines are filled with dashes so that nothing can be added."""
+    unit, html = "-" if w.theme.table_seed < 0.8 else " -", ""
+    if w.chance(0.2):
+        name, dashes = w.text.phrase(1, 2).upper(), w.pick("", "-" * 10, "=" * 6)
+        html = prose.heading(w, 0, f"{dashes} {w.pick(name, ' '.join(name[:9]))} {dashes}", CENTRE)
+    start = w.pick("", "", f"<b>{w.pick(*_ORDINALS)}.- </b>", f"<b>DON {w.text.name().upper()}</b>, ", f"<b><u>{w.text.heading(1, 3).upper()}</u></b>.- ")
+    return html + w.div(Label.PARAGRAPH, add_leader(start + w.prose(1, 2) + " ", unit), w.theme.paragraph_css)

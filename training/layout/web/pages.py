@@ -1,0 +1,52 @@
+"""Pages whose text flows through columns. Each page is written on its own, and is cut where it is full."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from training.layout.labels import Label
+from training.layout.web import figures, prose, tables
+from training.layout.web.writer import Block, Writer, flow, place
+
+
+class Content(NamedTuple):
+    blocks: Mapping[Block, float]  # with their weights
+    opening: Block = prose.title  # It starts the first page.
+    starts: Mapping[Block, float] = {}  # blocks that start other pages, each with the share of pages that it starts
+
+
+def write_flowing_page(w: Writer, content: Content, is_first: bool) -> str:
+    theme = w.theme
+    left, width = theme.left, theme.text_width
+    margin_notes = ""
+    if theme.columns == 1 and theme.is_colourful and theme.table_seed < 0.12:
+        margin_notes = _write_margin_notes(w, width * 0.22)
+        left, width = left + width * 0.26, width * 0.74
+    column_width = (width - theme.gutter * (theme.columns - 1)) / theme.columns
+    above = body = below = ""
+    shares = [*content.starts.values(), 1 - sum(content.starts.values())]
+    start = content.opening if is_first else w.random.choices([*content.starts, None], shares)[0]
+    if start in (prose.title, prose.chapter):
+        above = start(w, width)
+    elif start:
+        body = start(w, column_width)
+    elif theme.columns > 1 and w.chance(0.3):
+        above = figures.figure(w, width) if w.chance(0.5) else tables.table(w, width)
+    if not start and w.chance(0.5):
+        body = prose.continuation(w)
+    is_short = w.chance(0.7 if start in (prose.contents, tables.statement) else 0.12)
+    share = (w.random.uniform(0.1, 0.6) if not body or not start else 0) if is_short else 0.75 if start else 1
+    body += w.fill(content.blocks, column_width, theme.text_height * theme.columns * share)
+    if theme.has_footnotes and w.chance(0.7):
+        below = prose.footnotes(w)
+    columns = flow(body, theme.columns, theme.gutter, f"flex:1 1 0;min-height:0;{'orphans:1;widows:1' if theme.indent else ''}")
+    html = f"<div>{above}</div>{columns}{below}"
+    return place(left, theme.top, width, theme.text_height, html, "display:flex;flex-direction:column") + margin_notes
+
+
+def _write_margin_notes(w: Writer, width: float) -> str:
+    html = ""
+    for third in w.random.sample(range(3), w.random.randint(1, 2)):
+        note = w.div(Label.PARAGRAPH, w.text.sentence(), "font-size:.85em;", w.theme.accent)
+        top = w.theme.top + (third + w.random.uniform(0, 0.3)) * w.theme.text_height / 3
+        html += place(w.theme.left, top, width, w.theme.text_height / 5, note)
+    return html

@@ -1,0 +1,124 @@
+"""Writes labelled HTML elements in the design of one document."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from training.layout.labels import Label, encode_colour
+from training.layout.text import RandomText
+from training.layout.web.theme import WHITE, Theme, is_dark, to_css
+
+LINK_COLOUR = 0x0563C1
+CHARACTER_WIDTH = 0.5  # em; the mean in running text
+_MONTHS = ("January", "March", "April", "June", "July", "September", "October", "December")
+_SYLLABLE_END = re.compile(r"(?<=[a-z]{2}[aeiou])(?=[b-df-hj-np-tv-z][aeiou][a-z]{2})")
+
+Block = Callable[["Writer", float], str]  # It takes the width of the column, and returns HTML.
+
+
+class Writer:
+    def __init__(self, theme: Theme) -> None:
+        self.theme, self.random, self.chance = theme, theme.random, theme.chance
+        self.text = RandomText(self.random)
+        self.section = [self.random.randint(1, 9), 1, 1]  # the number of the last heading, at each level
+        self.max_height = theme.text_height  # of a figure in the frame that is being written
+        self._background, self._label, self._block = WHITE, Label.UNKNOWN, 0
+
+    def pick(self, *choices: str) -> str:
+        return self.random.choice(choices)
+
+    @contextmanager
+    def on(self, background: int | None) -> Iterator[str]:
+        """Keep the text readable on this background, and yield the CSS that paints it."""
+        previous = self._background
+        self._background = previous if background is None else background
+        yield "" if background is None else f"background:{to_css(background)};"
+        self._background = previous
+
+    def start_block(self, label: Label) -> None:
+        self._label, self._block = label, self._block + 1
+
+    def ink(self, colour: int | None = None) -> str:
+        """Return the CSS colour for text of the current block."""
+        if self.theme.look.is_ocr:
+            colour = 0
+        elif is_dark(self._background):
+            colour = WHITE
+        return to_css(encode_colour(self.theme.ink if colour is None else colour, self._label, self._block))
+
+    def div(self, label: Label, html: str, css: str = "", colour: int | None = None) -> str:
+        """Return a block. In its HTML, <a> is a link and <em> has the accent colour."""
+        self.start_block(label)
+        for tag, tag_colour in (("a", LINK_COLOUR), ("em", self.theme.accent)):
+            html = html.replace(f"<{tag}>", f'<{tag} style="color:{self.ink(tag_colour)}">')
+        return f'<div style="{css}color:{self.ink(colour)}">{html}</div>'
+
+    def prose(self, low: int = 1, high: int = 6) -> str:
+        """Return sentences with emphasis, links and footnote marks."""
+        sentences = []
+        for _ in range(self.random.randint(low, high)):
+            sentence = self.text.sentence()
+            if self.theme.is_hyphenated:
+                sentence = _SYLLABLE_END.sub("\xad", sentence)
+            if self.theme.look.is_ocr:
+                sentence = f'<span style="font-size:{self.random.uniform(0.95, 1.05):.2f}em">{sentence}</span>'
+            elif self.chance(self.theme.emphasis_share):
+                words = self.text.phrase(1, self.random.choice([2, 4, 12]))
+                pattern = self.pick(" <b>{}</b> ", " <b>{}</b> ", " <i>{}</i> ", " <a><u>{}</u></a> ", " (“<b>{}</b>”) ")
+                sentence = sentence.replace(" ", pattern.format(words), 1)
+            if self.theme.has_footnotes and self.chance(0.12):
+                sentence += f"<sup>{self.random.randint(1, 60)}</sup>"
+            sentences.append(sentence)
+        return " ".join(sentences)
+
+    def date(self) -> str:
+        month, day, year = self.pick(*_MONTHS), self.random.randint(1, 28), self.text.year()
+        return self.pick(f"{month} {day}, {year}", f"{day} {month} {year}", f"{month} {year}", f"{day}/{day % 12 + 1}/{year}")
+
+    def company(self) -> str:
+        return self.text.phrase(1, 3).title() + self.pick(", Inc.", " Corporation", " plc", " Group", " S.A.", " LLC")
+
+    def url(self) -> str:
+        path = "/".join(self.text.phrase(1, 3).replace(" ", "-") for _ in range(self.random.randint(0, 2)))
+        return f"{self.pick('www.', 'https://', 'https://www.')}{self.text.content_word()}.{self.pick('com', 'gov', 'org')}/{path}"
+
+    def fill(self, blocks: Mapping[Block, float], width: float, height: float) -> str:
+        """Return enough random blocks for a column of this size. The frame hides those that do not fit."""
+        parts = []
+        while height > 0:
+            parts.append(self.random.choices(list(blocks), list(blocks.values()))[0](self, width))
+            height -= self._estimate_height(parts[-1], width)
+        return "".join(parts)
+
+    def _estimate_height(self, html: str, width: float) -> float:
+        drawn = sum(map(float, re.findall(r'height="(\d+)pt"', html)))
+        text = re.sub(r"<svg.*?</svg>|<[^>]*>|[-. ]{9,}", "", html)
+        lines = 0.8 * len(text) * CHARACTER_WIDTH * self.theme.size / width + 0.7 * (html.count("<div") + html.count("<tr"))
+        return drawn + lines * self.theme.size * self.theme.leading
+
+
+def hang(marker: str, html: str, width: float) -> str:
+    """Return text that hangs beside its marker. `width` is in em."""
+    style = f"flex:none;min-width:{width:.1f}em;padding-right:.3em"
+    return f'<span style="display:flex;text-indent:0"><span style="{style}">{marker}</span><span style="flex:1">{html}</span></span>'
+
+
+def add_leader(html: str, unit: str) -> str:
+    """Return the text, with the rest of its last line filled with dots or dashes."""
+    leader = f'<span style="display:inline-block;width:0;text-indent:0;white-space:pre">{unit * (190 // len(unit))}</span>'
+    return f'<span style="display:block;flex:1;overflow-x:clip;min-width:0">{html}{leader}</span>'
+
+
+def side_by_side(parts: list[str], css: str = "") -> str:
+    cells = "".join(f'<div style="flex:1;min-width:0">{part}</div>' for part in parts)
+    return f'<figure style="display:flex;gap:1.5em;{css}">{cells}</figure>'
+
+
+def place(left: float, top: float, width: float, height: float, html: str, css: str = "") -> str:
+    box = f"left:{left:.1f}pt;top:{top:.1f}pt;width:{width:.1f}pt;height:{height:.1f}pt"
+    return f'<div style="position:absolute;{box};{css}">{html}</div>'
+
+
+def flow(html: str, columns: int, gutter: float, css: str = "height:100%") -> str:
+    """Return columns of text. What does not fit runs into further columns, which are not printed."""
+    return f'<div style="columns:{columns};column-gap:{gutter:.0f}pt;column-fill:auto;overflow:hidden;{css}">{html}</div>'
