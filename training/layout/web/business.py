@@ -51,7 +51,9 @@ def key_values(w: Writer, width: float, keys: tuple[str, ...] = ()) -> str:
 def letterhead(w: Writer, width: float) -> str:
     html = address(w, width, w.pick(CENTRE, "text-align:right;", "font-size:.85em;"))
     if w.chance(0.5):
-        html += w.div(Label.TITLE, w.pick("MEMORANDUM", w.text.heading(1, 4)), f"font-size:1.4em;{BOLD}{w.pick('', CENTRE)}")
+        html += w.div(
+            Label.TITLE, w.pick("MEMORANDUM", w.text.heading(1, 4)), f"font-size:1.4em;{BOLD}{w.pick('', CENTRE)}"
+        )
         return html + key_values(w, width, ("TO", "FROM", "DATE", "SUBJECT")) + w.pick("", "<hr>")
     html += w.div(Label.PARAGRAPH, w.date(), w.pick("", CENTRE, "text-align:right;")) + address(w, width, "padding:0;")
     return html + w.div(Label.PARAGRAPH, f"Dear {w.text.name()}{w.pick(',', ':')}", "margin:1em 0;")
@@ -69,16 +71,26 @@ def fields(w: Writer, width: float) -> str:
     count = w.random.randint(2, 5)
     if w.chance(0.5):
         html = w.div(Label.PARAGRAPH, w.text.sentence(4, 16)[:-1] + "?", "margin:.8em 0 .3em;")
-        return html + "".join(w.div(Label.LIST_ITEM, hang("☐", w.text.heading(1, 9), 1.6), "margin:0 0 .3em 1.5em;") for _ in range(count))
+        return html + "".join(
+            w.div(Label.LIST_ITEM, hang("☐", w.text.heading(1, 9), 1.6), "margin:0 0 .3em 1.5em;") for _ in range(count)
+        )
     per_line = w.random.randint(1, 2)
-    rows = [[w.div(Label.PARAGRAPH, add_leader(w.text.heading(1, 3) + ": ", "_")) for _ in range(per_line)] for _ in range(count)]
+    rows = [
+        [
+            w.div(Label.PARAGRAPH, f"{w.text.heading(1, 2)}: {'_' * int(width / w.theme.size / per_line)}")
+            for _ in range(per_line)
+        ]
+        for _ in range(count)
+    ]
     return "".join(side_by_side(row, "margin:.9em 0") for row in rows)
 
 
 def questions(w: Writer, width: float) -> str:
     css, first = f"margin-bottom:{w.random.uniform(0.5, 4):.1f}em;", w.random.randint(1, 8)
     return "".join(
-        w.div(Label.LIST_ITEM, hang(f"{first + k}.", w.text.paragraph(1, 2)[:-1] + w.pick("?", ".", " ________."), 2), css)
+        w.div(
+            Label.LIST_ITEM, hang(f"{first + k}.", w.text.paragraph(1, 2)[:-1] + w.pick("?", ".", " ________."), 2), css
+        )
         for k in range(w.random.randint(2, 5))
     )
 
@@ -86,7 +98,7 @@ def questions(w: Writer, width: float) -> str:
 def article(w: Writer, width: float) -> str:
     """Return a heading of a contract or a law, with its first clause."""
     w.section = [w.section[0] + 1, 0, 0]
-    number, name, style = w.section[0], w.text.heading(1, 5), int(w.theme.table_seed * 7)
+    number, name, style = w.section[0], w.text.heading(1, 5), int(w.usual("article", *"0123456"))
     is_centred = CENTRE in w.theme.headings[0].css
     forms = [
         f"ARTICLE {prose.format_marker('{I}', number)}{'<br>' if is_centred else ' – '}{name.upper()}",
@@ -94,27 +106,36 @@ def article(w: Writer, width: float) -> str:
         f"{number}. {name.upper()}",
         f"Section {number}. {name}",
     ]
-    html = forms[style % 4] if style < 4 or is_centred else hang(f"{number}.", name + ("." if style == 6 else ""), w.theme.hang * 1.6)
-    return prose.heading(w, 0, html, w.pick("", "break-after:auto;")) + w.random.choice([clause, clause, prose.paragraph])(w, width)
+    html = (
+        forms[style % 4]
+        if style < 4 or is_centred
+        else hang(f"{number}.", name + ("." if style == 6 else ""), w.theme.hang * 1.6)
+    )
+    return prose.heading(w, 0, html, w.pick("", "break-after:auto;")) + w.random.choice(
+        [clause, clause, prose.paragraph]
+    )(w, width)
 
 
 def clause(w: Writer, width: float) -> str:
     theme = w.theme
     w.section[1] += 1
-    number = f"{w.section[0]}.{w.section[1]}" if theme.table_seed < 0.7 else f"{w.section[1]}."
+    number = f"{w.section[0]}.{w.section[1]}" if w.habit("decimal clauses", 0.7) else f"{w.section[1]}."
     name, gap = w.text.heading(1, 5), theme.hang + 1.4
     if theme.is_numbered and w.chance(0.4):
         return prose.heading(w, 1, hang(number, name, gap), "break-after:auto;") + prose.paragraph(w, width)
-    term = {0: "<u>{}</u>. ", 0.8: "<b>{}.</b> ", 1.6: "{}. "}.get(theme.list_indent, "").format(name)
+    term = w.usual("clause name", "<u>{}</u>. ", "<u>{}</u>. ", "<b>{}.</b> ", "<b><u>{}</u></b>. ", "{}. ", "").format(
+        name
+    )
     text = term + (w.text.paragraph(1, 3).upper() if w.chance(0.07) else w.prose(1, 5))
-    if theme.has_captions_above:
+    if w.habit("hanging clauses", 0.4):
         return w.div(Label.PARAGRAPH, hang(number, text, gap), theme.paragraph_css)
-    tab = f'<span style="display:inline-block;text-indent:0;min-width:{gap if theme.hang > 1.5 else 0:.1f}em">{number}</span>'
+    gap = gap if w.habit("tabbed clauses", 0.6) else 0
+    tab = f'<span style="display:inline-block;text-indent:0;min-width:{gap:.1f}em">{number}</span>'
     return w.div(Label.PARAGRAPH, f"{tab} {text}", theme.paragraph_css)
 
 
 def subclauses(w: Writer, width: float) -> str:
-    pattern, hangs = w.pick("({a})", "({a})", "({i})", "{a})", "{a}."), w.theme.has_captions_above or w.chance(0.3)
+    pattern, hangs = w.pick("({a})", "({a})", "({i})", "{a})", "{a}."), w.habit("hanging clauses", 0.4) or w.chance(0.3)
     css = f"{w.theme.paragraph_css}margin-left:{w.pick('0', '2', '3', '5')}em;"
     html = w.div(Label.PARAGRAPH, w.text.sentence()[:-1] + ":", w.theme.paragraph_css) if w.chance(0.5) else ""
     for index in range(w.random.randint(2, 6)):
@@ -124,8 +145,12 @@ def subclauses(w: Writer, width: float) -> str:
 
 
 def definitions(w: Writer, width: float) -> str:
-    pattern = w.pick("“<b>{}</b>” means ", "“<u>{}</u>” shall mean ", '"{}" means ', "WHEREAS, {} ", "<b>WHEREAS</b>, {} ")
-    texts = [pattern.format(w.text.heading(1, 3)) + w.text.sentence(6, 50).lower() for _ in range(w.random.randint(2, 5))]
+    pattern = w.pick(
+        "“<b>{}</b>” means ", "“<u>{}</u>” shall mean ", '"{}" means ', "WHEREAS, {} ", "<b>WHEREAS</b>, {} "
+    )
+    texts = [
+        pattern.format(w.text.heading(1, 3)) + w.text.sentence(6, 50).lower() for _ in range(w.random.randint(2, 5))
+    ]
     return "".join(w.div(Label.PARAGRAPH, text, w.theme.paragraph_css) for text in texts)
 
 
@@ -138,17 +163,30 @@ def notice(w: Writer, width: float) -> str:
 
 
 def preamble(w: Writer, width: float) -> str:
-    html = w.div(Label.FURNITURE, f"Exhibit 10.{w.random.randint(1, 40)}", f"text-align:right;{BOLD}") if w.chance(0.5) else ""
-    css = f"margin:1em 0;font-size:{w.pick('1', '1', '1.2', '1.4')}em;{CENTRE}{CAPITALS}{w.pick(BOLD, BOLD, BOLD + UNDERLINE, '')}"
+    html = (
+        w.div(Label.FURNITURE, f"Exhibit 10.{w.random.randint(1, 40)}", f"text-align:right;{BOLD}")
+        if w.chance(0.5)
+        else ""
+    )
+    css = f"margin:1em 0;font-size:{w.pick('1', '1', '1.2', '1.4')}em;{CENTRE}{CAPITALS}"
+    css += w.pick(BOLD, BOLD, BOLD + UNDERLINE, "")
     html += w.div(Label.TITLE, w.text.heading(2, 7), css) + prose.paragraph(w, width)
     return html + prose.heading(w, 0, w.pick("RECITALS", "W I T N E S S E T H:", "Background")) + definitions(w, width)
 
 
 def deed_paragraph(w: Writer, width: float) -> str:
     """Return a paragraph of a notarial deed, whose lines are filled with dashes so that nothing can be added."""
-    unit, html = "-" if w.theme.table_seed < 0.8 else " -", ""
+    unit, html = w.usual("filler", "-", "-", "-", " -"), ""
     if w.chance(0.2):
         name, dashes = w.text.phrase(1, 2).upper(), w.pick("", "-" * 10, "=" * 6)
         html = prose.heading(w, 0, f"{dashes} {w.pick(name, ' '.join(name[:9]))} {dashes}", CENTRE)
-    start = w.pick("", "", f"<b>{w.pick(*_ORDINALS)}.- </b>", f"<b>DON {w.text.name().upper()}</b>, ", f"<b><u>{w.text.heading(1, 3).upper()}</u></b>.- ")
-    return html + w.div(Label.PARAGRAPH, add_leader(start + w.prose(1, 2) + " ", unit), w.theme.paragraph_css)
+    start = w.pick(
+        "",
+        "",
+        f"<b>{w.pick(*_ORDINALS)}.- </b>",
+        f"<b>DON {w.text.name().upper()}</b>, ",
+        f"<b><u>{w.text.heading(1, 3).upper()}</u></b>.- ",
+    )
+    return html + w.div(
+        Label.PARAGRAPH, add_leader(start + w.prose(1, 2) + " ", unit, w.theme.leading), w.theme.paragraph_css
+    )

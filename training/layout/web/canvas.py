@@ -34,14 +34,28 @@ class Canvas:
     def colour(self, index: int) -> int:
         return self.w.theme.palette[index % len(self.w.theme.palette)]
 
-    def text(self, x: float, y: float, text: str, anchor: str = "middle", *, scale: float = 1, is_bold: bool = False,
-        on: int | None = None, width: float = 999, max_lines: int = 3, angle: int = 0, colour: int | None = None) -> None:  # fmt: skip
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        anchor: str = "middle",
+        *,
+        scale: float = 1,
+        is_bold: bool = False,
+        on: int | None = None,
+        width: float = 999,
+        max_lines: int = 3,
+        angle: int = 0,
+        colour: int | None = None,
+    ) -> None:
         """Write lines whose middle is at the height `y`. `on` is the colour behind them."""
         size = self.size * scale
         lines = textwrap.wrap(text, max(int(width / size / CHARACTER_WIDTH / 1.1), 4))[: max(max_lines, 1)]
         self.w.start_block(Label.FIGURE_TEXT)
         with self.w.on(on):
-            style = f'fill="{self.w.ink(colour)}" font-size="{size:.1f}" font-weight="{700 if is_bold else 400}" text-anchor="{anchor}"'
+            style = f'fill="{self.w.ink(colour)}" font-size="{size:.1f}" text-anchor="{anchor}"'
+        style += ' font-weight="700"' if is_bold else ""
         style += f' transform="rotate({angle} {x:.1f} {y:.1f})"' if angle else ""
         for index, line in enumerate(lines):
             baseline = y + size * (0.35 + 1.2 * (index - (len(lines) - 1) / 2))
@@ -52,8 +66,19 @@ class Canvas:
         paint += "" if stroke is None else f' stroke="{to_css(stroke)}" stroke-width=".7"'
         self._parts.append(f"<{element} {paint}/>")
 
-    def box(self, x: float, y: float, width: float, height: float, fill: int | None, stroke: int | None = None, radius: float = 0) -> None:
-        self.shape(f'rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" rx="{radius:.0f}"', fill, stroke)
+    def box(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        fill: int | None,
+        stroke: int | None = None,
+        radius: float = 0,
+    ) -> None:
+        self.shape(
+            f'rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" rx="{radius:.0f}"', fill, stroke
+        )
 
     def disc(self, x: float, y: float, radius: float, fill: int | None, stroke: int | None = None) -> None:
         self.shape(f'circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"', fill, stroke)
@@ -73,7 +98,7 @@ class Canvas:
         self.shape(f'path d="M{text[-1]} {self.w.pick("Q", "Q", "L")}{" ".join(text)}Z"', fill, stroke)
 
     def icon(self, x: float, y: float, radius: float, colour: int) -> None:
-        if self.w.theme.has_captions_above:
+        if self.w.habit("solid icons", 0.5):
             self.disc(x, y, radius, colour)
             self.blob(x, y, radius * 0.65, 0xFFFFFF)
         else:
@@ -86,5 +111,7 @@ class Canvas:
 
     def to_html(self, css: str = "margin:0 auto") -> str:
         font = self.w.theme.font if self.w.theme.look.is_designed else self.w.pick(*SANS, self.w.theme.font)
-        size = f'width="{self.width:.0f}pt" height="{self.height:.0f}pt" viewBox="0 0 {self.width:.0f} {self.height:.0f}"'
+        size = (
+            f'width="{self.width:.0f}pt" height="{self.height:.0f}pt" viewBox="0 0 {self.width:.0f} {self.height:.0f}"'
+        )
         return f'<svg {size} font-family="{font}" style="overflow:visible;{css}">{"".join(self._parts)}</svg>'

@@ -16,7 +16,9 @@ def _make_categories(c: Canvas, count: int) -> list[str]:
 
 def _choose_format(c: Canvas) -> tuple[str, float]:
     """Return a pattern for values, and the largest value."""
-    return c.random.choice([("{:.0f}%", 100), ("{:.1f}%", 40), ("{:,.0f}", 6000), ("{:.1f}", 12), ("${:,.0f}", 600), ("{:.0f}", 60)])
+    return c.random.choice(
+        [("{:.0f}%", 100), ("{:.1f}%", 40), ("{:,.0f}", 6000), ("{:.1f}", 12), ("${:,.0f}", 600), ("{:.0f}", 60)]
+    )
 
 
 def _draw_frame(c: Canvas, series: int) -> tuple[float, float]:
@@ -25,7 +27,15 @@ def _draw_frame(c: Canvas, series: int) -> tuple[float, float]:
     if not c.w.theme.look.is_designed and c.w.chance(0.5):
         c.box(0, 0, c.width, c.height, None, 0xBBBBBB)
         if c.w.chance(0.6):
-            c.text(c.width / 2, top, c.w.text.heading(2, 7), scale=1.25, is_bold=c.w.chance(0.5), width=c.width, max_lines=1)
+            c.text(
+                c.width / 2,
+                top,
+                c.w.text.heading(2, 7),
+                scale=1.25,
+                is_bold=c.w.chance(0.5),
+                width=c.width,
+                max_lines=1,
+            )
             top += 2 * size
     elif c.w.chance(0.3):
         c.text(0, size, c.w.pick("(%)", "$ million", "(in thousands)", f"({c.w.text.phrase(1, 3)})"), "start")
@@ -43,7 +53,10 @@ def _draw_frame(c: Canvas, series: int) -> tuple[float, float]:
 
 def plot(c: Canvas) -> None:
     """Draw columns, stacked columns, lines or points over an axis."""
-    kind, series = c.w.pick("columns", "columns", "stacks", "lines", "lines", "points"), c.random.choice([1, 1, 2, 3, 4])
+    kind, series = (
+        c.w.pick("columns", "columns", "stacks", "lines", "lines", "points"),
+        c.random.choice([1, 1, 2, 3, 4]),
+    )
     count, (pattern, largest) = c.random.randint(3, max(3, min(13, int(c.width / c.size / 4.5)))), _choose_format(c)
     top, bottom = _draw_frame(c, series)
     left, right, bottom = c.size, c.width - c.size, bottom - 2.8 * c.size
@@ -63,7 +76,9 @@ def plot(c: Canvas) -> None:
     step, angle = (right - left) / count, c.random.choice([0] * 8 + [-45, -90])
     xs = [left + (k + 0.5) * step for k in range(count)]
     for x, name in zip(xs, _make_categories(c, count), strict=True):
-        c.text(x, bottom + 1.4 * c.size, name[:7] if angle else name, width=max(step, 3 * c.size), max_lines=2, angle=angle)
+        c.text(
+            x, bottom + 1.4 * c.size, name[:7] if angle else name, width=max(step, 3 * c.size), max_lines=2, angle=angle
+        )
     has_values, bases, is_bold = not has_axis or c.w.chance(0.3), [bottom] * count, c.w.chance(0.3)
     for index in range(series):
         shares, colour = [c.random.uniform(0.25, 0.95) for _ in xs], c.colour(index)
@@ -101,7 +116,9 @@ def bars(c: Canvas) -> None:
     names = _make_categories(c, count) if c.w.chance(0.4) else [c.w.text.heading(1, 5) for _ in range(count)]
     for k, name in enumerate(names):
         x, y = left, top + (k + 0.5) * step
-        c.text(2 if anchor == "start" else left - 4, y, name, anchor, width=left - 6, max_lines=int(step / c.size / 1.25))
+        c.text(
+            2 if anchor == "start" else left - 4, y, name, anchor, width=left - 6, max_lines=int(step / c.size / 1.25)
+        )
         for index in range(series):
             share = c.random.uniform(0.3, 1) / series
             c.box(x, y - step * 0.36, span * share, step * 0.72, c.colour(index))
@@ -120,7 +137,11 @@ def pie(c: Canvas) -> None:
     edges, spacing = [0, *accumulate(size / sum(sizes) for size in sizes)], c.size * c.random.uniform(1.3, 2)
     for k, (start, end) in enumerate(pairwise(edges)):
         (x0, y0), (x1, y1) = on_circle(x, y, radius, start), on_circle(x, y, radius, end)
-        c.shape(f'path d="M{x},{y} L{x0},{y0} A{radius},{radius} 0 {int(end - start > 0.5)} 1 {x1},{y1}Z"', c.colour(k), WHITE)
+        c.shape(
+            f'path d="M{x},{y} L{x0},{y0} A{radius},{radius} 0 {int(end - start > 0.5)} 1 {x1},{y1}Z"',
+            c.colour(k),
+            WHITE,
+        )
     if is_ring:
         c.disc(x, y, radius * 0.58, WHITE)
         c.text(x, y, c.w.text.number(), scale=min(radius / c.size / 4, 2.4), is_bold=True, on=WHITE)

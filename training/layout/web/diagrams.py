@@ -52,20 +52,34 @@ def labelled_picture(c: Canvas) -> None:
         c.photo(0, 0, c.width, c.height)
     else:
         for k in range(c.random.randint(8, 30)):
-            x, y, radius = c.width * uniform(0.2, 0.8), c.height * uniform(0.25, 0.75), min(c.width, c.height) * uniform(0.05, 0.24)
+            x, y, radius = (
+                c.width * uniform(0.2, 0.8),
+                c.height * uniform(0.25, 0.75),
+                min(c.width, c.height) * uniform(0.05, 0.24),
+            )
             if kind == "map":
                 c.blob(x, y, radius, c.w.theme.tint if k % 4 else 0xCCCCCC, WHITE)
             else:
                 c.box(x - radius, y - radius / 2, radius * 2, radius, None, 0x333333, c.random.choice([0, radius]))
     columns, rows = max(int(c.width / c.size / 9), 2), max(int(c.height / c.size / 4), 2)
     has_values, has_leaders = c.w.chance(0.35), c.w.chance(0.5)
-    for column, row in c.random.sample(list(product(range(columns), range(rows))), min(columns * rows // 2, c.random.randint(4, 18))):
+    for column, row in c.random.sample(
+        list(product(range(columns), range(rows))), min(columns * rows // 2, c.random.randint(4, 18))
+    ):
         x, y = (column + uniform(0.05, 0.3)) * c.width / columns, (row + uniform(0.3, 0.5)) * c.height / rows
         if has_leaders:
             c.line([(x - 2, y), ((x + c.width / 2) / 2, (y + c.height / 2) / 2 + c.size)])
         else:
             c.disc(x - 4, y, 2, c.colour(0))
-        c.text(x, y, c.w.text.heading(1, 2), "start", is_bold=has_values, width=8 * c.size, max_lines=1 if has_values else 2)
+        c.text(
+            x,
+            y,
+            c.w.text.heading(1, 2),
+            "start",
+            is_bold=has_values,
+            width=8 * c.size,
+            max_lines=1 if has_values else 2,
+        )
         if has_values:
             c.text(x, y + 1.2 * c.size, c.w.text.number(), "start")
 
@@ -79,14 +93,27 @@ def timeline(c: Canvas) -> None:
         x, side, half = (k + 0.5) * step, -1 if alternates and k % 2 else 1, 1.4 * c.size
         if has_chevrons:
             left, right = k * step, (k + 1) * step - 9
-            corners = [(left, y - half), (right, y - half), (right + 8, y), (right, y + half), (left, y + half), (left + 8, y)]
+            corners = [
+                (left, y - half),
+                (right, y - half),
+                (right + 8, y),
+                (right, y + half),
+                (left, y + half),
+                (left + 8, y),
+            ]
             c.line(corners, None, c.colour(k))
             c.text(x, y, c.w.text.heading(1, 1), on=c.colour(k), is_bold=True)
         else:
             c.disc(x, y, 4, c.colour(k))
             c.text(x, y - side * half, str(year + 2 * k), scale=1.4, is_bold=True, colour=c.w.theme.accent)
         c.line([(x, y + side * half), (x, y + side * 1.5 * half)])
-        c.text(x, y + side * c.size * (2.5 + 0.6 * lines), c.w.text.sentence(3, 10)[:-1], width=step * 0.95, max_lines=lines)
+        c.text(
+            x,
+            y + side * c.size * (2.5 + 0.6 * lines),
+            c.w.text.sentence(3, 10)[:-1],
+            width=step * 0.95,
+            max_lines=lines,
+        )
 
 
 def infographic(c: Canvas) -> None:
@@ -113,9 +140,48 @@ def pyramid(c: Canvas) -> None:
     step, x = c.height / count, c.width * 0.3
     for k in range(count):
         upper, lower, y = x * (k + 1.5) / (count + 1.5), x * (k + 2.5) / (count + 1.5), k * step
-        c.line([(x - upper, y), (x + upper, y), (x + lower, y + step - 2), (x - lower, y + step - 2)], None, c.colour(k))
+        c.line(
+            [(x - upper, y), (x + upper, y), (x + lower, y + step - 2), (x - lower, y + step - 2)], None, c.colour(k)
+        )
         c.text(x, y + step / 2, c.w.text.heading(1, 2), on=c.colour(k), is_bold=True, width=2 * upper, max_lines=2)
         c.text(x + lower + 8, y + step / 2, c.w.text.heading(2, 9), "start", width=c.width * 0.37, max_lines=2)
 
 
-DIAGRAMS = (flow_chart, flow_chart, flow_chart, cycle, labelled_picture, labelled_picture, timeline, infographic, pyramid)
+def framework(c: Canvas) -> None:
+    """Draw pillars of short points under a common roof, with arrows between them."""
+    count, roof = max(2, min(int(c.width / c.size / 12), 5)), 2.4 * c.size
+    step, bullet, radius = c.width / count, c.w.pick("", "• ", "– "), c.random.choice([0, 6])
+    c.box(0, 0, c.width, roof, c.colour(0), None, radius)
+    c.text(c.width / 2, roof / 2, c.w.text.heading(2, 5), on=c.colour(0), is_bold=True, width=c.width, max_lines=1)
+    for k in range(count):
+        x = k * step + 7
+        c.arrow((x + step / 2 - 7, roof), (x + step / 2 - 7, 1.5 * roof))
+        c.box(x, 1.5 * roof, step - 14, c.height - 1.5 * roof, c.w.theme.tint, c.colour(k), radius)
+        c.text(x + step / 2 - 7, 2 * roof, c.w.text.heading(1, 2), is_bold=True, on=WHITE, width=step - 14, max_lines=1)
+        if k:
+            c.arrow((x - 13, c.height * 0.6), (x - 1, c.height * 0.6))
+        for row in range(3, min(int(c.height / roof), 9)):
+            c.text(
+                x + 4,
+                row * roof,
+                bullet + c.w.text.heading(1, 5),
+                "start",
+                on=WHITE,
+                width=step - 20,
+                max_lines=2,
+                scale=0.9,
+            )
+
+
+DIAGRAMS = (
+    framework,
+    flow_chart,
+    flow_chart,
+    flow_chart,
+    cycle,
+    labelled_picture,
+    labelled_picture,
+    timeline,
+    infographic,
+    pyramid,
+)

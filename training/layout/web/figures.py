@@ -28,10 +28,14 @@ def caption(w: Writer, key: str = "") -> str:
     theme = w.theme
     text = w.text.heading(3, 13) if w.chance(0.7) else w.text.paragraph(1, 2)
     if key:
-        number = f"{w.section[0]}{'.' if theme.indent else '-'}" if theme.is_numbered and theme.hang > 1.6 else ""
+        number = (
+            f"{w.section[0]}{w.usual('in caption number', '.', '.', '-')}"
+            if w.habit("captions by chapter", 0.3)
+            else ""
+        )
         label = f"{w.text.label(key)} {number}{w.random.randint(1, 14)}{theme.caption_mark}"
-        label = label.upper() if theme.list_indent > 2 else label
-        text = f"{f'<b>{label}</b>' if theme.table_seed < 0.5 else label}{'<br>' if theme.hang > 2.25 else ' '}{text}"
+        label = label.upper() if w.habit("capital labels", 0.15) else label
+        text = w.usual("caption", *["{} {}", "<b>{}</b> {}"] * 4, "<b>{}</b><br>{}").format(label, text)
     return w.div(Label.CAPTION, text, f"{theme.caption_css}margin:.6em 0;break-after:avoid;", theme.caption_colour)
 
 
@@ -41,9 +45,14 @@ def notes(w: Writer) -> str:
     css = f"font-size:{scale}em;line-height:1.2;margin:.3em 0;{w.pick('', '', '', ITALIC)}"
     if scale < 1 and w.chance(0.4):
         pattern, gap = w.pick("({n})", "({a})", "<sup>{n}</sup>", "{n}.", "*"), w.random.choice([0, 1.5, 2.5])
-        lines = [hang(prose.format_marker(pattern, k), w.text.paragraph(1, 2), gap) for k in range(w.random.randint(1, 3))]
+        lines = [
+            hang(prose.format_marker(pattern, k), w.text.paragraph(1, 2), gap) for k in range(w.random.randint(1, 3))
+        ]
     else:
-        texts = [w.pick(w.text.sentence(3, 25), f"{w.company()} ({w.text.year()})") for _ in range(w.random.choice([1, 1, 2]))]
+        texts = [
+            w.pick(w.text.sentence(3, 25), f"{w.company()} ({w.text.year()})")
+            for _ in range(w.random.choice([1, 1, 2]))
+        ]
         lines = [f"{w.text.label('source_notes')}: {text}" for text in texts]
     return f'<div style="margin-bottom:1em">{"".join(w.div(label, line, css) for line in lines)}</div>'
 
@@ -57,7 +66,7 @@ def figure(w: Writer, width: float) -> str:
     picture = draw(w, drawings, width, min(width * w.random.uniform(0.45, 0.8), w.max_height * 0.55))
     is_labelled = w.chance(0.6 if photo in drawings else 0.95)
     text = caption(w, "figure_labels" if is_labelled else "") if w.chance(0.85) else ""
-    html = text + picture if w.theme.has_captions_above and is_labelled else picture + text
+    html = text + picture if w.habit("captions above", 0.4) and is_labelled else picture + text
     return f'<figure style="margin:1em 0">{html}{notes(w) if w.chance(0.3) else ""}</figure>'
 
 

@@ -16,9 +16,14 @@ class Furniture:
         self.css = f"font-size:{self.size:.1f}pt;line-height:1.2;{w.pick('', '', '', '', ITALIC, BOLD, CAPITALS)}"
         self.colour = w.random.choice([theme.ink, theme.ink, theme.accent, 0x707070])
         self.head_top = max(theme.top - self.size * w.random.uniform(3.6, 5), 10)
-        self.foot_top = min(theme.height - theme.bottom + self.size * w.random.uniform(1, 3), theme.height - 3 * self.size)
+        self.foot_top = min(
+            theme.height - theme.bottom + self.size * w.random.uniform(1, 3), theme.height - 3 * self.size
+        )
         self.rules = [w.chance(0.3), w.chance(0.25)]
-        self.fills = [w.random.choice([theme.accent, theme.tint]) if theme.is_colourful and w.chance(0.15) else None for _ in range(2)]
+        self.fills = [
+            w.random.choice([theme.accent, theme.tint]) if theme.is_colourful and w.chance(0.15) else None
+            for _ in range(2)
+        ]
         self.strips = [["", "", ""], ["", "", ""]]  # the left, middle and right text of the header and of the footer
         self.tabs: list[str] = []
         self.side_text, self.has_logo = "", False
@@ -28,11 +33,34 @@ class Furniture:
     def _choose_texts(self) -> None:
         w, look, (head, foot) = self.w, self.w.theme.look, self.strips
         name = w.pick(w.text.heading(2, 7), f"{w.company()} {w.text.heading(1, 2)} {w.text.year()}")
-        number = w.pick("#", "#", "#", "#", "#", "Page #", f"Page # of {w.random.randint(9, 320)}", "- # -", "A-#", f"{name} | #", f"<b>#</b>&emsp;{name}")
+        number = w.pick(
+            "#",
+            "#",
+            "#",
+            "#",
+            "#",
+            "Page #",
+            f"Page # of {w.random.randint(9, 320)}",
+            "- # -",
+            "A-#",
+            f"{name} | #",
+            f"<b>#</b>&emsp;{name}",
+        )
         for _ in range(w.random.choice([0, 0, 1] if look.is_legal or look.is_filing else [0, 1, 1, 2, 2, 3])):
-            text = w.pick(name, name, w.text.heading(1, 5), w.company(), w.date(), w.url()[:30], f"{name}<br>{w.date()}", f"© {w.text.year()} {w.company()}")
+            text = w.pick(
+                name,
+                name,
+                w.text.heading(1, 5),
+                w.company(),
+                w.date(),
+                w.url()[:30],
+                f"{name}<br>{w.date()}",
+                f"© {w.text.year()} {w.company()}",
+            )
             w.random.choice([head, head, foot])[w.random.choice([0, 0, 1, 2])] = text
-        (foot if w.chance(0.75) else head)[2 if w.chance(0.25 if look.is_legal or look.is_filing else 0.65) else 1] = number
+        (foot if w.chance(0.75) else head)[2 if w.chance(0.25 if look.is_legal or look.is_filing else 0.65) else 1] = (
+            number
+        )
         if look.is_filing and w.chance(0.7):
             head[0] = "<a><u>Table of Contents</u></a>"
         if look.is_designed and w.chance(0.3):
@@ -48,12 +76,19 @@ class Furniture:
             if self.tabs and not index:
                 html += self._write_tabs(number)
             elif any(texts) and (index or number > 1):
-                html += self._write_strip(texts[::-1] if self.is_mirrored and number % 2 == 0 else texts, index, top, number)
+                html += self._write_strip(
+                    texts[::-1] if self.is_mirrored and number % 2 == 0 else texts, index, top, number
+                )
         if self.has_logo and not self.is_mirrored:
             html += place(theme.left, self.head_top - 4, 60, 22, draw(w, [photo], 60, 22))
         if self.side_text:
             with w.on(self.fills[0] or self.fills[1]) as fill:
-                text = w.div(Label.FURNITURE, self.side_text, f"{self.css}{CENTRE}writing-mode:vertical-rl;height:100%;padding:4pt;", self.colour)
+                text = w.div(
+                    Label.FURNITURE,
+                    self.side_text,
+                    f"{self.css}{CENTRE}writing-mode:vertical-rl;height:100%;padding:4pt;",
+                    self.colour,
+                )
             html += place(theme.width - 22, theme.top, 22, theme.text_height / 2, text, fill)
         return html
 
@@ -61,7 +96,12 @@ class Furniture:
         w, theme = self.w, self.w.theme
         with w.on(self.fills[index]) as fill:
             cells = [
-                w.div(Label.FURNITURE, text.replace("#", str(number)), f"flex:{'auto' if text else 1};text-align:{align};", self.colour)
+                w.div(
+                    Label.FURNITURE,
+                    text.replace("#", str(number)),
+                    f"flex:{'auto' if text else 1};text-align:{align};",
+                    self.colour,
+                )
                 for text, align in zip(texts, ("left", "center", "right"), strict=True)
             ]
         rule = f"border-{('bottom', 'top')[index]}:1px solid {to_css(self.colour)};" if self.rules[index] else ""
@@ -77,4 +117,11 @@ class Furniture:
                 rule = f"border-bottom:1px solid {to_css(theme.accent)};" if self.rules[0] else ""
                 css = f"padding:.4em .8em;white-space:nowrap;{fill}{rule}{BOLD if is_current else ''}"
                 html += w.div(Label.FURNITURE, text, css + ("flex:auto;" if self.is_mirrored else ""), self.colour)
-        return place(theme.left, self.head_top, theme.text_width, 1.9 * self.size, html, f"display:flex;gap:3pt;overflow:hidden;{self.css}")
+        return place(
+            theme.left,
+            self.head_top,
+            theme.text_width,
+            1.9 * self.size,
+            html,
+            f"display:flex;gap:3pt;overflow:hidden;{self.css}",
+        )

@@ -18,7 +18,7 @@ def write_flowing_page(w: Writer, content: Content, is_first: bool) -> str:
     theme = w.theme
     left, width = theme.left, theme.text_width
     margin_notes = ""
-    if theme.columns == 1 and theme.is_colourful and theme.table_seed < 0.12:
+    if theme.columns == 1 and theme.is_colourful and w.habit("margin notes", 0.1):
         margin_notes = _write_margin_notes(w, width * 0.22)
         left, width = left + width * 0.26, width * 0.74
     column_width = (width - theme.gutter * (theme.columns - 1)) / theme.columns
@@ -33,12 +33,19 @@ def write_flowing_page(w: Writer, content: Content, is_first: bool) -> str:
         above = figures.figure(w, width) if w.chance(0.5) else tables.table(w, width)
     if not start and w.chance(0.5):
         body = prose.continuation(w)
-    is_short = w.chance(0.7 if start in (prose.contents, tables.statement) else 0.12)
+    is_short = w.chance(0.7 if start in (prose.contents, tables.statement) else 0.08)
     share = (w.random.uniform(0.1, 0.6) if not body or not start else 0) if is_short else 0.75 if start else 1
     body += w.fill(content.blocks, column_width, theme.text_height * theme.columns * share)
-    if theme.has_footnotes and w.chance(0.7):
+    if theme.columns == 1 and not above and not is_short and w.habit("line numbers", 0.015):
+        numbers = "<br>".join(map(str, range(1, int(theme.text_height / theme.size / theme.leading))))
+        margin_notes += place(
+            left - 32, theme.top, 18, theme.text_height, w.div(Label.FURNITURE, numbers, "text-align:right;")
+        )
+    if theme.has_footnotes and start is not prose.contents and w.chance(0.7):
         below = prose.footnotes(w)
-    columns = flow(body, theme.columns, theme.gutter, f"flex:1 1 0;min-height:0;{'orphans:1;widows:1' if theme.indent else ''}")
+    columns = flow(
+        body, theme.columns, theme.gutter, f"flex:1 1 0;min-height:0;{w.usual('widows', '', 'orphans:1;widows:1')}"
+    )
     html = f"<div>{above}</div>{columns}{below}"
     return place(left, theme.top, width, theme.text_height, html, "display:flex;flex-direction:column") + margin_notes
 

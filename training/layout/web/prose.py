@@ -16,12 +16,12 @@ def heading(w: Writer, level: int, html: str = "", css: str = "") -> str:
     style = w.theme.headings[level]
     if not html:
         html = w.text.heading(1, w.random.choice([2, 3, 4, 6, 7, 13])) + w.random.choices(["", ":", "?"], [22, 1, 1])[0]
-        if w.theme.is_numbered and (level < 2 or w.theme.table_seed < 0.5):
+        if w.theme.is_numbered and (level < 2 or w.habit("three numbered levels", 0.5)):
             w.section[level:] = [w.section[level] + 1, 1, 1][: 3 - level]
-            number = ".".join(map(str, w.section[: level + 1])) + ("." if w.theme.has_captions_above else "")
-            if w.theme.table_seed > 0.75:
+            number = ".".join(map(str, w.section[: level + 1])) + w.usual("after number", ".", "")
+            if level < 2 and w.habit("lettered headings", 0.25):
                 number = format_marker(("{I}.", "{A}.")[level], w.section[level])
-            is_tabbed = w.theme.hang > 1.6 and CENTRE not in style.css
+            is_tabbed = w.habit("tabbed headings", 0.5) and CENTRE not in style.css
             html = hang(number, html, w.theme.hang + 0.7) if is_tabbed else f"{number} {html}"
     with w.on(style.fill) as fill:
         padding = "padding:.25em .4em;" if fill else ""
@@ -46,6 +46,19 @@ def section(w: Writer, width: float) -> str:
     return html + (items(w, width, has_lead=False) if w.chance(0.13) else paragraph(w, width))
 
 
+def side_section(w: Writer, width: float) -> str:
+    """Return a section whose heading stands to the left of its text."""
+    name = heading(w, 1, w.text.heading(1, 4), "margin:0;flex:0 0 24%;")
+    text = "".join(paragraph(w, width * 0.7) for _ in range(w.random.randint(1, 2)))
+    return f'<div style="display:flex;align-items:start;gap:1.5em;margin-top:1em">{name}<div>{text}</div></div>'
+
+
+def drop_capital(w: Writer, width: float) -> str:
+    text = w.text.paragraph(3, 6)
+    html = f'<span style="float:left;font-size:{3 * w.theme.leading:.1f}em;line-height:.85">{text[0]}</span>{text[1:]}'
+    return w.div(Label.PARAGRAPH, html, w.theme.paragraph_css + "text-indent:0;margin-top:1em;")
+
+
 def run_in(w: Writer, width: float) -> str:
     """Return paragraphs that start with an emphasised term."""
     pattern = w.pick("<b>{}.</b> ", "<b>{}:</b> ", "<i>{}.</i> ", "<b>{}</b> – ", "<u>{}</u>. ", "<b><em>{}</em></b> ")
@@ -58,8 +71,14 @@ def run_in(w: Writer, width: float) -> str:
 def aside(w: Writer, width: float) -> str:
     """Return a short or emphasised paragraph, which is easy to take for a heading."""
     sentence = w.text.sentence(4, 30)
-    html = w.pick(f"<b>{sentence}</b>", f"<i>{sentence}</i>", f"<b>{w.pick('Note', 'NOTE', 'WARNING')}:</b> {sentence}",
-        w.text.sentence(2, 9), f"<a><u>{w.url()}</u></a>", w.pick("None.", "Not applicable."))  # fmt: skip
+    html = w.pick(
+        f"<b>{sentence}</b>",
+        f"<i>{sentence}</i>",
+        f"<b>{w.pick('Note', 'NOTE', 'WARNING')}:</b> {sentence}",
+        w.text.sentence(2, 9),
+        f"<a><u>{w.url()}</u></a>",
+        w.pick("None.", "Not applicable."),
+    )
     return w.div(Label.PARAGRAPH, html, w.theme.paragraph_css + "overflow-wrap:anywhere;")
 
 
@@ -73,13 +92,18 @@ def items(w: Writer, width: float, has_lead: bool = True, level: int = 0) -> str
         pattern = f"<em>{theme.bullets[level]}</em>"
     gap = max(theme.hang if is_wide else 1, 1.8 if is_numbered else 0)
     indent = (theme.list_indent if is_wide else 0) + level * (gap + 0.5)
-    length, has_terms, hangs = w.random.randrange(4), w.chance(0.2), w.chance(0.92)
+    length, has_terms, hangs = w.random.choice([0, 0, 1, 1, 1, 2, 2, 3]), w.chance(0.2), w.chance(0.92)
     first, ending = w.random.choice([0, 0, 0, 0, w.random.randint(1, 14)]), w.pick("", "", ";", ".")
     for index in range(first, first + w.random.randint(2, 4 if level or length == 3 else 8)):
-        text = w.prose(1, length * 2 - 3) if length > 1 else w.text.sentence(1 + 3 * length, 6 + 9 * length)[:-1] + ending
+        text = (
+            w.prose(1, length * 2 - 3) if length > 1 else w.text.sentence(1 + 3 * length, 6 + 9 * length)[:-1] + ending
+        )
         if has_terms:
             text = f"<b>{w.text.heading(1, 4)}{':' if ending else '.'}</b> {text}"
-        marker, css = format_marker(pattern, index), f"{theme.align}margin:0 0 {theme.item_spacing:.2f}em {indent:.1f}em;"
+        marker, css = (
+            format_marker(pattern, index),
+            f"{theme.align}margin:0 0 {theme.item_spacing:.2f}em {indent:.1f}em;",
+        )
         html += w.div(Label.LIST_ITEM, hang(marker, text, gap) if hangs else f"{marker} {text}", css)
         if level < 2 and is_wide and w.chance(0.1):
             html += items(w, width, has_lead=False, level=level + 1)
@@ -106,7 +130,11 @@ def box(w: Writer, width: float) -> str:
     with w.on(w.random.choice([w.theme.tint, w.theme.tint, w.theme.accent, None])) as fill:
         html = heading(w, w.random.choice([1, 2]), w.text.heading(), "margin-top:0;") if w.chance(0.7) else ""
         html += "".join(w.random.choice([paragraph, paragraph, items])(w, width) for _ in range(w.random.randint(1, 2)))
-    border = f"{w.pick('border', 'border', 'border-left')}:1px solid {to_css(w.theme.accent)};" if not fill or w.chance(0.3) else ""
+    border = (
+        f"{w.pick('border', 'border', 'border-left')}:1px solid {to_css(w.theme.accent)};"
+        if not fill or w.chance(0.3)
+        else ""
+    )
     return f'<div style="{fill}{border}padding:.8em;margin:1em 0;border-radius:{w.pick("0", "0", "8pt")}">{html}</div>'
 
 
@@ -117,11 +145,19 @@ def code(w: Writer, width: float) -> str:
         for _ in range(w.random.randint(2, 10))
     ]
     with w.on(w.random.choice([None, 0xF2F2F2])) as fill:
-        return w.div(Label.CODE, "\n".join(lines), f"{fill}font:.85em/1.25 '{MONO[0]}';white-space:pre-wrap;padding:.5em;margin:.7em 0;")
+        return w.div(
+            Label.CODE,
+            "\n".join(lines),
+            f"{fill}font:.85em/1.25 '{MONO[0]}';white-space:pre-wrap;padding:.5em;margin:.7em 0;",
+        )
 
 
 def references(w: Writer, width: float) -> str:
-    html = heading(w, 0, w.pick("References", "Bibliography", "Works Cited", w.text.heading(1, 2))) if w.chance(0.6) else ""
+    html = (
+        heading(w, 0, w.pick("References", "Bibliography", "Works Cited", w.text.heading(1, 2)))
+        if w.chance(0.6)
+        else ""
+    )
     pattern = w.pick("", "", "[{n}]", "{n}.")
     css = f"{w.theme.align}font-size:{w.pick('.85', '.9', '1')}em;margin-bottom:{w.theme.item_spacing:.2f}em;"
     if not pattern and (w.theme.item_spacing < 0.3 or w.chance(0.6)):
@@ -134,20 +170,34 @@ def references(w: Writer, width: float) -> str:
 
 def footnotes(w: Writer) -> str:
     theme, first = w.theme, w.random.randint(1, w.random.choice([3, 90]))
-    css = f"font-size:{0.72 + theme.table_seed / 6:.2f}em;line-height:1.2;{theme.align}margin-top:{theme.item_spacing / 3:.2f}em;"
-    rule = f'<div style="width:{"100%" if theme.hang > 2.1 else "30%"};border-top:1px solid;margin-bottom:.3em"></div>'
-    html = rule if theme.hang > 1.2 else ""
+    css = f"font-size:{w.usual('note size', '.7', '.75', '.8', '.85', '.9')}em;line-height:1.2;{theme.align}"
+    css += f"margin-top:{theme.item_spacing / 3:.2f}em;"
+    length = w.usual("note rule", "100%", "30%", "30%", "12%")
+    rule = f'<div style="width:{length};border-top:1px solid;margin-bottom:.3em"></div>'
+    html = rule if w.habit("rule above notes", 0.75) else ""
     for number in range(first, first + w.random.choice([1, 1, 2, 3, 4, 6])):
-        text = w.pick(w.text.paragraph(1, 3), w.text.sentence(), w.text.reference(), f"See <a>{w.url()}</a>", f"Ibid., {number * 3}.")
-        forms = {0: f"<sup>{number}</sup> {text}", 0.8: f"{number}. {text}", 1.6: hang(str(number), text, 2)}
-        html += w.div(Label.FOOTNOTE, forms.get(theme.list_indent, forms[0]), css)
+        text = w.pick(
+            w.text.paragraph(1, 3),
+            w.text.sentence(),
+            w.text.reference(),
+            f"See <a>{w.url()}</a>",
+            f"Ibid., {number * 3}.",
+        )
+        pattern = w.usual("note", "<sup>{}</sup> {}", "<sup>{}</sup> {}", "{}. {}", "&emsp;{} {}", hang("{}", "{}", 2))
+        html += w.div(Label.FOOTNOTE, pattern.format(number, text), css)
     return f'<div style="padding-top:1em">{html}</div>'
 
 
 def contents(w: Writer, width: float) -> str:
-    html = heading(w, 0, w.pick("Contents", "Table of Contents", "Index", w.text.heading(1, 3))) if w.chance(0.8) else ""
+    html = (
+        heading(w, 0, w.pick("Contents", "Table of Contents", "Index", w.text.heading(1, 3))) if w.chance(0.8) else ""
+    )
     leader, page, numbers = w.pick(".", ".", ".", " .", "", ""), w.random.randint(1, 20), [0, 0]
-    prefix, is_numbered, top_css = w.pick("", "", "", "Chapter ", "Item ", "Table "), w.chance(0.6), w.pick("", BOLD, BOLD, CAPITALS)
+    prefix, is_numbered, top_css = (
+        w.pick("", "", "", "Chapter ", "Item ", "Table "),
+        w.chance(0.6),
+        w.pick("", BOLD, BOLD, CAPITALS),
+    )
     css = f"display:flex;align-items:end;margin-bottom:{w.random.uniform(0, 0.9):.1f}em;"
     css += "" if leader else w.pick("", "", "border-bottom:1px solid #999;")
     nested_share, colour = w.random.choice([0, 0.5, 0.75]), w.random.choice([None, None, w.theme.accent])
@@ -156,10 +206,11 @@ def contents(w: Writer, width: float) -> str:
         numbers = [numbers[0], numbers[1] + 1] if is_nested else [numbers[0] + 1, 0]
         page += w.random.randint(0, 6)
         text = w.text.heading(1, w.random.choice([3, 6, 14]))
-        text = add_leader(text, leader) if leader else f'<span style="flex:1">{text}</span>'
+        text = add_leader(text, leader, w.theme.leading) if leader else f'<span style="flex:1">{text}</span>'
         if is_numbered:
             number = f"{numbers[0]}.{numbers[1]}" if is_nested else f"{prefix}{numbers[0]}."
-            text = f'<span style="align-self:start;min-width:{w.theme.hang + 0.6:.1f}em;padding-right:.4em">{number}</span>{text}'
+            number_css = f"align-self:start;min-width:{w.theme.hang + 0.6:.1f}em;padding-right:.4em"
+            text = f'<span style="{number_css}">{number}</span>{text}'
         entry = f'{text}<span style="padding-left:.15em">{page}</span>'
         html += w.div(Label.CONTENTS_ENTRY, entry, css + ("padding-left:1.5em;" if is_nested else top_css), colour)
     return html
@@ -168,16 +219,26 @@ def contents(w: Writer, width: float) -> str:
 def title(w: Writer, width: float) -> str:
     """Return a document's title, with some of its subtitle, authors and date."""
     align, scale = w.pick(CENTRE, CENTRE, ""), w.random.uniform(1.3, 2.6)
-    css = f"font:{scale:.1f}em/1.15 '{w.theme.heading_font}';{align}{w.pick(BOLD, BOLD, BOLD + CAPITALS, '')}margin-bottom:.6em;"
+    css = f"font:{scale:.1f}em/1.15 '{w.theme.heading_font}';{align}margin-bottom:.6em;"
+    css += w.pick(BOLD, BOLD, BOLD + CAPITALS, "")
     html = w.div(Label.TITLE, w.text.heading(2, 12), css, w.theme.accent)
-    lines = [", ".join(w.text.name() for _ in range(w.random.randint(1, 4))), w.company(), w.date(), f"Version {scale:.1f}"]
+    lines = [
+        ", ".join(w.text.name() for _ in range(w.random.randint(1, 4))),
+        w.company(),
+        w.date(),
+        f"Version {scale:.1f}",
+    ]
     for line in lines:
         if w.chance(0.5):
-            html += w.div(Label.PARAGRAPH, line, f"{align}{w.pick('', '', BOLD, ITALIC, 'font-size:1.2em;')}margin-bottom:.7em;")
+            html += w.div(
+                Label.PARAGRAPH, line, f"{align}{w.pick('', '', BOLD, ITALIC, 'font-size:1.2em;')}margin-bottom:.7em;"
+            )
     return f'<div style="margin-bottom:1.5em">{html}</div>'
 
 
 def chapter(w: Writer, width: float) -> str:
     css = f"font-size:{w.random.uniform(1.4, 2.4):.1f}em;margin:.4em 0 1em;"
-    number = f"{w.text.label('divisions')} {w.random.randint(1, 19)}{w.pick('<br>', '. ', ': ')}" if w.chance(0.5) else ""
+    number = (
+        f"{w.text.label('divisions')} {w.random.randint(1, 19)}{w.pick('<br>', '. ', ': ')}" if w.chance(0.5) else ""
+    )
     return heading(w, 0, number + w.text.heading(1, 8), css)

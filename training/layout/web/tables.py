@@ -15,13 +15,17 @@ MIN_COLUMN_WIDTH = 6.5  # em; an amount with its padding
 class TableStyle:
     def __init__(self, w: Writer, genre: str) -> None:
         theme = w.theme
-        random = Random(theme.table_seed if w.chance(0.8) else w.random.random())  # Most tables of a document are alike.
+        random = Random(
+            theme.table_seed if w.chance(0.8) else w.random.random()
+        )  # Most tables of a document are alike.
         self.is_accounting = genre == "statement" and (theme.look.is_filing or random.random() < 0.3)
         weights = [1, 5, 2, 1, 1, 0] if theme.look.is_designed else [10, 2, 2, 1, 1, 1]
         rules = random.choices(["grid", "rows", "ends", "header", "none", "columns"], weights)[0]
         self.rules = "none" if self.is_accounting else rules
         self.line = f"{random.choice([1, 1, 0.5])}px solid {to_css(random.choice([0, 0, 0xAAAAAA, theme.accent]))};"
-        self.header_fill = None if self.is_accounting else random.choice([None, None, theme.tint, theme.accent, 0xD9D9D9])
+        self.header_fill = (
+            None if self.is_accounting else random.choice([None, None, theme.tint, theme.accent, 0xD9D9D9])
+        )
         band = random.choice([0xCCEEFF, theme.tint]) if self.is_accounting else theme.tint
         self.band = band if random.random() < (0.55 if self.is_accounting else 0.25) else None
         padding = random.uniform(0, 0.18) if self.is_accounting else random.choice([0.05, 0.1, 0.2, 0.35, 0.6])
@@ -32,7 +36,9 @@ class TableStyle:
         self.centres_header = random.random() < (0.7 if self.is_accounting else 0.4)
         self.numbers = "text-align:right;" if genre == "statement" or random.random() < 0.5 else CENTRE
         self.first_column = BOLD if genre != "statement" and random.random() < 0.25 else ""
-        self.leader = random.choice([".", " ."]) if self.is_accounting and self.band is None and random.random() < 0.45 else ""
+        self.leader = (
+            random.choice([".", " ."]) if self.is_accounting and self.band is None and random.random() < 0.45 else ""
+        )
         self.scale = random.choice([0.8, 0.9, 0.9, 1, 1])
         self.shades_column = genre == "statement" and theme.look.is_designed and random.random() < 0.4
 
@@ -57,7 +63,7 @@ def _vary_content(w: Writer, table: RandomTable) -> None:
     """Add what real tables often have: long or tiered headers, lists in cells, gaps and rows that name a group."""
     columns = table.columns
     if table.genre == "statement" and w.chance(0.45):
-        make = w.random.choice([w.date, lambda: w.text.heading(1, 5)])
+        make = w.date if w.chance(0.5) else w.text.heading
         table.header[-1][1:] = [RandomCell(make().replace(", ", ",<br>"), is_number=True) for _ in range(columns - 1)]
     if table.genre == "statement" and w.chance(0.3):
         unit = RandomCell(w.pick("(In millions, except per share data)", "(Unaudited)", "(in thousands)"), columns - 1)
@@ -66,7 +72,9 @@ def _vary_content(w: Writer, table: RandomTable) -> None:
         has_lists, has_gaps, has_numbers = w.chance(0.25), w.chance(0.2), w.chance(0.25)
         for index, row in enumerate(table.body):
             if has_lists and w.chance(0.7):
-                row[-1] = RandomCell("<br>".join(f"•&ensp; {w.text.sentence(2, 12)}" for _ in range(w.random.randint(1, 4))))
+                row[-1] = RandomCell(
+                    "<br>".join(f"•&ensp; {w.text.sentence(2, 12)}" for _ in range(w.random.randint(1, 4)))
+                )
             if has_numbers:
                 row[0] = RandomCell(f"{w.section[0]}.{index + 1}" if has_lists else str(index + 1))
             elif has_gaps and index and w.chance(0.5):
@@ -106,19 +114,27 @@ def _draw_body_row(w: Writer, style: TableStyle, row: list[RandomCell], index: i
     w.start_block(Label.TABLE_BODY)
     html = ""
     for column, cell in enumerate(row):
-        css, text = style.cell + _get_borders(style) + (BOLD if cell.is_bold and w.theme.hang > 1.3 else ""), cell.text
+        css, text = (
+            style.cell + _get_borders(style) + (BOLD if cell.is_bold and w.habit("bold totals", 0.7) else ""),
+            cell.text,
+        )
         if not column:
             css += f"{style.first_column}padding-left:{0.5 + cell.indent}em;"
-            text = add_leader(text, style.leader) if style.leader and row[-1].text else text
+            text = add_leader(text, style.leader, 1.2) if style.leader and row[-1].text else text
         elif cell.is_number:
             css += style.numbers + "white-space:nowrap;"
             css += f"{BOLD}background:{to_css(w.theme.tint)};" if style.shades_column and column == 1 else ""
         if style.is_accounting and column:  # A gap, the currency symbol and the amount each have a cell.
             if cell.is_bold:
-                css += f"border-top:{style.line}" + ("border-bottom:3px double #000;" if row[1].text[-1] in "2468" else "")
+                css += f"border-top:{style.line}" + (
+                    "border-bottom:3px double #000;" if row[1].text[-1] in "2468" else ""
+                )
             symbol, text = "$" if text.startswith("$") else "", text.lstrip("$ ")
-            html += f'<td style="width:.8em"></td><td style="{css}padding-inline:0;width:1em;text-align:left">{symbol}</td>'
-            css += f"width:{3.5 + w.theme.hang:.1f}em;padding-inline:0 {'0' if text.endswith(')') else '.33em'};"
+            html += (
+                f'<td style="width:.8em"></td><td style="{css}padding-inline:0;width:1em;text-align:left">{symbol}</td>'
+            )
+            css += f"width:{w.usual('amount width', '4', '5', '6', '7')}em;"
+            css += f"padding-inline:0 {'0' if text.endswith(')') else '.33em'};"
         html += f'<td colspan="{cell.column_span}" style="{css}">{text or "&nbsp;"}</td>'
     with w.on(WHITE if style.band is None else style.band) as fill:
         has_band = style.band is not None and index % 2 == 0

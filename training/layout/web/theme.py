@@ -94,7 +94,7 @@ class Theme:
         self.caption_css = f"font-size:{choice([0.8, 0.85, 0.9, 1, 1])}em;line-height:1.2;"
         self.caption_css += choice(["", "", BOLD, BOLD, ITALIC]) + choice(["", "", CENTRE])
         self.caption_colour, self.caption_mark = choice([self.ink, self.accent]), choice([".", ".", ":", ":", "", " –"])
-        self.has_captions_above, self.table_seed = chance(0.4), random.random()
+        self.table_seed = random.random()
         scale = choice(look.heading_scales)
         self.headings = [self._make_heading_style(1 + (scale - 1) * share, share == 1) for share in (1, 0.4, 0)]
 

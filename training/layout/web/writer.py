@@ -23,9 +23,19 @@ class Writer:
         self.section = [self.random.randint(1, 9), 1, 1]  # the number of the last heading, at each level
         self.max_height = theme.text_height  # of a figure in the frame that is being written
         self._background, self._label, self._block = WHITE, Label.UNKNOWN, 0
+        self._habits: dict[str, bool] = {}
+        self._choices: dict[str, str] = {}
 
     def pick(self, *choices: str) -> str:
         return self.random.choice(choices)
+
+    def habit(self, name: str, probability: float) -> bool:
+        """Return whether the document has this habit. The answer is drawn once, and then stays the same."""
+        return self._habits.setdefault(name, self.chance(probability))
+
+    def usual(self, name: str, *choices: str) -> str:
+        """Return the same choice throughout the document."""
+        return self._choices.setdefault(name, self.pick(*choices))
 
     @contextmanager
     def on(self, background: int | None) -> Iterator[str]:
@@ -64,7 +74,9 @@ class Writer:
                 sentence = f'<span style="font-size:{self.random.uniform(0.95, 1.05):.2f}em">{sentence}</span>'
             elif self.chance(self.theme.emphasis_share):
                 words = self.text.phrase(1, self.random.choice([2, 4, 12]))
-                pattern = self.pick(" <b>{}</b> ", " <b>{}</b> ", " <i>{}</i> ", " <a><u>{}</u></a> ", " (“<b>{}</b>”) ")
+                pattern = self.pick(
+                    " <b>{}</b> ", " <b>{}</b> ", " <i>{}</i> ", " <a><u>{}</u></a> ", " (“<b>{}</b>”) "
+                )
                 sentence = sentence.replace(" ", pattern.format(words), 1)
             if self.theme.has_footnotes and self.chance(0.12):
                 sentence += f"<sup>{self.random.randint(1, 60)}</sup>"
@@ -73,14 +85,17 @@ class Writer:
 
     def date(self) -> str:
         month, day, year = self.pick(*_MONTHS), self.random.randint(1, 28), self.text.year()
-        return self.pick(f"{month} {day}, {year}", f"{day} {month} {year}", f"{month} {year}", f"{day}/{day % 12 + 1}/{year}")
+        return self.pick(
+            f"{month} {day}, {year}", f"{day} {month} {year}", f"{month} {year}", f"{day}/{day % 12 + 1}/{year}"
+        )
 
     def company(self) -> str:
         return self.text.phrase(1, 3).title() + self.pick(", Inc.", " Corporation", " plc", " Group", " S.A.", " LLC")
 
     def url(self) -> str:
         path = "/".join(self.text.phrase(1, 3).replace(" ", "-") for _ in range(self.random.randint(0, 2)))
-        return f"{self.pick('www.', 'https://', 'https://www.')}{self.text.content_word()}.{self.pick('com', 'gov', 'org')}/{path}"
+        start = self.pick("www.", "https://", "https://www.")
+        return f"{start}{self.text.content_word()}.{self.pick('com', 'gov', 'org')}/{path}"
 
     def fill(self, blocks: Mapping[Block, float], width: float, height: float) -> str:
         """Return enough random blocks for a column of this size. The frame hides those that do not fit."""
@@ -93,20 +108,27 @@ class Writer:
     def _estimate_height(self, html: str, width: float) -> float:
         drawn = sum(map(float, re.findall(r'height="(\d+)pt"', html)))
         text = re.sub(r"<svg.*?</svg>|<[^>]*>|[-. ]{9,}", "", html)
-        lines = 0.8 * len(text) * CHARACTER_WIDTH * self.theme.size / width + 0.7 * (html.count("<div") + html.count("<tr"))
+        lines = 0.72 * len(text) * CHARACTER_WIDTH * self.theme.size / width + 0.6 * (
+            html.count("<div") + html.count("<tr")
+        )
         return drawn + lines * self.theme.size * self.theme.leading
 
 
 def hang(marker: str, html: str, width: float) -> str:
     """Return text that hangs beside its marker. `width` is in em."""
     style = f"flex:none;min-width:{width:.1f}em;padding-right:.3em"
-    return f'<span style="display:flex;text-indent:0"><span style="{style}">{marker}</span><span style="flex:1">{html}</span></span>'
+    parts = f'<span style="{style}">{marker}</span><span style="flex:1">{html}</span>'
+    return f'<span style="display:flex;text-indent:0">{parts}</span>'
 
 
-def add_leader(html: str, unit: str) -> str:
-    """Return the text, with the rest of its last line filled with dots or dashes."""
-    leader = f'<span style="display:inline-block;width:0;text-indent:0;white-space:pre">{unit * (190 // len(unit))}</span>'
-    return f'<span style="display:block;flex:1;overflow-x:clip;min-width:0">{html}{leader}</span>'
+def add_leader(html: str, unit: str, leading: float) -> str:
+    """Return the text, with the rest of its last line filled with dots or dashes.
+
+    The surplus wraps into lines that have no height, and lies below the edge at which the block is clipped.
+    """
+    leader = f'<span style="line-break:anywhere">{unit * (240 // len(unit))}</span>'
+    css = "display:block;flex:1;line-height:0;clip-path:inset(0 0 .12em);contain:inline-size"
+    return f'<span style="{css}"><span style="line-height:{leading:.2f}">{html}</span>{leader}</span>'
 
 
 def side_by_side(parts: list[str], css: str = "") -> str:
@@ -121,4 +143,6 @@ def place(left: float, top: float, width: float, height: float, html: str, css: 
 
 def flow(html: str, columns: int, gutter: float, css: str = "height:100%") -> str:
     """Return columns of text. What does not fit runs into further columns, which are not printed."""
-    return f'<div style="columns:{columns};column-gap:{gutter:.0f}pt;column-fill:auto;overflow:hidden;{css}">{html}</div>'
+    return (
+        f'<div style="columns:{columns};column-gap:{gutter:.0f}pt;column-fill:auto;overflow:hidden;{css}">{html}</div>'
+    )
