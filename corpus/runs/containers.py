@@ -19,6 +19,7 @@ from corpus.runs.tasks import ContainerRowTask, DocumentTask, document_task
 from corpus.stages.read import containers, formats
 from corpus.stages.read.attachments import iter_attachments
 from corpus.stages.read.member_count import count_zip_members
+from corpus.stages.read.omissions import Omissions
 from corpus.stages.read.records import find_table_rows
 from corpus.stages.read.source import Source
 from corpus.store.writer import new_staged_file
@@ -72,18 +73,21 @@ class Unpacker:
             return None
         document.mime = source.format.mime
         if (rows := find_table_rows(source, column)) is None:
+            source.omissions.take_warnings()  # The reader of the table finds them again.
             return None
         self._refuse_standalone()
-        return self._split(containers.iter_record_members(rows, column), source.format.mime, "record")
+        members = containers.iter_record_members(rows, column)
+        return self._split(members, source.format.mime, "record", source.omissions)
 
     def _refuse_standalone(self) -> None:
         if isinstance(self._item.within, Standalone):
             raise DocumentError(CONTAINER, "holds other documents. Submit them one by one, or use `corpus run`.")
 
-    def _split(self, members: Iterator[containers.ContainerMember], mime: str, noun: str) -> Split:
+    def _split(self, members: Iterator[containers.ContainerMember], mime: str, noun: str, omissions: Omissions | None = None) -> Split:
         tasks = self._make_tasks(members)
         problem = Problem(CONTAINER, f"is a container of {count(len(tasks), noun)}, which have their own rows.")
-        return Split(tasks, ContainerRowTask(self._item, mime, self._damage or problem))
+        warnings = tuple(omissions.take_warnings()) if omissions else ()
+        return Split(tasks, ContainerRowTask(self._item, mime, self._damage or problem, warnings))
 
     def split_attachments(self, source: Source, document: Document) -> Split | None:
         if not source.data or not (attachments := list(iter_attachments(source))):
@@ -156,6 +160,7 @@ class Unpacker:
                     len(buffer),
                     member.entry,
                     member.is_record,
+                    member.is_skipped,
                 )
                 location = file if member.entry is None else self._item.location
                 yield Input(location, member.size or len(member.data), self._item.modified, position)

@@ -29,6 +29,7 @@ class Member(NamedTuple):
     offset: int = 0
     entry: int | None = None  # its index in a ZIP file, used instead of `offset`
     is_record: bool = False
+    is_skipped: bool = False  # Only its start is staged, which shows a format that Corpus does not read.
 
 
 class StoredRow(NamedTuple):

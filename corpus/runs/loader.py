@@ -39,8 +39,8 @@ class Loader:
     def open(self, item: Input, document: Document) -> Iterator[IO[bytes]]:
         with _explain_read_errors(document):
             if isinstance(item.within, Member):
-                if item.within.entry is not None and (item.size or 0) > MAX_BUFFERED_BYTES:
-                    refuse_unreadable(read_entry(self._archive(item.location), item.within.entry, HEAD_BYTES), document)
+                if item.within.is_skipped or (item.within.entry is not None and (item.size or 0) > MAX_BUFFERED_BYTES):
+                    refuse_unreadable(self._read_member(item, item.within, HEAD_BYTES), document)
                 self._limits.check_size(item.size or 0)
                 yield io.BytesIO(self._read_member(item, item.within))
             elif isinstance(item.within, Standalone) and item.within.data is not None:
@@ -76,11 +76,11 @@ class Loader:
             block.cells = list(map(_without_values, block.cells))
         return document
 
-    def _read_member(self, item: Input, member: Member) -> bytes:
+    def _read_member(self, item: Input, member: Member, size: int | None = None) -> bytes:
         if member.entry is not None:
-            return read_entry(self._archive(item.location), member.entry)
+            return read_entry(self._archive(item.location), member.entry, size or -1)
         with item.location.fs.open_input_file(item.location.path) as file:
-            return bytes(file.read_at(item.size, member.offset)) if item.size else b""
+            return bytes(file.read_at(size or item.size, member.offset)) if item.size else b""
 
 
 @contextmanager

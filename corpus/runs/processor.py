@@ -169,7 +169,7 @@ class DocumentProcessor:
         item, within = WorkItem(_new_document(task.input)), task.input.within
         try:
             if isinstance(task, ContainerRowTask):
-                item.document.mime = task.mime
+                item.document.mime, item.document.warnings = task.mime, list(task.warnings)
                 error_type = NotADocumentError if task.problem.kind == CONTAINER else DocumentError
                 raise error_type(task.problem.kind, task.problem.message)
             if isinstance(task, MergeAnnotationsTask):

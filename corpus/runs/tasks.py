@@ -36,6 +36,7 @@ class ContainerRowTask:
     input: Input
     mime: str
     problem: Problem
+    warnings: tuple[Problem, ...] = ()
     seconds: float = SECONDS_PER_FILE
 
 

@@ -199,7 +199,7 @@ def test_only_a_change_to_a_kernel_or_its_imports_causes_compiling(compilations,
     kernels.compile_kernels(Resources())
     monkeypatch.setattr(kernels, "_PACKAGE", package)
     monkeypatch.setattr(kernel_cache, "_ROOT", tmp_path)
-    changed = ["cli/summary.py", "stages/annotate/engine/simd.py", "stages/layout/geometry.py"]
+    changed = ["cli/summary.py", "stages/annotate/engine/simd.py", "model/geometry.py"]
     assert list(map(count_after_changing, changed)) == [1, 2, 3]
     monkeypatch.setattr(kernels, "_hash_kernels", lambda _: pytest.fail("Unchanged sources were read."))
     kernels.compile_kernels(Resources())

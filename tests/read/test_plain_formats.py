@@ -6,9 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpus.config import Config
 from corpus.errors import DocumentError
+from corpus.stages.read.attachments import iter_attachments
 from corpus.stages.read.delimited import _parse_quoted_rows
+from corpus.stages.read.source import Source
 from corpus.stages.read.uuencode import split_uuencoded
+from corpus.util.timing import StageTimer
 from tests.support import ENGLISH, structure_of, texts_of
 
 HEADERS = "From: a@example.org\nTo: b@example.org\n"
@@ -37,8 +41,8 @@ def test_a_stray_quotation_mark_does_not_swallow_rows(later):
     assert structure_of(text.encode(), "a.tsv").blocks[0].text == text
 
 
-def test_a_short_table_in_windows_1252_is_decoded():
-    text = "Bebida;Precio\nCafé;1,50 €\nTé;1,20 €"
+@pytest.mark.parametrize("text", ["Bebida;Precio\nCafé;1,50 €\nTé;1,20 €", "Città;Anno\nPisa;2020", "Ciò;un\nsono;dati"])
+def test_a_short_table_in_windows_1252_is_decoded(text):
     assert structure_of(text.encode("cp1252"), "a.csv").blocks[0].text == text.replace(";", "\t")
 
 
@@ -64,6 +68,18 @@ def test_a_table_in_plain_text_loses_nothing(lines):
 def test_mail_labelled_as_latin_1_is_read_as_windows_1252():
     mail = f"{HEADERS}Subject: =?ISO-8859-1?Q?=805?=\nContent-Type: text/plain; charset=iso-8859-1\n\n10–12 €"
     assert texts_of(mail.encode("cp1252")) == ["€5", "10–12 €"]
+
+
+def test_a_web_archive_is_one_page_without_its_pictures_and_navigation():
+    page = f"<nav><a href=3D'/'>Home</a></nav><main><h1>Caf=C3=A9</h1><p>{ENGLISH}</p></main>"
+    archive = (
+        "From: <Saved by a browser>\nMIME-Version: 1.0\nSubject: Café\nContent-Type: multipart/related; boundary=B\n\n"
+        "--B\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n"
+        f"Content-Location: https://example.org/\n\n{page}\n"
+        "--B\nContent-Type: image/png\nContent-Location: https://example.org/a.png\n\nPNG\n--B--\n"
+    ).encode()
+    assert texts_of(archive) == ["Café", "Café", ENGLISH]
+    assert not list(iter_attachments(Source(archive, "a.mht", Config(), StageTimer())))
 
 
 def test_flowed_lines_are_joined():

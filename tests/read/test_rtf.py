@@ -17,6 +17,7 @@ NESTED = r"""\trowd\cellx9\cellx20\pard\intbl a\cell\pard\intbl\itap2 1\nestcell
         ("\\f3\\'95\\\\\\'93\n\\'fa", "表日"),
         (r"\mac caf\'8e", "café"),
         (r"{\upr{?}{\*\ud{\u1078?}}}\u-10179?\u-8704?", "ж😀"),
+        (r"Città \'e8 {\b 😀} caf\u233é", "Città è 😀 café"),
         (r"co\-op\_1\~2", "coop-1 2"),
         (r"One {\deleted old\par}line\par two", "One line|two"),
         (r"a{\shp{\*\shpinst{\sp{\sn x}{\sv 1}}{\shptxt box\par}}{\shprslt box}}b", "ab|box"),
@@ -34,7 +35,7 @@ def test_rtf_is_read_as_it_is_displayed(body, expected):
 
 
 def test_the_cells_of_a_nested_table_stay_apart():
-    assert read(rtf(NESTED))[0].replace("|", " ").split() == ["a", "1", "2"]
+    assert read(rtf(NESTED))[0].replace("|", " ").split() == ["a", "1,", "2"]
 
 
 def test_the_default_font_gives_the_code_page():

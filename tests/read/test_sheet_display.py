@@ -2,6 +2,7 @@ import datetime as dt
 import io
 import struct
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -175,3 +176,11 @@ def test_neighbouring_tables_are_parted_but_a_spacer_column_is_not():
     ]
     assert len(texts(["Item", "Q1", None, "Q2", "Q3"], ["Sales", 7, None, 8, 9])) == 1
     assert texts(["a", "b"], ["c", "d"], [], ["Boats"], ["e", "f"], ["g", "h"]) == ["a\tb\nc\td", "Boats", "e\tf\ng\th"]
+
+
+def test_an_xls_file_is_read_as_it_is_displayed():
+    """The file has a hidden column B, a hidden row 3, a struck-out cell A4 and a hidden sheet."""
+    document = structure_of(Path(__file__).with_name("display.xls").read_bytes())
+    assert [block.text for block in document.blocks] == ["Sheet", "code\tamount\n02134\t8,120\n\t5.2%"]
+    messages = " ".join(warning.message for warning in document.warnings)
+    assert all(place in messages for place in ("row 3", "column B", "“Work”", "“old” in A4"))

@@ -22,6 +22,7 @@ _DECOMPRESSORS: Mapping[str, Callable[[IO[bytes]], Any]] = {
     formats.GZIP: gzip.open, formats.BZIP2: bz2.open, formats.XZ: lzma.open,
 }  # fmt: skip
 CONTAINER_FORMATS = (formats.ZIP, formats.TAR, formats.PARQUET, formats.JSONL, *_DECOMPRESSORS)
+LARGE_MEMBER_BYTES = 1_000_000  # The start of a larger member is examined before the rest is read.
 _UNPACK_ERRORS = (*ZIP_ERRORS, tarfile.TarError, lzma.LZMAError, gzip.BadGzipFile, pa.ArrowInvalid)
 
 
@@ -31,6 +32,7 @@ class ContainerMember(NamedTuple):
     is_record: bool = False  # If true, `data` is a JSON object with a text and its metadata.
     entry: int | None = None  # the index in the ZIP file, for a member that is read from there later
     size: int = 0  # the size in bytes of such an entry, or of a member that is too large to read
+    is_skipped: bool = False  # If true, `data` is only its start, which shows a format that Corpus does not read.
 
 
 def detect_container_format(file: IO[bytes], name: str) -> str | None:
@@ -107,10 +109,20 @@ def _iter_zip_members(file: IO[bytes], max_bytes: int, read_later: bool) -> Iter
                 continue
             if read_later:
                 yield ContainerMember(info.filename, entry=entry, size=info.file_size)
+            elif info.file_size > LARGE_MEMBER_BYTES and (
+                skipped := _skip_unreadable(info.filename, read_entry(archive, entry, formats.HEAD_BYTES))
+            ):
+                yield skipped._replace(size=info.file_size)
             elif info.file_size > max_bytes:
                 yield ContainerMember(info.filename, size=info.file_size)
             else:
                 yield ContainerMember(info.filename, read_entry(archive, entry))
+
+
+def _skip_unreadable(name: str, start: bytes) -> ContainerMember | None:
+    """Return a member without its content if its start shows that it is a video or the like."""
+    head = start[: formats.HEAD_BYTES]
+    return ContainerMember(name, head, is_skipped=True) if formats.detect_unreadable_format(head) else None
 
 
 def _open_stream(file: IO[bytes], mime: str) -> IO[bytes]:
@@ -133,9 +145,16 @@ def _iter_stream_members(
     if inner_mime == formats.TAR:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for info in archive:
-                if info.isreg() and info.size > max_bytes:
+                if not (info.isreg() and (content := archive.extractfile(info))):
+                    continue
+                assert isinstance(content, io.BufferedReader)
+                if info.size > LARGE_MEMBER_BYTES and (
+                    skipped := _skip_unreadable(info.name, content.peek(formats.HEAD_BYTES))
+                ):
+                    yield skipped._replace(size=info.size)
+                elif info.size > max_bytes:
                     yield ContainerMember(info.name, size=info.size)
-                elif info.isreg() and (content := archive.extractfile(info)):
+                else:
                     yield ContainerMember(info.name, content.read())
     elif inner_mime == formats.JSONL:
         yield from iter_record_members(_iter_json_lines(stream, max_bytes), text_column)
@@ -143,9 +162,16 @@ def _iter_stream_members(
         for number, (message, size) in enumerate(mbox.iter_messages(stream, max_bytes), 1):
             yield ContainerMember(f"{number}.eml", message, size=0 if message else size)
     else:
-        data = stream.read(max_bytes + 1)
-        stem = name.rpartition(".")[0] or name
-        yield ContainerMember(stem, data) if len(data) <= max_bytes else ContainerMember(stem, size=len(data))
+        yield _read_compressed_file(stream, name.rpartition(".")[0] or name, max_bytes)
+
+
+def _read_compressed_file(stream: IO[bytes], name: str, max_bytes: int) -> ContainerMember:
+    start = stream.read(LARGE_MEMBER_BYTES + 1)
+    if len(start) > LARGE_MEMBER_BYTES and (skipped := _skip_unreadable(name, start)):
+        return skipped._replace(size=stream.seek(max(max_bytes + 1, len(start))))  # Seeking stops at the end.
+    stream.seek(0)
+    data = stream.read(max_bytes + 1)
+    return ContainerMember(name, data) if len(data) <= max_bytes else ContainerMember(name, size=len(data))
 
 
 def _iter_json_lines(stream: IO[bytes], max_bytes: int) -> Iterator[Row]:

@@ -109,7 +109,14 @@ def detect_unreadable_format(head: bytes) -> str | None:
 
 def _detect_encoding(data: bytes) -> chardet.DetectionDict:
     # Among all encodings, those of DOS and old mainframes often win over Windows-1252 in a text with few accents.
-    return chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True)
+    # So do the Baltic and Vietnamese code pages, which read the Italian "Città" and "Ciò" as words of their own.
+    return chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257", "cp1258"],
+        max_bytes=len(data),
+        prefer_superset=True,
+    )
 
 
 def is_pdf(data: bytes) -> bool:

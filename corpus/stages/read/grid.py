@@ -106,17 +106,20 @@ def _make_cells(rows: Sequence[Sequence[Any]], first_row: int) -> CellColumns:
     values = list(chain.from_iterable(rows))
     kinds: list[ValueKind | None] = []
     plain_forms: list[str | None] = []
+    has_formats = False
     if not _are_normal_texts(values):
         for index, value in enumerate(values):
             if type(value) is Displayed:
-                kind, plain = format_plain(value.value)
-                text = value.text  # Most are simple, and testing that is quicker than normalising them.
-                values[index] = text if text.isascii() and text.isprintable() and " " not in text else normalise(text)
+                values[index], stored = value
+                kind, plain = format_plain(stored)
+                has_formats = True
             else:
                 kind, plain = format_plain(value)
                 values[index] = plain
             plain_forms.append(plain if kind else None)
             kinds.append(kind)
+    if has_formats and not _are_normal_texts(values):
+        values = list(map(normalise, values))
     lengths = np.fromiter(map(len, rows), np.int32, len(rows))
     row = np.repeat(np.arange(first_row, first_row + len(rows)), lengths)
     column = np.arange(len(values)) - np.repeat(lengths.cumsum() - lengths, lengths)
@@ -203,13 +206,13 @@ def displayed_text(value: Any) -> str:
 
 def format_plain(value: Any) -> tuple[ValueKind | None, str]:
     """Return the kind and the plain text form of a spreadsheet's value. Text has no kind."""
+    if type(value) is float or type(value) is int:
+        text = f"{value:.15g}"  # Spreadsheets show 15 significant digits.
+        return "number", f"{Decimal(text):f}" if "e" in text else text
     if isinstance(value, str):
         return None, value and normalise(value)
     if isinstance(value, bool):
         return None, str(value).upper()
-    if isinstance(value, float | int):
-        text = f"{value:.15g}"  # Spreadsheets show 15 significant digits.
-        return "number", f"{Decimal(text):f}" if "e" in text else text
     if isinstance(value, dt.timedelta):
         return "duration", f"PT{abs(value.total_seconds()):.15g}S"
     if isinstance(value, dt.time):

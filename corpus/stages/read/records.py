@@ -8,6 +8,7 @@ from typing import Any
 from corpus.errors import DocumentError, NotADocumentError
 from corpus.model.document import Document
 from corpus.stages.read import formats
+from corpus.stages.read.omissions import quote
 from corpus.stages.read.source import Source
 
 Row = dict[str, Any] | bytes | None  # bytes for a line that is not a JSON object, and None for an empty line
@@ -62,29 +63,39 @@ def read_record(source: Source, document: Document) -> None:
 
 def find_table_rows(source: Source, text_column: str) -> Iterator[Row] | None:
     """Return the rows below the header in each sheet that has the column, or None if no sheet has it."""
-    rows = (row for sheet in _iter_sheets(source) for row in _iter_named_rows(sheet, text_column))
+    rows = _iter_table_rows(source, text_column)
     start = list(islice(rows, 1))
     return chain(start, rows) if start else None
 
 
-def _iter_sheets(source: Source) -> Iterator[Iterator[Sequence[str]]]:
+def _iter_table_rows(source: Source, text_column: str) -> Iterator[Row]:
+    for name, rows in _iter_sheets(source):
+        has_content = False
+        for header in islice(filter(any, rows), MAX_TITLE_ROWS):
+            has_content = True
+            if _find_text_column(map(str.strip, header), text_column):
+                yield from _iter_named_rows(rows, header)
+                break
+        else:
+            if has_content:
+                source.omissions.add("unread_content", f"the sheet {quote(name)}, which has no column {text_column}")
+
+
+def _iter_sheets(source: Source) -> Iterator[tuple[str, Iterator[Sequence[str]]]]:
+    """Yield the name and the rows of each visible sheet."""
     if source.format.mime in (formats.CSV, formats.TSV):
         from corpus.stages.read.delimited import iter_rows
 
-        yield iter_rows(source.format.text)
+        yield "", iter_rows(source.format.text)
         return
     from corpus.stages.read.grid import displayed_text
     from corpus.stages.read.sheets import iter_sheets
 
     for sheet in iter_sheets(source, Document(source.name), shows_hidden_cells=True):
-        yield (list(map(displayed_text, row)) for row in sheet.rows)
+        yield sheet.name, (list(map(displayed_text, row)) for row in sheet.rows)
 
 
-def _iter_named_rows(rows: Iterator[Sequence[str]], text_column: str) -> Iterator[Row]:
-    filled_rows = islice(filter(any, rows), MAX_TITLE_ROWS)
-    header = next((row for row in filled_rows if _find_text_column(map(str.strip, row), text_column)), None)
-    if header is None:
-        return
+def _iter_named_rows(rows: Iterator[Sequence[str]], header: Sequence[str]) -> Iterator[Row]:
     names: dict[str, None] = {}
     for row in rows:
         for index in range(len(names), max(len(row), len(header))):  # A column may have no name, or one that is taken.

@@ -28,6 +28,7 @@ from corpus.stages.read.markup.rtf_tokens import (
     Font,
     RtfLists,
     Tokens,
+    escape_utf8,
     find_codec,
     read_fonts,
     read_headings,
@@ -85,7 +86,7 @@ class _RtfParser:
         self.tree = RoleTree()
         self.furniture: list[tuple[str, Element]] = []
         self.metadata: dict[str, str] = {}
-        self._source, self._pictures, self._tokens = source, pictures, Tokens(source.data)
+        self._source, self._pictures, self._tokens = source, pictures, Tokens(escape_utf8(source.data))
         self._group = Group(Story(self.tree, self.tree.add(None)))
         self._stack: list[Group] = []
         self._encoding = "cp1252"

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
 )
 _HEX = re.compile(rb"\\'([0-9a-fA-F]{2})[\r\n]*")
 _BRACE = re.compile(rb"[{}]|\\bin(\d{1,10}) ?|\\.", re.DOTALL)
+_RAW_CHARACTERS = re.compile(r"(\\u-?\d+ ?)[^\0-\x7f]|[^\0-\x7f]+")  # the fallback of a Unicode character, or a run
 _HEADING = re.compile(rb"\{\\s(\d{1,9})[^{};]*?[ }]heading (\d);", re.IGNORECASE)
 _CODE_PAGES = {0: 1252, 77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850}
@@ -57,6 +58,21 @@ class Tokens:
             self._position = match.end() + int(match[1] or 0)
         self._position = len(self._data)
         return self._data[start:]
+
+
+def escape_utf8(data: bytes) -> bytes:
+    """Write the raw characters of a UTF-8 file as control words. RTF has no UTF-8, but scripts often insert it."""
+
+    def escape(match: re.Match[str]) -> str:
+        if match[1]:
+            return f"{match[1]}?"
+        units = memoryview(match[0].encode("utf-16")).cast("H")[1:]  # The first is the byte order mark.
+        return "{\\uc0" + "".join(f"\\u{unit}" for unit in units) + "}"
+
+    try:
+        return data if data.isascii() or b"\\bin" in data else _RAW_CHARACTERS.sub(escape, data.decode()).encode()
+    except UnicodeDecodeError:
+        return data
 
 
 class Font(NamedTuple):

@@ -4,9 +4,10 @@ import datetime as dt
 import locale
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 Moment = dt.date | dt.time | dt.timedelta
+CACHED_DATES = 4000  # for each format; a sheet has the same days many times
 _EPOCH = dt.datetime(1899, 12, 30)
 _LOCALE_ID = re.compile(r"\[\$[^-\]]*-[0-9A-Fa-f]*?([0-9A-Fa-f]{1,4})\]")
 _ELAPSED_SECONDS = {"h": 3600, "m": 60, "s": 1}
@@ -30,6 +31,7 @@ def compile_date_format(tokens: Sequence[str], to_literal: Callable[[str], str])
     parts = [_compile_part(token, language, "a" in letters, to_literal) for token in tokens]
     step = 10 ** max(6 - tokens.count("0"), 0)  # microseconds
 
+    @lru_cache(maxsize=CACHED_DATES)
     def display(value: Moment) -> str:
         if isinstance(value, dt.timedelta):
             moment = _EPOCH + abs(value)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -52,32 +52,32 @@ class SheetDisplay:
 
     def apply(self, rows: Iterable[list[Any]], left: int, name: str, omissions: Omissions) -> Iterator[list[Any]]:
         """Yield the rows as they are displayed. They start at the top of the sheet, and at the column `left`."""
-        formats = [compile_format(code) for code in self.codes]
+        formats = [None if code == STRUCK else compile_format(code) for code in self.codes]
         styled = np.frombuffer(self.styled, np.int32).reshape(-1, 3)
-        styled = styled[styled[:, 0].argsort(kind="stable")]
-        starts = styled[:, 0].searchsorted(np.arange(styled[-1, 0] + 2)).tolist() if len(styled) else []
-        columns, styles = (styled[:, 1] - left).tolist(), styled[:, 2].tolist()
+        styled = styled[styled[:, 0] >= 0]
+        styled, counts = styled[styled[:, 0].argsort(kind="stable")], np.bincount(styled[:, 0]).tolist()
+        cells = zip((styled[:, 1] - left).tolist(), map(formats.__getitem__, styled[:, 2].tolist()), strict=True)
         hidden_columns = self._sort_hidden_columns(left)
         lost_rows, lost_columns = set(), set()
         for number, row in enumerate(rows):
-            if number + 1 < len(starts):
-                for index in range(starts[number], starts[number + 1]):
-                    column, style = columns[index], styles[index]
+            if number < len(counts):
+                for column, display in islice(cells, counts[number]):
                     if 0 <= column < len(row) and (value := row[column]) != "" and type(value) is not CellError:
-                        if self.codes[style] == STRUCK:
+                        if display is None:
                             self.struck.append((number, column + left, format_plain(value)[1]))
                             row[column] = ""
                         else:
-                            row[column] = formats[style](value)
+                            row[column] = display(value)
             if number in self.texts:
                 _replace_texts(row, self.texts[number], left)
             if number in self.hidden_rows:
                 if row.count("") < len(row):
                     lost_rows.add(number)
                 continue
-            for column in reversed(hidden_columns[: bisect_left(hidden_columns, left + len(row))]):
-                if row.pop(column - left) != "":
-                    lost_columns.add(column)
+            if hidden_columns:
+                for column in reversed(hidden_columns[: bisect_left(hidden_columns, left + len(row))]):
+                    if row.pop(column - left) != "":
+                        lost_columns.add(column)
             yield row
         self._report(lost_rows, lost_columns, f"the sheet {quote(name)}", omissions)
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from corpus.stages.read.grid import Displayed, format_plain
@@ -34,6 +34,8 @@ _COMPARISONS = {
 }  # fmt: skip
 _PADDING = {"0": "0", "#": "", "?": " "}  # what each placeholder shows if it gets no digit
 _FRACTION = re.compile(r"(?:([0#?,]+)x+)?([0#?]+)x*/x*([0#?]+|[1-9]\d*)")
+_NONZERO_DIGIT = re.compile("[1-9]")
+_make_displayed = partial(tuple.__new__, Displayed)  # This is three times quicker than Displayed().
 _ORDINARY_NUMBER = re.compile(r"x*[#?,]*0,*(?:\.0*,*)?x*")
 
 
@@ -68,9 +70,9 @@ def compile_format(code: str) -> Callable[[Any], Any]:
                 for compare, bound, has_sign, display_number, shows_value in choices:
                     if compare(value, bound):
                         text = display_number(abs(value))
-                        if has_sign and value < 0 and re.search("[1-9]", text):
+                        if has_sign and value < 0 and _NONZERO_DIGIT.search(text):
                             text = f"-{text.lstrip()}"
-                        return Displayed(text, value) if shows_value else text
+                        return _make_displayed((text, value)) if shows_value else text
             return value
         if isinstance(value, str):
             return (
@@ -78,7 +80,7 @@ def compile_format(code: str) -> Callable[[Any], Any]:
                 if "general" not in text_section
                 else value
             )
-        return Displayed(display_date(value), value) if display_date and type(value) is not bool else value
+        return _make_displayed((display_date(value), value)) if display_date and type(value) is not bool else value
 
     return display
 
@@ -138,10 +140,11 @@ def _compile_number(tokens: Sequence[str]) -> Callable[[float], str]:
             "".join(literals[: len(pattern) - len(pattern.lstrip("x"))]),
             "".join(literals[len(pattern.rstrip("x")) :]),
         )
-        return lambda value: before + _round(value * factor / divisor, grouping, decimals) + after
+        return _compile_rounding(grouping, decimals, factor, divisor, before, after)
+    round_value = _compile_rounding("", decimals, factor, divisor)
 
     def display(value: float) -> str:
-        whole, _, part = _round(value * factor / divisor, "", decimals).partition(".")
+        whole, _, part = round_value(value).partition(".")
         parts, digits = literals.copy(), list(whole.lstrip("0"))
         places = [index for index in range(point) if pattern[index] in _PADDING]
         for count, index in enumerate(reversed(places)):
@@ -160,12 +163,20 @@ def _compile_number(tokens: Sequence[str]) -> Callable[[float], str]:
     return display
 
 
-def _round(value: float, grouping: str, decimals: int) -> str:
-    """Round half up, after 15 significant digits, as spreadsheets do."""
-    if value * 10**decimals < MAX_FLOAT_DIGITS:
-        return f"{value * _ROUND_UP:{grouping}.{decimals}f}"
-    with localcontext(rounding=ROUND_HALF_UP):
-        return f"{Decimal(f'{value:.15g}'):{grouping}.{decimals}f}"
+def _compile_rounding(
+    grouping: str, decimals: int, factor: int, divisor: int, before: str = "", after: str = ""
+) -> Callable[[float], str]:
+    """Return a function that scales a number, and rounds it half up after 15 significant digits, as spreadsheets do."""
+    specification, max_float = f"{grouping}.{decimals}f", MAX_FLOAT_DIGITS / 10**decimals
+
+    def display(value: float) -> str:
+        value = value * factor / divisor
+        if value < max_float:
+            return f"{before}{value * _ROUND_UP:{specification}}{after}"
+        with localcontext(rounding=ROUND_HALF_UP):
+            return f"{before}{Decimal(f'{value:.15g}'):{specification}}{after}"
+
+    return display
 
 
 def _display_fraction(value: float, has_whole_part: bool, denominator_code: str) -> str:

@@ -7,6 +7,10 @@ import html
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
+
+import numpy as np
+import numpy.typing as npt
 
 from corpus.stages.read.markup.inline_text import format_subscript, format_superscript
 from corpus.stages.read.package import ZipPackage
@@ -20,7 +24,7 @@ _PREFIX = re.compile(rb"<(\w+:)worksheet\b")
 _ROW_OR_CELL = re.compile(rb"<(row|c)(?=[\s/>])([^<>]*)>")
 _POSITION = re.compile(rb'\sr="([A-Z]{0,3})(\d{1,7})"')
 _CELL = rb'<c r="([A-Z]{1,3})(\d{1,7})"'
-_STYLED_CELL = rb'%s[^<>]*? s="(%%s)"[^<>/]*>' % _CELL
+_STYLED_CELL = rb'%s[^<>]*? s="(%%s)"[^<>/]*+>' % _CELL
 _FORMULA = rb"%s[^<>]*>\s*<f\b[^<>]*?(?:/>|>([^<]*)</f>)\s*" % _CELL
 _NO_RESULT = re.compile(
     rb'(?=<c (?![^<>]* t="str"[^<>]*>\s*<f\b[^<>]*>(?:[^<]*</f>)?\s*<v))%s(?:<v ?/>|<v></v>)?\s*</c>' % _FORMULA
@@ -60,8 +64,8 @@ class XlsxDisplay:
             return display
         zeros, are_zeros_false = [], self._may_have_false_zeros
         for xml in _iter_rows(self._package.iter_chunks(part)):
-            for letters, row, style in self._styled_cell.findall(xml) if self._styled_cell else ():
-                display.styled.extend((int(row) - 1, _to_column(letters), int(style)))
+            if self._styled_cell and (cells := self._styled_cell.findall(xml)):
+                display.styled.frombytes(_to_numbers(cells).tobytes())
             _find_hidden(xml, display)
             self._find_rich_text(xml, display)
             if b"</f>" in xml or b"<f " in xml:
@@ -160,6 +164,13 @@ def _iter_rows(chunks: Iterator[bytes]) -> Iterator[bytes]:
             is_usual = xml.count(b'<c r="') == xml.count(b"<c ") and b"<c>" not in xml
             yield xml if is_usual else _ROW_OR_CELL.sub(add_position, xml)
         pending.append(rest)
+
+
+def _to_numbers(cells: list[tuple[bytes, bytes, bytes]]) -> npt.NDArray[np.int32]:
+    """Convert the letters, row number and style of each cell to its row, column and style."""
+    fields = list(chain.from_iterable(cells))
+    rows, styles = (np.fromstring(b" ".join(fields[first::3]), np.int32, sep=" ") for first in (1, 2))
+    return np.column_stack([rows - 1, np.fromiter(map(_to_column, fields[::3]), np.int32), styles])
 
 
 def _find_hidden(xml: bytes, display: SheetDisplay) -> None:
