@@ -83,9 +83,11 @@ class Unpacker:
         if isinstance(self._item.within, Standalone):
             raise DocumentError(CONTAINER, "holds other documents. Submit them one by one, or use `corpus run`.")
 
-    def _split(self, members: Iterator[containers.ContainerMember], mime: str, noun: str, omissions: Omissions | None = None) -> Split:
+    def _split(
+        self, members: Iterator[containers.ContainerMember], mime: str, noun: str, omissions: Omissions | None = None
+    ) -> Split:
         tasks = self._make_tasks(members)
-        problem = Problem(CONTAINER, f"is a container of {count(len(tasks), noun)}, which have their own rows.")
+        problem = Problem(CONTAINER, f"is a container of {count(len(tasks), noun)}. Its contents have their own rows.")
         warnings = tuple(omissions.take_warnings()) if omissions else ()
         return Split(tasks, ContainerRowTask(self._item, mime, self._damage or problem, warnings))
 

@@ -41,7 +41,9 @@ def test_a_stray_quotation_mark_does_not_swallow_rows(later):
     assert structure_of(text.encode(), "a.tsv").blocks[0].text == text
 
 
-@pytest.mark.parametrize("text", ["Bebida;Precio\nCafé;1,50 €\nTé;1,20 €", "Città;Anno\nPisa;2020", "Ciò;un\nsono;dati"])
+@pytest.mark.parametrize(
+    "text", ["Bebida;Precio\nCafé;1,50 €\nTé;1,20 €", "Città;Anno\nPisa;2020", "Ciò;un\nsono;dati"]
+)
 def test_a_short_table_in_windows_1252_is_decoded(text):
     assert structure_of(text.encode("cp1252"), "a.csv").blocks[0].text == text.replace(";", "\t")
 
@@ -93,6 +95,7 @@ def test_an_xhtml_fragment_is_html(start):
 
 
 def test_an_html_page_named_pdf_says_so():
-    assert "HTML page" in structure_of(b"<html><p>Not found</p></html>", "a.pdf").warnings[0].message
+    (warning,) = structure_of(b"<html><p>Not found</p></html>", "a.pdf", check__enabled=True).warnings
+    assert "HTML page" in warning.message
     with pytest.raises(DocumentError, match="HTML page"):
         structure_of(b"<html><script>go()</script></html>", "a.pdf")

@@ -4,6 +4,7 @@ import mimetypes
 from collections.abc import Iterator
 
 from corpus.model.document import Document, Problem
+from corpus.stages.read import formats
 
 _MIME_TYPES = mimetypes.MimeTypes()  # This uses only Python's built-in table, which is the same on every machine.
 MAX_UNREADABLE_SHARE = 0.05  # At most this share of the text may be replacement characters (U+FFFD).
@@ -16,7 +17,9 @@ def check_format(document: Document) -> Iterator[Problem]:
     is_inconclusive = (
         "." not in name or expected is None or compression or expected.endswith(("xml", "json", "octet-stream", "rtf"))
     )
-    if not is_inconclusive and not both_text and expected != document.mime:
+    if (expected, document.mime) == (formats.PDF, formats.HTML):
+        yield Problem("format_mismatch", f"{name} {formats.HTML_NAMED_PDF}")
+    elif not is_inconclusive and not both_text and expected != document.mime:
         yield Problem("format_mismatch", f"{name} is named as {expected}, and was read as {document.mime}.")
     unreadable = sum(block.text.count("\ufffd") for block in document.blocks)
     if unreadable and unreadable > MAX_UNREADABLE_SHARE * sum(len(block.text) for block in document.blocks):

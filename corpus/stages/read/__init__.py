@@ -69,11 +69,8 @@ def read(source: Source, document: Document) -> Iterator[Page] | None:
     if source.format.encoding:
         document.metadata["encoding"] = source.format.encoding
     pages: Iterator[Page] | None = resolve_name(f"{__name__}.{READERS[mime]}")(source, document)
-    if mime == formats.HTML and _is_named_pdf(source.name):
-        message = "is named as a PDF, but is an HTML page. A download may have saved an error page or a login page."
-        if not document.blocks:
-            raise DocumentError("corrupt", message)
-        document.warnings.append(Problem("wrong_format", f"The file {message}"))
+    if mime == formats.HTML and _is_named_pdf(source.name) and not document.blocks:
+        raise DocumentError("corrupt", formats.HTML_NAMED_PDF)  # If it has text, the check stage warns instead.
     if mime in formats.TABLES and (column := source.config.read.text_column):
         message = f"No header has the column {column} that read.text_column names, so the file is read as a table."
         document.warnings.append(Problem("text_column", message))

@@ -28,6 +28,7 @@ ZIP, TAR, GZIP, BZIP2, XZ = (f"application/{name}" for name in ("zip", "x-tar", 
 JSONL, PARQUET, ENCRYPTED_OFFICE = "application/jsonl", "application/vnd.apache.parquet", "application/encrypted"
 RECORD, MBOX, EDGAR = "application/x-record", "application/mbox", "text/x-edgar-submission"
 TABLES = (CSV, TSV, XLSX, XLS, XLSB, ODS)
+HTML_NAMED_PDF = "is named as a PDF, but is an HTML page. A download may have saved an error page or a login page."
 
 _UNKNOWN = "application/octet-stream"
 
@@ -185,7 +186,7 @@ def detect_text_format(head: str, name: str) -> str:
         return MAIL
     if _JSONL_START.match(head):
         return JSONL
-    if extension == "json" and head.lstrip()[:1] in ("{", "["):
+    if extension in ("json", "jsonl", "ndjson") and head.lstrip()[:1] in ("{", "["):
         return "application/json"
     if extension in ("htm", "html") and _HTML_TAG.search(head):
         return HTML

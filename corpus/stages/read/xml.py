@@ -82,6 +82,11 @@ def _parse_with_libxml2(text: str) -> tuple[Element | None, bool]:
     return root, bool(parser.error_log.filter_types([etree.ErrorTypes.ERR_TAG_NAME_MISMATCH]))
 
 
+def local_name(element: Element) -> str:
+    """Return the tag without its namespace, or without its prefix if an HTML parser has kept that."""
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
 def element_text(element: Element | None, separator: str = "") -> str:
     return normalise(separator.join(element.itertext())) if element is not None else ""
 

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from corpus.stages.read.markup.role_tree import local_name
 from corpus.stages.read.markup.roles import parse_int
-from corpus.stages.read.xml import Element, element_text
+from corpus.stages.read.xml import Element, element_text, local_name
 
 _DAY_ZERO = date(1899, 12, 30)
 MAX_DAY = 2_958_465  # the last day of the year 9999

@@ -28,11 +28,11 @@ from corpus.stages.read.markup.office_text import (
     parse_length,
 )
 from corpus.stages.read.markup.ooxml import EMU_PER_POINT, TEXT_TAGS, insert_content, join_scripts, read_part
-from corpus.stages.read.markup.role_tree import NODE_TAG, RoleTree, get_attributes, local_name
+from corpus.stages.read.markup.role_tree import NODE_TAG, RoleTree, get_attributes
 from corpus.stages.read.markup.roles import SKIP, ElementRole, parse_int
 from corpus.stages.read.package import ZipPackage
 from corpus.stages.read.source import Source
-from corpus.stages.read.xml import Element
+from corpus.stages.read.xml import Element, local_name
 
 _ROLES = {
     **roles.assign_role(
@@ -128,12 +128,12 @@ class _DocxRoleMapper:
         self._note_counts: Counter[str] = Counter()
         self._paragraph: Element | None = None
         self._paragraph_style: str | None = None
-        self._local_names: dict[str, str] = {}
+        self.local_names: dict[str, str] = {}
 
     def __call__(self, element: Element) -> ElementRole | None:
         tag = element.tag
-        if (name := self._local_names.get(tag)) is None:
-            name = self._local_names[tag] = local_name(element)
+        if (name := self.local_names.get(tag)) is None:
+            name = self.local_names[tag] = local_name(element)
         if tag in TEXT_TAGS:
             return None
         if name == "r":

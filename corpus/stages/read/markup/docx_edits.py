@@ -5,11 +5,11 @@ from itertools import islice
 
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.docx_styles import find_value, get_attribute, is_on
-from corpus.stages.read.markup.role_tree import RoleTree, local_name
+from corpus.stages.read.markup.role_tree import RoleTree
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.markup.word_fields import display_check_box, display_field
 from corpus.stages.read.symbol_fonts import UNKNOWN_SIGN, decode_symbol_code
-from corpus.stages.read.xml import Element
+from corpus.stages.read.xml import Element, local_name
 
 
 def accept_changes(root: Element) -> None:

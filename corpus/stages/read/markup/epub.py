@@ -13,7 +13,7 @@ from corpus.stages.read.markup.html_roles import HtmlRoleMapper
 from corpus.stages.read.omissions import quote
 from corpus.stages.read.package import ZipPackage
 from corpus.stages.read.source import Source
-from corpus.stages.read.xml import Element, element_text, parse_html, parse_xml
+from corpus.stages.read.xml import Element, element_text, local_name, parse_html, parse_xml
 
 MAX_PICTURE_PAGE_SHARE = 0.5  # Up to this share, the pages without text are covers and illustrations.
 _PICTURE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
@@ -72,7 +72,7 @@ def _parse_page(data: bytes) -> Element | None:
     except DocumentError:
         return parse_html(detect_format(data, "page.html").text)
     for element in root.iter(etree.Element):
-        element.tag = element.tag.rpartition("}")[2]
+        element.tag = local_name(element)
         if kind := element.get("{http://www.idpf.org/2007/ops}type"):
             element.set("role", kind)
     return root

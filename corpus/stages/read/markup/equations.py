@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from corpus.stages.read.xml import Element
+from corpus.stages.read.xml import Element, local_name
 
 _OFFICE_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|.|\([^()]*\)|\[[^\[\]]*\]")
@@ -25,7 +25,7 @@ def linearise_office_math(element: Element) -> str:
 
 
 def _read_mathml(element: Element) -> str:
-    name = _local_name(element)
+    name = local_name(element)
     if name in _UNSHOWN_MATHML:
         return ""
     if name in ("mspace", "mglyph"):
@@ -55,7 +55,7 @@ def _read_mathml(element: Element) -> str:
         case "msubsup" | "munderover":
             return _scripts(first, second, third)
         case "mmultiscripts":
-            split = [*map(_local_name, children), "mprescripts"].index("mprescripts")
+            split = [*map(local_name, children), "mprescripts"].index("mprescripts")
             before, after = parts[split + 1 :], parts[1:split]
             prefix = _scripts("", "".join(before[0::2]), "".join(before[1::2]))
             text = _scripts(first, "".join(after[0::2]), "".join(after[1::2]))
@@ -76,14 +76,14 @@ def _read_mathml(element: Element) -> str:
         case "semantics" | "maction":
             return first
         case "apply":  # Content MathML names its operator with an empty element.
-            return f"{first or _local_name(children[0])}({', '.join(parts[1:])})"
+            return f"{first or local_name(children[0])}({', '.join(parts[1:])})"
     return (element.text or "").strip() + "".join(
         part + (child.tail or "").strip() for part, child in zip(parts, children, strict=True)
     )
 
 
 def _read_office_math(element: Element) -> str:
-    name = _local_name(element)
+    name = local_name(element)
     if name == "t":  # In an array of equations, an ampersand only marks where the rows align.
         is_aligned = next(element.iterancestors(f"{_OFFICE_MATH}eqArr"), None) is not None
         return (element.text or "").replace("&", "") if is_aligned else element.text or ""
@@ -170,8 +170,3 @@ def _tidy(text: str) -> str:
     text = re.sub(r"(?<=[(\[=+−×·-])[\u2061-\u2064]+|[\u2061-\u2064]++(?![.,]\d)(?=[)\],.;=+−×·(-])", "", text)
     text = _MATHEMATICAL_LETTERS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return " ".join(text.translate(_INVISIBLE_OPERATORS).split())
-
-
-def _local_name(element: Element) -> str:
-    """Return the tag without its namespace, or without its prefix if an HTML parser has kept that."""
-    return str(element.tag).rpartition("}")[2].rpartition(":")[2]

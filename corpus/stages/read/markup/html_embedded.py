@@ -10,7 +10,7 @@ from corpus.stages.read.markup.equations import linearise_mathml
 from corpus.stages.read.markup.inline_text import GAP
 from corpus.stages.read.markup.roles import APART, BLOCK, SKIP, ElementRole, apart_text_role, text_role, unread_role
 from corpus.stages.read.omissions import quote
-from corpus.stages.read.xml import Element, element_text, parse_html
+from corpus.stages.read.xml import Element, element_text, local_name, parse_html
 
 # KaTeX, MathJax and MediaWiki write a formula twice in such an element: once to be seen, and once as MathML.
 FORMULA_CLASS = re.compile(
@@ -41,7 +41,7 @@ def is_formula_behind_image(element: Element) -> bool:
 
 
 def _find_math(element: Element) -> Element | None:
-    return next((part for part in element.iter() if str(part.tag).rpartition("}")[2] in _MATH_TAGS), None)
+    return next((part for part in element.iter() if local_name(part) == "math"), None)
 
 
 def _is_tex_script(element: Element) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from corpus.stages.read.markup.css import StyleSheet
+from corpus.stages.read.markup.table_blocks import BULLETS
 from corpus.stages.read.xml import Element, element_text
 
 DEFAULT_FONT_SIZE = 16.0  # pixels
@@ -61,7 +62,7 @@ def find_paragraph_starts(parent: Element, sheet: StyleSheet) -> set[Element]:
 def _continues(above: _Line, line: _Line) -> bool:
     before, text = " ".join(above.pieces), " ".join(line.pieces)
     is_table_row = len(above.pieces) > 1 and not any(map(str.isalpha, above.pieces[-1])) and not text[0].islower()
-    if is_table_row or (above.size, above.is_bold) != (line.size, line.is_bold) or text[0] in "•·▪◦●■":
+    if is_table_row or (above.size, above.is_bold) != (line.size, line.is_bold) or text[0] in BULLETS:
         return False
     ends_sentence = before[-1] in ".!?:"
     is_mid_sentence = text[0].islower() and not ends_sentence

@@ -9,7 +9,7 @@ from corpus.stages.read.markup.equations import linearise_mathml
 from corpus.stages.read.markup.html_roles import HtmlRoleMapper
 from corpus.stages.read.markup.roles import BLOCK, SKIP, ElementRole, block_role
 from corpus.stages.read.source import Source
-from corpus.stages.read.xml import Element, element_text, parse_xml
+from corpus.stages.read.xml import Element, element_text, local_name, parse_xml
 
 _ROLES = {
     **roles.assign_role(SKIP, "object-id alt-text long-desc annotation journal-meta processing-meta"),
@@ -132,7 +132,7 @@ def _get_role(element: Element) -> ElementRole | None:
 
 def _rank_alternative(element: Element) -> int:
     """Rank the forms of a formula or a table. The lowest is read."""
-    name = element.tag.rpartition("}")[2]
+    name = local_name(element)
     return {"math": 0, "table": 0, "graphic": 2, "inline-graphic": 2, "media": 2}.get(name, 1)
 
 

@@ -16,12 +16,12 @@ from corpus.stages.read.markup.office_text import (
     note_label,
     parse_length,
 )
-from corpus.stages.read.markup.role_tree import NODE_TAG, RoleTree, get_attributes, local_name
+from corpus.stages.read.markup.role_tree import NODE_TAG, RoleTree, get_attributes
 from corpus.stages.read.markup.roles import SKIP, ElementRole, parse_int
 from corpus.stages.read.markup.slide_order import Box, order_boxes
 from corpus.stages.read.package import ZipPackage
 from corpus.stages.read.source import Source
-from corpus.stages.read.xml import Element, element_text
+from corpus.stages.read.xml import Element, element_text, local_name
 
 _ROLES = {
     **roles.assign_role(

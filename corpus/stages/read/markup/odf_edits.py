@@ -9,11 +9,11 @@ from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.equations import linearise_mathml
 from corpus.stages.read.markup.odf_styles import OdfStyles
 from corpus.stages.read.markup.office_text import FLOATING, TextFormat, object_role, pad_equation
-from corpus.stages.read.markup.role_tree import RoleTree, get_attributes, local_name
+from corpus.stages.read.markup.role_tree import RoleTree, get_attributes
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.markup.word_fields import display_check_box
 from corpus.stages.read.package import ZipPackage
-from corpus.stages.read.xml import Element, element_text
+from corpus.stages.read.xml import Element, element_text, local_name
 
 MAX_COPIES = 10_000  # elements that are added to a document for its repeated rows and cells
 _PLAIN = TextFormat()

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from corpus.stages.read.markup.numbering import ListCounter, ListLevel, find_format
 from corpus.stages.read.markup.odf_styles import OdfStyles
-from corpus.stages.read.markup.role_tree import get_attributes, local_name
+from corpus.stages.read.markup.role_tree import get_attributes
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.symbol_fonts import decode_symbols
-from corpus.stages.read.xml import Element
+from corpus.stages.read.xml import Element, local_name
 
 MAX_LEVELS = 10
 _ITEMS = ("list-item", "list-header", "numbered-paragraph")

@@ -7,9 +7,9 @@ from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.charts import iter_diagram_items, read_chart
 from corpus.stages.read.markup.equations import linearise_office_math
 from corpus.stages.read.markup.office_text import FLOATING, TextFormat, pad_equation
-from corpus.stages.read.markup.role_tree import TEXT_TAG, RoleTree, get_attributes, local_name
+from corpus.stages.read.markup.role_tree import TEXT_TAG, RoleTree, get_attributes
 from corpus.stages.read.package import ZipPackage
-from corpus.stages.read.xml import Element
+from corpus.stages.read.xml import Element, local_name
 
 EMU_PER_POINT = 12_700
 MAX_EMPTY_NEIGHBOURS = 8  # Elements without text, such as bookmarks, may lie between an equation and the next word.

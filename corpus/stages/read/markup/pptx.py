@@ -8,12 +8,12 @@ from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.office_text import Pictures, finish_blocks, parse_signed
 from corpus.stages.read.markup.ooxml import TEXT_TAGS, insert_content, read_part
 from corpus.stages.read.markup.pptx_text import TITLE_PLACEHOLDERS, TRUE, ShapeRoleMapper
-from corpus.stages.read.markup.role_tree import RoleTree, get_attributes, local_name
+from corpus.stages.read.markup.role_tree import RoleTree, get_attributes
 from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.markup.slide_order import Box, order_boxes
 from corpus.stages.read.package import ZipPackage
 from corpus.stages.read.source import Source
-from corpus.stages.read.xml import Element
+from corpus.stages.read.xml import Element, local_name
 
 DEFAULT_SLIDE_SIZE = 9_144_000, 6_858_000  # EMU
 _FURNITURE_PLACEHOLDERS = ("ftr", "sldNum", "dt", "hdr")

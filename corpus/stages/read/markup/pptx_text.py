@@ -6,10 +6,10 @@ from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.numbering import bullet_label, format_number
 from corpus.stages.read.markup.office_text import TextFormat, object_role
 from corpus.stages.read.markup.ooxml import TEXT_TAGS, join_scripts
-from corpus.stages.read.markup.role_tree import RoleTree, local_name
+from corpus.stages.read.markup.role_tree import RoleTree
 from corpus.stages.read.markup.roles import SKIP, ElementRole, parse_int
 from corpus.stages.read.symbol_fonts import decode_symbols, is_symbol_font
-from corpus.stages.read.xml import Element, element_text
+from corpus.stages.read.xml import Element, element_text, local_name
 
 TITLE_PLACEHOLDERS = ("title", "ctrTitle")
 TRUE = ("1", "true")

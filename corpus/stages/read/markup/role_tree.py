@@ -69,11 +69,6 @@ def to_xml_text(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
-def local_name(element: Element) -> str:
-    name: str = element.tag.rpartition("}")[2]
-    return name
-
-
 def get_attributes(element: Element | None) -> dict[str, str]:
     """Return an element's attributes by their local names, without namespaces."""
     return {} if element is None else {key.rpartition("}")[2]: value for key, value in element.items()}

@@ -6,9 +6,10 @@ from lxml import etree
 
 from corpus.stages.read.markup.equations import linearise_office_math
 from corpus.stages.read.markup.ooxml import MATH_NAMESPACE
-from corpus.stages.read.markup.role_tree import local_name, to_xml_text
+from corpus.stages.read.markup.role_tree import to_xml_text
 from corpus.stages.read.markup.rtf_tokens import CLOSE, OPEN, TEXT, Tokens
 from corpus.stages.read.markup.word_fields import display_check_box
+from corpus.stages.read.xml import local_name
 
 TWIPS_PER_POINT = 20
 MAX_EQUATION_DEPTH = 100  # nested groups

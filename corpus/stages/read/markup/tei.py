@@ -8,7 +8,7 @@ from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.equations import linearise_mathml
 from corpus.stages.read.markup.roles import BLOCK, SKIP, ElementRole, block_role, parse_int
 from corpus.stages.read.source import Source
-from corpus.stages.read.xml import Element, element_text, parse_xml
+from corpus.stages.read.xml import Element, element_text, local_name, parse_xml
 
 _ROLES = {
     **roles.assign_role(SKIP, "teiHeader graphic binaryObject"),
@@ -48,8 +48,8 @@ def read_tei(source: Source, document: Document) -> None:
 
 
 def _get_role(element: Element) -> ElementRole | None:
-    name, parent = element.tag.rpartition("}")[2], element.getparent()
-    parent_name = "" if parent is None else parent.tag.rpartition("}")[2]
+    name, parent = local_name(element), element.getparent()
+    parent_name = "" if parent is None else local_name(parent)
     if name == "head":
         return ElementRole(
             "block", "caption" if parent_name in ("figure", "table") else "heading", label=element.get("n", "")
@@ -92,4 +92,4 @@ def _get_role(element: Element) -> ElementRole | None:
 
 
 def _is_uncorrected(element: Element) -> bool:
-    return element.tag.rpartition("}")[2] in ("sic", "orig", "abbr", "am")
+    return local_name(element) in ("sic", "orig", "abbr", "am")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from corpus.model.document import Block
 from corpus.model.text import normalise
-from corpus.stages.read.xml import Element, parse_xml
+from corpus.stages.read.xml import Element, local_name, parse_xml
 
 _UNSEEN = ("hidden", "invisible", "inactive")  # values of the attribute `presence`
 _CONTAINERS = ("template", "subform", "subformSet", "area", "exclGroup", "pageSet", "pageArea")
@@ -25,19 +25,19 @@ def read_xfa(xml: bytes) -> list[Block]:
     ]
     leaves = [leaf for leaf in leaves if "xhtml" not in leaf.tag]
     for leaf in leaves:
-        data[_name(leaf)].append(_text(leaf))
+        data[local_name(leaf)].append(_text(leaf))
     lines = [line for template in root.iterfind("{*}template") for line in _iter_lines(template, data)]
     left_over = [
-        f"{_name(leaf)}: {value}"
+        f"{local_name(leaf)}: {value}"
         for leaf in reversed(leaves)
-        if data[_name(leaf)] and (value := data[_name(leaf)].pop())
+        if data[local_name(leaf)] and (value := data[local_name(leaf)].pop())
     ]
     return [Block("paragraph", line, 1) for line in [*lines, *reversed(left_over)] if line]
 
 
 def _iter_lines(container: Element, data: _FormData) -> Iterator[str]:
     for element in container.iterfind("*"):
-        kind, name = _name(element), element.get("name", "")
+        kind, name = local_name(element), element.get("name", "")
         if element.get("presence") in _UNSEEN:  # A script may show it. If it has data, that is among what is left over.
             continue
         if kind == "draw":
@@ -65,13 +65,9 @@ def _format_field(field: Element, value: str) -> str:
 
 
 def _text_of_value(element: Element) -> str:
-    return " ".join(_text(value) for value in element.iterfind("{*}value/*") if _name(value) != "image").strip()
+    return " ".join(_text(value) for value in element.iterfind("{*}value/*") if local_name(value) != "image").strip()
 
 
 def _text(element: Element) -> str:
     paragraphs = element.findall(".//{*}p") or [element]
     return normalise(" ".join("".join(paragraph.itertext()) for paragraph in paragraphs))
-
-
-def _name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]

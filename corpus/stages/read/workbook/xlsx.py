@@ -13,6 +13,7 @@ import numpy as np
 import numpy.typing as npt
 
 from corpus.stages.read.markup.inline_text import format_subscript, format_superscript
+from corpus.stages.read.markup.roles import parse_int
 from corpus.stages.read.package import ZipPackage
 from corpus.stages.read.workbook.display import STRUCK, SheetDisplay, column_name
 from corpus.stages.read.workbook.drawings import iter_drawn_texts
@@ -109,13 +110,11 @@ def _read_codes(styles: Element) -> list[str]:
     }
     struck_fonts = {str(index) for index, font in enumerate(styles.iterfind("{*}fonts/{*}font")) if _is_struck(font)}
     return [
-        STRUCK if style.get("fontId") in struck_fonts else find_format_code(_to_int(style.get("numFmtId")), custom)
+        STRUCK
+        if style.get("fontId") in struck_fonts
+        else find_format_code(parse_int(style.get("numFmtId"), 0, 0), custom)
         for style in styles.iterfind("{*}cellXfs/{*}xf")
     ]
-
-
-def _to_int(text: str | None) -> int:
-    return int(text) if text and text.isdecimal() else 0
 
 
 def _is_struck(font: Element) -> bool:
