@@ -32,6 +32,10 @@ class Box(NamedTuple):
     bottom: float
     start: int
     end: int
+    angle: float | None = None  # degrees by which the line is turned clockwise, if it is
+    # Each word has two numbers: the distance from the previous edge to its left edge, and its width. They are in one
+    # string, which is several times quicker to store and to load than a list. It is empty if the box is not one line.
+    edges: str | None = None
 
 
 @dataclass(slots=True)

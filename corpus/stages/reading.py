@@ -75,6 +75,7 @@ class ReadDocument(Step):
             scans = {scan.number: scan for scan in self.recognise(source, request)}
         analysis.add_pages(sorter.scanned_pages(scans or {}))
         document.blocks = analysis.find_blocks()
+        analysis.place_words(document.blocks)
         sorter.mark_blocks(document.blocks)
         return None
 

@@ -21,7 +21,9 @@ def _records(**fields: Any) -> Any:
 
 
 _SPAN = {"block": _INT, "start": _INT, "end": _INT}
-_BOXES = _records(page=_INT, left=_FLOAT, top=_FLOAT, right=_FLOAT, bottom=_FLOAT, start=_INT, end=_INT)
+_BOXES = _records(
+    page=_INT, left=_FLOAT, top=_FLOAT, right=_FLOAT, bottom=_FLOAT, start=_INT, end=_INT, angle=_FLOAT, edges=_TEXT,
+)  # fmt: skip
 _PROBLEM = {"kind": _TEXT, "message": _TEXT, "page": _INT}
 _CELLS = _records(
     row=_INT, column=_INT, row_span=_INT, column_span=_INT, text=_TEXT, page=_INT, boxes=_BOXES, is_header=_FLAG,

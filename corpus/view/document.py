@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus.model.document import Block, Box, Cell
-from corpus.places import boxes_of
+from corpus.places import boxes_in_block
 from corpus.search.database import connect, quote_sql, to_duckdb_path
 from corpus.store.flat import find_pages
 from corpus.store.record import Record
@@ -85,7 +85,7 @@ class PagedDocument:
 
     def _describe_block(self, index: int, page: int, highlights: list[dict[str, Any]]) -> dict[str, Any]:
         block, omitted_cells = self._load_block(index, page)
-        boxes = [box for box in block.boxes if box.page == page]
+        block.boxes = boxes = [box for box in block.boxes if box.page == page]
         # If a paragraph continues on other pages, the viewer dims the text outside this span.
         span_on_page = None
         if boxes and not block.cells:
@@ -101,7 +101,7 @@ class PagedDocument:
             "omitted_cells": omitted_cells,
             "cells": [_describe_cell(cell) for cell in block.cells],
             "highlights": [
-                span | {"boxes": _to_rectangles(boxes_of(block.text, boxes, span["start"], span["end"]))}
+                span | {"boxes": _to_rectangles(boxes_in_block(block, span["start"], span["end"]))}
                 for span in highlights
             ],
         }

@@ -129,7 +129,7 @@ def join_lines(
             text, separator = _resolve_line_end(line, lines[index + 1], vocabulary)
         end = start + len(text)
         parts += text, separator
-        boxes.append(_make_box((*places[index], start, end)))
+        boxes.append(_make_box((*places[index], start, end, None, None)))
         start = end + len(separator)
     return "".join(parts), boxes
 

@@ -24,6 +24,7 @@ classification   finds captions, footnotes, code, equations and list items
 headings         finds the title, the headings and their levels
 continuation     joins blocks that continue in another column or on another page
 blocks           builds the blocks of the document model
+word_edges       gives their boxes the edges of their words, with `alignment`
 
 Shared modules are bidi (right-to-left text), candidate (BlockCandidate), characters (character classes),
 isolation (errors in rules) and keywords (patterns for labels such as "Table 2").

@@ -16,6 +16,7 @@ from corpus.stages.layout.headings import assign_title_and_levels, mark_headings
 from corpus.stages.layout.isolation import RuleGuard
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.segmentation import segment_page
+from corpus.stages.layout.word_edges import PrintedText, add_word_edges
 from corpus.util.timing import StageTimer
 
 
@@ -26,12 +27,15 @@ class LayoutAnalysis:
         self._settings, self._timer, self._guard = settings, timer, RuleGuard(warnings)
         self._layouts: list[PageLayout] = []
         self._candidates: dict[int, list[BlockCandidate]] = {}  # by page
+        self._printed: dict[int, PrintedText] = {}
 
     def add_pages(self, pages: Iterable[Page]) -> None:
         """Run the first pass, which looks at one page at a time."""
         for page in filter(lambda page: page.width, pages):
             with self._guard.page(page.number):
-                self._layouts.append(PageLayout(page, self._settings))
+                self._layouts.append(layout := PageLayout(page, self._settings))
+                size = float(layout.width), float(layout.height), float(layout.scale)
+                self._printed[page.number] = PrintedText(layout.phrases, layout.codes, layout.lefts, *size)
                 continue
             self._candidates[page.number] = [_whole_page(glyphs_to_text(page.glyphs), page)]
 
@@ -70,6 +74,11 @@ class LayoutAnalysis:
 
     def _in_page_order(self) -> list[list[BlockCandidate]]:
         return [self._candidates[number] for number in sorted(self._candidates)]
+
+    def place_words(self, blocks: list[Block]) -> None:
+        """Give the boxes of the blocks from `find_blocks` the edges of their words."""
+        with self._guard.page(None):
+            add_word_edges(blocks, self._printed, self._timer)
 
 
 def _unstructured(layout: PageLayout) -> BlockCandidate:

@@ -18,17 +18,24 @@ _RTL_RUN = re.compile(f"[{_RTL_LETTERS}](?:[\\W\\d]*[{_RTL_LETTERS}])*[{_RTL_MAR
 
 
 def to_logical_order(line: str) -> str:
+    return "".join(map(line.__getitem__, find_logical_order(line))) if _RIGHT_TO_LEFT.search(line) else line
+
+
+def find_logical_order(line: str) -> list[int]:
+    """Return the indices of a line's characters in logical order."""
     rtl_count = len(_RIGHT_TO_LEFT.findall(line))
-    if not rtl_count:
-        return line
-    if rtl_count >= len(_LEFT_TO_RIGHT.findall(line)):
-        return _reverse(line)
-    return _RTL_RUN.sub(lambda run: _reverse(run[0]), line)
+    if rtl_count and rtl_count >= len(_LEFT_TO_RIGHT.findall(line)):
+        return _reverse(line, 0, len(line))
+    order = list(range(len(line)))
+    for run in _RTL_RUN.finditer(line):
+        order[run.start() : run.end()] = _reverse(line, *run.span())
+    return order
 
 
-def _reverse(text: str) -> str:
-    """Reverse the text, but keep the order inside each Latin phrase, number and letter with marks."""
-    return "".join(reversed(_UNREVERSED_UNIT.findall(text)))
+def _reverse(line: str, start: int, end: int) -> list[int]:
+    """Reverse the indices of a span, but keep the order inside each Latin phrase, number and letter with marks."""
+    units = list(_UNREVERSED_UNIT.finditer(line, start, end))
+    return [index for unit in reversed(units) for index in range(*unit.span())]
 
 
 def clean_line(line: str) -> str:

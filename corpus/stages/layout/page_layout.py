@@ -36,7 +36,7 @@ class PageLayout:
         self.bookmarks: Sequence[Bookmark] = page.bookmarks
         letters = extract_letters(add_drawn_bullets(page.glyphs, page.points), page.width, page.height)
         gaps = settings.word_gap or 0.0, settings.column_gap or COLUMN_GAP
-        self.phrases, self.words, self.codes = find_phrases(letters, *gaps)
+        self.phrases, self.words, self.codes, self.lefts = find_phrases(letters, *gaps)
         # Each phrase has the role BODY until furniture or a float claims it.
         self.roles = np.zeros(len(self.phrases), np.uint8)
         self.rotation = find_main_rotation(self.phrases)

@@ -79,6 +79,7 @@ class PagePhrases(NamedTuple):
     phrases: StructArray  # sorted by rotation, then by baseline
     words: StructArray
     codes: StructArray  # the code points of all phrases, concatenated
+    lefts: StructArray  # the left edge of each code; a space starts where the word before it ends
 
 
 @kernel
@@ -97,6 +98,7 @@ def find_phrases(letters: StructArray, word_gap: float, column_gap: float) -> Pa
 
     phrases, words = np.empty(len(runs), PHRASE), np.empty(len(letters), WORD)
     codes, letter_indices = np.empty(3 * len(letters), np.uint32), np.empty(len(letters), np.int32)
+    lefts = np.empty(len(codes), np.float32)
     count = word_count = code_count = 0
     for first in np.flatnonzero(~continues):
         length, run = 0, first
@@ -113,13 +115,13 @@ def find_phrases(letters: StructArray, word_gap: float, column_gap: float) -> Pa
         if not word_gap:
             _join_spaced_capitals(letters, letter_indices[:length])
         code_count, word_count = _write_words(
-            letters, letter_indices[:length], word_gap, codes, code_count, words, word_count
+            letters, letter_indices[:length], word_gap, codes, lefts, code_count, words, word_count
         )
         phrase.end, phrase.end_word = code_count, word_count
     phrases = phrases[:count][_argsort_by_baseline(phrases[:count])]
     for i, j in enumerate(_find_right_neighbours(phrases)):
         phrases[i].next = j
-    return PagePhrases(phrases, words[:word_count].copy(), codes[:code_count].copy())
+    return PagePhrases(phrases, words[:word_count].copy(), codes[:code_count].copy(), lefts[:code_count].copy())
 
 
 @kernel
@@ -335,6 +337,7 @@ def _write_words(
     letter_indices: StructArray,
     word_gap: float,
     codes: StructArray,
+    lefts: StructArray,
     code_count: int,
     words: StructArray,
     word_count: int,
@@ -365,12 +368,13 @@ def _write_words(
             starts_word &= space != _NO_SPACE and (letter.rotation != OBLIQUE or space == PRINTED_SPACE)
         if starts_word:
             if k:
-                codes[code_count] = _SPACE
+                codes[code_count], lefts[code_count] = _SPACE, words[word_count - 1].right
                 code_count += 1
             word = words[word_count]
             word.left, word.right, word.start, word.style = letter.left, letter.right, code_count, letter.style
             word_count += 1
         codes[code_count], codes[code_count + 1] = letter.code, letter.accent
+        lefts[code_count] = lefts[code_count + 1] = letter.left
         code_count += 1 + (letter.accent != 0)
         word = words[word_count - 1]
         word.right, word.end = max(word.right, letter.right), code_count

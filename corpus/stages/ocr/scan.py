@@ -81,7 +81,8 @@ class Scan(NamedTuple):
         corners = [(x - self.upright_size[0] / 2, y - self.upright_size[1] / 2) for x in box[1:5:2] for y in box[2:5:2]]
         xs = [x * cos - y * sin + self.display_size[0] / 2 for x, y in corners]
         ys = [x * sin + y * cos + self.display_size[1] / 2 for x, y in corners]
-        return box._replace(left=min(xs), top=min(ys), right=max(xs), bottom=max(ys))
+        angle = ((box.angle or 0.0) + self.angle) % 360 or None
+        return box._replace(left=min(xs), top=min(ys), right=max(xs), bottom=max(ys), angle=angle)
 
     def find_words_in(self, box: Box) -> Iterable[OcrWord]:
         lines = (line for line in self.lines if box.top < line.baseline < box.bottom + 1)
