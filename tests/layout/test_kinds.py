@@ -173,7 +173,7 @@ def test_a_word_can_be_located_on_its_page():
     (block,) = read_blocks(sheet)
     start = block.text.index("quays")
     (box,) = boxes_of(block.text, block.boxes, start, start + 5)
-    assert (box.page, box.left, box.bottom) == (1, pytest.approx(left, abs=5), pytest.approx(214))
+    assert (box.page, box.left, box.bottom) == (1, pytest.approx(left, abs=0.5), pytest.approx(214))
 
 
 def test_an_old_page_number_in_the_middle_of_a_page_is_furniture():

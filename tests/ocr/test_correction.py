@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.model.document import Block, Box, Document
+from corpus.places import boxes_of
 from corpus.stages.correct.correction import correct
 from corpus.util.timing import StageTimer
 from tests.support import ENGLISH, structure_of
@@ -41,9 +42,10 @@ def test_the_neighbours_decide_between_two_words():
 
 
 def test_the_boxes_of_lines_move_with_their_text():
-    boxes = [Box(1, 0, 0, 9, 9, 0, 15), Box(1, 0, 9, 9, 18, 16, 26)]
+    boxes = [Box(1, 0, 0, 10, 9, 0, 15, None, "0 200 300 500"), Box(1, 0, 9, 9, 18, 16, 26)]
     (block,) = correct_text("tlie cornmittee rnet today", boxes=boxes).blocks
     assert [block.text[box.start : box.end] for box in block.boxes] == ["the committee", "met today"]
+    assert boxes_of(block.text, block.boxes, 4, 13)[0][1:5] == (5, 0, 10, 9)
 
 
 def test_born_digital_text_is_corrected_only_when_asked():

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
 from corpus.errors import DocumentError
+from corpus.places import boxes_of
 from tests.support import ENGLISH, HEIGHT, SPANISH, STRUCTURE, WIDTH, Sheet, corpus, rows_of, structure_of, table_of
 
 PROSE = {
@@ -47,6 +48,21 @@ def test_a_skewed_or_rotated_image_is_read_in_its_language_with_correct_boxes(la
     assert [pick(coordinates) for pick, coordinates in zip((min, min, max, max), sides, strict=True)] == pytest.approx(
         ink, abs=8
     )
+
+
+@pytest.mark.parametrize("angle", [4, 90, 184])
+def test_a_word_is_placed_on_a_skewed_or_rotated_image(angle):
+    def turn(image):
+        return image.rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor="white")
+
+    sheet, word = Sheet(), "publish"
+    sheet.text(72 + sheet.canvas.stringWidth(ENGLISH.partition(word)[0], "Helvetica", 12), 200, word, size=12)
+    alone = turn(pypdfium2.PdfDocument(sheet.pdf())[0].render(200 / 72).to_pil().convert("L"))
+    ink = [side * 72 / 200 for side in alone.point(lambda level: 255 * (level < 128)).getbbox()]
+    (block,) = body_blocks(structure_of(encode_image(turn(render_page()))))
+    start = block.text.index(word)
+    (box,) = boxes_of(block.text, block.boxes, start, start + len(word))
+    assert box[1:5] == pytest.approx(ink, abs=3)
 
 
 def test_only_the_pages_without_text_are_read():

@@ -70,7 +70,7 @@ def _align(codes: StructArray, printed: StructArray, partners: StructArray) -> b
         for j in range(len(printed)):
             replaced = edits[i, j] + _replacement_cost(codes[i], printed[j].code)
             edits[i + 1, j + 1] = min(replaced, edits[i, j + 1] + 1, edits[i + 1, j] + 1)
-    i, j = len(codes), len(printed) - np.argmin(edits[-1, ::-1])
+    i, j = len(codes), len(printed) - int(np.argmin(edits[-1, ::-1]))
     if edits[i, j] > MAX_DIFFERENT_SHARE * len(codes) + 1:
         return False
     while i:

@@ -5,9 +5,8 @@ change a line's text, as when they drop a bullet, a row of filler dashes or a hy
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, repeat
+from operator import add, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +29,6 @@ MIN_BASELINE_DEPTH, MAX_BASELINE_DEPTH = 0.1, 1.4
 MAX_LINE_HEIGHT = 2.0  # em of its largest phrase; a higher box is not one line
 _ANGLES = np.array([None, 90.0, 180.0, 270.0], object)  # by rotation
 _SPACE = ord(" ")
-_make_box = partial(tuple.__new__, Box)
 _get_place_and_span = itemgetter(slice(7))
 
 
@@ -73,13 +71,13 @@ def _measure_boxes(elements: list[Block | Cell], boxes: list[Box], pages: Mappin
     numbers[:, 5:] += np.repeat(lengths.cumsum() - lengths, counts)[:, None]
     order = numbers[:, 0].argsort(kind="stable")
     numbers, lines, edges = numbers[order], np.zeros(len(boxes), LINE_BOX), []
-    starts = find_run_starts(numbers[:, 0]).tolist()
+    starts = find_run_starts(numbers[:, 0].astype(int)).tolist()
     for start, end in zip(starts, [*starts[1:], len(boxes)], strict=True):
         page = pages.get(int(numbers[start, 0]))
         edges += _measure_page(page, numbers[start:end], lines[start:end], text) if page else [""] * (end - start)
     places = order.argsort()
     additions = zip(_ANGLES[lines["rotation"][places]].tolist(), np.array(edges, object)[places].tolist(), strict=True)
-    boxes = list(map(_make_box, map(tuple.__add__, fields, additions)))
+    boxes = list(map(tuple.__new__, repeat(Box), map(add, fields, additions)))  # Box() is several times slower.
     for element, end, count in zip(elements, counts.cumsum().tolist(), counts.tolist(), strict=True):
         element.boxes = boxes[end - count : end]
 
