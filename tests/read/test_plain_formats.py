@@ -6,9 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpus.config import Config
 from corpus.errors import DocumentError
+from corpus.stages.read.attachments import iter_attachments
 from corpus.stages.read.delimited import _parse_quoted_rows
+from corpus.stages.read.source import Source
 from corpus.stages.read.uuencode import split_uuencoded
+from corpus.util.timing import StageTimer
 from tests.support import ENGLISH, structure_of, texts_of
 
 HEADERS = "From: a@example.org\nTo: b@example.org\n"
@@ -37,8 +41,10 @@ def test_a_stray_quotation_mark_does_not_swallow_rows(later):
     assert structure_of(text.encode(), "a.tsv").blocks[0].text == text
 
 
-def test_a_short_table_in_windows_1252_is_decoded():
-    text = "Bebida;Precio\nCafé;1,50 €\nTé;1,20 €"
+@pytest.mark.parametrize(
+    "text", ["Bebida;Precio\nCafé;1,50 €\nTé;1,20 €", "Città;Anno\nPisa;2020", "Ciò;un\nsono;dati"]
+)
+def test_a_short_table_in_windows_1252_is_decoded(text):
     assert structure_of(text.encode("cp1252"), "a.csv").blocks[0].text == text.replace(";", "\t")
 
 
@@ -66,6 +72,18 @@ def test_mail_labelled_as_latin_1_is_read_as_windows_1252():
     assert texts_of(mail.encode("cp1252")) == ["€5", "10–12 €"]
 
 
+def test_a_web_archive_is_one_page_without_its_pictures_and_navigation():
+    page = f"<nav><a href=3D'/'>Home</a></nav><main><h1>Caf=C3=A9</h1><p>{ENGLISH}</p></main>"
+    archive = (
+        "From: <Saved by a browser>\nMIME-Version: 1.0\nSubject: Café\nContent-Type: multipart/related; boundary=B\n\n"
+        "--B\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n"
+        f"Content-Location: https://example.org/\n\n{page}\n"
+        "--B\nContent-Type: image/png\nContent-Location: https://example.org/a.png\n\nPNG\n--B--\n"
+    ).encode()
+    assert texts_of(archive) == ["Café", "Café", ENGLISH]
+    assert not list(iter_attachments(Source(archive, "a.mht", Config(), StageTimer())))
+
+
 def test_flowed_lines_are_joined():
     mail = f"{HEADERS}Content-Type: text/plain; format=flowed; delsp=yes\n\n> The har \n> bour is  \n> open.\n"
     assert texts_of(mail.encode()) == ["> The harbour is open."]
@@ -77,6 +95,7 @@ def test_an_xhtml_fragment_is_html(start):
 
 
 def test_an_html_page_named_pdf_says_so():
-    assert "HTML page" in structure_of(b"<html><p>Not found</p></html>", "a.pdf").warnings[0].message
+    (warning,) = structure_of(b"<html><p>Not found</p></html>", "a.pdf", check__enabled=True).warnings
+    assert "HTML page" in warning.message
     with pytest.raises(DocumentError, match="HTML page"):
         structure_of(b"<html><script>go()</script></html>", "a.pdf")

@@ -24,6 +24,7 @@ classification   gives the paragraphs their kinds, links captions, and nests lis
 headings         adds the headings that the file declares, and finds the title and the levels
 continuation     joins blocks that continue in another column or on another page
 blocks           builds the blocks of the document model
+word_edges       gives their boxes the edges of their words, with `alignment`
 
 Shared modules are bidi (right-to-left text), candidate (BlockCandidate), characters (character classes),
 isolation (errors in rules) and keywords (patterns for labels such as "Table 2").
