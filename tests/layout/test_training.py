@@ -9,20 +9,13 @@ from training.layout.fit import combine, compute_gradients
 from training.layout.labels import encode_colour
 
 
-class NoDropout:
-    """Stands in for the random generator, so that an example keeps all of its evidence."""
-
-    def random(self):
-        return 1.0
-
-
 def read_page(tmp_path, *blocks):
     sheet = Sheet()
     for number, (label, lines) in enumerate(blocks):
         sheet.canvas.setFillColor(HexColor(encode_colour(0, label, number)))
         sheet.text(50, 200 + 40 * number, *lines)
     (file := tmp_path / "page.pdf").write_bytes(sheet.pdf())
-    (example,) = read_examples(file, NoDropout())
+    (example,) = read_examples(file, variety=0)
     return example
 
 

@@ -1,6 +1,6 @@
 """Trains the layout model on labelled PDFs, and stores its weights in the package.
 
-A file's family is the part of its name before "--". Families that match --hold-out are only scored.
+Files whose path matches --hold-out are only scored. The name of a generated file starts with its family of designs.
 """
 
 import argparse
@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from random import Random
 
 import numpy as np
 
@@ -17,17 +16,16 @@ from corpus.stages.layout.model.network import STARTS_BLOCK, WEIGHTS_FILE, Label
 from training.layout.examples import Example, read_examples
 from training.layout.fit import combine, fit
 
-REAL_PAGE_COPIES = 3  # Pages with labels from tags are few, so each is used this often, with different evidence missing.
+REAL_PAGE_COPIES = 3  # Real pages are few, so each is used this often, varied in different ways.
 EPOCHS_PER_REPORT = 4
 MIN_REPORTED_PHRASES = 20
 
 
-def load_examples(file: Path, cache: Path | None) -> list[Example]:
-    cached = cache / f"{file.stem}-{file.stat().st_size}.pickle" if cache else None
+def load_examples(file: Path, is_held_out: bool, cache: Path | None) -> list[Example]:
+    cached = cache / f"{file.stem}-{file.stat().st_size}-{is_held_out}.pickle" if cache else None
     if cached and cached.exists():
         return list(pickle.loads(cached.read_bytes()))
-    random, copies = Random(file.name), REAL_PAGE_COPIES if file.with_suffix(".json").exists() else 1
-    examples = [example for _ in range(copies) for example in read_examples(file, random)]
+    examples = list(read_examples(file, variety=0) if is_held_out else read_examples(file, REAL_PAGE_COPIES))
     if cached:
         cached.write_bytes(pickle.dumps(examples))
     return examples
@@ -50,7 +48,7 @@ def describe_scores(weights: Weights, examples: Sequence[Example]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help="Labelled PDFs, or folders of them.")
-    parser.add_argument("--hold-out", default="^$", help="A regular expression for the families that are held out.")
+    parser.add_argument("--hold-out", default="^$", help="A regular expression for the paths that are held out.")
     parser.add_argument("--epochs", type=int, default=16)
     parser.add_argument("--cache", type=Path, help="A folder for the features. Empty it when their code changes.")
     parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
@@ -58,8 +56,8 @@ def main() -> None:
     training: list[Example] = []
     held_out: defaultdict[str, list[Example]] = defaultdict(list)  # by folder
     for file in sorted(file for path in arguments.files for file in (path.glob("*.pdf") if path.is_dir() else [path])):
-        is_held_out = re.search(arguments.hold_out, file.name.partition("--")[0])
-        (held_out[file.parent.name] if is_held_out else training).extend(load_examples(file, arguments.cache))
+        is_held_out = bool(re.search(arguments.hold_out, str(file)))
+        (held_out[file.parent.name] if is_held_out else training).extend(load_examples(file, is_held_out, arguments.cache))
     print(f"{len(training):,} pages with {sum(len(example.labels) for example in training):,} phrases", flush=True)
 
     def report(epoch: int, weights: Weights) -> None:

@@ -1,11 +1,5 @@
-"""Turns labelled PDFs into training examples, one for each page.
+"""Turns labelled PDFs into training examples, one for each page, and varies them as real inputs vary."""
 
-A PDF's labels are in NAME.json beside it, if that exists, and otherwise in its colours. The JSON file has a list of
-`elements`. Each has a `kind`, a `tag`, and `lines` of [page, left, top, right, bottom, text]; a table's cell also has
-its `table` and `row`.
-"""
-
-import json
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -23,18 +17,16 @@ from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.read.pdf.engine import PdfEngineError
 from corpus.stages.read.pdf.pdfium import PdfiumFile
 from training.layout.labels import COLOUR_BITS, Label, decode_colours
+from training.layout.targets import UNKNOWN_BLOCK, LabelledBoxes, find_labelled_boxes, match_boxes
 
-# Each is the share of examples that lack some evidence, as real inputs often do.
+# Each is the share of examples that are varied in one way.
 LONE_PAGE_SHARE = 0.4  # The page is all of its document.
 NO_FONT_SHARE = 0.06  # The text comes from OCR.
 NO_MATH_FONT_SHARE = 0.2  # The names of the fonts say nothing.
-SHUFFLED_SHARE = 0.15  # The blocks were not drawn in reading order.
-MARGIN_SHARE = 0.13  # of the page's height; further inside, text that is tagged as an artifact may be anything
-_LABEL_BY_KIND = {
-    "paragraph": Label.PARAGRAPH, "heading": Label.HEADING, "title": Label.TITLE, "list_item": Label.LIST_ITEM,
-    "table_cell": Label.TABLE_BODY, "caption": Label.CAPTION, "footnote": Label.FOOTNOTE, "toc": Label.CONTENTS_ENTRY,
-    "figure_text": Label.FIGURE_TEXT, "artifact": Label.FURNITURE,
-}  # fmt: skip
+SHUFFLED_SHARE = 0.12  # The blocks were not drawn in reading order.
+BY_ROWS_SHARE = 0.1  # The page was drawn from top to bottom, across its columns.
+SHORT_PAGE_SHARE = 0.12  # Only a band of the page has text.
+MAX_PAGES = 120  # of a document
 
 
 class Example(NamedTuple):
@@ -46,66 +38,73 @@ class Example(NamedTuple):
     links: Any
 
 
-def read_examples(file: Path, random: Random) -> Iterator[Example]:
-    tags = file.with_suffix(".json")
-    elements = json.loads(tags.read_text())["elements"] if tags.exists() else None
-    pages = []
+def read_examples(file: Path, copies: int = 1, variety: float = 1.0) -> Iterator[Example]:
+    """Yield one example for each generated page, or `copies` for each real one. `variety` scales the shares above."""
+    pages, boxes, random = [], find_labelled_boxes(file), Random(file.name)
     with closing(PdfiumFile(file.read_bytes(), "")) as pdf:
-        for number in range(1, len(pdf) + 1):
+        for number in range(1, min(len(pdf), MAX_PAGES) + 1):
             with suppress(PdfEngineError):
                 pages.append(pdf.page(number))
-    has_fonts, has_math_fonts = random.random() > NO_FONT_SHARE, random.random() > NO_MATH_FONT_SHARE
+    for _ in range(1 if boxes is None else copies):
+        yield from _make_examples(pages, boxes, random, variety)
+
+
+def _make_examples(pages: list[Page], boxes: LabelledBoxes | None, random: Random, variety: float) -> Iterator[Example]:
+    def happens(share: float) -> bool:
+        return random.random() < share * variety
+
+    has_fonts, style_mask = not happens(NO_FONT_SHARE), 0xFF ^ MATH * happens(NO_MATH_FONT_SHARE)
     layouts, targets = [], []
-    for page in filter(lambda page: len(page.glyphs), pages):
-        if elements is None and random.random() < SHUFFLED_SHARE:
-            page = _shuffle_blocks(page, random)
-        glyphs = page.glyphs
-        glyphs["font_hash"] = (glyphs["font_hash"] ^ glyphs["colour"] & COLOUR_BITS) * has_fonts
-        glyphs["style"] &= 0xFF * has_fonts & ~(0 if has_math_fonts else MATH)
-        layout = PageLayout(page, LayoutSettings())
-        if len(layout.phrases):
+    for page in pages:
+        page = _keep_band(page, random) if happens(SHORT_PAGE_SHARE) else page._replace(glyphs=page.glyphs.copy())
+        page.glyphs["font_hash"] = (page.glyphs["font_hash"] ^ page.glyphs["colour"] & COLOUR_BITS) * has_fonts
+        page.glyphs["style"] &= style_mask * has_fonts
+        if len((layout := PageLayout(page, LayoutSettings())).phrases):
+            labels, counters = decode_colours(layout.phrases["colour"])
             layouts.append(layout)
-            targets.append(decode_colours(layout.phrases["colour"]) if elements is None else _read_tags(layout, elements))
+            targets.append((labels, counters + 1) if boxes is None else match_boxes(layout, boxes.get(page.number, [])))
             layout.phrases["colour"] &= (0xFFFFFF ^ COLOUR_BITS) * has_fonts
     statistics = measure_document(layouts) if layouts else None
     for layout, (labels, blocks) in zip(layouts, targets, strict=True):
-        is_alone = not statistics or random.random() < LONE_PAGE_SHARE
-        features, graph = compute_features(layout, statistics if statistics and not is_alone else measure_document([layout]))
-        yield Example(features.astype(np.float16), graph, labels.astype(np.int8), _find_links(graph, labels, blocks))
+        if happens(SHUFFLED_SHARE):
+            _shuffle_blocks(layout.phrases, blocks, random)
+        elif happens(BY_ROWS_SHARE):
+            _redraw(layout.phrases, np.lexsort((layout.phrases["left"], layout.phrases["baseline"] // 3)))
+        if statistics and labels.any():
+            features, graph = compute_features(layout, measure_document([layout]) if happens(LONE_PAGE_SHARE) else statistics)
+            yield Example(features.astype(np.float16), graph, labels.astype(np.int8), _find_links(graph, labels, blocks))
 
 
-def _shuffle_blocks(page: Page, random: Random) -> Page:
+def _keep_band(page: Page, random: Random) -> Page:
+    top = random.choice([0, 0, random.uniform(0, 0.6)]) * page.height
+    bottom = top + random.uniform(0.1, 0.5) * page.height
+    points = page.points.copy()
+    points["paint"] *= (top < points["y"]) & (points["y"] < bottom)
+    return page._replace(glyphs=page.glyphs[(top < page.glyphs["y"]) & (page.glyphs["y"] < bottom)], points=points)
+
+
+def _shuffle_blocks(phrases: Any, blocks: Any, random: Random) -> None:
     """Cut the drawing order into a few parts, and shuffle them, as if each were a separate text frame."""
-    changes = np.flatnonzero(np.diff(page.glyphs["colour"]) * (np.abs(np.diff(page.glyphs["y"])) > 12)) + 1
-    parts = np.split(np.arange(len(page.glyphs)), sorted(random.sample(changes.tolist(), min(len(changes), 6))))
+    order = np.argsort(phrases["first_drawn"])
+    changes = (np.flatnonzero(np.diff(blocks[order])) + 1).tolist()
+    parts = np.split(order, sorted(random.sample(changes, min(len(changes), 6))))
     random.shuffle(parts)
-    return page._replace(glyphs=page.glyphs[np.concatenate(parts)])
+    _redraw(phrases, np.concatenate(parts))
 
 
-def _read_tags(layout: PageLayout, elements: list[dict[str, Any]]) -> tuple[Any, Any]:
-    """Return the label and the block number of each phrase."""
-    labels, blocks = np.zeros((2, len(layout.phrases)), np.int64)
-    xs, ys = layout.centres
-    for number, element in enumerate(elements):
-        label = _LABEL_BY_KIND.get(element["kind"], Label.UNKNOWN)
-        if "row" in element:
-            number = -1000 * element["table"] - element["row"]
-            label = Label.TABLE_HEADER if element["tag"] == "TH" and not element["row"] else label
-        for page, left, top, right, bottom, _ in element["lines"]:
-            is_in_margin = not MARGIN_SHARE < top / layout.height < 1 - MARGIN_SHARE
-            if page == layout.number and not layout.rotation and (label != Label.FURNITURE or is_in_margin):
-                is_inside = (left - 1 < xs) & (xs < right + 1) & (top - 1 < ys) & (ys < bottom + 1)
-                labels[is_inside], blocks[is_inside] = label, number
-    return labels, blocks
+def _redraw(phrases: Any, order: Any) -> None:
+    lengths = (phrases["end"] - phrases["start"])[order]
+    phrases["first_drawn"][order], phrases["last_drawn"][order] = lengths.cumsum() - lengths, lengths.cumsum() - 1
 
 
 def _find_links(graph: Any, labels: Any, blocks: Any) -> Any:
     links = np.full((len(labels), 2), -1, np.int8)
+    has_no_blocks = (blocks == UNKNOWN_BLOCK) | np.isin(labels, (Label.FIGURE_TEXT, Label.FURNITURE))
     for column, direction in enumerate((ABOVE, RIGHT)):
         other = graph[:, direction]
         is_same = (labels == labels[other]) & (blocks == blocks[other])
         is_known = (other >= 0) & (labels > 0) & (labels[other] > 0)
-        is_known &= (labels != labels[other]) | ~np.isin(labels, (Label.FIGURE_TEXT, Label.FURNITURE))
+        is_known &= (labels != labels[other]) | ~(has_no_blocks | has_no_blocks[other])
         links[is_known, column] = (is_same if direction == RIGHT else ~is_same)[is_known]
     links[graph[:, ABOVE] < 0, 0] = 1
     return links

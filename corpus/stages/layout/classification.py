@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from corpus.model.document import Kind
 from corpus.stages.layout.candidate import BlockCandidate
-from corpus.stages.layout.keywords import AMBIGUOUS_CAPTION_LABELS, CAPTION
+from corpus.stages.layout.keywords import AMBIGUOUS_CAPTION_LABELS, CAPTION, MENTION, PAGE_NUMBER
 from corpus.stages.layout.lines import NUMBERED
 from corpus.stages.layout.model.network import Label
 
 MAX_CAPTION_DISTANCE = 6.0  # em from a caption to its table or figure
 MAX_LONE_NUMBERS = 4  # per page; more numbers that stand alone are not page numbers
-_LONE_NUMBER = re.compile(r"-? ?\d{1,3} ?-?")
 _KIND_BY_LABEL: dict[int, Kind] = {
     Label.HEADING: "heading",
     Label.FOOTNOTE: "footnote",
@@ -33,7 +32,7 @@ def classify_blocks(page: Sequence[BlockCandidate], body_size: float) -> None:
 def _mark_caption(candidate: BlockCandidate, floats: Sequence[BlockCandidate]) -> None:
     """A caption starts with a label such as "Table 2", or else the model calls it one and a float is near."""
     label = CAPTION.match(candidate.text) if candidate.label != Label.CONTENTS_ENTRY else None
-    if label or candidate.label == Label.CAPTION:
+    if label or (candidate.label == Label.CAPTION and not MENTION.match(candidate.text)):
         target = _find_caption_target(candidate, floats, "table" if label and label["table"] else "figure")
         if target or (label and not candidate.text.lower().startswith(AMBIGUOUS_CAPTION_LABELS)):
             candidate.kind, candidate.caption_of = "caption", target
@@ -67,7 +66,7 @@ def _mark_old_page_numbers(page: Sequence[BlockCandidate], body_size: float) -> 
     A text that was paginated once and then printed again has its old page numbers anywhere on the page.
     """
     numbers = [
-        candidate for candidate in page if candidate.kind == "paragraph" and _LONE_NUMBER.fullmatch(candidate.text)
+        candidate for candidate in page if candidate.kind in ("paragraph", "heading") and PAGE_NUMBER.fullmatch(candidate.text)
     ]
     if len(numbers) > MAX_LONE_NUMBERS:
         return

@@ -3,13 +3,18 @@
 import numpy as np
 
 from corpus.model.glyphs import OBLIQUE, StructArray
-from corpus.stages.layout.lines import FOOTER, HEADER
+from corpus.stages.layout.lines import BODY, FOOTER, HEADER
 from corpus.stages.layout.model.network import Label
 from corpus.stages.layout.model.prediction import Prediction
+from corpus.stages.layout.model.statistics import DocumentStatistics, measure_repeats, page_repeat_keys
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.util.jit import inline, kernel
 
-MIN_FURNITURE_SCORE = 0.6  # a probability; it is over a half because furniture is left out of the text
+MIN_SCORE, CERTAIN_SCORE = 0.6, 0.9  # A score is the probability that a phrase is furniture.
+MIN_RUNNING_SCORE = 0.03  # This is enough for the first or last line of a page, if it repeats.
+MIN_REPEATS = 3  # nearby pages that have the same text in the same place, or that continue its page number
+EDGE_SHARE = 0.15  # share of the page's width or height that is near an edge
+MAX_TAB_LENGTH = 30  # characters; this applies to furniture at the side of a page
 MARGIN_SHARE = 0.09  # share of the page's width or height that is the margin itself
 MIN_WATERMARK_SIZE = 18.0  # points; smaller slanted text is the label of a chart
 MIN_NUMBERED_LINES = 15  # A page on which every line is numbered has at least this many numbers.
@@ -18,23 +23,43 @@ _UPWARDS = 3  # the rotation of text that reads from the bottom of the page to t
 _ZERO = ord("0")
 
 
-def mark_furniture(layout: PageLayout, prediction: Prediction) -> None:
+def mark_furniture(layout: PageLayout, prediction: Prediction, statistics: DocumentStatistics) -> None:
     """Give the role HEADER or FOOTER to the phrases that are furniture."""
     scores, size = prediction.labels[:, Label.FURNITURE].copy(), (layout.width, layout.height)
-    _mark_margin_text(layout.phrases, scores, layout.roles, layout.rotation, *size)
+    repeats = measure_repeats(page_repeat_keys(layout), layout.number, statistics)
+    _mark_margin_text(layout.phrases, scores, repeats, layout.roles, layout.rotation, *size)
     _mark_line_numbers(layout.phrases, layout.codes, layout.roles, layout.rotation, layout.width)
+    if layout.roles.all() and not repeats.any():  # Text that is alone on its page is content.
+        layout.roles[:] = BODY
 
 
 @kernel
-def _mark_margin_text(phrases: StructArray, scores: StructArray, roles: StructArray, rotation: int, width: float, height: float) -> None:
-    """Mark what the model calls furniture, and also large slanted text, and rotated text in the margins."""
+def _mark_margin_text(
+    phrases: StructArray, scores: StructArray, repeats: StructArray, roles: StructArray, rotation: int, width: float,
+    height: float,
+) -> None:  # fmt: skip
+    """Mark large slanted text, rotated text in the margins, and what the model calls furniture.
+
+    Furniture is left out of the text. So the model is believed only near an edge, or above or below all other text.
+    """
+    top, bottom = np.inf, -np.inf
+    for phrase, score in zip(phrases, scores):  # noqa: B905 (Numba has no `strict`.)
+        if phrase.rotation == rotation and score < MIN_SCORE:
+            top, bottom = min(top, phrase.baseline), max(bottom, phrase.baseline)
     for i, phrase in enumerate(phrases):
-        share = phrase.baseline / (width if phrase.rotation & 1 else height)
+        its_width, its_height = (height, width) if phrase.rotation & 1 else (width, height)
+        share = phrase.baseline / its_height
         is_watermark = phrase.rotation == OBLIQUE and phrase.size > MIN_WATERMARK_SIZE
         if phrase.rotation != rotation and (is_watermark or not MARGIN_SHARE < share < 1 - MARGIN_SHARE):
             roles[i] = HEADER if share < MARGIN_SHARE and phrase.rotation == _UPWARDS else FOOTER
-        elif scores[i] > MIN_FURNITURE_SCORE:
-            roles[i] = HEADER if share < 0.5 else FOOTER
+            continue
+        is_at_side = phrase.right < EDGE_SHARE * its_width or phrase.left > (1 - EDGE_SHARE) * its_width
+        is_near_edge = min(share, 1 - share) < EDGE_SHARE or (is_at_side and phrase.end - phrase.start < MAX_TAB_LENGTH)
+        is_outermost = top <= bottom and not top + 1 < phrase.baseline < bottom - 1
+        is_running = repeats[i] >= MIN_REPEATS
+        if scores[i] > (MIN_RUNNING_SCORE if is_running and is_outermost else MIN_SCORE):
+            if is_near_edge or is_running or (is_outermost and scores[i] > CERTAIN_SCORE):
+                roles[i] = HEADER if share < 0.5 else FOOTER
 
 
 @kernel

@@ -17,15 +17,12 @@ CAPTION = re.compile(
     rf"(?i:(?P<table>{_any_of('table_labels')})|{_any_of('figure_labels', 'ambiguous_labels')})"
     rf"(?:{_CAPTION_NUMBER}{_NOT_A_SENTENCE}|:)"
 )
-# This is faster than CAPTION for testing whether a whole page may have a table caption.
-TABLE_CAPTION_HINT = re.compile(_any_of("table_label_parts") + r"[a-zA-Z]{0,4}[.:]? ?[A-Z\d]")
+MENTION = re.compile(rf"(?i:{_any_of('table_labels', 'figure_labels')}){_CAPTION_NUMBER} [a-z]")
 SOURCE_NOTE = re.compile(rf"(?i){_any_of('source_notes')}\s*[:.]")
 CONTINUED = re.compile(rf"(?i)\b{_any_of('continued')}")
 DIVISION_LABEL = re.compile(rf"(?i:{_any_of('divisions')}) (?:\d+[A-Za-z]?|[IVXLC]+|[A-Z])\b")
 PAGE_NUMBER = re.compile(
-    rf"(?i)\W*(?:{_any_of('page')}\W*)?"
-    r"(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})"
-    rf"(?:\s*(?:/|{_any_of('page_of')})\s*\d+)?\W*"
+    rf"(?i)-? ?(?:{_any_of('page')}\W*)?\d{{1,3}}(?:\s*(?:/|{_any_of('page_of')})\s*\d+)? ?-?"
 )
 
 NOT_AVAILABLE = _any_of("not_available") + r"\.?"  # This is a part of a larger pattern, so it is not compiled.

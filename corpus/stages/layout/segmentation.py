@@ -45,7 +45,7 @@ _CANDIDATE_FIELDS = [
 def segment_page(layout: PageLayout, statistics: DocumentStatistics, settings: LayoutSettings) -> list[BlockCandidate]:
     """Return the paragraphs, tables and figures of a page in reading order."""
     prediction = predict(layout, statistics)
-    mark_furniture(layout, prediction)
+    mark_furniture(layout, prediction, statistics)
     floats = _extract_floats(layout, prediction)
     lines, codes, votes = find_lines(layout.phrases, layout.words, layout.codes, layout.roles, *prediction)
     paragraphs, line_order = find_paragraphs(lines, votes, settings.line_gap or 0.0)

@@ -114,8 +114,23 @@ def _find_repeat_keys(phrases: StructArray, codes: StructArray, page: int, width
 @inline
 def share_of_nearby_pages(key: int, page: int, statistics: DocumentStatistics) -> float:
     """Return the share of the nearby pages that have this key of a page."""
-    before, after = min(NEARBY_PAGES, page - statistics.first_page), min(NEARBY_PAGES, statistics.last_page - page)
-    if not key or not before + after:
-        return 0.0
-    keys = statistics.repeat_keys
-    return float(np.searchsorted(keys, key + after + 1) - np.searchsorted(keys, key - before) - 1) / (before + after)
+    nearby_pages = min(NEARBY_PAGES, page - statistics.first_page) + min(NEARBY_PAGES, statistics.last_page - page)
+    return _count_nearby_pages(key, page, statistics) / max(nearby_pages, 1)
+
+
+@kernel
+def measure_repeats(keys: StructArray, page: int, statistics: DocumentStatistics) -> StructArray:
+    """Return for each phrase how many nearby pages have the same text, or continue its number."""
+    repeats = np.zeros(len(keys), np.int64)
+    for i in range(len(keys)):
+        for column in (SAME_TEXT, SAME_TEXT_SHIFTED, FIRST_NUMBER, LAST_NUMBER):
+            repeats[i] = max(repeats[i], _count_nearby_pages(keys[i, column], page, statistics))
+    return repeats
+
+
+@inline
+def _count_nearby_pages(key: int, page: int, statistics: DocumentStatistics) -> int:
+    if not key:
+        return 0
+    first = np.searchsorted(statistics.repeat_keys, key - min(NEARBY_PAGES, page))
+    return int(np.searchsorted(statistics.repeat_keys, key + NEARBY_PAGES + 1) - first - 1)
