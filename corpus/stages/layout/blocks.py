@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 
-from corpus.model.document import Block, Box, Cell
+from corpus.model.document import Block, Box
 from corpus.model.text import normalise
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.isolation import RuleGuard
+from corpus.stages.layout.tables.block import build_table_block
 from corpus.util.timing import StageTimer
 from corpus.words.dehyphenate import DocumentVocabulary, join_lines
 
@@ -17,7 +17,9 @@ _BULLET = re.compile(r"^(?:[•·▪■●◦○‣⁃∙▫□◆◇►▶➢�
 
 def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer, guard: RuleGuard) -> list[Block]:
     """Build the final blocks: join their lines, give each its section, and link captions to tables and figures."""
-    cell_lines = [cell.lines for candidate in candidates for cell in candidate.cells]
+    cell_lines = [
+        [line for line in candidate.cells.lines if line != "-"] for candidate in candidates if candidate.cells
+    ]
     vocabulary = DocumentVocabulary([candidate.lines for candidate in candidates] + cell_lines, timer)
     kept = [
         candidate
@@ -45,8 +47,8 @@ def build_blocks(candidates: Sequence[BlockCandidate], timer: StageTimer, guard:
 
 def _build_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary, guard: RuleGuard) -> Block:
     with guard.page(candidate.page):
-        return (_build_table_block if candidate.cells else _build_text_block)(candidate, vocabulary)
-    text = normalise(" ".join([*candidate.lines, *(line for cell in candidate.cells for line in cell.lines)]))
+        return (build_table_block if candidate.cells else _build_text_block)(candidate, vocabulary)
+    text = normalise(" ".join(candidate.cells.lines if candidate.cells else candidate.lines))
     return Block("paragraph", text, candidate.page, [Box(*candidate.places[0], 0, len(text))])
 
 
@@ -55,23 +57,3 @@ def _build_text_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary)
         candidate.lines[0] = _BULLET.sub("", candidate.lines[0])
     text, boxes = join_lines(candidate.lines, candidate.places, None if candidate.kind == "code" else vocabulary)
     return Block(candidate.kind, text, candidate.page, boxes, level=candidate.level)
-
-
-def _build_table_block(candidate: BlockCandidate, vocabulary: DocumentVocabulary) -> Block:
-    cells = []
-    for cell in candidate.cells:
-        text, boxes = join_lines(cell.lines, cell.places, vocabulary)
-        cells.append(
-            Cell(cell.row, cell.column, cell.row_span, cell.column_span, text, boxes[0].page, boxes, cell.is_header)
-        )
-    rows = [list(group) for _, group in groupby(cells, key=lambda cell: cell.row)]
-    texts: list[str] = []
-    boxes, start = [], 0
-    for place in candidate.places:  # A table has one place for each page that it is on.
-        row_texts = ["\t".join([cell.text for cell in row]) for row in rows if row[0].page == place[0]]
-        end = start + len("\n".join(row_texts))
-        boxes.append(Box(*place, start, end))
-        if row_texts:
-            texts += row_texts
-            start = end + 1  # A line break follows the page's last row.
-    return Block("table", "\n".join(texts), candidate.page, boxes, cells=cells)

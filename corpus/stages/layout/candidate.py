@@ -2,18 +2,27 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from corpus.model.document import Kind, Place
+from corpus.model.glyphs import StructArray
+
+# The ranges of rows and columns exclude their ends.
+CELL = np.dtype(
+    [(name, "i4") for name in ("row", "end_row", "column", "end_column", "line_count")] + [("is_header", "?")],
+    align=True,
+)
 
 
-@dataclass(slots=True)
-class CellCandidate:
-    row: int
-    column: int
-    row_span: int
-    column_span: int
-    is_header: bool
+@dataclass(eq=False, slots=True)
+class TableCells:
+    """The cells of a table in row-major order, and their lines one after the other. An empty cell has one line."""
+
+    records: StructArray  # of the type CELL
     lines: list[str]
-    places: list[Place]  # the places of its lines, or the place of the cell itself if it is empty
+    boxes: StructArray  # [lines, 4], on the displayed page and in the unit of the file
+    pages: list[int]  # of each line
+    is_numeric: bool  # Most rows of its body are rows of numbers.
 
 
 @dataclass(eq=False, slots=True)
@@ -37,7 +46,7 @@ class BlockCandidate:
     reaches_margin: bool = False  # Its last line is as long as the column allows.
     underlined: bool = False
     level: int | None = None
-    cells: list[CellCandidate] = field(default_factory=list)
+    cells: TableCells | None = None
     borders: list[float] = field(default_factory=list)  # the x positions between a table's columns
     phrases: list[int] = field(default_factory=list)  # of a table: indices into the phrases of its first page
     caption_of: "BlockCandidate | None" = None

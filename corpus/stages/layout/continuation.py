@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from corpus.model.glyphs import BOLD
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.isolation import RuleGuard
 from corpus.stages.layout.keywords import CONTINUED, DIVISION_LABEL
-from corpus.stages.layout.tables.chunks import NUMBER
+from corpus.stages.layout.tables.joining import append_rows, continues_table
 
 MAX_LOOK_BACK = 25  # candidates; footnotes, floats, captions and furniture may lie between the two halves
 SIZE_TOLERANCE = 0.06  # share of the font size
-BORDER_TOLERANCE = 0.06  # share of the table's width
 _OUT_OF_FLOW_KINDS = frozenset({"page_header", "page_footer", "footnote"})
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
 
@@ -37,8 +35,8 @@ def _join_to_earlier(candidate: BlockCandidate, recent: list[BlockCandidate], ad
     previous_table = _find_previous_table(recent) if candidate.kind == "table" else None
     if previous_text and _continues_text(previous_text, candidate, adaptive or previous_text is not recent[0]):
         previous_text.extend(candidate)
-    elif previous_table and _continues_table(previous_table, candidate):
-        _append_rows(previous_table, candidate)
+    elif previous_table and continues_table(previous_table, candidate):
+        append_rows(previous_table, candidate)
         candidate.caption_of = previous_table  # A caption of this part then points to the whole table.
     elif recent and _is_same_block(recent[0], candidate):
         recent[0].extend(candidate)
@@ -109,41 +107,3 @@ def _find_previous_table(recent: list[BlockCandidate]) -> BlockCandidate | None:
         if other.kind not in _OUT_OF_FLOW_KINDS and not (len(other.text) < 200 and CONTINUED.search(other.text)):
             return other if other.kind == "table" else None
     return None
-
-
-def _continues_table(first: BlockCandidate, second: BlockCandidate) -> bool:
-    if second.page != first.places[-1][0] + 1 or len(first.borders) != len(second.borders):
-        return False
-    headers = _header_texts(first), _header_texts(second)
-    if headers[0] and headers[0] == headers[1]:
-        return True
-    shifts = (abs(a - first.left - b + second.left) for a, b in zip(first.borders, second.borders, strict=True))
-    width_change = abs(first.right - first.left - second.right + second.left)  # One column has no borders.
-    return max(shifts, default=width_change) < BORDER_TOLERANCE * (
-        first.right - first.left
-    ) and not _has_certain_header(second)
-
-
-def _has_certain_header(table: BlockCandidate) -> bool:
-    """Return whether the table certainly has a header.
-
-    In a table of words, the first row is always assumed to be a header. Only above numbers is it known to be one.
-    """
-    values = [cell.lines[0] for cell in table.cells[:200] if cell.column and cell.lines[0] and not cell.is_header]
-    return table.cells[0].is_header and 2 * sum(map(bool, map(NUMBER.fullmatch, values))) > len(values)
-
-
-def _header_texts(table: BlockCandidate) -> list[list[str]]:
-    return [cell.lines for cell in table.cells if cell.is_header]
-
-
-def _append_rows(first: BlockCandidate, second: BlockCandidate) -> None:
-    """Append the rows of `second` to `first`. A repeated header is dropped; any other header becomes data."""
-    first_body_row = min((cell.row for cell in second.cells if not cell.is_header), default=0)
-    header_is_separate = all(cell.row + cell.row_span <= first_body_row for cell in second.cells if cell.is_header)
-    repeats_header = header_is_separate and _header_texts(first) == _header_texts(second)
-    cells = [cell for cell in second.cells if not (repeats_header and cell.is_header)]
-    if cells:
-        row_offset = max(cell.row + cell.row_span for cell in first.cells[-2 * len(first.borders) - 2 :]) - cells[0].row
-        first.cells += [replace(cell, row=cell.row + row_offset, is_header=False) for cell in cells]
-    first.places += second.places

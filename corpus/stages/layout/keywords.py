@@ -28,6 +28,6 @@ PAGE_NUMBER = re.compile(
     rf"(?:\s*(?:/|{_any_of('page_of')})\s*\d+)?\W*"
 )
 
-NOT_AVAILABLE = _any_of("not_available") + r"\.?"  # This is a part of a larger pattern, so it is not compiled.
+NOT_AVAILABLE_WORDS = tuple(multilingual("layout", "not_available"))
 AMBIGUOUS_CAPTION_LABELS = tuple(multilingual("layout", "ambiguous_labels"))
 CONNECTING_WORDS = tuple(multilingual("layout", "connecting_words"))

@@ -63,8 +63,7 @@ def segment_page(layout: PageLayout, settings: LayoutSettings) -> list[BlockCand
         paragraphs = np.concatenate([paragraphs, _to_paragraph_records(floats)], dtype=PARAGRAPH)
     if layout.scale != 1:
         for candidate in candidates:
-            for part_places in (candidate.places, *(cell.places for cell in candidate.cells)):
-                part_places[:] = [_unscale(place, layout.scale) for place in part_places]
+            candidate.places = [_unscale(place, layout.scale) for place in candidate.places]
     right_to_left = 2 * int(np.count_nonzero(lines["right_to_left"])) > len(lines)
     return [candidates[index] for index in find_reading_order(paragraphs, layout.rotation, right_to_left).tolist()]
 

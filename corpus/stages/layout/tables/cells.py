@@ -1,176 +1,152 @@
-"""Combines columns and rows into a grid of cells, and finds the cells that span several of them."""
+"""Combines the header, the columns and the rows into a grid of cells, and finds the cells that span several of them."""
 
-from bisect import bisect
-from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
-from corpus.stages.layout.letters import CENTRE_HEIGHT
-from corpus.stages.layout.tables.area import Bounds
-from corpus.stages.layout.tables.chunks import Chunk
-from corpus.stages.layout.tables.columns import find_borders
-from corpus.stages.layout.tables.rows import GridRow, find_rows
-from corpus.stages.layout.tables.text import RuleSegment, TableRegion
+import numpy as np
 
+from corpus.model.glyphs import StructArray
+from corpus.stages.layout.candidate import CELL
+from corpus.stages.layout.letters import DESCENT
+from corpus.stages.layout.tables.columns import Columns
+from corpus.stages.layout.tables.fragments import find_line_starts
+from corpus.stages.layout.tables.rules import INTERRUPTED, TableRules
+from corpus.util.jit import inline, kernel
 
-@dataclass(slots=True, eq=False)
-class GridCell:
-    """A cell of a table that is being built. Its ranges of rows and columns exclude their ends."""
-
-    row: int
-    end_row: int
-    column: int
-    end_column: int
-    chunks: list[Chunk]
+MAX_CELL_LINE_PITCH = 1.5  # em; labels that are further apart are two cells, even without a rule between them
 
 
-@dataclass(slots=True)
-class DetectedTable:
-    box: Bounds
-    borders: list[float]  # the x positions between the columns
-    rows: int
-    header_rows: int
-    cells: list[GridCell]  # in row-major order
-
-    @property
-    def columns(self) -> int:
-        return len(self.borders) + 1
+class CellGrid(NamedTuple):
+    cells: StructArray  # in row-major order
+    spans: StructArray  # [lines, 2]: the offsets of each line of each cell in the text. An empty cell has one line.
+    boxes: StructArray  # [lines, 4]
+    edges: StructArray  # as in `Columns`, without the borders that every row spans
 
 
-CellGrid = list[list[GridCell]]  # A spanning cell appears at every position that it covers.
+@kernel
+def build_cells(
+    columns: Columns, words: StructArray, rules: TableRules, header: StructArray, row_starts: StructArray, is_grid: bool
+) -> CellGrid:
+    """Build the grid. `header` comes from `arrange_header`, and `row_starts` has the first line of each body row."""
+    fragments, width = columns.fragments, len(columns.extents)
+    line_starts = find_line_starts(fragments)
+    cells, count, first_row = np.zeros(len(header) + len(row_starts) * width, CELL), len(header), 0
+    for k in range(count):
+        cell = cells[k]
+        cell.row, cell.end_row, cell.column, cell.end_column = header[k, 0], header[k, 1], header[k, 2], header[k, 3]
+        cell.is_header, first_row = True, max(first_row, cell.end_row)
+    owners = np.full(width, -1)  # the cell that covers each column in the latest row
+    last_fragments = np.full(len(cells), -1)
+    for k, line in enumerate(row_starts):
+        start, end = line_starts[line], line_starts[row_starts[k + 1]] if k + 1 < len(row_starts) else len(fragments)
+        is_joined, first_fragments = _join_columns(fragments, start, end, rules.borders[line])
+        may_span = is_grid and k > 0 and _is_any_ruled(rules.is_ruled[line])
+        column = 0
+        for end_column in range(1, width + 1):
+            if is_joined[end_column]:
+                continue
+            owner = owners[column]
+            if not (
+                may_span
+                and cells[owner].column == column
+                and cells[owner].end_column == end_column
+                and not _is_any_ruled(rules.is_ruled[line][column:end_column])
+                and _continues_cell(fragments, words, last_fragments[owner], first_fragments[column])
+            ):
+                owner, count = count, count + 1
+                cells[owner].row, cells[owner].column, cells[owner].end_column = first_row + k, column, end_column
+            cells[owner].end_row = first_row + k + 1
+            while column < end_column:
+                owners[column], column = owner, column + 1
+        for i in range(start, end):
+            fragments[i].cell = owners[fragments[i].column]
+            last_fragments[fragments[i].cell] = i
+    spans, boxes = _list_lines(cells[:count], columns, words)
+    return CellGrid(cells[:count], spans, boxes, _drop_unused_borders(cells[:count], columns.edges))
 
 
-def build_table(region: TableRegion) -> DetectedTable | None:
-    """Arrange a region's text as a grid of cells. Return None if it has fewer than two lines."""
-    if len(region.lines) < 2:
-        return None
-    borders = _drop_empty_columns(region, find_borders(region))
-    rows = find_rows(region, borders)
-    edges = [region.box[0], *borders, region.box[2]]
-    grid = [_build_row_cells(row_index, row, len(edges) - 1) for row_index, row in enumerate(rows)]
-    for row_index, row in enumerate(rows):
-        if region.verticals:
-            _span_columns(grid, row_index, row, borders, region.verticals)
-        if row.is_header and row_index + 1 < len(rows) and rows[row_index + 1].is_header:
-            _span_headers(grid, row_index, rows[row_index + 1].rules, edges)
-    for row_index in range(1, len(rows)):
-        if rows[row_index].is_header or (region.is_grid and rows[row_index].rules):
-            _span_rows(grid, row_index, rows[row_index], edges)
-    cells = list(dict.fromkeys(cell for row_cells in grid for cell in row_cells))
-    return DetectedTable(region.box, borders, len(rows), sum(row.is_header for row in rows), cells)
+@inline
+def _is_any_ruled(is_ruled: StructArray) -> bool:
+    found = False
+    for flag in is_ruled:
+        found |= flag
+    return found
 
 
-def _drop_empty_columns(region: TableRegion, borders: list[float]) -> list[float]:
-    """Return the borders without the narrow empty columns that double rules and padding leave, and renumber the chunks.
+@inline
+def _join_columns(
+    fragments: StructArray, start: int, end: int, borders: StructArray
+) -> tuple[StructArray, StructArray]:
+    """Return whether each column of a row is in one cell with the column before it, and each cell's first fragment.
 
-    An empty column stays if it is wide enough.
+    Text that crosses a border joins two columns. So does an interrupted rule, unless both sides have text.
     """
-    chunks = [chunk for line in region.lines for chunk in line]
-    used_columns = {chunk.first_column for chunk in chunks if chunk.end_column - chunk.first_column == 1}
-    size = chunks[0].size
-    edges = [region.box[0], *borders, region.box[2]]
-    kept = [k for k, (left, right) in enumerate(pairwise(edges)) if k in used_columns or right - left > 2 * size]
-    if len(kept) in (0, len(edges) - 1):
-        return borders
-    for chunk in chunks:
-        first = min(bisect(kept, chunk.first_column - 1), len(kept) - 1)
-        chunk.first_column, chunk.end_column = first, max(bisect(kept, chunk.end_column - 1), first + 1)
-    return [edges[k] for k in kept[1:]]
+    is_joined, firsts = np.zeros(len(borders), np.bool_), np.full(len(borders), -1)
+    for i in range(end - 1, start - 1, -1):
+        firsts[fragments[i].column] = i
+        for column in range(fragments[i].column + 1, fragments[i].end_column):
+            is_joined[column] = True
+    first = 0
+    for column in range(1, len(borders) - 1):
+        is_joined[column] |= borders[column] == INTERRUPTED and min(firsts[first], firsts[column]) < 0
+        if not is_joined[column]:
+            first = column
+        elif firsts[first] < 0:
+            firsts[first] = firsts[column]
+    return is_joined, firsts
 
 
-def _build_row_cells(row_index: int, row: GridRow, columns: int) -> list[GridCell]:
-    """Return the cell at each column of one row."""
-    row_cells = [GridCell(row_index, row_index + 1, column, column + 1, []) for column in range(columns)]
-    grid = {row_index: row_cells}
-    for line in row.lines:
-        for chunk in line:
-            for column in range(chunk.first_column + 1, chunk.end_column):
-                _merge_cells(grid, row_cells[chunk.first_column], row_cells[column])
-            row_cells[chunk.first_column].chunks.append(chunk)
-    return row_cells
+@inline
+def _continues_cell(fragments: StructArray, words: StructArray, above: int, below: int) -> bool:
+    """Return whether two fragments may be in one cell. An index of -1 stands for no text."""
+    if above < 0 or below < 0:
+        return True
+    a, b = fragments[above], fragments[below]
+    pitch = (words[b.first_word].baseline - words[a.first_word].baseline) / words[b.first_word].size
+    return not (a.is_number and b.is_number) and bool(
+        b.is_continuation or (b.column == 0 and pitch < MAX_CELL_LINE_PITCH)
+    )
 
 
-def _merge_cells(grid: CellGrid | dict[int, list[GridCell]], kept: GridCell, other: GridCell) -> None:
-    """Merge `other` into `kept`. Together, the two cells must form a rectangle."""
-    if kept is other:
-        return
-    kept.row, kept.end_row = min(kept.row, other.row), max(kept.end_row, other.end_row)
-    kept.column, kept.end_column = min(kept.column, other.column), max(kept.end_column, other.end_column)
-    kept.chunks = sorted(kept.chunks + other.chunks, key=lambda chunk: (round(chunk.baseline / 3), chunk.left))
-    for row in range(other.row, other.end_row):
-        grid[row][other.column : other.end_column] = [kept] * (other.end_column - other.column)
+@kernel
+def _list_lines(cells: StructArray, columns: Columns, words: StructArray) -> tuple[StructArray, StructArray]:
+    """Return the spans and boxes of the lines of all cells, and set `line_count`."""
+    fragments, edges, _ = columns
+    row_words = np.zeros(cells[-1].row + 1, np.int64)  # a word of each row, which gives an empty cell its height
+    for fragment in fragments:
+        cells[fragment.cell].line_count += 1
+        row_words[cells[fragment.cell].row] = fragment.first_word
+    positions, count = np.empty(len(cells), np.int64), 0
+    for k, cell in enumerate(cells):
+        positions[k] = count
+        count += max(cell.line_count, 1)
+    spans, boxes = np.zeros((count, 2), np.int32), np.empty((count, 4))
+    for k, cell in enumerate(cells):
+        if not cell.line_count:
+            cell.line_count = 1
+            _set_box(boxes[positions[k]], edges[cell.column], edges[cell.end_column], words[row_words[cell.row]])
+    for fragment in fragments:
+        k = positions[fragment.cell]
+        positions[fragment.cell] += 1
+        spans[k, 0], spans[k, 1] = fragment.start, fragment.end
+        _set_box(boxes[k], float(fragment.left), float(fragment.right), words[fragment.first_word])
+    return spans, boxes
 
 
-def _span_columns(
-    grid: CellGrid, row_index: int, row: GridRow, borders: list[float], verticals: list[RuleSegment]
-) -> None:
-    """Merge two cells of a row where the rule between their columns is interrupted, unless both have text."""
-    y = row.lines[0][0].baseline - CENTRE_HEIGHT * row.lines[0][0].size
-    row_cells = grid[row_index]
-    for k, border in enumerate(borders):
-        segments = [(top, bottom) for x, top, bottom in verticals if abs(x - border) < 5]
-        a, b = row_cells[k], row_cells[k + 1]
-        if segments and not any(top < y < bottom for top, bottom in segments) and not (a.chunks and b.chunks):
-            _merge_cells(grid, a, b)
+@inline
+def _set_box(box: StructArray, left: float, right: float, word: StructArray) -> None:
+    box[0], box[1], box[2], box[3] = left, word.top, right, word.baseline + DESCENT * word.size
 
 
-def _span_headers(grid: CellGrid, row_index: int, rules_below: list[RuleSegment], edges: list[float]) -> None:
-    """Widen each header above other headers to the columns that its short rule underlines, or that it is centred on."""
-    row_cells = grid[row_index]
-    for cell in dict.fromkeys(row_cells):
-        if not cell.chunks or not cell.column:
-            continue
-        middle = (min(chunk.left for chunk in cell.chunks) + max(chunk.right for chunk in cell.chunks)) / 2
-        first, end = cell.column, cell.end_column
-        while first > 1 and not row_cells[first - 1].chunks:
-            first -= 1
-        while end < len(row_cells) and not row_cells[end].chunks:
-            end += 1
-        below = grid[row_index + 1]
-        spans = [
-            (a, b)
-            for a in range(first, cell.column + 1)
-            for b in range(cell.end_column, end + 1)
-            if all(other.chunks for other in below[a:b])
-        ]
-        rule = next(
-            (
-                (left, right)
-                for _, left, right in rules_below
-                if left < middle < right and left > edges[1] - 0.5 * (edges[1] - edges[0])
-            ),
-            None,
-        )
-        if (
-            rule
-            and sum(
-                bool(other.chunks) and rule[0] < other.chunks[0].left < rule[1] for other in dict.fromkeys(row_cells)
-            )
-            == 1
-        ):
-            spans = [
-                span
-                for span in spans
-                if rule[0] < below[span[0]].chunks[0].right and below[span[1] - 1].chunks[0].left < rule[1]
-            ]
-            best = max(spans, key=lambda span: span[1] - span[0], default=None)
-        else:
-            best = min(
-                spans,
-                key=lambda span: abs(below[span[0]].chunks[0].left + below[span[1] - 1].chunks[0].right - 2 * middle),
-                default=None,
-            )
-        if best:
-            for column in range(*best):
-                _merge_cells(grid, cell, row_cells[column])
-
-
-def _span_rows(grid: CellGrid, row_index: int, row: GridRow, edges: list[float]) -> None:
-    """Merge each cell with the one above it, if they have the same columns and no rule separates them."""
-    for cell in dict.fromkeys(grid[row_index]):
-        above, middle = grid[row_index - 1][cell.column], (edges[cell.column] + edges[cell.end_column]) / 2
-        if (above.column, above.end_column) != (cell.column, cell.end_column):
-            continue
-        if any(left < middle < right for _, left, right in row.rules):
-            continue
-        if not (above.chunks and cell.chunks and above.chunks[-1].is_number and cell.chunks[0].is_number):
-            _merge_cells(grid, above, cell)
+@kernel
+def _drop_unused_borders(cells: StructArray, edges: StructArray) -> StructArray:
+    """Renumber the columns without the borders at which no cell starts, and return the remaining edges."""
+    is_used = np.zeros(len(edges), np.bool_)
+    for cell in cells:
+        is_used[cell.column] = is_used[cell.end_column] = True
+    kept, numbers, count = np.empty(len(edges)), np.empty(len(edges), np.int64), 0
+    for k, edge in enumerate(edges):
+        kept[count], numbers[k] = edge, count
+        count += is_used[k]
+    for cell in cells:
+        cell.column, cell.end_column = numbers[cell.column], numbers[cell.end_column]
+    return kept[:count]

@@ -1,174 +1,179 @@
-"""Finds the columns of a region, from its vertical rules and from the horizontal extents that its text covers."""
+"""Finds the columns of a table, from its vertical rules and from the extents of its text."""
 
-import math
-from bisect import bisect
-from dataclasses import dataclass, field
-from itertools import pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 
+from corpus.model.glyphs import MONOSPACE, StructArray, StructRow
 from corpus.stages.layout.drawing import TOUCH_TOLERANCE
-from corpus.stages.layout.tables.chunks import Chunk, ChunkLine, merge_chunks, split_at_borders
-from corpus.stages.layout.tables.text import TableRegion
+from corpus.stages.layout.tables.extents import compare_extents, count_before, find_extents, is_ruled_gap
+from corpus.stages.layout.tables.fragments import FRAGMENT, find_fragments, set_words
+from corpus.stages.layout.tables.numbers import is_number
+from corpus.util.jit import inline, kernel
 
 MIN_CELL_GAP = 0.4  # em; words in two columns that are closer than this may be one cell that spans both
+MIN_CLEAR_GAP = 1.5  # em; in a grid, a gap this wide from the header down separates columns without a rule
+MIN_EMPTY_COLUMN_WIDTH = 2.0  # em; double rules and padding leave narrower ones
+MAX_MARKER_INDENT = 3.0  # em from the markers of a list to its text
+ALIGNMENT_TOLERANCE = 0.7  # points
 
 
-@dataclass(slots=True)
-class _TextExtent:
-    """A horizontal range that text covers, with the indices of the lines that have text in it."""
-
-    left: float
-    right: float
-    lines: set[int] = field(default_factory=set)
+class Columns(NamedTuple):
+    fragments: StructArray  # Each has its columns, and no two of a line share a column.
+    edges: StructArray  # the x positions of the table's left side, the borders between its columns, and its right side
+    extents: StructArray  # [columns, 2]: the left and right edge of the text in each column
 
 
-def find_borders(region: TableRegion) -> list[float]:
-    """Return the x positions between the columns.
-
-    This also sets the columns of each chunk in the region, and splits the chunks that hold two cells.
-    """
-    rule_positions = _drop_near_duplicates([x for x, _, _ in region.verticals])
-    extents = _find_extents(region.lines, rule_positions)
-    borders = list(rule_positions)
-    for a, b in pairwise(extents):
-        if bisect(rule_positions, a.right - 2) == bisect(rule_positions, b.left + 2) and _is_border(a, b, region):
-            borders.append((a.right + b.left) / 2)
-    borders.sort()
-    text_edges = _find_text_edges(extents, borders)
-    region.lines = [_assign_columns(line, borders, text_edges, region) for line in region.lines]
-    return borders
-
-
-def _drop_near_duplicates(positions: list[float]) -> list[float]:
-    """Drop each of the sorted positions that is very close to the one before it."""
-    return [x for k, x in enumerate(positions) if not k or x - positions[k - 1] > TOUCH_TOLERANCE + 1]
-
-
-def _find_extents(lines: list[ChunkLine], rule_positions: list[float]) -> list[_TextExtent]:
-    """Return the extents of the text, from left to right.
-
-    The lines with the most chunks are taken first and define the columns. A chunk that overlaps two extents is a
-    spanning cell, and changes neither.
-    """
-    extents: list[_TextExtent] = []
-    spanning: list[Chunk] = []
-    for line_index in sorted(range(len(lines)), key=lambda line_index: (-len(lines[line_index]), -line_index)):
-        for chunk in lines[line_index]:
-            left, right = chunk.left, chunk.right
-            if rule_positions and bisect(rule_positions, left + 2) != bisect(rule_positions, right - 2):
-                continue
-            overlapping = [extent for extent in extents if extent.left < right and left < extent.right]
-            if len(overlapping) == 1:
-                (match,) = overlapping
-                match.left, match.right = min(match.left, left), max(match.right, right)
-                match.lines.add(line_index)
-            elif not overlapping:
-                extents.append(_TextExtent(left, right, {line_index}))
-            else:
-                spanning.append(chunk)
-    extents.sort(key=lambda extent: extent.left)
-    return _merge_extents(extents, spanning, rule_positions)
+@kernel
+def find_columns(
+    words: StructArray, codes: StructArray, verticals: StructArray, left: float, right: float, is_grid: bool
+) -> Columns:
+    """Find the columns of these words. `verticals` are the rules inside the table, sorted by x."""
+    fragments, size = find_fragments(words, codes), words[0].size
+    positions, count = np.empty(len(verticals)), 0
+    for k in range(len(verticals)):
+        if k == 0 or verticals[k, 0] - verticals[k - 1, 0] > TOUCH_TOLERANCE + 1:
+            positions[count] = verticals[k, 0]
+            count += 1
+    rule_positions = positions[:count]
+    extents = find_extents(fragments, rule_positions)
+    edges, count = np.empty(len(rule_positions) + len(extents) + 2), 1
+    edges[0] = left
+    for x in rule_positions:
+        count = _insert(edges, count, x)
+    for k in range(len(extents) - 1):
+        start, end = extents[k, 1], extents[k + 1, 0]
+        if not is_ruled_gap(rule_positions, start, end) and (not is_grid or _is_border(extents, k, fragments, size)):
+            count = _insert(edges, count, (start + end) / 2)
+    edges[count] = right
+    edges, column_extents = _measure_columns(edges[: count + 1], extents, size)
+    return Columns(_assign_columns(fragments, words, codes, edges[1:-1], column_extents), edges, column_extents)
 
 
-def _merge_extents(extents: list[_TextExtent], spanning: list[Chunk], rule_positions: list[float]) -> list[_TextExtent]:
-    """Merge neighbouring extents that are one column.
-
-    Two extents that never share a line are one column with two alignments. Two that only loose justification separates
-    are one column too.
-    """
-    lefts, rights = np.array([chunk.left for chunk in spanning]), np.array([chunk.right for chunk in spanning])
-
-    def gap(a: _TextExtent, b: _TextExtent) -> float:
-        """Return the distance between two extents, or infinity if they must stay separate."""
-        crossing = np.count_nonzero((lefts < a.right) & (rights > b.left)) if spanning else 0
-        is_one_column = bisect(rule_positions, a.right - 2) == bisect(rule_positions, b.left + 2) and _are_one_column(
-            a, b, int(crossing)
-        )
-        return b.left - a.right if is_one_column else math.inf
-
-    gaps = list(starmap(gap, pairwise(extents)))
-    while (smallest := min(gaps, default=math.inf)) < math.inf:
-        k = gaps.index(smallest)
-        a, b = extents[k : k + 2]
-        extents[k : k + 2] = [_TextExtent(a.left, b.right, a.lines | b.lines)]
-        gaps[max(k - 1, 0) : k + 2] = starmap(gap, pairwise(extents[max(k - 1, 0) : k + 2]))
-    return extents
+@inline
+def _insert(edges: StructArray, count: int, x: float) -> int:
+    k = count
+    while k > 1 and edges[k - 1] > x:
+        edges[k] = edges[k - 1]
+        k -= 1
+    edges[k] = x
+    return count + 1
 
 
-def _are_one_column(a: _TextExtent, b: _TextExtent, crossing: int) -> bool:
-    shared = len(a.lines & b.lines)
-    if not shared:
-        return crossing > 0 or min(len(a.lines), len(b.lines)) <= 2
-    return crossing > 1.5 * shared + 1
-
-
-def _is_border(a: _TextExtent, b: _TextExtent, region: TableRegion) -> bool:
-    """Return whether the gap between two extents separates columns. In a grid, it must run through most of the text."""
-    if not region.is_grid:
+@inline
+def _is_border(extents: StructArray, k: int, fragments: StructArray, size: float) -> bool:
+    """Return whether the gap after extent `k` separates two columns of a grid, although it has no rule."""
+    pair = compare_extents(extents, k, fragments)
+    is_after_markers = extents[k + 1, 0] - extents[k, 0] < MAX_MARKER_INDENT * size and 2 * pair.numeric < pair.shared
+    if pair.shared < 2 or is_after_markers:
+        return False
+    is_clear = extents[k + 1, 0] - extents[k, 1] > MIN_CLEAR_GAP * size and not pair.crossing
+    if (is_clear and pair.first_shared <= 1) or (pair.numeric >= 3 and 2 * pair.numeric >= pair.right):
         return True
-    shared = a.lines & b.lines
-    numeric_cells = sum(
-        chunk.is_number for line_index in shared for chunk in region.lines[line_index] if b.left <= chunk.left < b.right
-    )
-    return (
-        len(shared) >= 2
-        and len(shared) >= 0.5 * max(len(a.lines), len(b.lines))
-        and (2 * numeric_cells >= len(shared) or len(shared) >= 0.6 * len(region.lines))
+    return pair.shared >= 0.5 * max(pair.left, pair.right) and (
+        2 * pair.numeric >= pair.shared or pair.shared >= 0.6 * (fragments[-1].line + 1)
     )
 
 
-def _find_text_edges(extents: list[_TextExtent], borders: list[float]) -> list[tuple[float, float]]:
-    """Return the left and right edge of the text in each column."""
-    edges = [-1e9, *borders, 1e9]
-    text_edges = []
-    for left, right in pairwise(edges):
-        inside = [extent for extent in extents if left < (extent.left + extent.right) / 2 <= right]
-        text_edges.append((inside[0].left, inside[-1].right) if inside else (left + 1, right - 1))
-    return text_edges
+@kernel
+def _measure_columns(edges: StructArray, extents: StructArray, size: float) -> tuple[StructArray, StructArray]:
+    """Return the edges without those of narrow empty columns, and the extent of the text in each column."""
+    kept, column_extents, count = edges.copy(), np.empty((len(edges) - 1, 2)), 0
+    for column in range(len(edges) - 1):
+        is_last = column == len(edges) - 2
+        left, right = np.inf, -np.inf
+        for k in range(len(extents)):
+            middle = (extents[k, 0] + extents[k, 1]) / 2
+            if (column == 0 or edges[column] < middle) and (is_last or middle <= edges[column + 1]):
+                left, right = min(left, extents[k, 0]), max(right, extents[k, 1])
+        if left > right:
+            if edges[column + 1] - edges[column] <= MIN_EMPTY_COLUMN_WIDTH * size and (count or not is_last):
+                continue
+            left, right = edges[column] + 1, edges[column + 1] - 1
+        kept[count], column_extents[count, 0], column_extents[count, 1] = edges[column], left, right
+        count += 1
+    kept[0], kept[count] = edges[0], edges[-1]
+    return kept[: count + 1], column_extents[:count]
 
 
+@kernel
 def _assign_columns(
-    line: ChunkLine, borders: list[float], text_edges: list[tuple[float, float]], region: TableRegion
-) -> ChunkLine:
-    """Set the columns of each chunk in a line, splitting and merging chunks so that each cell has one."""
-    placed: ChunkLine = []
-    for original in line:
-        first, last = bisect(borders, original.left + 1), bisect(borders, original.right - 1)
-        chunks = _split_into_cells(original, borders, text_edges, region) if first < last else (original,)
-        for chunk in chunks:
-            if first < last:
-                covered = [k for k, (left, right) in enumerate(text_edges) if left < chunk.right and chunk.left < right]
-                covered = covered or [bisect(borders, (chunk.left + chunk.right) / 2)]
-                chunk.first_column, chunk.end_column = covered[0], covered[-1] + 1
-            else:
-                chunk.first_column, chunk.end_column = first, first + 1
-            if placed and placed[-1].end_column > chunk.first_column:
-                columns = placed[-1].first_column, max(placed[-1].end_column, chunk.end_column)
-                placed[-1] = merge_chunks(placed[-1], chunk)
-                placed[-1].first_column, placed[-1].end_column = columns
-            else:
-                placed.append(chunk)
-    return placed
-
-
-def _split_into_cells(
-    chunk: Chunk, borders: list[float], text_edges: list[tuple[float, float]], region: TableRegion
-) -> list[Chunk]:
-    """Split a chunk that covers several columns, where its words fit those columns: as numbers, or as aligned text."""
-    split_points = sorted({*borders, *(edge for left, right in text_edges for edge in (left - 0.5, right + 0.5))})
-    pieces = split_at_borders(chunk, split_points, region.layout)
-    cells = pieces[:1]
-    for piece in pieces[1:]:
-        before, column = cells[-1], bisect(borders, (piece.left + piece.right) / 2)
-        starts_column = column > bisect(borders, before.right - 1) or column > bisect(
-            borders, (before.left + before.right) / 2
+    fragments: StructArray, words: StructArray, codes: StructArray, borders: StructArray, extents: StructArray
+) -> StructArray:
+    """Return the fragments with their columns, split and merged so that each cell has one on each line."""
+    placed, count = np.zeros(len(words), FRAGMENT), 0
+    for k, original in enumerate(fragments):
+        first = original.first_word
+        crosses = count_before(borders, original.left + 1) < count_before(borders, original.right - 1)
+        is_alone = (k == 0 or fragments[k - 1].line != original.line) and (
+            k + 1 == len(fragments) or fragments[k + 1].line != original.line
         )
-        aligned = abs(piece.left - text_edges[column][0]) < 0.7 and before.right <= text_edges[column - 1][1] + 0.7
-        if starts_column and (
-            piece.left - before.right > MIN_CELL_GAP * chunk.size or aligned or (piece.is_number and before.is_number)
+        if is_alone and not original.is_number and original.left > extents[0, 1]:
+            crosses = False  # It is a header over several columns.
+        for end in range(first + 1 if crosses else original.end_word, original.end_word + 1):
+            if end < original.end_word and not _starts_column(
+                words[first : original.end_word], end - first, codes, borders, extents
+            ):
+                continue
+            fragment = placed[count]
+            placed[count] = original
+            if crosses:
+                set_words(fragment, words, codes, first, end)
+            _set_columns(fragment, borders, extents)
+            first, before = end, placed[max(count - 1, 0)]
+            if count and before.line == fragment.line and not _separate(before, fragment):
+                set_words(before, words, codes, before.first_word, end)
+                before.end_column = max(before.end_column, fragment.end_column)
+            else:
+                count += 1
+    return placed[:count]
+
+
+@inline
+def _set_columns(fragment: StructRow, borders: StructArray, extents: StructArray) -> None:
+    """Give a fragment the columns whose text it overlaps."""
+    first, last = count_before(borders, fragment.left + 1), count_before(borders, fragment.right - 1)
+    while first < last and extents[first, 1] <= fragment.left:
+        first += 1
+    while first < last and extents[last, 0] >= fragment.right:
+        last -= 1
+    fragment.column, fragment.end_column = first, max(first, last) + 1
+
+
+@inline
+def _separate(before: StructRow, fragment: StructRow) -> bool:
+    """If two neighbours share a column, take it from one that has others. Return whether they now share none."""
+    if before.end_column > fragment.column:
+        if before.column < fragment.column and (fragment.is_number or fragment.end_column == before.end_column):
+            before.end_column = fragment.column
+        elif fragment.end_column > before.end_column:
+            fragment.column = before.end_column
+    return bool(before.end_column <= fragment.column)
+
+
+@kernel
+def _starts_column(words: StructArray, k: int, codes: StructArray, borders: StructArray, extents: StructArray) -> bool:
+    """Return whether word `k` of a fragment starts another cell, because it fits the next column."""
+    before, word = words[k - 1], words[k]
+    column = count_before(borders, (word.left + word.right) / 2)
+    if column <= count_before(borders, (before.left + before.right) / 2):
+        column = count_before(borders, word.right - 1)
+        if column <= count_before(borders, before.right - 1):
+            return False
+    if before.phrase != word.phrase:  # A symbol was joined to its number.
+        return False
+    follows_number = is_number(codes[words[0].start : before.end])
+    if follows_number and is_number(codes[word.start : word.end]):
+        return True
+    overhang = before.right - extents[column - 1, 1]
+    for last in words[k:]:
+        if abs(last.right - extents[column, 1]) < ALIGNMENT_TOLERANCE and (
+            is_number(codes[word.start : last.end])
+            or (abs(overhang) < ALIGNMENT_TOLERANCE and not word.style & MONOSPACE)
         ):
-            cells.append(piece)
-        else:
-            cells[-1] = merge_chunks(before, piece)
-    return cells
+            return True
+    if word.style & MONOSPACE:  # Its spaces are wide, and its words align by chance.
+        return False
+    is_aligned = abs(word.left - extents[column, 0]) < ALIGNMENT_TOLERANCE and overhang < ALIGNMENT_TOLERANCE
+    is_apart = word.left - before.right > MIN_CELL_GAP * word.size and words[-1].right > extents[column, 0]
+    return bool(is_aligned or is_apart)

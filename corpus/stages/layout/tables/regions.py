@@ -12,6 +12,7 @@ from corpus.stages.layout.prose import find_cell_rows
 from corpus.stages.layout.tables.area import Bounds, TableArea
 from corpus.stages.layout.tables.chunks import ChunkLine, find_lines_in, mask_inside, phrases_to_chunks
 from corpus.stages.layout.tables.grids import find_grid_areas, has_column_dividers
+from corpus.stages.layout.tables.validation import NUMBER
 
 MAX_LINE_PITCH = 3.8  # em between the baselines of neighbouring lines of a table
 MAX_INTERRUPTION = 12.0  # em; lines with one cell (wrapped text, subheadings) may fill this much between two rows
@@ -197,7 +198,7 @@ def _are_row_labels(layout: PageLayout, box: Bounds, border: float) -> bool:
     rows = [line for line in find_lines_in(layout, box) if line[-1].left > border]
     rest = [chunk for line in rows for chunk in line if chunk.left > border]
     labelled = sum(line[0].right <= border + 1 for line in rows)
-    return labelled >= 0.9 * len(rows) and all(chunk.is_number or len(chunk.text) == 1 for chunk in rest)
+    return labelled >= 0.9 * len(rows) and all(NUMBER.fullmatch(chunk.text) or len(chunk.text) == 1 for chunk in rest)
 
 
 def _add_edge_lines(layout: PageLayout, lines: list[ChunkLine], left: float, right: float) -> list[ChunkLine]:
@@ -241,4 +242,4 @@ def _add_edge_lines(layout: PageLayout, lines: list[ChunkLine], left: float, rig
 
 
 def _is_data_line(line: ChunkLine) -> bool:
-    return not line[0].is_number and line[-1].is_number
+    return not NUMBER.fullmatch(line[0].text) and bool(NUMBER.fullmatch(line[-1].text))

@@ -1,26 +1,41 @@
 """Decides whether a grid of text is a table, and not a table of contents, a chart, a formula or prose in columns."""
 
-from itertools import pairwise
+import re
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from corpus.stages.layout.candidate import BlockCandidate, CellCandidate
+from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
 from corpus.stages.layout.page_layout import PageLayout
-from corpus.stages.layout.tables.chunks import NUMBER
 
 LONG_CELL_LENGTH = 40  # characters
+NUMBER = re.compile(r"[^\w]{0,4}\d[\d.,'’ ]*[^\w]{0,3}(?:[a-zA-Z]{1,2}|\W*\d[\d.,]*\W*|[ ⁰¹²³⁴-⁹*]+)?|[-–—−$€£ ]+%?")
+
+
+class CellCandidate(NamedTuple):
+    row: int
+    column: int
+    is_header: bool
+    lines: list[str]
 
 
 def is_table(table: BlockCandidate, layout: PageLayout, is_grid: bool, has_caption: bool) -> bool:
-    rows, columns = table.cells[-1].row + 1, len(table.borders) + 1
-    filled = [cell for cell in table.cells if cell.lines[0]]
+    assert table.cells
+    records = table.cells.records.tolist()
+    cells = [
+        CellCandidate(r[0], r[2], r[5], table.cells.lines[end - r[4] : end])
+        for r, end in zip(records, accumulate(r[4] for r in records), strict=True)
+    ]
+    rows, columns = cells[-1].row + 1, len(table.borders) + 1
+    filled = [cell for cell in cells if cell.lines[0]]
     if columns == 1:
         return True
     min_cells = 3 if is_grid else 4
     if rows < 2 or len(filled) < min_cells:
         return False
-    density = len(filled) / len(table.cells)
+    density = len(filled) / len(cells)
     if _is_on_a_chart(table, layout, density):
         return False
     if is_grid or has_caption:
@@ -53,7 +68,7 @@ def is_table(table: BlockCandidate, layout: PageLayout, is_grid: bool, has_capti
 
 
 def _count_cells_per_row(table: BlockCandidate, filled: list[CellCandidate]) -> list[int]:
-    counts = [0] * (table.cells[-1].row + 1)
+    counts = [0] * (filled[-1].row + 1)
     for cell in filled:
         counts[cell.row] += 1
     return counts
@@ -72,7 +87,7 @@ def _is_on_a_chart(table: BlockCandidate, layout: PageLayout, density: float) ->
             curves, bars = curves + graphic[CURVE_MARK], bars + graphic[BAR_MARK]
     covered_share = covered / ((right - left) * (bottom - top))
     pitches = [pitch for pitch in np.diff(layout.baselines[table.phrases]) if 0.4 * table.size < pitch < 1e4] or [0]
-    is_sparse = max(pitches) > 4 * table.size or min(pitches) < 0.6 * table.size or table.cells[-1].row < 3
+    is_sparse = max(pitches) > 4 * table.size or min(pitches) < 0.6 * table.size or table.cells.records[-1][0] < 3
     if (is_sparse or density < 0.35) and (
         curves >= 3 or (bars >= 2 and density < 0.7) or (covered_share > 0.8 and curves)
     ):
