@@ -1,11 +1,14 @@
 """Arranges the lines of a header as cells in tiers. It works upwards, so each text is placed over known cells."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from corpus.model.glyphs import StructArray
 from corpus.stages.layout.tables.columns import Columns
 from corpus.stages.layout.tables.header_spans import HeaderCell, HeaderLine, HeaderText, SpanFinder
 from corpus.stages.layout.tables.lines import Line
+from corpus.stages.layout.tables.rows import MIN_LINE_PITCH
 from corpus.stages.layout.tables.rules import TableRules
 from corpus.util.jit import kernel
 
@@ -58,6 +61,13 @@ def _read_lines(lines: list[Line], text: str, fragments: StructArray, rules: Tab
         line_texts = texts[line.first : line.end]
         header_lines.append(HeaderLine(line_texts, [], borders, reserved, line.size, not header_lines))
         reserved = reserved | {other.column for other in line_texts if other.end_column - other.column == 1}
+    for (upper, lower), line in zip(pairwise(header_lines), lines[1:], strict=True):
+        if line.pitch < MIN_LINE_PITCH:
+            upper.taken.update(other.column for other in lower.texts)
+            lower.taken.update(other.column for other in upper.texts)
+    last = header_lines[-1]
+    if not last.is_first and (values := [other for other in last.texts if other.column]):
+        last.has_notes = all(other.is_note for other in values) and len(values) < len(last.borders) - 2
     for below, left, right in rules.horizontals.tolist():
         if 0 < below <= len(lines):
             above = header_lines[int(below) - 1 :: -1]  # A line that is centred between two tiers may lie in between.
@@ -80,9 +90,6 @@ def _stack_cells(
         return cell
 
     for k, line in reversed(list(enumerate(lines))):
-        has_notes = 0 < k == len(lines) - 1 and all(text.is_note for text in line.texts if text.column)
-        if has_notes and sum(bool(text.column) for text in line.texts) < len(line.reserved - {0}):
-            line.reserved = {0}
         for text, (first, end) in zip(line.texts, SpanFinder(line, tops, extents).find_spans(), strict=True):
             cell = tops[first]
             is_wrapped = cell and cell.column == first and cell.end_column <= end and {cell, None} >= {*tops[first:end]}
@@ -90,7 +97,7 @@ def _stack_cells(
                 cell.end_column, tops[first:end] = end, [cell] * (end - first)
             else:
                 cell = add_cell(first, end)
-                cell.is_note = has_notes and end - first > 1
+                cell.is_note = line.has_notes and end - first > 1
             cell.texts.append(text)
             if end - first == 1 and len(cell.texts) == 1:
                 extents[first] = [min(extents[first][0], text.left), max(extents[first][1], text.right)]

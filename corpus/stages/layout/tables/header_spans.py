@@ -29,7 +29,7 @@ class HeaderText(NamedTuple):
 
     @property
     def is_note(self) -> bool:
-        return self.text[0] == "(" and self.text[-1] == ")"
+        return self.text[0] == "(" and self.text[-1] == ")" and len(self.text) > len("(10)")
 
 
 @dataclass(slots=True, eq=False)
@@ -48,6 +48,8 @@ class HeaderLine:
     reserved: set[int]  # the columns that have their own text in a higher line
     size: float
     is_first: bool
+    taken: set[int] = field(default_factory=set)  # the columns that have a text of another line beside this one
+    has_notes: bool = False  # It is the last line, and has only notes in brackets for several columns each.
 
 
 class SpanFinder:
@@ -109,7 +111,8 @@ class SpanFinder:
         )
 
     def _is_free(self, column: int) -> bool:
-        return self._tops[column] is not None or column not in self._line.reserved
+        line = self._line
+        return column not in line.taken and (bool(self._tops[column]) or line.has_notes or column not in line.reserved)
 
     def _centre(self, text: HeaderText, low: int, high: int, is_underlined: bool) -> Span:
         """Return the span between `low` and `high` on which a text is centred. It does not cut through a cell below."""
@@ -118,7 +121,7 @@ class SpanFinder:
         firsts, ends = [k for k in cuts if k <= text.column][::-1], [k for k in cuts if k >= text.end_column]
         first, end = firsts[0], ends[0]
         below = tops[first]
-        is_group = text.is_note and len(self._values) == 1 and not below and bool(self._line.reserved)
+        is_group = self._line.has_notes and len(self._values) == 1
         if below:
             is_group = (
                 is_underlined

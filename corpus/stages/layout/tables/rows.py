@@ -57,7 +57,7 @@ def _is_below_rule(line: Line, above: Line, is_grid: bool) -> bool:
     if line.has_long_rule:
         return True
     if is_grid:  # The shading behind each line of a paragraph looks like a rule in one column.
-        is_tight = line.pitch < MAX_UNPADDED_PITCH and bool(line.ruled & above.columns) and not line.is_data
+        is_tight = line.pitch < MAX_UNPADDED_PITCH and bool(line.ruled & above.columns & line.columns) and not line.is_data
         return line.ruled.bit_count() > is_tight
     return not line.columns & LABEL and not line.is_data and line.ruled & line.columns == line.columns
 
@@ -74,6 +74,9 @@ def _holds_several_rows(band: list[Line]) -> bool:
         return False
     full = [line.columns for line in band if line.values >= MIN_FULL_ROW_VALUES and line.columns & LABEL and not line.continuations]
     if len(set(full)) < len(full):
+        return True
+    numbers = [line.numbers & VALUES for line in band if line.columns & LABEL and not line.continuations & LABEL]
+    if any(a & b & c for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False)):
         return True
     data = [line for line in band if line.is_data and line.end - line.first > 1]
     if len(data) != 2:

@@ -63,7 +63,7 @@ def find_rules(columns: Columns, words: StructArray, horizontals: StructArray, v
         line = 0
         while line < count and middles[line] < y:
             line += 1
-        if line and _is_underline(fragments[starts[line - 1] : starts[line]], words, y, left, right):
+        if line and _is_underline(fragments[starts[max(line - 2, 0)] : starts[line]], words, y, left, right):
             continue
         rules[rule_count, 0], rules[rule_count, 1], rules[rule_count, 2] = line, left, right
         rule_count += 1
