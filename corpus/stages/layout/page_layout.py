@@ -14,7 +14,6 @@ from corpus.stages.layout.drawing import read_drawing
 from corpus.stages.layout.letters import CENTRE_HEIGHT, extract_letters
 from corpus.stages.layout.lines import find_main_rotation
 from corpus.stages.layout.phrases import COLUMN_GAP, ROTATION_OFFSET, find_phrases
-from corpus.stages.layout.prose import find_prose
 
 MIN_TURNED_PHRASES = 6
 USUAL_PAGE_HEIGHT = 800.0  # points
@@ -36,7 +35,7 @@ class PageLayout:
         self.bookmarks: Sequence[Bookmark] = page.bookmarks
         letters = extract_letters(add_drawn_bullets(page.glyphs, page.points), page.width, page.height)
         gaps = settings.word_gap or 0.0, settings.column_gap or COLUMN_GAP
-        self.phrases, self.words, self.codes = find_phrases(letters, *gaps)
+        self.phrases, self.words, self.codes, self.lefts = find_phrases(letters, *gaps)
         # Each phrase has the role BODY until furniture or a float claims it.
         self.roles = np.zeros(len(self.phrases), np.uint8)
         self.rotation = find_main_rotation(self.phrases)
@@ -55,11 +54,6 @@ class PageLayout:
     @cached_property
     def text(self) -> str:
         return decode_text(self.codes)
-
-    @cached_property
-    def is_prose(self) -> StructArray:
-        """For each phrase, whether it is a line of running text."""
-        return find_prose(self.phrases, self.codes)
 
     @cached_property
     def baselines(self) -> StructArray:

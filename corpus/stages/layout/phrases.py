@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.model.glyphs import BOLD, GUESSED_SPACE, ITALIC, MONOSPACE, OBLIQUE, PRINTED_SPACE, StructArray, StructRow
+from corpus.model.glyphs import BOLD, GUESSED_SPACE, ITALIC, MATH, MONOSPACE, OBLIQUE, PRINTED_SPACE, StructArray, StructRow
 from corpus.stages.layout.characters import (
     CASED_LETTER,
     FIRST_COMBINING_MARK,
@@ -37,6 +37,11 @@ PHRASE = np.dtype(
         ("last_drawn", "i4"),
         ("next", "i4"),  # the nearest phrase to the right on the same baseline, or -1
         ("font_hash", "u4"),  # the font that nearly all of its letters have, or 0
+        ("colour", "u4"),
+        ("bold_share", "f4"),  # These four are shares of its letters.
+        ("italic_share", "f4"),
+        ("math_share", "f4"),
+        ("script_share", "f4"),  # subscripts and superscripts
         ("rank", "u1"),
         ("style", "u1"),  # the bits that nearly all of its letters have
         ("rotation", "u1"),
@@ -79,6 +84,7 @@ class PagePhrases(NamedTuple):
     phrases: StructArray  # sorted by rotation, then by baseline
     words: StructArray
     codes: StructArray  # the code points of all phrases, concatenated
+    lefts: StructArray  # the left edge of each code; a space starts where the word before it ends
 
 
 @kernel
@@ -97,6 +103,7 @@ def find_phrases(letters: StructArray, word_gap: float, column_gap: float) -> Pa
 
     phrases, words = np.empty(len(runs), PHRASE), np.empty(len(letters), WORD)
     codes, letter_indices = np.empty(3 * len(letters), np.uint32), np.empty(len(letters), np.int32)
+    lefts = np.empty(len(codes), np.float32)
     count = word_count = code_count = 0
     for first in np.flatnonzero(~continues):
         length, run = 0, first
@@ -113,13 +120,13 @@ def find_phrases(letters: StructArray, word_gap: float, column_gap: float) -> Pa
         if not word_gap:
             _join_spaced_capitals(letters, letter_indices[:length])
         code_count, word_count = _write_words(
-            letters, letter_indices[:length], word_gap, codes, code_count, words, word_count
+            letters, letter_indices[:length], word_gap, codes, lefts, code_count, words, word_count
         )
         phrase.end, phrase.end_word = code_count, word_count
     phrases = phrases[:count][_argsort_by_baseline(phrases[:count])]
     for i, j in enumerate(_find_right_neighbours(phrases)):
         phrases[i].next = j
-    return PagePhrases(phrases, words[:word_count].copy(), codes[:code_count].copy())
+    return PagePhrases(phrases, words[:word_count].copy(), codes[:code_count].copy(), lefts[:code_count].copy())
 
 
 @kernel
@@ -207,7 +214,7 @@ def _find_right_neighbours(items: StructArray) -> StructArray:
 def _measure_phrase(letters: StructArray, letter_indices: StructArray, phrase: StructRow) -> None:
     """Set a phrase's extent, and give it the size, baseline and style of most of its letters."""
     typical, votes = letters[letter_indices[0]], 0
-    bold = italic = monospace = 0
+    bold = italic = monospace = in_math_font = scripts = 0
     phrase.left, phrase.right, phrase.rotation = typical.left, typical.right, typical.rotation
     phrase.first_drawn = phrase.last_drawn = letter_indices[0]
     for i in letter_indices:
@@ -217,6 +224,7 @@ def _measure_phrase(letters: StructArray, letter_indices: StructArray, phrase: S
         bold += letter.style & BOLD != 0
         italic += letter.style & ITALIC != 0
         monospace += letter.style & MONOSPACE != 0
+        in_math_font += letter.style & MATH != 0
         if votes == 0:  # This is the Boyer-Moore majority vote.
             typical = letter
         votes += 1 if abs(letter.size - typical.size) < 0.05 * typical.size else -1
@@ -225,7 +233,10 @@ def _measure_phrase(letters: StructArray, letter_indices: StructArray, phrase: S
     middle, same_font = letters[letter_indices[len(letter_indices) // 2]], 0
     for i in letter_indices:
         same_font += letters[i].font_hash == middle.font_hash
-    phrase.font_hash, phrase.rank = middle.font_hash, middle.rank
+        scripts += abs(letters[i].baseline - typical.baseline) > 0.1 * typical.size
+    phrase.font_hash, phrase.colour, phrase.rank = middle.font_hash, middle.colour, middle.rank
+    phrase.bold_share, phrase.italic_share = bold / len(letter_indices), italic / len(letter_indices)
+    phrase.math_share, phrase.script_share = in_math_font / len(letter_indices), scripts / len(letter_indices)
     if same_font < min_count:
         phrase.font_hash = 0
     phrase.style = BOLD * (bold >= min_count) | ITALIC * (italic >= min_count) | MONOSPACE * (monospace >= min_count)
@@ -335,6 +346,7 @@ def _write_words(
     letter_indices: StructArray,
     word_gap: float,
     codes: StructArray,
+    lefts: StructArray,
     code_count: int,
     words: StructArray,
     word_count: int,
@@ -365,12 +377,13 @@ def _write_words(
             starts_word &= space != _NO_SPACE and (letter.rotation != OBLIQUE or space == PRINTED_SPACE)
         if starts_word:
             if k:
-                codes[code_count] = _SPACE
+                codes[code_count], lefts[code_count] = _SPACE, words[word_count - 1].right
                 code_count += 1
             word = words[word_count]
             word.left, word.right, word.start, word.style = letter.left, letter.right, code_count, letter.style
             word_count += 1
         codes[code_count], codes[code_count + 1] = letter.code, letter.accent
+        lefts[code_count] = lefts[code_count + 1] = letter.left
         code_count += 1 + (letter.accent != 0)
         word = words[word_count - 1]
         word.right, word.end = max(word.right, letter.right), code_count
