@@ -25,6 +25,6 @@ PAGE_NUMBER = re.compile(
     rf"(?i)-? ?(?:{_any_of('page')}\W*)?\d{{1,3}}(?:\s*(?:/|{_any_of('page_of')})\s*\d+)? ?-?"
 )
 
-NOT_AVAILABLE = _any_of("not_available") + r"\.?"  # This is a part of a larger pattern, so it is not compiled.
+NOT_AVAILABLE_WORDS = tuple(multilingual("layout", "not_available"))
 AMBIGUOUS_CAPTION_LABELS = tuple(multilingual("layout", "ambiguous_labels"))
 CONNECTING_WORDS = tuple(multilingual("layout", "connecting_words"))
