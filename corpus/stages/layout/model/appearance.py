@@ -15,8 +15,10 @@ APPEARANCE = feature_record(
     has_body_font has_mixed_fonts has_body_colour brightness saturation style_share letter_width
     left right height_on_page near_top near_bottom width width_share off_centre from_left_margin from_right_margin
     from_first_line from_last_line same_left same_right same_centre is_turned is_slanted is_landscape phrase_count
+    larger_on_page smaller_on_page larger_above has_body_text
     has_other_pages is_first_page repeats repeats_at_all same_place is_page_number"""
 )
+SIZE_BINS = 100  # Font sizes are counted in bins of half a point.
 EDGE_BINS = 1024  # Edges are counted in bins of one point, which wrap around.
 
 
@@ -50,7 +52,30 @@ def describe_appearance(
             feature.same_right = _count_edges(edge_counts[1], same_right)
             feature.same_centre = _count_edges(edge_counts[2], same_centre)
         _describe_repetition(feature, repeat_keys[i], page, statistics)
+    _compare_sizes(features, phrases, statistics.body_size)
     return features
+
+
+@inline
+def _compare_sizes(features: StructArray, phrases: StructArray, body_size: float) -> None:
+    """Set the shares of the page's text that are larger and smaller than each phrase."""
+    on_page, above = np.zeros(SIZE_BINS), np.zeros(SIZE_BINS)
+    for phrase in phrases:
+        on_page[_size_bin(phrase.size)] += phrase.end - phrase.start
+    totals = on_page.cumsum()
+    for i, phrase in enumerate(phrases):
+        feature, size = features[i], _size_bin(phrase.size)
+        feature.larger_on_page = math.sqrt(1 - totals[size] / totals[-1])
+        feature.smaller_on_page = (totals[size] - on_page[size]) / totals[-1]
+        feature.larger_above = math.sqrt(above[size] / totals[-1])
+        feature.has_body_text = math.sqrt(on_page[_size_bin(body_size)] / totals[-1])
+        for smaller in range(size):
+            above[smaller] += phrase.end - phrase.start
+
+
+@inline
+def _size_bin(size: float) -> int:
+    return int(min(2 * size + 0.5, SIZE_BINS - 1.0))
 
 
 @inline

@@ -14,7 +14,7 @@ from corpus.words import multilingual
 
 WORDING = feature_record(
     """length words digits lower upper operators greek punctuation code_signs capitalised_words
-    long_words leader has_relation has_address inner_stops commas is_number is_bracketed_number is_marker
+    long_words years initials leader has_relation has_address inner_stops commas is_number is_bracketed_number is_marker
     starts_upper starts_lower starts_digit starts_raised starts_bracket starts_square_bracket starts_currency
     starts_quote starts_bullet starts_numbered starts_section_number starts_bold second_is_number
     ends_stop ends_colon ends_comma ends_hyphen ends_digit ends_bracket ends_percent ends_number_word
@@ -23,6 +23,7 @@ WORDING = feature_record(
 _LABEL_KEYS = ("table_labels", "figure_labels", "source_notes", "divisions", "page")
 _OPERATOR, _RELATION, _GREEK, _PUNCTUATION, _CODE_SIGN, _RAISED, _CURRENCY, _QUOTE = (1 << bit for bit in range(8))
 _DOT, _COMMA, _COLON, _HYPHEN, _OPEN, _CLOSE, _SQUARE, _PERCENT, _AT, _SLASH, _SPACE = map(ord, ".,:-()[%@/ ")
+_ZERO = ord("0")
 _LEADER_SIGNS = tuple(map(ord, ".…_·"))
 
 
@@ -96,6 +97,10 @@ def _describe_words(feature: StructRow, words: StructArray, codes: StructArray) 
         is_long = word.end - word.start > 3 and character_classes(codes[word.start + 1]) & CASED_LETTER != 0
         feature.long_words += is_long
         feature.capitalised_words += is_long and character_classes(codes[word.start]) & UPPER != 0
+        length = word.end - word.start
+        feature.initials += length < 4 and character_classes(codes[word.end - 1 - (length > 1)]) & UPPER != 0
+        feature.years = max(feature.years, 4 <= length <= 20 and _starts_with_year(codes[word.start : word.end]))
+    feature.initials = soft(feature.initials)
     feature.capitalised_words /= max(feature.long_words, 1)
     feature.words, feature.long_words = soft(len(words)), feature.long_words / len(words)
     first = codes[words[0].start : words[0].end]
@@ -105,6 +110,13 @@ def _describe_words(feature: StructRow, words: StructArray, codes: StructArray) 
     feature.starts_section_number = len(first) > 2 and character_classes(first[0]) & DIGIT != 0 and first[1] == _DOT
     feature.second_is_number = len(words) > 1 and character_classes(codes[words[1].start]) & DIGIT != 0
     feature.ends_number_word = len(words) > 1 and character_classes(codes[words[-1].start]) & DIGIT != 0
+
+
+@inline
+def _starts_with_year(word: StructArray) -> bool:
+    digits = word[1:5] if word[0] == _OPEN else word[:4]
+    is_century = (digits[0] - _ZERO) * 10 + digits[1] - _ZERO in (19, 20)
+    return bool(is_century and len(digits) == 4 and character_classes(digits[2]) & character_classes(digits[3]) & DIGIT)
 
 
 @inline
