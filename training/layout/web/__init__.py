@@ -9,6 +9,7 @@ theme      the random design of one document
 writer     writes labelled elements in that design
 prose      blocks of running text: headings, paragraphs, lists, notes and contents
 business   blocks of letters, forms and contracts
+maths      equations as a word processor sets them
 tables     tables and financial statements
 canvas     draws SVG; `charts` and `diagrams` use it
 figures    figures with their captions

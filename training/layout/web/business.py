@@ -27,15 +27,44 @@ def addresses(w: Writer, width: float) -> str:
 
 
 def signatures(w: Writer, width: float) -> str:
-    gap, rule = w.random.choice([0, 3.2]), w.pick("_" * 22, "-" * 26, "", "")
+    gap, rule = w.random.choice([0, 3.2, 5]), w.pick("_" * 22, "-" * 26, "", "")
+    keys = w.random.choice(
+        [("By:", "Name:", "Title:"), ("By:", "Name:", "Title:", "Date:"), ("By", "", ""), ("", "", "")]
+    )
+    line = "display:block;border-bottom:1px solid;min-height:1.2em"
+    is_form, is_blank = w.chance(0.3), bool(keys[1]) and w.chance(0.3)  # In a form, each value has a rule.
+    css, company_css = (
+        f"line-height:1.25;margin-top:{w.pick('0', '0', '.5', '1')}em;",
+        w.pick(BOLD, CAPITALS, BOLD + CAPITALS),
+    )
     parts = []
-    for _ in range(2):
+    for _ in range(w.random.choice([2, 2, 4])):
         name = w.text.name()
-        html = w.div(Label.PARAGRAPH, w.company(), f"margin:1.4em 0;{w.pick(BOLD, CAPITALS, BOLD + CAPITALS)}")
-        for key, value in [("By:", rule or f"<u>/s/ {name}</u>"), ("Name:", name), ("Title:", w.text.heading(1, 3))]:
-            html += w.div(Label.PARAGRAPH, hang(key, value, gap), "line-height:1.25;")
+        html = w.div(Label.PARAGRAPH, w.company(), f"margin:1.4em 0;{company_css}")
+        for index, (key, value) in enumerate(
+            zip(keys, [f"/s/ {name}", name, w.text.heading(1, 4), w.date()], strict=False)
+        ):
+            text = rule if is_blank or (rule and not index) else value
+            text = f'<span style="{line}">{text}</span>' if not rule and (is_form or not index) else text
+            html += w.div(Label.PARAGRAPH, hang(key, text, gap if keys[0] else 0), css)
         parts.append(html)
-    return side_by_side(w.random.choice([parts, parts, ["", "".join(parts)], [parts[0], ""]]), "margin-bottom:1.5em")
+    left, right = "".join(parts[::2]), "".join(parts[1::2])
+    date = w.div(Label.PARAGRAPH, f"Dated: {w.date()}", "margin-top:3.8em;")
+    columns = w.random.choice([[left, right], [left, right], ["", left + right], [date, right], [left, ""]])
+    return side_by_side(columns, "margin-bottom:1.5em")
+
+
+def check_boxes(w: Writer, width: float) -> str:
+    """Return statements with boxes to tick, or centred values above their names, as on the cover of a filing."""
+    html = w.div(Label.PARAGRAPH, w.text.sentence(10, 40) + w.pick("", "&emsp;Yes ☒&emsp;No ☐"), w.theme.paragraph_css)
+    count, has_boxes = w.random.randint(2, 3), w.chance(0.6)
+    pattern = w.pick("{0} ☐", "☐ {0}", "{0}&emsp;&emsp;☒") if has_boxes else "<b>{1}</b><br><small>({0})</small>"
+    for _ in range(w.random.randint(1, 3)):
+        texts = [pattern.format(w.text.heading(2, 4), w.pick(w.text.name(), w.text.number())) for _ in range(count)]
+        html += side_by_side(
+            [w.div(Label.PARAGRAPH, text, "" if has_boxes else CENTRE) for text in texts], "margin:.5em 0"
+        )
+    return html
 
 
 def key_values(w: Writer, width: float, keys: tuple[str, ...] = ()) -> str:
@@ -164,7 +193,11 @@ def notice(w: Writer, width: float) -> str:
 
 def preamble(w: Writer, width: float) -> str:
     html = (
-        w.div(Label.FURNITURE, f"Exhibit 10.{w.random.randint(1, 40)}", f"text-align:right;{BOLD}")
+        w.div(
+            Label.FURNITURE,
+            f"{w.pick('Exhibit', 'EXHIBIT')} 10.{w.random.randint(1, 40)}",
+            f"text-align:right;{w.pick('', BOLD)}",
+        )
         if w.chance(0.5)
         else ""
     )

@@ -28,7 +28,7 @@ def on_circle(x: float, y: float, radius: float, turns: float) -> Point:
 class Canvas:
     def __init__(self, w: Writer, width: float, height: float) -> None:
         self.w, self.random, self.width, self.height = w, w.random, width, height
-        self.size = max(min(w.theme.size * w.random.uniform(0.65, 1.05), width / 22, height / 9), 4.5)
+        self.size = max(min(w.theme.size * w.random.uniform(0.6, 1.15), width / 22, height / 9), 4.5)
         self._parts: list[str] = []
 
     def colour(self, index: int) -> int:

@@ -1,6 +1,6 @@
 """Flow charts, maps, timelines and infographics."""
 
-from itertools import product
+from itertools import pairwise, product
 
 from training.layout.web.canvas import Canvas, on_circle
 from training.layout.web.theme import WHITE
@@ -26,6 +26,23 @@ def flow_chart(c: Canvas) -> None:
             lines = int(height / c.size / 1.25)
             c.text(x, y, c.w.text.heading(1, longest), on=fill, width=width - 4, max_lines=lines, is_bold=is_bold)
         parents = xs
+
+
+def network(c: Canvas) -> None:
+    """Draw scattered boxes or ovals of several sizes, with lines between them."""
+    columns, rows = max(2, min(int(c.width / c.size / 10), 4)), max(1, min(int(c.height / c.size / 5), 4))
+    width, height, uniform = c.width / columns, c.height / rows, c.random.uniform
+    cells = c.random.sample(list(product(range(columns), range(rows))), max(2, columns * rows * 2 // 3))
+    centres = [((column + uniform(0.45, 0.55)) * width, (row + uniform(0.4, 0.6)) * height) for column, row in cells]
+    for start, end in pairwise(sorted(centres)):
+        c.line([start, end])
+    is_plain, radius, longest = c.w.chance(0.6), c.random.choice([0, 0, 99]), c.random.choice([2, 6, 14])
+    for index, (x, y) in enumerate(centres):
+        fill, box_width, box_height = WHITE if is_plain else c.colour(index), width * uniform(0.7, 0.9), height * 0.7
+        c.box(x - box_width / 2, y - box_height / 2, box_width, box_height, fill, 0, radius)
+        c.text(
+            x, y, c.w.text.heading(1, longest), on=fill, width=box_width - 6, max_lines=int(box_height / c.size / 1.25)
+        )
 
 
 def cycle(c: Canvas) -> None:
@@ -74,7 +91,7 @@ def labelled_picture(c: Canvas) -> None:
         c.text(
             x,
             y,
-            c.w.text.heading(1, 2),
+            c.w.text.heading(1, 4),
             "start",
             is_bold=has_values,
             width=8 * c.size,
@@ -177,7 +194,8 @@ DIAGRAMS = (
     framework,
     flow_chart,
     flow_chart,
-    flow_chart,
+    network,
+    network,
     cycle,
     labelled_picture,
     labelled_picture,

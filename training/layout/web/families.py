@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from training.layout.web import business, figures, prose, tables
+from training.layout.web import business, figures, maths, prose, tables
 from training.layout.web.grids import write_designed_page, write_slide
 from training.layout.web.pages import Content, write_flowing_page
 from training.layout.web.theme import LANDSCAPE, MONO, PORTRAIT, SANS, SERIF, Look
@@ -36,7 +36,7 @@ _FILING = Look(
     fonts=SERIF[:3] + SANS[:2],
     sizes=(7.5, 10),
     leadings=(1.13, 1.25),
-    margins=(22, 60),
+    margins=(12, 60),
     heading_scales=(1, 1, 1.1, 1.2),
     colour_share=0.15,
     justified_share=0.5,
@@ -44,12 +44,13 @@ _FILING = Look(
     numbered_share=0,
     footnote_share=0,
     is_filing=True,
+    reprint_share=0.5,
 )
 _LEGAL = Look(
     fonts=SERIF[:4] + SANS[:3],
     sizes=(8, 12),
     leadings=(1.12, 1.3),
-    margins=(25, 90),
+    margins=(15, 90),
     heading_scales=(1, 1, 1, 1.1),
     colour_share=0,
     justified_share=0.6,
@@ -57,6 +58,7 @@ _LEGAL = Look(
     footnote_share=0.03,
     furniture_share=0.65,
     is_legal=True,
+    reprint_share=0.45,
 )
 _BOOK = Look(
     papers=((432, 648), (441, 666), (482, 680), (504, 720), (420, 595)),
@@ -106,6 +108,7 @@ _FORM = Content(
     {
         prose.section: 3,
         business.fields: 3,
+        business.check_boxes: 1,
         business.questions: 2,
         business.key_values: 1,
         tables.table: 3,
@@ -115,11 +118,27 @@ _FORM = Content(
     starts={prose.chapter: 0.2},
 )
 _TEXTBOOK = Content(
-    _TEXT | {figures.figure: 3, prose.box: 2, business.questions: 1, tables.table: 1, figures.wrapped_photo: 1},
+    _TEXT
+    | {
+        figures.figure: 3,
+        prose.box: 2,
+        business.questions: 1,
+        tables.table: 2,
+        figures.wrapped_photo: 1,
+        maths.equation: 2,
+    },
     starts={prose.chapter: 0.2, prose.contents: 0.06},
 )
 _NOTES = Content(
-    _TEXT | {tables.note_table: 6, prose.items: 1.5, tables.table: 0.4, business.addresses: 0.15},
+    _TEXT
+    | {
+        tables.note_table: 6,
+        prose.items: 1.5,
+        tables.table: 0.4,
+        business.addresses: 0.15,
+        business.check_boxes: 0.4,
+        business.signatures: 0.3,
+    },
     tables.statement,
     {tables.statement: 0.25, prose.contents: 0.03},
 )
@@ -131,7 +150,7 @@ _CONTRACT = Content(
         business.definitions: 1,
         business.notice: 1,
         prose.paragraph: 2,
-        business.signatures: 0.8,
+        business.signatures: 1.5,
         business.address: 0.6,
         business.addresses: 0.2,
         tables.table: 0.2,
@@ -155,8 +174,17 @@ _CHAPTERS = Content(
     {prose.chapter: 0.1, prose.references: 0.07, prose.contents: 0.05},
 )
 _ARTICLE = Content(
-    _TEXT | {prose.paragraph: 16, prose.items: 1, tables.table: 1.2, figures.figure: 1.5, prose.quotation: 1},
-    starts={prose.references: 0.12},
+    _TEXT
+    | {
+        prose.paragraph: 16,
+        prose.items: 1,
+        tables.table: 1.2,
+        figures.figure: 1.5,
+        prose.quotation: 1,
+        maths.equation: 1.5,
+    },
+    prose.front_matter,
+    {prose.references: 0.2},
 )
 _STORY = Content(
     _TEXT | {prose.section: 10, prose.items: 1.6, prose.drop_capital: 0.2, business.closing: 0.3, business.address: 0.2}
@@ -196,6 +224,20 @@ FAMILIES = {
     "textbook": Family(
         2, replace(_OFFICE, papers=PORTRAIT + _BOOK.papers[2:4], sizes=(9, 12), leadings=(1.2, 1.7)), _TEXTBOOK
     ),
+    "coursebook": Family(
+        2,
+        replace(
+            _BOOK,
+            fonts=SERIF + SANS,
+            leadings=(1.35, 1.7),
+            heading_scales=(1.3, 1.6, 2),
+            justified_share=0.5,
+            indented_share=0.4,
+        ),
+        _TEXTBOOK,
+    ),
+    "paper": Family(2, replace(_OFFICE, sizes=(9, 12), footnote_share=0.6, colour_share=0.25), _ARTICLE),
+    "typewritten": Family(1, replace(_OFFICE, fonts=MONO, heading_scales=(1,), colour_share=0), _REPORT),
     "filing": Family(4, _FILING, _NOTES),
     "accounts": Family(
         2,
@@ -209,7 +251,13 @@ FAMILIES = {
     "law": Family(
         1,
         replace(
-            _LEGAL, columns=(1, 1, 2, 3), sizes=(8.5, 10.5), margins=(45, 70), furniture_share=1, footnote_share=0.3
+            _LEGAL,
+            columns=(1, 1, 2, 3),
+            sizes=(8.5, 10.5),
+            margins=(45, 70),
+            reprint_share=0,
+            furniture_share=1,
+            footnote_share=0.3,
         ),
         _CONTRACT._replace(opening=prose.title),
     ),
@@ -221,12 +269,13 @@ FAMILIES = {
             sizes=(11, 13),
             leadings=(1.5, 2.2),
             margins=(80, 120),
+            reprint_share=0,
             justified_share=1,
         ),
         _DEED,
     ),
     "book": Family(2, _BOOK, _CHAPTERS),
-    "journal": Family(2, _JOURNAL, _ARTICLE),
+    "journal": Family(4, _JOURNAL, _ARTICLE),
     "ocrbook": Family(1, replace(_BOOK, is_ocr=True), _CHAPTERS),
     "ocroffice": Family(
         1,

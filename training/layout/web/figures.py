@@ -34,9 +34,17 @@ def caption(w: Writer, key: str = "") -> str:
             else ""
         )
         label = f"{w.text.label(key)} {number}{w.random.randint(1, 14)}{theme.caption_mark}"
+        label = f"{w.text.label(key)} -" if w.chance(0.03) else label
         label = label.upper() if w.habit("capital labels", 0.15) else label
-        text = w.usual("caption", *["{} {}", "<b>{}</b> {}"] * 4, "<b>{}</b><br>{}").format(label, text)
-    return w.div(Label.CAPTION, text, f"{theme.caption_css}margin:.6em 0;break-after:avoid;", theme.caption_colour)
+        patterns = ["{} {}", "<b>{}</b> {}"] * 4 + ["<b>{}</b><br>{}", "<i>{}</i> {}", hang("{}", "{}", 6)]
+        text = w.usual("caption", *patterns).format(label, text)
+    css = f"{theme.caption_css}margin:{w.usual('caption margin', '.15', '.6', '.6', '1.2')}em 0;break-after:avoid;"
+    background = (
+        (theme.accent if w.habit("dark captions", 0.4) else theme.tint) if w.habit("shaded captions", 0.08) else None
+    )
+    with w.on(background) as fill:
+        css += f"{fill}padding:.3em;border:1px solid;" if fill or w.habit("boxed captions", 0.05) else ""
+        return w.div(Label.CAPTION, text, css, theme.caption_colour)
 
 
 def notes(w: Writer) -> str:
@@ -50,10 +58,11 @@ def notes(w: Writer) -> str:
         ]
     else:
         texts = [
-            w.pick(w.text.sentence(3, 25), f"{w.company()} ({w.text.year()})")
+            w.pick(w.text.sentence(3, 25), f"{w.company()} ({w.text.year()})", w.text.url())
             for _ in range(w.random.choice([1, 1, 2]))
         ]
-        lines = [f"{w.text.label('source_notes')}: {text}" for text in texts]
+        lead = w.pick(*[f"{w.text.label('source_notes')}: "] * 3, f"{w.text.content_word()[:3].upper()} = ", "")
+        lines = [lead + text for text in texts]
     return f'<div style="margin-bottom:1em">{"".join(w.div(label, line, css) for line in lines)}</div>'
 
 
@@ -62,6 +71,10 @@ def figure(w: Writer, width: float) -> str:
     if is_wide and w.chance(0.15):
         return side_by_side([figure(w, width / 2 - w.theme.size) for _ in range(2)])
     drawings = w.random.choice([CHARTS, CHARTS, DIAGRAMS, [photo], [photo]])
+    if width > 250 and w.chance(0.12):  # The caption stands beside the picture.
+        picture = f"<div>{draw(w, drawings, width * 0.7, min(width * 0.5, w.max_height * 0.5))}</div>"
+        css = f"display:flex;gap:1em;margin:1em 0;align-items:{w.pick('start', 'end')}"
+        return f'<figure style="{css}">{picture}{caption(w, "figure_labels")}</figure>'
     width *= w.random.uniform(0.65 if is_wide else 0.95, 1)
     picture = draw(w, drawings, width, min(width * w.random.uniform(0.45, 0.8), w.max_height * 0.55))
     is_labelled = w.chance(0.6 if photo in drawings else 0.95)

@@ -2,67 +2,69 @@
 
 from training.layout.labels import Label
 from training.layout.web.figures import draw, photo
-from training.layout.web.theme import BOLD, CAPITALS, CENTRE, ITALIC, to_css
+from training.layout.web.theme import BOLD, CAPITALS, CENTRE, ITALIC, SMALL_CAPITALS, to_css
 from training.layout.web.writer import Writer, place
 
 
 class Furniture:
-    """The furniture of one document. In its texts, # stands for the page number."""
+    """The furniture of one document. In its texts, # stands for the page number and @ for one of its names."""
 
     def __init__(self, w: Writer) -> None:
         self.w, theme, look = w, w.theme, w.theme.look
         self.is_drawn_first, self.is_mirrored = w.chance(0.6), w.chance(0.4) and not look.is_legal
-        self.size = min(theme.size * w.random.uniform(0.7, 1), 11)
-        self.css = f"font-size:{self.size:.1f}pt;line-height:1.2;{w.pick('', '', '', '', ITALIC, BOLD, CAPITALS)}"
+        self.size = min(theme.size * w.random.uniform(0.65, 1.2 if w.chance(0.35) else 1), 13)
+        self.css = f"font-size:{self.size:.1f}pt;line-height:1.2;"
+        self.css += w.pick("", "", "", "", ITALIC, BOLD, BOLD, CAPITALS, BOLD + CAPITALS, SMALL_CAPITALS)
+        self.css += f"font-family:'{w.pick(theme.font, theme.heading_font)}';"
         self.colour = w.random.choice([theme.ink, theme.ink, theme.accent, 0x707070])
-        self.head_top = max(theme.top - self.size * w.random.uniform(3.6, 5), 10)
-        self.foot_top = min(
-            theme.height - theme.bottom + self.size * w.random.uniform(1, 3), theme.height - 3 * self.size
-        )
+        # The header ends at `head_end` and the footer starts at `foot_top`, however many lines they have.
+        rooms = [theme.top - 2.4 * self.size - 12, theme.bottom - 2.4 * self.size - 12]
+        gaps = [4 + w.random.uniform(0, 1) * room for room in rooms]
+        self.head_end, self.foot_top = theme.top - gaps[0], theme.height - theme.bottom + gaps[1]
+        self.head_top = self.head_end - 2.4 * self.size - 4
         self.rules = [w.chance(0.3), w.chance(0.25)]
         self.fills = [
             w.random.choice([theme.accent, theme.tint]) if theme.is_colourful and w.chance(0.15) else None
             for _ in range(2)
         ]
         self.strips = [["", "", ""], ["", "", ""]]  # the left, middle and right text of the header and of the footer
+        self.names = [w.text.heading(2, 7), w.pick(w.text.name(), w.text.heading(1, 5))]  # on odd and on even pages
         self.tabs: list[str] = []
         self.side_text, self.has_logo = "", False
-        if w.chance(look.furniture_share):
+        if min(rooms) > 0 and w.chance(look.furniture_share) and not theme.is_reprint:
             self._choose_texts()
 
     def _choose_texts(self) -> None:
         w, look, (head, foot) = self.w, self.w.theme.look, self.strips
-        name = w.pick(w.text.heading(2, 7), f"{w.company()} {w.text.heading(1, 2)} {w.text.year()}")
+        name = w.pick("@", "@", f"{w.company()} {w.text.heading(1, 2)} {w.text.year()}")
         number = w.pick(
-            "#",
-            "#",
-            "#",
-            "#",
-            "#",
-            "Page #",
-            f"Page # of {w.random.randint(9, 320)}",
-            "- # -",
-            "A-#",
-            f"{name} | #",
-            f"<b>#</b>&emsp;{name}",
+            *["#"] * 7, "Page #", f"Page # of {w.random.randint(9, 320)}", "- # -", "-#-", "A-#", "<b>#</b>"
         )
-        for _ in range(w.random.choice([0, 0, 1] if look.is_legal or look.is_filing else [0, 1, 1, 2, 2, 3])):
-            text = w.pick(
-                name,
-                name,
-                w.text.heading(1, 5),
-                w.company(),
-                w.date(),
-                w.url()[:30],
-                f"{name}<br>{w.date()}",
-                f"© {w.text.year()} {w.company()}",
-            )
+        if not look.is_legal and w.chance(0.3):
+            number = w.pick("# | {}", "# | {}", "{} | #", "<b>#</b>&emsp;{}", "{} • #", "#&emsp;&emsp;{}").format(name)
+        texts = [
+            name,
+            name,
+            w.text.heading(1, 5),
+            w.company(),
+            w.date(),
+            w.text.url()[:30],
+            f"{name}<br>{w.pick(w.date(), w.text.doi(), w.text.name())}",
+            f"© {w.text.year()} {w.company()}",
+            f"<big><big>{w.text.heading(1, 2)}</big></big>",
+        ]
+        counts = [0, 0, 1] if look.is_legal or look.is_filing or name in number else [0, 1, 1, 2, 2, 3]
+        for text in w.random.sample(texts, w.random.choice(counts)):
             w.random.choice([head, head, foot])[w.random.choice([0, 0, 1, 2])] = text
-        (foot if w.chance(0.75) else head)[2 if w.chance(0.25 if look.is_legal or look.is_filing else 0.65) else 1] = (
-            number
-        )
+        if w.chance(0.1):  # how to cite the document, or a disclaimer
+            text = w.pick(f"{w.text.reference()} {w.text.doi()}", w.text.sentence(14, 30))
+            foot[:] = [text[: int(3 * w.theme.text_width / self.size)], "", ""]
+        side = w.random.choices([0, 1, 2], [1, 6, 2] if look.is_legal or look.is_filing else [2, 3, 5])[0]
+        (foot if w.chance(0.75) else head)[2 if len(foot[0]) > 70 else side] = number
         if look.is_filing and w.chance(0.7):
             head[0] = "<a><u>Table of Contents</u></a>"
+        if look.is_filing and w.chance(0.3):
+            head[1] = f"<b>{w.company().upper()}<br>{w.text.heading(3, 5).upper()} (Continued)</b>"
         if look.is_designed and w.chance(0.3):
             self.tabs = [w.text.heading(1, 2) for _ in range(w.random.randint(3, 6))]
         if w.chance(0.2 if look.is_designed else 0.04):
@@ -75,7 +77,7 @@ class Furniture:
         for index, (texts, top) in enumerate(zip(self.strips, (self.head_top, self.foot_top), strict=True)):
             if self.tabs and not index:
                 html += self._write_tabs(number)
-            elif any(texts) and (index or number > 1):
+            elif any(texts) and (index or number > 1 or w.habit("header on first page", 0.5)):
                 html += self._write_strip(
                     texts[::-1] if self.is_mirrored and number % 2 == 0 else texts, index, top, number
                 )
@@ -98,7 +100,7 @@ class Furniture:
             cells = [
                 w.div(
                     Label.FURNITURE,
-                    text.replace("#", str(number)),
+                    text.replace("#", str(number)).replace("@", self.names[self.is_mirrored and number % 2 == 0]),
                     f"flex:{'auto' if text else 1};text-align:{align};",
                     self.colour,
                 )
@@ -107,7 +109,8 @@ class Furniture:
         rule = f"border-{('bottom', 'top')[index]}:1px solid {to_css(self.colour)};" if self.rules[index] else ""
         band = place(0, top - 4, theme.width, 2.4 * self.size + 8, "", fill) if fill else ""
         row = f'<div style="display:flex;gap:1em;padding:2pt 0;{rule}{self.css}">{"".join(cells)}</div>'
-        return band + place(theme.left, top, theme.text_width, 2.4 * self.size, row)
+        css = f"display:grid;align-content:{('end', 'start')[index]}"
+        return band + place(theme.left, top, theme.text_width, 2.4 * self.size + 4, row, css)
 
     def _write_tabs(self, number: int) -> str:
         w, theme, html = self.w, self.w.theme, ""
@@ -125,3 +128,18 @@ class Furniture:
             html,
             f"display:flex;gap:3pt;overflow:hidden;{self.css}",
         )
+
+
+def write_reprinted_header(w: Writer) -> str:
+    """Return what follows an old page break in a reprint."""
+    letter = f"{w.company()}<br>{w.date()}<br>Page #"
+    text = w.usual("reprinted header", "", "", "", "<a><u><b>Table of Contents</b></u></a>", letter)
+    css = f"margin-bottom:{w.usual('below reprinted header', '.6', '1.2', '2')}em;"
+    return w.usual("page break", "<hr>", "") + w.div(Label.FURNITURE, text.replace("#", str(w.page_number)), css)
+
+
+def write_reprinted_number(w: Writer) -> str:
+    text = w.usual("reprinted number", "#", "#", "#", "-#-", "- # -", "Page #", "Page # of 40", "A-#")
+    css = f"margin:{w.usual('above reprinted number', '.3', '1', '2')}em 0 1em;"
+    css += w.usual("side of reprinted number", CENTRE, CENTRE, CENTRE, "text-align:right;")
+    return w.div(Label.FURNITURE, text.replace("#", str(w.page_number)), css)

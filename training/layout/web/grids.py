@@ -177,11 +177,9 @@ def _write_headline(w: Writer, label: Label, scale: float, has_standfirst: bool)
     css = f"font:{scale:.1f}em/1.1 '{theme.heading_font}';margin-bottom:.35em;"
     css += w.usual("headline weight", BOLD, BOLD, "")
     html, height = "", 1.5  # em
-    if w.chance(0.2):
-        html, height = (
-            w.div(Label.HEADING, w.text.heading(1, 3), f"{BOLD}{CAPITALS}margin-bottom:.4em;", theme.accent),
-            3.3,
-        )
+    if w.habit("kickers", 0.3):
+        kicker_css = w.usual("kicker", "", BOLD, CAPITALS, BOLD + CAPITALS) + "margin-bottom:.4em;"
+        html, height = w.div(Label.PARAGRAPH, w.text.heading(1, 5), kicker_css, theme.accent), 3.3
     html += w.div(label, text.upper() if w.habit("capital headlines", 0.2) else text, css, theme.headings[0].colour)
     em_per_character = 1.2 * CHARACTER_WIDTH * theme.size / theme.text_width
     height += 1.1 * scale * (1 + int(len(text) * scale * em_per_character))
@@ -242,8 +240,11 @@ def _write_cover(w: Writer) -> str:
 
 def write_designed_page(w: Writer, content: Content, is_first: bool) -> str:
     theme, html, top = w.theme, "", w.theme.top
-    if is_first and w.chance(0.15):
+    if is_first and w.chance(0.3):
         return _write_cover(w)
+    if w.chance(0.04):  # a page that divides two parts
+        headline, height = _write_headline(w, Label.HEADING, w.random.uniform(2.5, 5), w.chance(0.3))
+        return place(theme.left, theme.height * w.random.uniform(0.15, 0.5), theme.text_width, height, headline)
     if is_first or w.chance(0.6):
         background = w.random.choice([None, None, None, theme.accent, theme.tint])
         with w.on(background) as fill:

@@ -14,6 +14,7 @@ from training.layout.web.writer import Writer
 _BASE_CSS = """
 *{box-sizing:border-box} body{margin:0;font-kerning:none;font-variant-ligatures:none;hyphenate-character:"-"}
 section{position:relative;contain:strict;break-after:page} svg,img{display:block} sup{line-height:0;font-size:.65em}
+div{overflow-wrap:break-word} td{overflow-wrap:normal}
 figure{margin:0} figure,tr{break-inside:avoid} table{border-collapse:collapse} td{text-indent:0} em{font-style:inherit}
 """
 # OCR finds neither drawings nor font styles.
@@ -46,6 +47,7 @@ def write_document(family: Family, random: Random) -> str:
     first = 1 if random.random() < 0.35 else random.randint(2, random.choice([9, 40, 300]))
     sections = []
     for number in range(first, first + random.randint(2, 6)):
+        writer.page_number = number
         parts = [furniture.write(number), family.write_page(writer, family.content, number == 1)]
         sections.append(f"<section>{''.join(parts if furniture.is_drawn_first else parts[::-1])}</section>")
     css = (

@@ -1,7 +1,7 @@
 """Blocks of running text. Most functions take the width of the column, so that a family can list them as blocks."""
 
 from training.layout.labels import Label
-from training.layout.web.theme import BOLD, CAPITALS, CENTRE, ITALIC, MONO, to_css
+from training.layout.web.theme import BOLD, CAPITALS, CENTRE, ITALIC, MONO, UNDERLINE, to_css
 from training.layout.web.writer import Writer, add_leader, hang
 
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
@@ -16,27 +16,36 @@ def heading(w: Writer, level: int, html: str = "", css: str = "") -> str:
     style = w.theme.headings[level]
     if not html:
         html = w.text.heading(1, w.random.choice([2, 3, 4, 6, 7, 13])) + w.random.choices(["", ":", "?"], [22, 1, 1])[0]
-        if w.theme.is_numbered and (level < 2 or w.habit("three numbered levels", 0.5)):
+        if w.theme.look.is_filing and w.chance(0.25):
+            item = hang(f"{w.pick('Item', 'ITEM', 'Note')} {w.random.randint(1, 16)}.", html, w.random.uniform(3, 8))
+            html = item if w.chance(0.6) or BOLD not in style.css else w.text.sentence(10, 30)
+        elif w.theme.is_numbered and (level < 2 or w.habit("three numbered levels", 0.5)):
             w.section[level:] = [w.section[level] + 1, 1, 1][: 3 - level]
             number = ".".join(map(str, w.section[: level + 1])) + w.usual("after number", ".", "")
             if level < 2 and w.habit("lettered headings", 0.25):
                 number = format_marker(("{I}.", "{A}.")[level], w.section[level])
             is_tabbed = w.habit("tabbed headings", 0.5) and CENTRE not in style.css
-            html = hang(number, html, w.theme.hang + 0.7) if is_tabbed else f"{number} {html}"
+            html = hang(number, html, 2 * w.theme.hang) if is_tabbed else f"{number} {html}"
     with w.on(style.fill) as fill:
         padding = "padding:.25em .4em;" if fill else ""
-        css = f"break-after:avoid;break-inside:avoid;{style.css}{fill}{padding}{css}"
-        return w.div(Label.HEADING, html, css, style.colour)
+        css = f"break-after:{w.usual('after heading', 'avoid', 'avoid', 'auto')};break-inside:avoid;{style.css}{css}"
+        return w.div(Label.HEADING, html, fill + padding + css, style.colour)
 
 
 def paragraph(w: Writer, width: float) -> str:
-    longest = w.random.choice([2, 4, 8] if width > 25 * w.theme.size else [1, 3, 4])
-    return w.div(Label.PARAGRAPH, w.prose(1, longest), w.theme.paragraph_css)
+    longest = w.random.choice([1, 2, 4, 4, 8, 14] if width > 25 * w.theme.size else [1, 3, 4, 6])
+    html = w.prose(1, longest)
+    if w.chance(0.06):  # It starts like a caption.
+        number = w.pick("", "", "3.", "2-") + str(w.random.randint(1, 9))
+        label = w.pick("{} {}", "{} {}", "{} {}", "<a>{} {}</a>", "<b>{} {}</b>")
+        label = label.format(w.text.label(w.pick("table_labels", "figure_labels")), number)
+        html = f"{label} {w.text.sentence().lower()} {w.prose(0, 3)}"
+    return w.div(Label.PARAGRAPH, html, w.theme.paragraph_css)
 
 
 def continuation(w: Writer) -> str:
     """Return the end of a paragraph that began on the previous page."""
-    html = f"{w.text.sentence(2, 20).lower()} {w.prose(0, 4)}"
+    html = w.text.sentence(1, 5).lower() if w.chance(0.3) else f"{w.text.sentence(2, 20).lower()} {w.prose(0, 4)}"
     return w.div(Label.PARAGRAPH, html, w.theme.paragraph_css + "text-indent:0;")
 
 
@@ -76,7 +85,8 @@ def aside(w: Writer, width: float) -> str:
         f"<i>{sentence}</i>",
         f"<b>{w.pick('Note', 'NOTE', 'WARNING')}:</b> {sentence}",
         w.text.sentence(2, 9),
-        f"<a><u>{w.url()}</u></a>",
+        w.text.sentence(5, 12)[:-1] + w.pick("", ":"),
+        f"<a><u>{w.text.url()}</u></a>",
         w.pick("None.", "Not applicable."),
     )
     return w.div(Label.PARAGRAPH, html, w.theme.paragraph_css + "overflow-wrap:anywhere;")
@@ -158,34 +168,46 @@ def references(w: Writer, width: float) -> str:
         if w.chance(0.6)
         else ""
     )
-    pattern = w.pick("", "", "[{n}]", "{n}.")
-    css = f"{w.theme.align}font-size:{w.pick('.85', '.9', '1')}em;margin-bottom:{w.theme.item_spacing:.2f}em;"
+    pattern, first = (
+        w.usual("reference", "", "", "[{n}]", "{n}.", "{n}.", "{n}"),
+        0 if html else w.random.randint(3, 60),
+    )
+    css = f"{w.theme.align}font-size:{w.usual('reference size', '.75', '.8', '.85', '.9', '1')}em;"
+    css += f"line-height:{w.usual('reference leading', '1.2', 'inherit')};margin-bottom:{w.theme.item_spacing:.2f}em;"
     if not pattern and (w.theme.item_spacing < 0.3 or w.chance(0.6)):
         css += "padding-left:2em;text-indent:-2em;"
-    for index in range(w.random.randint(6, 26)):
-        text = w.text.reference() + (f" {w.url()}" if w.chance(0.2) else "")
-        html += w.div(Label.REFERENCE, hang(format_marker(pattern, index), text, 2.2) if pattern else text, css)
+    link_share, hangs = w.random.choice([0, 0.2, 0.8]), pattern and w.habit("hanging references", 0.75)
+    for index in range(first, first + w.random.choice([w.random.randint(3, 20), 30 * w.theme.columns])):
+        marker, text = format_marker(pattern, index), w.text.reference()
+        if w.chance(link_share):
+            text += w.usual("link", " {}", " <a>{}</a>").format(w.pick(w.text.doi(), w.text.doi(), w.text.url()))
+        html += w.div(Label.REFERENCE, hang(marker, text, 2.2) if hangs else f"{marker} {text}", css)
     return html
 
 
 def footnotes(w: Writer) -> str:
     theme, first = w.theme, w.random.randint(1, w.random.choice([3, 90]))
-    css = f"font-size:{w.usual('note size', '.7', '.75', '.8', '.85', '.9')}em;line-height:1.2;{theme.align}"
-    css += f"margin-top:{theme.item_spacing / 3:.2f}em;"
+    css = f"font-size:{w.usual('note size', '.7', '.75', '.8', '.85', '.9', '.95')}em;{theme.align}"
+    css += f"line-height:{w.usual('note leading', '1.2', '1.2', '1.45')};margin-top:{theme.item_spacing / 3:.2f}em;"
     length = w.usual("note rule", "100%", "30%", "30%", "12%")
     rule = f'<div style="width:{length};border-top:1px solid;margin-bottom:.3em"></div>'
-    html = rule if w.habit("rule above notes", 0.75) else ""
+    html = rule if w.habit("rule above notes", 0.65) else ""
+    if w.chance(0.07):  # the end of a note from the previous page
+        html += w.div(Label.FOOTNOTE, w.text.sentence(12, 50).lower(), css)
+    raised, link = "<sup>{}</sup> {}", w.usual("link", " {}", " <a>{}</a>")
+    pattern = w.usual(
+        "note", raised, raised, raised, "{}. {}", "&emsp;{} {}", hang("{}", "{}", 2), hang("{}.", "{}", 1)
+    )
     for number in range(first, first + w.random.choice([1, 1, 2, 3, 4, 6])):
         text = w.pick(
             w.text.paragraph(1, 3),
             w.text.sentence(),
-            w.text.reference(),
-            f"See <a>{w.url()}</a>",
+            w.text.reference() + w.pick("", link.format(w.text.url())),
+            w.pick("", "See") + link.format(w.text.url()) + w.pick("", f" ({w.date()})."),
             f"Ibid., {number * 3}.",
         )
-        pattern = w.usual("note", "<sup>{}</sup> {}", "<sup>{}</sup> {}", "{}. {}", "&emsp;{} {}", hang("{}", "{}", 2))
         html += w.div(Label.FOOTNOTE, pattern.format(number, text), css)
-    return f'<div style="padding-top:1em">{html}</div>'
+    return html
 
 
 def contents(w: Writer, width: float) -> str:
@@ -199,9 +221,9 @@ def contents(w: Writer, width: float) -> str:
         w.pick("", BOLD, BOLD, CAPITALS),
     )
     css = f"display:flex;align-items:end;margin-bottom:{w.random.uniform(0, 0.9):.1f}em;"
-    css += "" if leader else w.pick("", "", "border-bottom:1px solid #999;")
+    css += "" if leader else w.pick("", UNDERLINE, "border-bottom:1px solid #999;")
     nested_share, colour = w.random.choice([0, 0.5, 0.75]), w.random.choice([None, None, w.theme.accent])
-    for index in range(w.random.randint(7, 38)):
+    for index in range(w.random.randint(5, 38)):
         is_nested = index > 0 and w.chance(nested_share)
         numbers = [numbers[0], numbers[1] + 1] if is_nested else [numbers[0] + 1, 0]
         page += w.random.randint(0, 6)
@@ -236,8 +258,30 @@ def title(w: Writer, width: float) -> str:
     return f'<div style="margin-bottom:1.5em">{html}</div>'
 
 
+def front_matter(w: Writer, width: float) -> str:
+    """Return the start of an article: its title, authors, affiliations, abstract and keywords."""
+    align, count = w.pick(CENTRE, ""), w.random.randint(1, 4)
+    html = (
+        w.div(Label.FURNITURE, w.text.heading(1, 2), f"{BOLD}{CAPITALS}margin-bottom:1.5em;") if w.chance(0.3) else ""
+    )
+    css = f"font:{w.random.uniform(1.2, 2.2):.1f}em/1.15 '{w.theme.heading_font}';{align}{w.pick(BOLD, BOLD, '')}"
+    html += w.div(Label.TITLE, w.text.heading(5, 18), css, w.theme.accent)
+    mark = w.pick("", "<sup>{}</sup>", "<sup>{}</sup>")
+    authors = ", ".join(w.text.name() + mark.format(k + 1) for k in range(count))
+    css = f"{align}margin:1em 0 .5em;font-size:{w.pick('1', '1.1', '1.3')}em;{w.pick('', BOLD, BOLD, CAPITALS)}"
+    html += w.div(Label.PARAGRAPH, authors, css)
+    css = f"{align}font-size:{w.pick('.8', '.9', '1')}em;{w.pick('', ITALIC)}"
+    for number in range(1, count + 1):
+        html += w.div(Label.PARAGRAPH, f"{mark.format(number)} {w.text.heading(3, 8)}, {w.text.heading(1, 2)}", css)
+    html += heading(w, 1, w.pick("Abstract", w.text.heading(1, 1))) if w.chance(0.7) else "<br>"
+    css = f"{w.theme.align}font-size:{w.pick('.85', '.9', '1')}em;margin-bottom:1em;"
+    keywords = f"<b>{w.text.heading(1, 1)}:</b> {'; '.join(w.text.phrase(1, 3) for _ in range(4))}"
+    return html + w.div(Label.PARAGRAPH, w.prose(4, 8), css) + w.div(Label.PARAGRAPH, keywords, css)
+
+
 def chapter(w: Writer, width: float) -> str:
-    css = f"font-size:{w.random.uniform(1.4, 2.4):.1f}em;margin:.4em 0 1em;"
+    css = f"font-size:{w.random.uniform(1.4, 2.8):.1f}em;"
+    css += f"margin:{w.pick('0', '.4', '.4', '3')}em 0 {w.pick('.5', '1', '2')}em;"
     number = (
         f"{w.text.label('divisions')} {w.random.randint(1, 19)}{w.pick('<br>', '. ', ': ')}" if w.chance(0.5) else ""
     )

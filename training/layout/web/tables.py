@@ -19,7 +19,7 @@ class TableStyle:
             theme.table_seed if w.chance(0.8) else w.random.random()
         )  # Most tables of a document are alike.
         self.is_accounting = genre == "statement" and (theme.look.is_filing or random.random() < 0.3)
-        weights = [1, 5, 2, 1, 1, 0] if theme.look.is_designed else [10, 2, 2, 1, 1, 1]
+        weights = [1, 5, 2, 1, 1, 0] if theme.look.is_designed else [9, 3, 3, 1, 2, 1]
         rules = random.choices(["grid", "rows", "ends", "header", "none", "columns"], weights)[0]
         self.rules = "none" if self.is_accounting else rules
         self.line = f"{random.choice([1, 1, 0.5])}px solid {to_css(random.choice([0, 0, 0xAAAAAA, theme.accent]))};"
@@ -28,7 +28,7 @@ class TableStyle:
         )
         band = random.choice([0xCCEEFF, theme.tint]) if self.is_accounting else theme.tint
         self.band = band if random.random() < (0.55 if self.is_accounting else 0.25) else None
-        padding = random.uniform(0, 0.18) if self.is_accounting else random.choice([0.05, 0.1, 0.2, 0.35, 0.6])
+        padding = random.uniform(0, 0.18) if self.is_accounting else random.choice([0, 0.05, 0.1, 0.2, 0.35, 0.6, 0.9])
         self.cell = f"padding:{padding:.2f}em .5em;vertical-align:"
         self.cell += "bottom;" if genre == "statement" else random.choice(["top;", "top;", "middle;"])
         self.header = random.choice([BOLD] * 7 + ["", ITALIC, BOLD + CAPITALS])
@@ -36,24 +36,27 @@ class TableStyle:
         self.centres_header = random.random() < (0.7 if self.is_accounting else 0.4)
         self.numbers = "text-align:right;" if genre == "statement" or random.random() < 0.5 else CENTRE
         self.first_column = BOLD if genre != "statement" and random.random() < 0.25 else ""
-        self.leader = (
-            random.choice([".", " ."]) if self.is_accounting and self.band is None and random.random() < 0.45 else ""
-        )
-        self.scale = random.choice([0.8, 0.9, 0.9, 1, 1])
+        self.first_column_fill = theme.tint if genre != "statement" and random.random() < 0.15 else None
+        leader_share = 0.45 if self.is_accounting else 0.2 if genre != "descriptions" and rules != "grid" else 0
+        self.leader = random.choice([".", " ."]) if self.band is None and random.random() < leader_share else ""
+        self.scale = random.choice([0.7, 0.8, 0.9, 0.9, 1, 1])
         self.shades_column = genre == "statement" and theme.look.is_designed and random.random() < 0.4
 
 
 def draw_table(w: Writer, width: float, genre: str, max_rows: int = 14, min_rows: int = 2) -> str:
     style = TableStyle(w, genre)
     room = int(width / (w.theme.size * style.scale * MIN_COLUMN_WIDTH)) - (genre == "statement")
-    table = make_table(w.text, genre, min(room, 10), max_rows)
+    room = 2 if genre == "descriptions" and w.chance(0.25) else room
+    table = make_table(w.text, genre, min(room, 10), 3 if w.chance(0.15) else max_rows)
     while len(table.body) < min_rows:
         table = make_table(w.text, genre, min(room, 10), max_rows)
     _vary_content(w, table)
     rows = [_draw_header_row(w, style, row, k == len(table.header) - 1) for k, row in enumerate(table.header)]
     rows += [_draw_body_row(w, style, row, k) for k, row in enumerate(table.body)]
-    css = f"font-size:{style.scale}em;line-height:1.2;margin:.5em {w.pick('auto', '0')} .8em;"
+    css = f"font-size:{style.scale}em;line-height:1.2;"
+    css += f"margin:{w.pick('0', '.5em')} {w.pick('auto', '0')} {w.pick('.3em', '.8em', '1.5em')};"
     css += f"width:{w.pick('100%', '100%', '100%', '85%', 'auto' if genre != 'statement' else '100%')};"
+    css += "table-layout:fixed;" if genre == "descriptions" and w.chance(0.3) else ""
     if style.rules in ("ends", "columns"):
         css += f"border-top:{style.line}border-bottom:{style.line}"
     return f'<table style="{css}">{"".join(rows)}</table>'
@@ -79,9 +82,14 @@ def _vary_content(w: Writer, table: RandomTable) -> None:
                 row[0] = RandomCell(f"{w.section[0]}.{index + 1}" if has_lists else str(index + 1))
             elif has_gaps and index and w.chance(0.5):
                 row[0] = RandomCell("")
-    if table.genre != "statement" and len(table.body) > 4 and w.chance(0.2):
-        for index in (len(table.body) // 2, 1 if not table.header else 0):
-            table.body.insert(index, [RandomCell(w.text.heading(), columns, is_bold=True)])
+    if table.genre != "descriptions" and w.chance(0.15):
+        table.body = [[row[0], *(RandomCell("") if w.chance(0.4) else cell for cell in row[1:])] for row in table.body]
+    if table.genre != "statement" and len(table.body) > 2 and w.chance(0.35):
+        is_bold, indent, span = w.chance(0.6), w.random.randint(0, 1), w.random.choice([1, columns])
+        table.body = [[row[0]._replace(indent=indent), *row[1:]] for row in table.body]
+        for index in reversed(range(0, len(table.body) - 1, w.random.randint(2, 6))):
+            name = RandomCell(w.text.heading(1, 3 if span == 1 else 8), span, is_bold=is_bold)
+            table.body.insert(index, [name, *[RandomCell("")] * (columns - span)])
     if table.genre != "statement" and w.chance(0.07):
         table.header = []  # The table continues from the previous page.
 
@@ -120,15 +128,18 @@ def _draw_body_row(w: Writer, style: TableStyle, row: list[RandomCell], index: i
         )
         if not column:
             css += f"{style.first_column}padding-left:{0.5 + cell.indent}em;"
-            text = add_leader(text, style.leader, 1.2) if style.leader and row[-1].text else text
+            if cell.column_span > 1:
+                css += w.usual("group row", "", CENTRE, ITALIC, f"background:{to_css(w.theme.tint)};")
+            elif style.leader and row[-1].text:
+                css, text = css + "width:40%;", add_leader(text, style.leader, 1.2)
+            elif style.first_column_fill:
+                css += f"background:{to_css(style.first_column_fill)};"
         elif cell.is_number:
             css += style.numbers + "white-space:nowrap;"
             css += f"{BOLD}background:{to_css(w.theme.tint)};" if style.shades_column and column == 1 else ""
         if style.is_accounting and column:  # A gap, the currency symbol and the amount each have a cell.
             if cell.is_bold:
-                css += f"border-top:{style.line}" + (
-                    "border-bottom:3px double #000;" if row[1].text[-1] in "2468" else ""
-                )
+                css += f"border-top:{style.line}" + ("border-bottom:3px double #000;" if index % 2 else "")
             symbol, text = "$" if text.startswith("$") else "", text.lstrip("$ ")
             html += (
                 f'<td style="width:.8em"></td><td style="{css}padding-inline:0;width:1em;text-align:left">{symbol}</td>'
@@ -144,7 +155,9 @@ def _draw_body_row(w: Writer, style: TableStyle, row: list[RandomCell], index: i
 def table(w: Writer, width: float, max_rows: int = 14) -> str:
     genre = w.random.choices(["statement", "results", "descriptions", "checklist"], [2, 3, 4, 1])[0]
     draw = w.random.random()
-    above = caption(w, "table_labels") if draw < 0.45 else prose.heading(w, 2) if draw < 0.6 else ""
+    above = (
+        caption(w, "table_labels") if draw < 0.45 else prose.heading(w, w.random.randint(0, 2)) if draw < 0.65 else ""
+    )
     html = above + draw_table(w, width, genre, max_rows)
     return html + (caption(w, "table_labels") if draw > 0.9 else notes(w) if w.chance(0.3) else "")
 
@@ -157,6 +170,8 @@ def long_table(w: Writer, width: float) -> str:
 def note_table(w: Writer, width: float) -> str:
     """Return one or two tables of amounts, as in the notes to financial statements."""
     html = w.div(Label.PARAGRAPH, w.text.sentence()[:-1] + w.pick(":", " (in millions):"), w.theme.paragraph_css)
+    if w.chance(0.35):
+        html = prose.heading(w, w.random.randint(0, 2)) + w.pick("", html)
     html += "".join(draw_table(w, width, "statement", 11) for _ in range(w.random.choice([1, 1, 2])))
     return html + (notes(w) if w.chance(0.3) else "")
 

@@ -13,6 +13,7 @@ PORTRAIT = ((612, 792), (595, 842))
 LANDSCAPE = ((792, 612), (842, 595))
 WHITE = 0xFFFFFF
 BOLD, ITALIC, UNDERLINE = "font-weight:700;", "font-style:italic;", "text-decoration:underline;"
+SMALL_CAPITALS = "font-variant:small-caps;"
 CAPITALS, CENTRE = "text-transform:uppercase;", "text-align:center;"
 
 
@@ -37,6 +38,7 @@ class Look:
     is_filing: bool = False
     is_legal: bool = False
     is_ocr: bool = False
+    reprint_share: float = 0  # A reprint is a web page that was printed, with its old page numbers in the text.
 
 
 class HeadingStyle(NamedTuple):
@@ -66,6 +68,11 @@ class Theme:
         self.margin = uniform(*look.margins)
         self.left = self.margin * choice([1, 1, 1, 0.8, 1.25])
         self.top, self.bottom = (max(self.margin * uniform(0.85, 1.35), uniform(40, 60)) for _ in range(2))
+        self.is_reprint = chance(look.reprint_share)
+        if self.is_reprint or chance(0.06):
+            self.top, self.bottom = uniform(8, 40), uniform(15, 40)
+        elif not look.is_designed and chance(0.2):
+            self.top, self.bottom = self.top * uniform(1, 1.6), self.bottom * uniform(1, 1.9)
         self.text_width, self.text_height = self.width - self.left - self.margin, self.height - self.top - self.bottom
         self.columns, self.gutter = choice(look.columns), uniform(11, 28)
         self.font, self.size = choice(look.fonts), round(2 * uniform(*look.sizes)) / 2
@@ -87,12 +94,15 @@ class Theme:
         self.spacing = 0 if self.indent and chance(0.25 if look.is_legal else 0.7) else uniform(0.4, 1.3)  # em
         self.paragraph_css = f"{self.align}text-indent:{self.indent:.1f}em;margin:0 0 {self.spacing:.2f}em;"
         self.emphasis_share = choice([0, 0.03, 0.1, 0.25])  # of sentences
+        self.untidy_share = choice([0, 0, 0.1, 0.35])  # of blocks
         self.has_footnotes, self.is_numbered = chance(look.footnote_share), chance(look.numbered_share)
         self.bullets = [choice("•••••●▪■–-›»·"), choice("o–-◦▪•"), choice("▪•-")]
         self.list_indent, self.hang = choice([0, 0, 0.8, 1.6, 2.5]), uniform(0.9, 2.4)  # em
         self.item_spacing = choice([0, 0, 0.2, 0.4, self.spacing, self.spacing])  # em
-        self.caption_css = f"font-size:{choice([0.8, 0.85, 0.9, 1, 1])}em;line-height:1.2;"
-        self.caption_css += choice(["", "", BOLD, BOLD, ITALIC]) + choice(["", "", CENTRE])
+        self.caption_css = f"font-size:{choice([0.75, 0.8, 0.85, 0.9, 0.9, 1, 1, 1, 1.15])}em;line-height:1.2;"
+        self.caption_css += choice(["", "", "", BOLD, BOLD, BOLD, ITALIC, ITALIC, BOLD + CAPITALS]) + choice(
+            ["", "", CENTRE]
+        )
         self.caption_colour, self.caption_mark = choice([self.ink, self.accent]), choice([".", ".", ":", ":", "", " –"])
         self.table_seed = random.random()
         scale = choice(look.heading_scales)
@@ -105,14 +115,16 @@ class Theme:
         choice, uniform = self.random.choice, self.random.uniform
         colour = choice([self.accent, self.accent, self.ink])
         styles = [BOLD] * 9 + [BOLD + CAPITALS] * (5 if is_top else 1) + [BOLD + ITALIC, CAPITALS]
+        styles += [choice([SMALL_CAPITALS, BOLD + SMALL_CAPITALS, CAPITALS + "letter-spacing:.1em;"])]
         if not is_top:
             styles += [ITALIC, ITALIC, BOLD + ITALIC]
         if not self.look.is_designed:
-            styles += [UNDERLINE, BOLD + UNDERLINE]
+            styles += [UNDERLINE, BOLD + UNDERLINE, CAPITALS, CAPITALS if is_top else ""]
         if scale > 1.15 or colour != self.ink:
-            styles += ["", "", "", "font-weight:500;", "font-weight:300;" if scale > 1.4 else ""]
+            styles += [""] * 6 + [ITALIC, "font-weight:500;", "font-weight:300;" if scale > 1.4 else ""]
         after = choice([0, 0.2, 0.4, self.spacing, self.spacing]) + (0.3 if is_top else 0)
-        before = max(self.spacing, after, 0.7) + choice([0, uniform(0.2, 1.2)])
+        after += choice([0, 0, 0, uniform(0.3, 1.2)])
+        before = max(self.spacing, after, 0.7) + choice([0, uniform(0.2, 1.2), uniform(0.2, 2.4)])
         css = f"font-family:'{self.heading_font}';font-size:{scale:.2f}em;line-height:{uniform(1.1, 1.3):.2f};"
         css += f"margin:{before / scale:.2f}em 0 {after / scale:.2f}em;{choice(styles)}"
         if is_top and self.chance(0.55 if self.look.is_legal else 0.05 if self.look.is_designed else 0.2):

@@ -6,12 +6,17 @@ from contextlib import contextmanager
 
 from training.layout.labels import Label, encode_colour
 from training.layout.text import RandomText
-from training.layout.web.theme import WHITE, Theme, is_dark, to_css
+from training.layout.web.theme import SANS, SERIF, WHITE, Theme, is_dark, to_css
 
 LINK_COLOUR = 0x0563C1
 CHARACTER_WIDTH = 0.5  # em; the mean in running text
 _MONTHS = ("January", "March", "April", "June", "July", "September", "October", "December")
 _SYLLABLE_END = re.compile(r"(?<=[a-z]{2}[aeiou])(?=[b-df-hj-np-tv-z][aeiou][a-z]{2})")
+_SLIPS = (  # of an author who formats each block by hand
+    "padding-top:.5em;", "padding-top:1.2em;", "padding-bottom:.6em;", "padding-bottom:2.5em;", "margin-left:.5em;",
+    "margin-right:3em;", "line-height:1.1;", "line-height:1.6;", "text-align:justify;", "word-spacing:.2em;",
+    "zoom:.92;",
+)  # fmt: skip
 
 Block = Callable[["Writer", float], str]  # It takes the width of the column, and returns HTML.
 
@@ -22,6 +27,7 @@ class Writer:
         self.text = RandomText(self.random)
         self.section = [self.random.randint(1, 9), 1, 1]  # the number of the last heading, at each level
         self.max_height = theme.text_height  # of a figure in the frame that is being written
+        self.page_number = 1
         self._background, self._label, self._block = WHITE, Label.UNKNOWN, 0
         self._habits: dict[str, bool] = {}
         self._choices: dict[str, str] = {}
@@ -59,6 +65,8 @@ class Writer:
     def div(self, label: Label, html: str, css: str = "", colour: int | None = None) -> str:
         """Return a block. In its HTML, <a> is a link and <em> has the accent colour."""
         self.start_block(label)
+        if label in (Label.PARAGRAPH, Label.LIST_ITEM, Label.HEADING) and self.chance(self.theme.untidy_share):
+            css += self.pick(*_SLIPS, f"font-family:'{self.pick(*SANS, *SERIF)}';")
         for tag, tag_colour in (("a", LINK_COLOUR), ("em", self.theme.accent)):
             html = html.replace(f"<{tag}>", f'<{tag} style="color:{self.ink(tag_colour)}">')
         return f'<div style="{css}color:{self.ink(colour)}">{html}</div>'
@@ -74,14 +82,16 @@ class Writer:
                 sentence = f'<span style="font-size:{self.random.uniform(0.95, 1.05):.2f}em">{sentence}</span>'
             elif self.chance(self.theme.emphasis_share):
                 words = self.text.phrase(1, self.random.choice([2, 4, 12]))
-                pattern = self.pick(
-                    " <b>{}</b> ", " <b>{}</b> ", " <i>{}</i> ", " <a><u>{}</u></a> ", " (“<b>{}</b>”) "
-                )
-                sentence = sentence.replace(" ", pattern.format(words), 1)
+                pattern = self.pick("<b>{}</b>", "<b>{}</b>", "<i>{}</i>", "<a><u>{}</u></a>", "(“<b>{}</b>”)")
+                sentence = sentence.replace(" ", f" {pattern.format(words)} ", 1)
+            elif self.chance(self.theme.emphasis_share / 3):
+                pattern = self.pick("<b>{}</b>", "<i>{}</i>", "<u>{}</u>", "<small>{}</small>", "{} <a>{}</a>")
+                sentence = pattern.format(sentence, self.text.url())
             if self.theme.has_footnotes and self.chance(0.12):
                 sentence += f"<sup>{self.random.randint(1, 60)}</sup>"
             sentences.append(sentence)
-        return " ".join(sentences)
+        text = " ".join(sentences)
+        return text.removesuffix(".") if self.chance(self.theme.untidy_share / 2) else text
 
     def date(self) -> str:
         month, day, year = self.pick(*_MONTHS), self.random.randint(1, 28), self.text.year()
@@ -91,11 +101,6 @@ class Writer:
 
     def company(self) -> str:
         return self.text.phrase(1, 3).title() + self.pick(", Inc.", " Corporation", " plc", " Group", " S.A.", " LLC")
-
-    def url(self) -> str:
-        path = "/".join(self.text.phrase(1, 3).replace(" ", "-") for _ in range(self.random.randint(0, 2)))
-        start = self.pick("www.", "https://", "https://www.")
-        return f"{start}{self.text.content_word()}.{self.pick('com', 'gov', 'org')}/{path}"
 
     def fill(self, blocks: Mapping[Block, float], width: float, height: float) -> str:
         """Return enough random blocks for a column of this size. The frame hides those that do not fit."""
