@@ -4,7 +4,7 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
-from corpus.model.document import Block, Box, Cell
+from corpus.model.document import Block, Box, Cell, make_box
 from corpus.stages.layout.candidate import BlockCandidate, TableCells
 from corpus.words.dehyphenate import DocumentVocabulary, join_lines
 
@@ -34,7 +34,9 @@ def _join_cell_lines(cells: TableCells, vocabulary: DocumentVocabulary) -> tuple
     first_lines = counts.cumsum() - counts
     firsts = first_lines.tolist()
     texts, pages = [lines[k] for k in firsts], [cells.pages[k] for k in firsts]
-    boxes = [[box] for box in map(Box, pages, *cells.boxes[first_lines].T.tolist(), repeat(0), map(len, texts))]
+    defaults = map(repeat, Box._field_defaults.values())
+    fields = zip(pages, *cells.boxes[first_lines].T.tolist(), repeat(0), map(len, texts), *defaults, strict=False)
+    boxes = [[box] for box in map(make_box, fields)]
     needs_joining = counts > 1
     if "\ufffd" in (text := "".join(texts)) or "\xad" in text:
         needs_joining[:] = True

@@ -8,7 +8,7 @@ from corpus.model.glyphs import MONOSPACE, StructArray, StructRow
 from corpus.stages.layout.drawing import TOUCH_TOLERANCE
 from corpus.stages.layout.tables.extents import compare_extents, count_before, find_extents, is_ruled_gap
 from corpus.stages.layout.tables.fragments import FRAGMENT, find_fragments, set_words
-from corpus.stages.layout.tables.numbers import is_number
+from corpus.stages.layout.tables.numbers import has_year, is_number
 from corpus.util.jit import inline, kernel
 
 MIN_CELL_GAP = 0.4  # em; words in two columns that are closer than this may be one cell that spans both
@@ -153,27 +153,23 @@ def _separate(before: StructRow, fragment: StructRow) -> bool:
 
 @kernel
 def _starts_column(words: StructArray, k: int, codes: StructArray, borders: StructArray, extents: StructArray) -> bool:
-    """Return whether word `k` of a fragment starts another cell, because it fits the next column."""
+    """Return whether word `k` of a fragment starts another cell, because it fits a later column."""
     before, word = words[k - 1], words[k]
-    column = count_before(borders, (word.left + word.right) / 2)
-    if column <= count_before(borders, (before.left + before.right) / 2):
-        column = count_before(borders, word.right - 1)
-        if column <= count_before(borders, before.right - 1):
-            return False
-    if before.phrase != word.phrase:  # A symbol was joined to its number.
+    column, first_column = count_before(borders, word.right - 1), count_before(borders, words[0].left + 1)
+    if column <= first_column or before.phrase != word.phrase:
         return False
-    follows_number = is_number(codes[words[0].start : before.end])
-    if follows_number and is_number(codes[word.start : word.end]):
-        return True
-    overhang = before.right - extents[column - 1, 1]
+    is_aligned_right, rest = False, codes[word.start : words[-1].end]
     for last in words[k:]:
-        if abs(last.right - extents[column, 1]) < ALIGNMENT_TOLERANCE and (
-            is_number(codes[word.start : last.end])
-            or (abs(overhang) < ALIGNMENT_TOLERANCE and not word.style & MONOSPACE)
-        ):
-            return True
+        is_aligned_right |= abs(last.right - extents[column, 1]) < ALIGNMENT_TOLERANCE
+    if is_aligned_right and is_number(rest) and (first_column == 0 or not has_year(rest)):
+        return True  # A long text reaches the figure after it.
+    if column <= count_before(borders, (before.left + before.right) / 2):
+        return False
+    if is_number(codes[word.start : word.end]) and is_number(codes[words[0].start : before.end]):
+        return True
     if word.style & MONOSPACE:  # Its spaces are wide, and its words align by chance.
         return False
-    is_aligned = abs(word.left - extents[column, 0]) < ALIGNMENT_TOLERANCE and overhang < ALIGNMENT_TOLERANCE
+    overhang = before.right - extents[column - 1, 1]
+    is_aligned_left = abs(word.left - extents[column, 0]) < ALIGNMENT_TOLERANCE and overhang < ALIGNMENT_TOLERANCE
     is_apart = word.left - before.right > MIN_CELL_GAP * word.size and words[-1].right > extents[column, 0]
-    return bool(is_aligned or is_apart)
+    return bool(is_aligned_left or is_apart or (is_aligned_right and abs(overhang) < ALIGNMENT_TOLERANCE))

@@ -5,7 +5,7 @@ import numpy as np
 from corpus.model.glyphs import StructArray, StructRow
 from corpus.stages.layout.characters import LOWER, character_classes
 from corpus.stages.layout.lines import marker_kind
-from corpus.stages.layout.tables.numbers import has_year, is_number
+from corpus.stages.layout.tables.numbers import has_separator, has_year, is_number
 from corpus.stages.layout.tables.words import OPEN
 from corpus.util.jit import kernel
 
@@ -20,6 +20,7 @@ FRAGMENT = np.dtype(
         ("is_number", "?"),
         ("has_year", "?"),
         ("is_continuation", "?"),  # It starts in lower case or with a bracket, and not with a list marker.
+        ("has_separator", "?"),  # of decimals or thousands
         ("line", "i4"),  # counted from the first line of the table
         ("first_word", "i4"),
         ("end_word", "i4"),
@@ -37,7 +38,7 @@ def set_words(fragment: StructRow, words: StructArray, codes: StructArray, first
     fragment.left, fragment.right = word.left, max(word.right, last.right)
     text = codes[word.start : last.end]
     fragment.is_number = is_number(text) or (word.is_placeholder and end - first == 1)
-    fragment.has_year = has_year(text)
+    fragment.has_year, fragment.has_separator = has_year(text), fragment.is_number and has_separator(text)
     fragment.is_continuation = (text[0] == OPEN or character_classes(text[0]) & LOWER != 0) and (
         fragment.is_number or not marker_kind(codes[word.start : word.end]) or end - first == 1
     )

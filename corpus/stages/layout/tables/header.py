@@ -62,9 +62,11 @@ def _read_lines(lines: list[Line], text: str, fragments: StructArray, rules: Tab
         header_lines.append(HeaderLine(line_texts, [], borders, reserved, line.size, not header_lines))
         reserved = reserved | {other.column for other in line_texts if other.end_column - other.column == 1}
     for (upper, lower), line in zip(pairwise(header_lines), lines[1:], strict=True):
-        if line.pitch < MIN_LINE_PITCH:
-            upper.taken.update(other.column for other in lower.texts)
-            lower.taken.update(other.column for other in upper.texts)
+        is_staggered = line.pitch < MIN_LINE_PITCH
+        if is_staggered:
+            upper.taken |= _find_columns_beside(lower, upper)
+        if is_staggered or (len(upper.texts) >= len(lower.texts) and not line.ruled):  # They are in one tier.
+            lower.taken |= _find_columns_beside(upper, lower)
     last = header_lines[-1]
     if not last.is_first and (values := [other for other in last.texts if other.column]):
         last.has_notes = all(other.is_note for other in values) and len(values) < len(last.borders) - 2
@@ -74,6 +76,11 @@ def _read_lines(lines: list[Line], text: str, fragments: StructArray, rules: Tab
             underlined = (line for line in above[:2] if any(left < other.middle < right for other in line.texts))
             next(underlined, above[0]).rules_below.append((left, right))
     return header_lines
+
+
+def _find_columns_beside(line: HeaderLine, other: HeaderLine) -> set[int]:
+    """Return the columns in which a line has a text that is neither above nor below a text of the other line."""
+    return {a.column for a in line.texts if not any(a.left < b.right and b.left < a.right for b in other.texts)}
 
 
 def _stack_cells(

@@ -1,6 +1,7 @@
 """Decides how many lines of a table are its header."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from corpus.stages.layout.tables.lines import LABEL, VALUES, Line
 
@@ -26,36 +27,46 @@ def count_header_lines(lines: list[Line], text: str, is_grid: bool, scores: Sequ
 
 def _count_by_evidence(lines: list[Line], text: str, is_grid: bool) -> int:
     """The header is what stands above the first line of numbers, or else above the first long rule."""
-    limit = min(len(lines), MAX_HEADER_LINES + 1)
-    first_data = next((k for k in range(limit) if lines[k].is_data), None)
-    if first_data is not None and (numeric_end := _find_end_of_numeric_header(lines, first_data)):
+    limit = min(len(lines) - 1, MAX_HEADER_LINES)
+    end = next((k for k in range(limit + 1) if lines[k].is_data), None)
+    if end is None:
+        return _find_header_rule(lines[: limit + 1], text, is_certain=True) or _count_above_words(lines)
+    if numeric_end := _find_end_of_numeric_header(lines, end):
         return numeric_end
-    end = limit - 1 if first_data is None else first_data
-    while first_data and end > 1 and lines[end - 1].is_label and not _is_unit_note(lines[end - 1], text):
-        end -= 1  # This line is a subheading, or the start of a long label.
-    ruled = [k for k in range(1, end + 1) if lines[k].has_long_rule]
-    if not ruled:
-        return _count_above_words(lines) if first_data is None else _find_first_labelled_row(lines, end)
-    first = 0
-    for k in ruled:
-        # A band with spanning cells or without values is an upper tier, if a header can follow it.
-        is_upper_tier = all(line.is_label for line in lines[:k]) or any(line.has_span for line in lines[first:k])
-        below = lines[k : next((other for other in ruled if other > k), end if first_data else k)]
+    while end > is_grid and _starts_body(lines[end - 1], lines[end], text):
+        end -= 1
+    if any(line.has_long_rule for line in lines[1 : end + 1]):
+        return _find_header_rule(lines[: end + 1], text, is_certain=False) or end
+    return _find_first_labelled_row(lines, end)
+
+
+def _starts_body(line: Line, below: Line, text: str) -> bool:
+    """Return whether a line above the body is a subheading, or the start of texts that wrap into the first row."""
+    if line.is_label:
+        return not _is_unit_note(line, text)
+    return not below.ruled and not line.columns & ~(below.continuations & ~below.numbers) and 2 * line.values < below.values
+
+
+def _find_header_rule(lines: list[Line], text: str, is_certain: bool) -> int | None:
+    """Return the line below the first long rule that has no further tier of the header below it.
+
+    The last of the lines is in the body. Unless `is_certain`, a rule ends the header only if a row label follows it.
+    """
+    ruled = [k for k in range(1, len(lines)) if lines[k].has_long_rule]
+    for (first, k), (_, end) in pairwise(pairwise([0, *ruled, len(lines) - 1])):
+        above, below = lines[first:k], lines[k:end]
+        has_label = any(_is_row_label(line, text) for line in below)
+        is_title = all(line.is_label for line in lines[:k])
+        has_groups = any(line.has_span for line in above) and not (is_certain and has_label and any(_is_row_label(line, text) for line in above))
         most_values = max(line.values for line in lines[:k])
-        if is_upper_tier and any(line.values > most_values for line in below):
-            first = k
-        elif (
-            is_grid
-            or first_data is None
-            or any(
-                line.columns & LABEL
-                and not _is_unit_note(line, text)
-                and not (line.years and line.years == line.values)
-                for line in below
-            )
-        ):
+        has_tier_below = (is_title or has_groups) and (end in ruled or not is_certain) and any(line.values > most_values for line in below)
+        if not has_tier_below and (is_certain or has_label):
             return k
-    return end
+    return None
+
+
+def _is_row_label(line: Line, text: str) -> bool:
+    return bool(line.columns & LABEL) and not _is_unit_note(line, text) and not 0 < line.years == line.values
 
 
 def _find_end_of_numeric_header(lines: list[Line], first: int) -> int | None:
@@ -83,14 +94,11 @@ def _find_first_labelled_row(lines: list[Line], end: int) -> int:
     """Return the first line before `end` that is a row of words below a complete header, or else `end`."""
     for k in range(1, end):
         line = lines[k]
-        is_complete = any(above.columns | LABEL == lines[end].columns | line.columns for above in lines[:k])
-        if (
-            is_complete
-            and line.columns & LABEL
-            and not line.continuations
-            and not line.years
-            and (line.ruled or line.numbers or (end - k > 2 and lines[0].columns & LABEL))
-        ):
+        if not line.columns & LABEL or line.continuations or line.years:
+            continue
+        is_below_header = any(above.columns | LABEL == lines[end].columns | line.columns for above in lines[:k])
+        starts_many_rows = end - k > 2 and lines[0].columns & LABEL
+        if is_below_header and (line.ruled or line.numbers or starts_many_rows):
             return k
     return end
 

@@ -66,9 +66,7 @@ class SpanFinder:
         for k, text in enumerate(texts):
             start = spans[-1][1] if spans else 0
             end = texts[k + 1].column if k + 1 < len(texts) else len(self._tops)
-            if (start, end) == (text.column, text.end_column) or (
-                (start, end) == (text.column - 1, text.end_column) and not start
-            ):
+            if text.column <= max(start, 1) and text.end_column == end:
                 spans.append((text.column, text.end_column))
             else:
                 spans.append(self._find_span(text, start, end, groups.get(text.index)))
@@ -112,7 +110,7 @@ class SpanFinder:
 
     def _is_free(self, column: int) -> bool:
         line = self._line
-        return column not in line.taken and (bool(self._tops[column]) or line.has_notes or column not in line.reserved)
+        return line.has_notes or (column not in line.taken and (bool(self._tops[column]) or column not in line.reserved))
 
     def _centre(self, text: HeaderText, low: int, high: int, is_underlined: bool) -> Span:
         """Return the span between `low` and `high` on which a text is centred. It does not cut through a cell below."""

@@ -37,7 +37,7 @@ class Line(NamedTuple):
     left: float
     size: float
     pitch: float  # em from the baseline above
-    is_data: bool  # At least half of its values are numbers other than years.
+    is_data: bool  # Half of its values are numbers other than years, or a third are numbers such as 1.5.
     is_bold: bool  # This describes its first fragment.
     has_span: bool  # A cell covers several columns.
     is_divided: bool  # A vertical rule crosses it.
@@ -80,7 +80,7 @@ def _describe_lines(columns: Columns, words: StructArray, rules: TableRules) -> 
         line.start, line.label_end, line.stop = first.start, first.end, fragments[line.end - 1].end
         line.left, line.size, line.is_bold = first.left, word.size, word.style & BOLD != 0
         line.pitch, baseline = (word.baseline - baseline) / word.size, word.baseline
-        amounts = 0
+        amounts = decimals = 0
         for fragment in fragments[line.first : line.end]:
             column, word = fragment.column, words[fragment.first_word]
             for covered in range(column, fragment.end_column):
@@ -94,7 +94,8 @@ def _describe_lines(columns: Columns, words: StructArray, rules: TableRules) -> 
                 line.values += 1
                 line.years += fragment.has_year
                 amounts += fragment.is_number and not fragment.has_year
-        line.is_data = amounts > 0 and 2 * amounts >= line.values
+                decimals += fragment.has_separator and not fragment.has_year
+        line.is_data = (amounts > 0 and 2 * amounts >= line.values) or (decimals > 1 and 3 * decimals >= line.values)
         for column in range(len(extents)):
             line.ruled |= _bit(column) if rules.is_ruled[k, column] else 0
             line.is_divided |= rules.borders[k, column] == DRAWN

@@ -14,6 +14,7 @@ DASHES = tuple(map(ord, "-–—−"))
 SEPARATORS = tuple(map(ord, ".,"))
 SPACE, DOT, PERCENT, ZERO = map(ord, " .%0")
 _EXPONENT_LETTERS = tuple(map(ord, "Eex"))
+_DATE_SEPARATORS = tuple(map(ord, "./"))
 _EQUALS = ord("=")
 _LOWER_CASE_BIT = 0x20
 
@@ -57,12 +58,13 @@ def is_number(text: StructArray) -> bool:
 @kernel
 def has_year(text: StructArray) -> bool:
     """Return whether a text holds a year, and no other number than those of a date."""
-    years = others = length = 0
+    years = others = length = digits = separators = 0
     is_decimal = False
     for k in range(len(text) + 1):
         if k < len(text) and is_digit(text[k]):
-            length += 1
+            length, digits = length + 1, digits + 1
             continue
+        separators += k < len(text) and text[k] in _DATE_SEPARATORS
         first = k - length
         if length == 4 and 10 * (int(text[first]) - ZERO) + int(text[first + 1]) - ZERO in (19, 20):
             years += 1
@@ -75,7 +77,16 @@ def has_year(text: StructArray) -> bool:
         elif length:
             others += 1
         length = 0
-    return years > 0 and (others >= 2 or not is_decimal)
+    is_short_date = others == 3 and separators == 2 and digits + separators == len(text) <= len("31.12.99")
+    return is_short_date or (years > 0 and (others >= 2 or not is_decimal))
+
+
+@inline
+def has_separator(number: StructArray) -> bool:
+    for code in number:
+        if code in SEPARATORS:
+            return True
+    return False
 
 
 def _pack_word(text: StructArray) -> int:

@@ -57,7 +57,9 @@ def _is_below_rule(line: Line, above: Line, is_grid: bool) -> bool:
     if line.has_long_rule:
         return True
     if is_grid:  # The shading behind each line of a paragraph looks like a rule in one column.
-        is_tight = line.pitch < MAX_UNPADDED_PITCH and bool(line.ruled & above.columns & line.columns) and not line.is_data
+        is_tight = (
+            line.pitch < MAX_UNPADDED_PITCH and bool(line.ruled & above.columns & line.columns) and not line.is_data
+        )
         return line.ruled.bit_count() > is_tight
     return not line.columns & LABEL and not line.is_data and line.ruled & line.columns == line.columns
 
@@ -72,8 +74,14 @@ def _holds_several_rows(band: list[Line]) -> bool:
     """Return whether a band has several lines that each start like a row."""
     if len(band) == 1:
         return False
-    full = [line.columns for line in band if line.values >= MIN_FULL_ROW_VALUES and line.columns & LABEL and not line.continuations]
+    full = [
+        line.columns
+        for line in band
+        if line.values >= MIN_FULL_ROW_VALUES and line.columns & LABEL and not line.continuations
+    ]
     if len(set(full)) < len(full):
+        return True
+    if any(above.numbers & line.numbers & line.ruled for above, line in pairwise(band)):
         return True
     numbers = [line.numbers & VALUES for line in band if line.columns & LABEL and not line.continuations & LABEL]
     if any(a & b & c for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False)):
@@ -167,10 +175,12 @@ class _LineGrouper:
             return self._continues_lone_label(row.label, line, following, is_apart)
         if line.is_data and row.numbers:
             return False
+        if line.is_label and row.capitals & following.continuations & LABEL and following.numbers & row.numbers:
+            return False  # It starts the label of the next row.
         continued = line.continuations & row.capitals & ~line.numbers
         if continued & LABEL or (line.is_label and self._label(row.label).endswith(_UNFINISHED_ENDINGS)):
             return True
-        if line.is_data or (line.is_label and following.is_data and following.continuations & LABEL):
+        if line.is_data:
             return False
         if is_close or (
             not is_apart

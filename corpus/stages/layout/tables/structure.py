@@ -106,7 +106,7 @@ class _TableBuilder:
             return None
         texts = [text[start:end] for start, end in spans.tolist()]
         if not text.isascii():
-            texts = list(map(clean_line, texts))
+            texts = [line if line.isascii() else clean_line(line) for line in texts]
         if layout.rotation:
             boxes = np.column_stack(layout.to_displayed_place(*boxes.T)[1:])
         body = lines[count:]

@@ -13,8 +13,8 @@ from corpus.stages.layout.tables.numbers import (
     DOT,
     MAX_PLACEHOLDER_LENGTH,
     PERCENT,
-    SEPARATORS,
     SPACE,
+    has_separator,
     is_digit,
     is_number,
     pack_word,
@@ -194,12 +194,4 @@ def _starts_cell(fragment: StructArray, text: StructArray, before: StructRow, wo
         return (is_digit(last) or last in (CLOSE, PERCENT) or len(text) == 1) and is_number(fragment)
     if not (is_digit(last) and is_digit(text[-1]) and is_number(text) and is_number(fragment)):
         return False
-    return bool(gap > MIN_NUMBER_GAP or (_has_separator(fragment) and _has_separator(text)))
-
-
-@inline
-def _has_separator(number: StructArray) -> bool:
-    for code in number:
-        if code in SEPARATORS:
-            return True
-    return False
+    return bool(gap > MIN_NUMBER_GAP or (has_separator(fragment) and has_separator(text)))
