@@ -101,7 +101,11 @@ def test_a_repeated_header_starts_another_table():
 
 def test_rows_of_words_or_years_do_not_start_another_table():
     sheet = sales(TableSheet().row("", "2024", "2023")).row("Term", "6 years", "9 years").row("Due", "2030", "2032")
-    assert rows_of(sheet.row("Rate", "4.0%", "3.4%"))[-3:] == ["Term|6 years|9 years", "Due|2030|2032", "Rate|4.0%|3.4%"]
+    assert rows_of(sheet.row("Rate", "4.0%", "3.4%"))[-3:] == [
+        "Term|6 years|9 years",
+        "Due|2030|2032",
+        "Rate|4.0%|3.4%",
+    ]
 
 
 def test_a_title_and_a_note_go_back_to_the_text():
@@ -162,7 +166,10 @@ def test_a_centred_unit_applies_to_all_columns():
 
 
 def test_a_unit_with_digits_is_in_the_header():
-    assert rows_of(sales(TableSheet().row("", "2024", "2023").row("", "£000", "£000"))) == ["#|2024 £000|2023 £000", *SALES]
+    assert rows_of(sales(TableSheet().row("", "2024", "2023").row("", "£000", "£000"))) == [
+        "#|2024 £000|2023 £000",
+        *SALES,
+    ]
 
 
 @pytest.mark.parametrize(

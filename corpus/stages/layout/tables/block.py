@@ -4,7 +4,7 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
-from corpus.model.document import Block, Box, Cell, make_box
+from corpus.model.document import Block, Box, Cell
 from corpus.stages.layout.candidate import BlockCandidate, TableCells
 from corpus.words.dehyphenate import DocumentVocabulary, join_lines
 
@@ -36,7 +36,7 @@ def _join_cell_lines(cells: TableCells, vocabulary: DocumentVocabulary) -> tuple
     texts, pages = [lines[k] for k in firsts], [cells.pages[k] for k in firsts]
     defaults = map(repeat, Box._field_defaults.values())
     fields = zip(pages, *cells.boxes[first_lines].T.tolist(), repeat(0), map(len, texts), *defaults, strict=False)
-    boxes = [[box] for box in map(make_box, fields)]
+    boxes = [[box] for box in map(tuple.__new__, repeat(Box), fields)]  # Box() is several times slower.
     needs_joining = counts > 1
     if "\ufffd" in (text := "".join(texts)) or "\xad" in text:
         needs_joining[:] = True

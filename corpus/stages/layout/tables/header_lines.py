@@ -44,7 +44,11 @@ def _starts_body(line: Line, below: Line, text: str) -> bool:
     """Return whether a line above the body is a subheading, or the start of texts that wrap into the first row."""
     if line.is_label:
         return not _is_unit_note(line, text)
-    return not below.ruled and not line.columns & ~(below.continuations & ~below.numbers) and 2 * line.values < below.values
+    return (
+        not below.ruled
+        and not line.columns & ~(below.continuations & ~below.numbers)
+        and 2 * line.values < below.values
+    )
 
 
 def _find_header_rule(lines: list[Line], text: str, is_certain: bool) -> int | None:
@@ -57,9 +61,15 @@ def _find_header_rule(lines: list[Line], text: str, is_certain: bool) -> int | N
         above, below = lines[first:k], lines[k:end]
         has_label = any(_is_row_label(line, text) for line in below)
         is_title = all(line.is_label for line in lines[:k])
-        has_groups = any(line.has_span for line in above) and not (is_certain and has_label and any(_is_row_label(line, text) for line in above))
+        has_groups = any(line.has_span for line in above) and not (
+            is_certain and has_label and any(_is_row_label(line, text) for line in above)
+        )
         most_values = max(line.values for line in lines[:k])
-        has_tier_below = (is_title or has_groups) and (end in ruled or not is_certain) and any(line.values > most_values for line in below)
+        has_tier_below = (
+            (is_title or has_groups)
+            and (end in ruled or not is_certain)
+            and any(line.values > most_values for line in below)
+        )
         if not has_tier_below and (is_certain or has_label):
             return k
     return None

@@ -110,7 +110,9 @@ class SpanFinder:
 
     def _is_free(self, column: int) -> bool:
         line = self._line
-        return line.has_notes or (column not in line.taken and (bool(self._tops[column]) or column not in line.reserved))
+        return line.has_notes or (
+            column not in line.taken and (bool(self._tops[column]) or column not in line.reserved)
+        )
 
     def _centre(self, text: HeaderText, low: int, high: int, is_underlined: bool) -> Span:
         """Return the span between `low` and `high` on which a text is centred. It does not cut through a cell below."""
