@@ -104,12 +104,7 @@ def _assign_columns(
     placed, count = np.zeros(len(words), FRAGMENT), 0
     for k, original in enumerate(fragments):
         first = original.first_word
-        crosses = count_before(borders, original.left + 1) < count_before(borders, original.right - 1)
-        is_alone = (k == 0 or fragments[k - 1].line != original.line) and (
-            k + 1 == len(fragments) or fragments[k + 1].line != original.line
-        )
-        if is_alone and not original.is_number and original.left > extents[0, 1]:
-            crosses = False  # It is a header over several columns.
+        crosses = _may_hold_several_cells(fragments, k, borders, extents)
         for end in range(first + 1 if crosses else original.end_word, original.end_word + 1):
             if end < original.end_word and not _starts_column(
                 words[first : original.end_word], end - first, codes, borders, extents
@@ -127,6 +122,17 @@ def _assign_columns(
             else:
                 count += 1
     return placed[:count]
+
+
+@inline
+def _may_hold_several_cells(fragments: StructArray, k: int, borders: StructArray, extents: StructArray) -> bool:
+    """Words that are alone in their line are a header over several columns, unless each column has one of them."""
+    fragment = fragments[k]
+    crossed = count_before(borders, fragment.right - 1) - count_before(borders, fragment.left + 1)
+    has_left = k > 0 and fragments[k - 1].line == fragment.line
+    has_right = k + 1 < len(fragments) and fragments[k + 1].line == fragment.line
+    is_header = not (has_left or has_right or fragment.is_number) and fragment.left > extents[0, 1]
+    return crossed > 0 and (not is_header or fragment.end_word - fragment.first_word == crossed + 1)
 
 
 @inline

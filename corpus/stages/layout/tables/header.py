@@ -31,7 +31,7 @@ def arrange_header(lines: list[Line], text: str, columns: Columns, rules: TableR
     owners = [0] * len(fragments)
     for index, (_, _, cell) in enumerate(placed):
         for header_text in cell.texts:
-            owners[header_text.index] = index
+            owners[header_text.fragment] = index
     fragments["cell"] = owners
     return np.array([(row, end_row, cell.column, cell.end_column) for row, end_row, cell in placed])
 
@@ -56,7 +56,7 @@ def _read_lines(lines: list[Line], text: str, fragments: StructArray, rules: Tab
             fragments.tolist()
         )
     ]
-    header_lines, reserved = [], set[int]()
+    header_lines, reserved = list[HeaderLine](), set[int]()
     for line, borders in zip(lines, rules.borders[: len(lines)].tolist(), strict=True):
         line_texts = texts[line.first : line.end]
         header_lines.append(HeaderLine(line_texts, [], borders, reserved, line.size, not header_lines))

@@ -30,10 +30,13 @@ def _count_by_evidence(lines: list[Line], text: str, is_grid: bool) -> int:
     limit = min(len(lines) - 1, MAX_HEADER_LINES)
     end = next((k for k in range(limit + 1) if lines[k].is_data), None)
     if end is None:
-        return _find_header_rule(lines[: limit + 1], text, is_certain=True) or _count_above_words(lines)
+        if count := _find_header_rule(lines[: limit + 1], text, is_certain=True):
+            return count
+        # A grid whose first row is higher than any header continues a table from the page before.
+        return 0 if is_grid and any(line.has_long_rule for line in lines[limit + 1 :]) else _count_above_words(lines)
     if numeric_end := _find_end_of_numeric_header(lines, end):
         return numeric_end
-    while end > is_grid and _starts_body(lines[end - 1], lines[end], text):
+    while end and _starts_body(lines[end - 1], lines[end], text) and not (is_grid and end == 1 and lines[1].ruled):
         end -= 1
     if any(line.has_long_rule for line in lines[1 : end + 1]):
         return _find_header_rule(lines[: end + 1], text, is_certain=False) or end
@@ -70,7 +73,9 @@ def _find_header_rule(lines: list[Line], text: str, is_certain: bool) -> int | N
             and (end in ruled or not is_certain)
             and any(line.values > most_values for line in below)
         )
-        if not has_tier_below and (is_certain or has_label):
+        starts_cell = len(below) == 1 and below[0].values == 1 < most_values and not lines[end].ruled
+        is_wrapped_cell = starts_cell and not below[0].continuations and not below[0].has_span
+        if not has_tier_below and (is_certain or has_label or is_wrapped_cell):
             return k
     return None
 

@@ -1,7 +1,6 @@
 """Decides which columns each text of a header stands for."""
 
 from dataclasses import dataclass, field
-
 from typing import NamedTuple
 
 from corpus.stages.layout.tables.rules import DRAWN, INTERRUPTED
@@ -15,7 +14,7 @@ Range = tuple[float, float]  # left, right
 class HeaderText(NamedTuple):
     """A fragment of a header."""
 
-    index: int
+    fragment: int  # its index
     text: str
     left: float
     right: float
@@ -69,7 +68,7 @@ class SpanFinder:
             if text.column <= max(start, 1) and text.end_column == end:
                 spans.append((text.column, text.end_column))
             else:
-                spans.append(self._find_span(text, start, end, groups.get(text.index)))
+                spans.append(self._find_span(text, start, end, groups.get(text.fragment)))
         return spans
 
     def _find_span(self, text: HeaderText, start: int, end: int, group: Span | None) -> Span:
@@ -161,5 +160,5 @@ class SpanFinder:
                 spans = [(cells[k].column, cells[k + length - 1].end_column) for k in starts]
                 pairs = list(zip(self._values, spans, strict=True))
                 if all(first <= text.column and text.end_column <= end for text, (first, end) in pairs):
-                    return {text.index: span for text, span in pairs}
+                    return {text.fragment: span for text, span in pairs}
         return {}

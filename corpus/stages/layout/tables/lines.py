@@ -67,7 +67,7 @@ def _bit(column: int) -> int:
 def _describe_lines(columns: Columns, words: StructArray, rules: TableRules) -> StructArray:
     fragments, edges, extents = columns
     starts = find_line_starts(fragments)
-    lines = np.zeros(len(starts) - 1, _LINE)
+    lines: StructArray = np.zeros(len(starts) - 1, _LINE)
     rule_lengths = np.zeros(len(starts))
     for k in range(len(rules.horizontals)):
         left, right = max(rules.horizontals[k, 1], edges[0]), min(rules.horizontals[k, 2], edges[-1])
@@ -80,7 +80,7 @@ def _describe_lines(columns: Columns, words: StructArray, rules: TableRules) -> 
         line.start, line.label_end, line.stop = first.start, first.end, fragments[line.end - 1].end
         line.left, line.size, line.is_bold = first.left, word.size, word.style & BOLD != 0
         line.pitch, baseline = (word.baseline - baseline) / word.size, word.baseline
-        amounts = decimals = 0
+        amounts = decimals = marks = 0
         for fragment in fragments[line.first : line.end]:
             column, word = fragment.column, words[fragment.first_word]
             for covered in range(column, fragment.end_column):
@@ -95,6 +95,8 @@ def _describe_lines(columns: Columns, words: StructArray, rules: TableRules) -> 
                 line.years += fragment.has_year
                 amounts += fragment.is_number and not fragment.has_year
                 decimals += fragment.has_separator and not fragment.has_year
+                marks += fragment.is_number and fragment.is_continuation and fragment.end - fragment.start == len("(1)")
+        amounts = 0 if marks == amounts < line.values else amounts  # Beside words, (1) marks a footnote.
         line.is_data = (amounts > 0 and 2 * amounts >= line.values) or (decimals > 1 and 3 * decimals >= line.values)
         for column in range(len(extents)):
             line.ruled |= _bit(column) if rules.is_ruled[k, column] else 0

@@ -83,7 +83,7 @@ def has_year(text: StructArray) -> bool:
 
 @inline
 def has_separator(number: StructArray) -> bool:
-    for code in number:
+    for code in number:  # noqa: SIM110
         if code in SEPARATORS:
             return True
     return False

@@ -82,25 +82,21 @@ def _text_of(line: Line, text: str) -> str:
 def _find_start(lines: list[Line], text: str) -> int:
     """Return the first line of the table. Lines above it that start in the first column may be a title."""
     first = lines[0]
-    if _is_footnote(first) or (
-        first.values <= 1 and not first.is_data and CAPTION.match(text, first.start, first.stop)
-    ):
+    is_caption = first.values <= 1 and not first.is_data and CAPTION.match(text, first.start, first.stop)
+    if is_caption or _is_footnote(first):
         return 1
-    start = first_values = next(k for k, line in enumerate(lines) if line.values)
-    has_header = not lines[start].is_data
+    start = next(k for k, line in enumerate(lines) if line.values)
+    has_header, has_label = not lines[start].is_data, lines[start].columns & LABEL
     while start:
         line, below = lines[start - 1], lines[start]
         if line.size > MAX_TITLE_SCALE * below.size or below.pitch > BLANK_LINE_PITCH:
             break
         is_framed = any(above.has_long_rule for above in lines[:start]) and not below.has_long_rule
-        if line.has_span and not is_framed and (has_header or text[line.stop - 1] in ".:"):
-            break
-        is_wrapped = lines[first_values].columns & LABEL and below.pitch < MAX_WRAP_PITCH and not below.has_long_rule
-        if (
-            has_header
-            and not is_framed
-            and (not is_wrapped or text[line.stop - 1] in ".:" or line.is_bold != below.is_bold)
-        ):
+        is_sentence = text[line.stop - 1] in ".:"
+        is_close = below.pitch < MAX_WRAP_PITCH and not below.has_long_rule and line.is_bold == below.is_bold
+        starts_header = has_label and is_close and not line.has_span and not is_sentence
+        is_subheading = not has_header and not (line.has_span and is_sentence)
+        if not (is_framed or starts_header or is_subheading):
             break
         start -= 1
     return start

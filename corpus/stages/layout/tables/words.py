@@ -43,7 +43,7 @@ TABLE_WORD = np.dtype(
 
 MAX_BASELINE_SHIFT = 0.4  # em within one line
 MIN_NUMBER_GAP = 0.42  # em between two numbers; a space that separates thousands is narrower
-MAX_SUFFIX_GAP = 2.5  # em from a number to its closing bracket or percent sign
+MAX_SUFFIX_GAP = 2.5  # em from a number to its percent sign
 MAX_STAR_GAP = 1.0  # em from a number to its footnote mark; a star that is further away is a cell
 MIN_TYPED_RULE_LENGTH = 4  # characters
 RULE_OVERLAP = 1.5  # points by which a word may reach over a vertical rule
@@ -176,15 +176,11 @@ def _has_rule_between(a: StructRow, b: StructRow, verticals: StructArray) -> boo
 def _starts_cell(fragment: StructArray, text: StructArray, before: StructRow, word: StructRow) -> bool:
     """Return whether a word starts a new cell after the text `fragment`, which ends with the word `before`."""
     gap, first, last = (word.left - before.right) / word.size, text[0], fragment[-1]
-    starts_number = is_digit(first) or first in DASHES or first == OPEN or first == DOT
-    is_prefix = last in CURRENCY_SIGNS or last in _COMPARISONS or last == OPEN
-    if (is_prefix and starts_number and len(fragment) <= len("US$") and fragment[0] != OPEN) or (
-        len(fragment) == 1 and (last == OPEN or last in _BULLETS)
-    ):
+    if _is_prefix(fragment, first):
         return False
     ends_number = is_digit(last) or last == CLOSE or last in DASHES
     if ends_number and len(text) <= len(") %") and not is_digit(text[-1]):
-        if first == CLOSE or first == PERCENT:
+        if first in (CLOSE, PERCENT):
             return bool(gap > MAX_SUFFIX_GAP and first == PERCENT)
         if first == _STAR:
             return bool(gap > MAX_STAR_GAP)
@@ -195,3 +191,14 @@ def _starts_cell(fragment: StructArray, text: StructArray, before: StructRow, wo
     if not (is_digit(last) and is_digit(text[-1]) and is_number(text) and is_number(fragment)):
         return False
     return bool(gap > MIN_NUMBER_GAP or (has_separator(fragment) and has_separator(text)))
+
+
+@inline
+def _is_prefix(text: StructArray, following: int) -> bool:
+    """Return whether a text is a bullet, an opening bracket, or a sign that belongs to the number after it."""
+    last = text[-1]
+    if len(text) == 1 and (last == OPEN or last in _BULLETS):
+        return following not in _BULLETS
+    is_sign = last in CURRENCY_SIGNS or last in _COMPARISONS or last == OPEN
+    starts_number = is_digit(following) or following in DASHES or following in (OPEN, DOT)
+    return is_sign and starts_number and len(text) <= len("US$") and text[0] != OPEN
