@@ -302,3 +302,23 @@ def test_any_area_gives_cells_that_tile_a_grid_and_hold_its_phrases(texts, rules
         assert cells[["row", "column"]].tolist() == sorted(cells[["row", "column"]].tolist())
         printed = "".join(layout.text[a:b] for a, b in layout.phrases[["start", "end"]][table.phrases].tolist())
         assert sorted("".join(table.cells.lines).replace(" ", "")) == sorted(printed.replace(" ", ""))
+
+
+def test_a_wrapped_label_in_a_ruled_band_stays_with_its_own_figures():
+    sheet = TableSheet().row("", "2024", "2023").rules()
+    for row in SALES:
+        sheet.row(*row.split("|"), gap=14).rules()
+    sheet.row("Total", "90", "80", gap=14).row("Less: Northern Harbour").row("terminal fees", "9", "8").rules()
+    assert rows_of(sheet)[-2:] == ["Total|90|80", "Less: Northern Harbour terminal fees|9|8"]
+
+
+def test_a_centred_title_is_not_a_tier_of_the_header():
+    sheet = sales(TableSheet().centred({360: "Operating data"}).row("", "2024", "2023", gap=28))
+    assert read(sheet) == ([["#|2024|2023", *SALES]], ["Operating data"])
+
+
+def test_figures_may_be_centred_on_the_two_lines_of_their_label():
+    sheet = sales(TableSheet().row("", "2024", "2023")).row("Tax", "5", "4", gap=24).row("Fees", "3", "2", gap=24)
+    sheet.row("Rent", "1", "1", gap=24).row("Less: Northern Harbour", gap=14).row("", "9", "8", gap=6)
+    rows = rows_of(sheet.row("terminal fees", gap=6))
+    assert rows[-2:] == ["Rent|1|1", "Less: Northern Harbour terminal fees|9|8"]

@@ -92,6 +92,8 @@ def _holds_several_rows(band: list[Line]) -> bool:
     first, second = data
     if (first.numbers & second.numbers & ~second.continuations).bit_count() >= 3:
         return True
+    if any(line.is_label and not line.continuations and first.first < line.first < second.first for line in band):
+        return True
     first_column = first.columns & -first.columns
     return bool(first_column == second.columns & -second.columns and not second.continuations & first_column)
 
@@ -159,6 +161,8 @@ class _LineGrouper:
             return False
         if line.pitch < MIN_LINE_PITCH:
             return True
+        if following.pitch < MIN_LINE_PITCH and following.numbers & row.numbers:
+            return False  # The figures of the next row are centred on this line and another.
         is_close = line.pitch < self._close_pitch
         if line.pitch > (BLANK_LINE_PITCH if is_close else MAX_WRAP_PITCH):
             return False

@@ -12,6 +12,7 @@ MIN_TABLE_GAP = 1.35  # times the pitch between rows
 MIN_HEADER_SCORE = 0.8  # A line with this probability is in a header, and one with the complement is not.
 MIN_NOTE_LENGTH = 100  # characters in the last row of a grid, if that row has only one cell
 MAX_MARK_LENGTH = 4  # characters in the mark of a footnote
+MIN_TITLE_PITCH = 2.3  # em down to the next line; the tiers of a header are closer, or have a rule between them
 MAX_TITLE_SCALE = 1.15  # times the font size of the table; a larger line is a title
 
 
@@ -83,7 +84,9 @@ def _find_start(lines: list[Line], text: str) -> int:
     """Return the first line of the table. Lines above it that start in the first column may be a title."""
     first = lines[0]
     is_caption = first.values <= 1 and not first.is_data and CAPTION.match(text, first.start, first.stop)
-    if is_caption or _is_footnote(first):
+    is_alone = first.end - first.first == 1 and not first.is_data and not first.has_long_rule
+    is_title = is_alone and len(lines) > 1 and lines[1].pitch > MIN_TITLE_PITCH and not lines[1].ruled
+    if is_caption or is_title or _is_footnote(first):
         return 1
     start = next(k for k, line in enumerate(lines) if line.values)
     has_header, has_label = not lines[start].is_data, lines[start].columns & LABEL
