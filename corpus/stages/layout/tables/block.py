@@ -34,7 +34,9 @@ def _join_cell_lines(cells: TableCells, vocabulary: DocumentVocabulary) -> tuple
     first_lines = counts.cumsum() - counts
     firsts = first_lines.tolist()
     texts, pages = [lines[k] for k in firsts], [cells.pages[k] for k in firsts]
-    boxes = [[box] for box in map(Box, pages, *cells.boxes[first_lines].T.tolist(), repeat(0), map(len, texts))]
+    defaults = map(repeat, Box._field_defaults.values())
+    fields = zip(pages, *cells.boxes[first_lines].T.tolist(), repeat(0), map(len, texts), *defaults, strict=False)
+    boxes = [[box] for box in map(tuple.__new__, repeat(Box), fields)]  # Box() is several times slower.
     needs_joining = counts > 1
     if "\ufffd" in (text := "".join(texts)) or "\xad" in text:
         needs_joining[:] = True

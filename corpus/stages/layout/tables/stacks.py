@@ -12,6 +12,7 @@ MIN_TABLE_GAP = 1.35  # times the pitch between rows
 MIN_HEADER_SCORE = 0.8  # A line with this probability is in a header, and one with the complement is not.
 MIN_NOTE_LENGTH = 100  # characters in the last row of a grid, if that row has only one cell
 MAX_MARK_LENGTH = 4  # characters in the mark of a footnote
+MIN_TITLE_PITCH = 2.3  # em down to the next line; the tiers of a header are closer, or have a rule between them
 MAX_TITLE_SCALE = 1.15  # times the font size of the table; a larger line is a title
 
 
@@ -82,25 +83,23 @@ def _text_of(line: Line, text: str) -> str:
 def _find_start(lines: list[Line], text: str) -> int:
     """Return the first line of the table. Lines above it that start in the first column may be a title."""
     first = lines[0]
-    if _is_footnote(first) or (
-        first.values <= 1 and not first.is_data and CAPTION.match(text, first.start, first.stop)
-    ):
+    is_caption = first.values <= 1 and not first.is_data and CAPTION.match(text, first.start, first.stop)
+    is_alone = first.end - first.first == 1 and not first.is_data and not first.has_long_rule
+    is_title = is_alone and len(lines) > 1 and lines[1].pitch > MIN_TITLE_PITCH and not lines[1].ruled
+    if is_caption or is_title or _is_footnote(first):
         return 1
-    start = first_values = next(k for k, line in enumerate(lines) if line.values)
-    has_header = not lines[start].is_data
+    start = next(k for k, line in enumerate(lines) if line.values)
+    has_header, has_label = not lines[start].is_data, lines[start].columns & LABEL
     while start:
         line, below = lines[start - 1], lines[start]
         if line.size > MAX_TITLE_SCALE * below.size or below.pitch > BLANK_LINE_PITCH:
             break
         is_framed = any(above.has_long_rule for above in lines[:start]) and not below.has_long_rule
-        if line.has_span and not is_framed and (has_header or text[line.stop - 1] in ".:"):
-            break
-        is_wrapped = lines[first_values].columns & LABEL and below.pitch < MAX_WRAP_PITCH and not below.has_long_rule
-        if (
-            has_header
-            and not is_framed
-            and (not is_wrapped or text[line.stop - 1] in ".:" or line.is_bold != below.is_bold)
-        ):
+        is_sentence = text[line.stop - 1] in ".:"
+        is_close = below.pitch < MAX_WRAP_PITCH and not below.has_long_rule and line.is_bold == below.is_bold
+        starts_header = has_label and is_close and not line.has_span and not is_sentence
+        is_subheading = not has_header and not (line.has_span and is_sentence)
+        if not (is_framed or starts_header or is_subheading):
             break
         start -= 1
     return start
