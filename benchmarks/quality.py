@@ -112,7 +112,7 @@ def score_kinds(folder: Path) -> tuple[dict[Path, float], dict[str, float]]:
     A family is the part of a file's name before its first hyphen. Its score is the mean F1 of its common kinds.
     """
     blocks = {file.name: blocks for file, blocks in extract_blocks(folder).items()}
-    by_file, pairs_by_family = {}, defaultdict(list)
+    by_file, pairs_by_family = {}, defaultdict[str, list[tuple[str, str]]](list)
     for gold in map(json.loads, (folder / "gold.jsonl").read_text().splitlines()):
         boxes = defaultdict(list)
         for block in blocks[gold["file"]]:

@@ -108,7 +108,12 @@ def test_a_german_compound_loses_its_line_end_hyphen():
 
 
 def test_a_compound_of_short_words_keeps_its_line_end_hyphen():
-    lines = ["The two ships have a respon-", "sibility, a responsibility to give way on the two-", "way route, face-", "to-face."]
+    lines = [
+        "The two ships have a respon-",
+        "sibility, a responsibility to give way on the two-",
+        "way route, face-",
+        "to-face.",
+    ]
     assert "the two-way route, face-to-face." in texts_of(Sheet().text(50, 300, *lines).pdf())[0]
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from reportlab.lib.colors import HexColor
 
-from corpus.stages.layout.model.network import WEIGHTS_FILE, Label, load_weights
+from corpus.stages.layout.model.labels import Label
+from corpus.stages.layout.model.network import WEIGHTS_FILE, load_weights
 from tests.support import ENGLISH, Sheet
 from training.layout.examples import read_examples
 from training.layout.fit import combine, compute_gradients

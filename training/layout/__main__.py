@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from corpus.stages.layout.model.network import STARTS_BLOCK, WEIGHTS_FILE, Label, Weights, run_network
+from corpus.stages.layout.model.labels import Label
+from corpus.stages.layout.model.network import STARTS_BLOCK, WEIGHTS_FILE, Weights, run_network
 from training.layout.examples import Example, read_examples
 from training.layout.fit import combine, fit
 
@@ -36,13 +37,14 @@ def describe_scores(weights: Weights, examples: Sequence[Example]) -> str:
     batch = combine(examples)
     logits = run_network(weights, batch.features, batch.graph).logits
     found, wanted = logits[batch.labels > 0, :STARTS_BLOCK].argmax(axis=1), batch.labels[batch.labels > 0]
-    scores = [
-        f"{label.name.lower()} {2 * np.sum((found == label) & (wanted == label)) / (np.sum(found == label) + count):.2f}"
-        for label in Label
-        if (count := np.sum(wanted == label)) >= MIN_REPORTED_PHRASES
-    ]
-    is_scored = (batch.links[:, 0] >= 0) & ~np.isin(batch.labels, (Label.TABLE_BODY, Label.TABLE_HEADER, Label.EQUATION))
-    return f"{', '.join(scores)}; starts {np.mean((logits[:, STARTS_BLOCK] > 0)[is_scored] == batch.links[is_scored, 0]):.3f}"
+    scores = []
+    for label in Label:
+        if (count := np.sum(wanted == label)) >= MIN_REPORTED_PHRASES:
+            score = 2 * np.sum((found == label) & (wanted == label)) / (np.sum(found == label) + count)
+            scores.append(f"{label.name.lower()} {score:.2f}")
+    has_no_paragraphs = np.isin(batch.labels, (Label.TABLE_BODY, Label.TABLE_HEADER, Label.EQUATION))
+    is_right = (logits[:, STARTS_BLOCK] > 0) == batch.links[:, 0]
+    return f"{', '.join(scores)}; starts {is_right[(batch.links[:, 0] >= 0) & ~has_no_paragraphs].mean():.3f}"
 
 
 def main() -> None:
@@ -57,7 +59,9 @@ def main() -> None:
     held_out: defaultdict[str, list[Example]] = defaultdict(list)  # by folder
     for file in sorted(file for path in arguments.files for file in (path.glob("*.pdf") if path.is_dir() else [path])):
         is_held_out = bool(re.search(arguments.hold_out, str(file)))
-        (held_out[file.parent.name] if is_held_out else training).extend(load_examples(file, is_held_out, arguments.cache))
+        (held_out[file.parent.name] if is_held_out else training).extend(
+            load_examples(file, is_held_out, arguments.cache)
+        )
     print(f"{len(training):,} pages with {sum(len(example.labels) for example in training):,} phrases", flush=True)
 
     def report(epoch: int, weights: Weights) -> None:

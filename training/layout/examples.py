@@ -71,8 +71,12 @@ def _make_examples(pages: list[Page], boxes: LabelledBoxes | None, random: Rando
         elif happens(BY_ROWS_SHARE):
             _redraw(layout.phrases, np.lexsort((layout.phrases["left"], layout.phrases["baseline"] // 3)))
         if statistics and labels.any():
-            features, graph = compute_features(layout, measure_document([layout]) if happens(LONE_PAGE_SHARE) else statistics)
-            yield Example(features.astype(np.float16), graph, labels.astype(np.int8), _find_links(graph, labels, blocks))
+            features, graph = compute_features(
+                layout, measure_document([layout]) if happens(LONE_PAGE_SHARE) else statistics
+            )
+            yield Example(
+                features.astype(np.float16), graph, labels.astype(np.int8), _find_links(graph, labels, blocks)
+            )
 
 
 def _keep_band(page: Page, random: Random) -> Page:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.neighbours import SAME_STYLE
-from corpus.stages.layout.model.network import OUTPUTS, ROUNDS, SOURCES, STARTS_BLOCK, Label, Weights, run_network
+from corpus.stages.layout.model.network import OUTPUTS, ROUNDS, SOURCES, STARTS_BLOCK, Weights, run_network
 from corpus.stages.layout.model.prediction import softmax
 from corpus.util.jit import kernel
 from training.layout.examples import Example
@@ -26,7 +27,10 @@ LABEL_WEIGHTS |= {Label.FOOTNOTE: 1.5, Label.TABLE_BODY: 0.4, Label.FIGURE_TEXT:
 def combine(examples: Sequence[Example]) -> Example:
     """Return one example that holds several pages."""
     offsets = np.cumsum([0, *(len(example.labels) for example in examples)])
-    graphs = [np.where(example.graph < 0, -1, example.graph + offset) for example, offset in zip(examples, offsets, strict=False)]
+    graphs = [
+        np.where(example.graph < 0, -1, example.graph + offset)
+        for example, offset in zip(examples, offsets, strict=False)
+    ]
     features, _, labels, links = (np.concatenate(arrays) for arrays in zip(*examples, strict=True))
     return Example(features.astype(np.float32), np.concatenate(graphs), labels, links)
 

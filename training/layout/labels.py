@@ -6,7 +6,7 @@ The other five hold a counter that changes from each block to the next, and in a
 
 from typing import Any
 
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 
 __all__ = ["COLOUR_BITS", "Label", "decode_colours", "encode_colour"]
 

@@ -1,7 +1,7 @@
 """Finds the right label and block of each phrase of a training page. A PDF has its labels in one of three places.
 
-- In a file in `labelled/`. Each line has a PDF's `origin`, the start of its `sha256`, and for some of its `pages` a list
-  of [label, block, left, top, right, bottom]. Block 0 means that the boundaries are not known. These are model-labelled.
+- In a file in `labelled/`. Each line has a PDF's `origin`, the start of its `sha256`, and for some of its `pages`
+  a list of [label, block, left, top, right, bottom]. Block 0 has unknown boundaries. These pages are model-labelled.
 - In NAME.json beside it, made from its tags. That has a list of `elements`. Each has a `kind`, a `tag`, and `lines` of
   [page, left, top, right, bottom, text]; a table's cell also has its `table` and `row`.
 - In its colours, if it was generated.
@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.page_layout import PageLayout
 
 LABELLED_FOLDER = Path(__file__).with_name("labelled")

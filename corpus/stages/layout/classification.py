@@ -7,9 +7,10 @@ from corpus.model.document import Kind
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.keywords import AMBIGUOUS_CAPTION_LABELS, CAPTION, MENTION, PAGE_NUMBER
 from corpus.stages.layout.lines import NUMBERED
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 
 MAX_CAPTION_DISTANCE = 6.0  # em from a caption to its table or figure
+MAX_UNLABELLED_CAPTION_LENGTH = 200  # characters
 MAX_LONE_NUMBERS = 4  # per page; more numbers that stand alone are not page numbers
 _KIND_BY_LABEL: dict[int, Kind] = {
     Label.HEADING: "heading",
@@ -32,10 +33,14 @@ def classify_blocks(page: Sequence[BlockCandidate], body_size: float) -> None:
 def _mark_caption(candidate: BlockCandidate, floats: Sequence[BlockCandidate]) -> None:
     """A caption starts with a label such as "Table 2", or else the model calls it one and a float is near."""
     label = CAPTION.match(candidate.text) if candidate.label != Label.CONTENTS_ENTRY else None
-    if label or (candidate.label == Label.CAPTION and not MENTION.match(candidate.text)):
+    if label or (candidate.label == Label.CAPTION and _could_be_unlabelled_caption(candidate.text)):
         target = _find_caption_target(candidate, floats, "table" if label and label["table"] else "figure")
         if target or (label and not candidate.text.lower().startswith(AMBIGUOUS_CAPTION_LABELS)):
             candidate.kind, candidate.caption_of = "caption", target
+
+
+def _could_be_unlabelled_caption(text: str) -> bool:
+    return len(text) <= MAX_UNLABELLED_CAPTION_LENGTH and not text[:1].islower() and not MENTION.match(text)
 
 
 def _find_caption_target(caption: BlockCandidate, floats: Sequence[BlockCandidate], kind: str) -> BlockCandidate | None:
@@ -66,7 +71,9 @@ def _mark_old_page_numbers(page: Sequence[BlockCandidate], body_size: float) -> 
     A text that was paginated once and then printed again has its old page numbers anywhere on the page.
     """
     numbers = [
-        candidate for candidate in page if candidate.kind in ("paragraph", "heading") and PAGE_NUMBER.fullmatch(candidate.text)
+        candidate
+        for candidate in page
+        if candidate.kind in ("paragraph", "heading") and PAGE_NUMBER.fullmatch(candidate.text)
     ]
     if len(numbers) > MAX_LONE_NUMBERS:
         return

@@ -7,12 +7,13 @@ from corpus.model.glyphs import BOLD
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.isolation import RuleGuard
 from corpus.stages.layout.keywords import CONTINUED, DIVISION_LABEL
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.tables.joining import append_rows, continues_table
 
 MAX_LOOK_BACK = 25  # candidates; footnotes, floats, captions and furniture may lie between the two halves
 MAX_SKIPPED_NOTES, MAX_NOTE_LINES = 6, 4  # such as an author's address or a copyright line
 SIZE_TOLERANCE = 0.06  # share of the font size
+_BARRIER_KINDS = frozenset({"heading", "title", "equation", "code"})
 _OUT_OF_FLOW_KINDS = frozenset({"page_header", "page_footer", "footnote"})
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"')\]”’»」]*[ ⁰¹²³⁴-⁹,\d]{0,6}$")
 
@@ -57,9 +58,10 @@ def _find_continued_text(
     """
     if candidate.kind not in ("paragraph", "footnote"):
         return None
-    skipped = 0
+    skipped, starts_lower = 0, candidate.text[:1].islower()
     for other in recent:
-        if other.kind in ("heading", "title", "equation", "code") and candidate.kind != "footnote":
+        is_false_heading = other.kind == "heading" and starts_lower and _is_in_later_column(other, candidate)
+        if other.kind in _BARRIER_KINDS and candidate.kind != "footnote" and not is_false_heading:
             return None
         same_size = abs(other.size - candidate.size) < SIZE_TOLERANCE * candidate.size
         if same_size and other.kind in ("paragraph", "footnote") and other.rotation == candidate.rotation:
@@ -67,7 +69,9 @@ def _find_continued_text(
             if _continues_text(other, candidate, may_share_column) and not (skipped and other.kind != candidate.kind):
                 return other
             skipped += 1
-            is_note = other.kind != candidate.kind or (candidate.text[:1].islower() and len(other.lines) <= MAX_NOTE_LINES)
+            is_note = other.kind != candidate.kind or (
+                starts_lower and len(other.lines) <= MAX_NOTE_LINES
+            )
             if skipped > MAX_SKIPPED_NOTES or not is_note or not _is_in_later_column(other, candidate):
                 return None
     return None
@@ -101,9 +105,7 @@ def _is_same_block(first: BlockCandidate, second: BlockCandidate) -> bool:
     gap = second.top - first.bottom
     if first.page != second.page or not -3 * first.size < gap < 1.2 * first.size or second.cells:
         return False
-    if first.kind not in ("caption", "code") and min(first.right, second.right) < max(
-        first.left, second.left
-    ):
+    if first.kind not in ("caption", "code") and min(first.right, second.right) < max(first.left, second.left):
         return False
     if first.kind == second.kind == "heading":
         if DIVISION_LABEL.fullmatch(first.text.rstrip(".")) and gap > 0 and second.font_hash == first.font_hash:

@@ -9,9 +9,10 @@ from corpus.model.glyphs import StructArray
 from corpus.stages.layout.bidi import clean_line
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.drawing import BAR_MARK, CURVE_MARK, IMAGE_MARK
+from corpus.stages.layout.keywords import CAPTION
 from corpus.stages.layout.letters import ASCENT, DESCENT, to_upright
 from corpus.stages.layout.lines import BODY, FLOAT
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.prediction import Prediction
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.util.jit import kernel
@@ -19,8 +20,10 @@ from corpus.util.jit import kernel
 MIN_FIGURE_SIZE = 45.0  # points, in width and in height; a smaller graphic is an icon or an ornament
 MIN_MARKS = 4  # per drawing; fewer marks are a frame or a banner
 MIN_LABEL_SCORE = 0.5  # the probability that a phrase is a figure's text
+MIN_INNER_SCORE = 0.08  # This is enough for a phrase that lies inside the figure.
 MAX_LABEL_DISTANCE = 50.0  # points from a graphic to its labels and its legend, and between the labels of a diagram
 MIN_DIAGRAM_LABELS = 3  # A diagram of plain boxes and lines has no graphic, so its labels alone must show it.
+MIN_CAPTION_LENGTH = 5  # characters
 MAX_OTHER_TEXT = 60  # characters; a graphic with more text on it than its labels is a background
 
 Bounds = list[float]  # left, top, right, bottom
@@ -30,28 +33,40 @@ def extract_figures(
     layout: PageLayout, prediction: Prediction, tables: Sequence[BlockCandidate]
 ) -> Iterator[BlockCandidate]:
     """Yield the figures of a page, and change the role of their labels from BODY to FLOAT."""
-    is_body = layout.roles == BODY
-    is_label = is_body & (prediction.labels[:, Label.FIGURE_TEXT] > MIN_LABEL_SCORE)
+    is_body, scores = layout.roles == BODY, prediction.labels[:, Label.FIGURE_TEXT].copy()
+    lengths = layout.phrases["end"] - layout.phrases["start"]
+    for index in np.flatnonzero(is_body & (scores > MIN_INNER_SCORE) & (lengths > MIN_CAPTION_LENGTH)).tolist():
+        if CAPTION.match(layout.text, layout.phrases["start"][index], layout.phrases["end"][index]):
+            scores[index] = 0
+    is_label = is_body & (scores > MIN_LABEL_SCORE)
     graphics = _find_graphics(layout, tables)
     if not graphics and not is_label.any():
         return
     boxes = _measure_phrases(layout.phrases, layout.rotation, layout.width, layout.height)
-    lengths = (layout.phrases["end"] - layout.phrases["start"]) * (is_body & ~is_label)
+    lengths *= is_body & ~is_label
     graphics = [graphic for graphic in graphics if lengths[_is_inside(boxes, graphic)].sum() <= MAX_OTHER_TEXT]
     labels = np.flatnonzero(is_label)
     groups = _group_labels(boxes[labels], np.array(graphics).reshape(-1, 4))
     for group in sorted({*range(len(graphics)), *groups.tolist()}):
         members = labels[groups == group]
         if group < len(graphics) or len(members) >= MIN_DIAGRAM_LABELS:
-            layout.roles[members] = FLOAT
-            yield _build_figure(layout, members, np.vstack([boxes[members], *graphics[group : group + 1]]))
+            parts = np.vstack([boxes[members], *graphics[group : group + 1]])
+            bounds = [*parts[:, :2].min(axis=0).tolist(), *parts[:, 2:].max(axis=0).tolist()]
+            is_member = _is_inside(boxes, bounds) & (layout.roles == BODY) & ~is_label & (scores > MIN_INNER_SCORE)
+            is_member[members] = True
+            layout.roles[is_member] = FLOAT
+            yield _build_figure(layout, np.flatnonzero(is_member), bounds)
 
 
-def _build_figure(layout: PageLayout, labels: StructArray, parts: StructArray) -> BlockCandidate:
-    left, top, right, bottom = *parts[:, :2].min(axis=0).tolist(), *parts[:, 2:].max(axis=0).tolist()
-    text = " ".join([clean_line(layout.text[start:end]) for start, end in layout.phrases[labels][["start", "end"]].tolist()])
+def _build_figure(layout: PageLayout, labels: StructArray, bounds: Bounds) -> BlockCandidate:
+    left, top, right, bottom = bounds
+    text = " ".join(
+        [clean_line(layout.text[start:end]) for start, end in layout.phrases[labels][["start", "end"]].tolist()]
+    )
     place = layout.to_displayed_place(left, top, right, bottom)
-    return BlockCandidate("figure", [text], [place], left, top, right, bottom, rotation=layout.rotation, phrases=labels.tolist())
+    return BlockCandidate(
+        "figure", [text], [place], left, top, right, bottom, rotation=layout.rotation, phrases=labels.tolist()
+    )
 
 
 def _is_inside(boxes: StructArray, outer: Bounds) -> StructArray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from corpus.model.glyphs import OBLIQUE, StructArray
 from corpus.stages.layout.lines import BODY, FOOTER, HEADER
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.prediction import Prediction
 from corpus.stages.layout.model.statistics import DocumentStatistics, measure_repeats, page_repeat_keys
 from corpus.stages.layout.page_layout import PageLayout
@@ -14,6 +14,8 @@ MIN_SCORE, CERTAIN_SCORE = 0.6, 0.9  # A score is the probability that a phrase 
 MIN_RUNNING_SCORE = 0.03  # This is enough for the first or last line of a page, if it repeats.
 MIN_REPEATS = 3  # nearby pages that have the same text in the same place, or that continue its page number
 EDGE_SHARE = 0.15  # share of the page's width or height that is near an edge
+MIN_CLEARANCE = 1.45  # em between baselines; furniture is further from the body than the body's lines are apart
+MAX_FURNITURE_LINES = 3
 MAX_TAB_LENGTH = 30  # characters; this applies to furniture at the side of a page
 MARGIN_SHARE = 0.09  # share of the page's width or height that is the margin itself
 MIN_WATERMARK_SIZE = 18.0  # points; smaller slanted text is the label of a chart
@@ -57,9 +59,30 @@ def _mark_margin_text(
         is_near_edge = min(share, 1 - share) < EDGE_SHARE or (is_at_side and phrase.end - phrase.start < MAX_TAB_LENGTH)
         is_outermost = top <= bottom and not top + 1 < phrase.baseline < bottom - 1
         is_running = repeats[i] >= MIN_REPEATS
-        if scores[i] > (MIN_RUNNING_SCORE if is_running and is_outermost else MIN_SCORE):
-            if is_near_edge or is_running or (is_outermost and scores[i] > CERTAIN_SCORE):
-                roles[i] = HEADER if share < 0.5 else FOOTER
+        is_likely = scores[i] > (MIN_RUNNING_SCORE if is_running and is_outermost else MIN_SCORE)
+        if is_likely and (is_near_edge or is_running or (is_outermost and scores[i] > CERTAIN_SCORE)):
+            roles[i] = HEADER if share < 0.5 else FOOTER
+    for _ in range(MAX_FURNITURE_LINES):
+        for i in np.flatnonzero(roles):
+            if phrases[i].rotation == rotation and _is_part_of_paragraph(phrases, roles, i):
+                roles[i] = BODY
+
+
+@inline
+def _is_part_of_paragraph(phrases: StructArray, roles: StructArray, i: int) -> bool:
+    """Return whether a long phrase lies directly above or below body text in the same font."""
+    phrase = phrases[i]
+    if phrase.end - phrase.start < MIN_TEXT_LINE_LENGTH:
+        return False
+    for step in (-1, 1):
+        k = i + step
+        while 0 <= k < len(phrases) and abs(phrases[k].baseline - phrase.baseline) < MIN_CLEARANCE * phrase.size:
+            other = phrases[k]
+            is_alike = other.font_hash == phrase.font_hash and abs(other.size - phrase.size) < 0.3
+            if roles[k] == BODY and is_alike and other.left < phrase.right and phrase.left < other.right:
+                return True
+            k += step
+    return False
 
 
 @kernel

@@ -9,7 +9,7 @@ from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.classification import marker_shape
 from corpus.stages.layout.keywords import DIVISION_LABEL
 from corpus.stages.layout.lines import BULLETED
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 
 MAX_LINES, MAX_CHARACTERS = 4, 200
 MIN_TITLE_SCALE = 1.15  # times the body's font size; a title is also larger than any heading
@@ -51,7 +51,12 @@ def assign_title_and_levels(candidates: Sequence[BlockCandidate], body_size: flo
 def _could_be_heading(candidate: BlockCandidate) -> bool:
     is_short = len(candidate.lines) <= MAX_LINES and len(candidate.text) <= MAX_CHARACTERS
     is_entry = candidate.marker == BULLETED or candidate.label == Label.CONTENTS_ENTRY
-    return candidate.kind in ("paragraph", "heading") and is_short and not is_entry and any(map(str.isalpha, candidate.text))
+    return (
+        candidate.kind in ("paragraph", "heading")
+        and is_short
+        and not is_entry
+        and any(map(str.isalpha, candidate.text))
+    )
 
 
 def _outline_level(candidate: BlockCandidate, bookmarks: Sequence[Bookmark]) -> int:

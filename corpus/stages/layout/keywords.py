@@ -21,9 +21,7 @@ MENTION = re.compile(rf"(?i:{_any_of('table_labels', 'figure_labels')}){_CAPTION
 SOURCE_NOTE = re.compile(rf"(?i){_any_of('source_notes')}\s*[:.]")
 CONTINUED = re.compile(rf"(?i)\b{_any_of('continued')}")
 DIVISION_LABEL = re.compile(rf"(?i:{_any_of('divisions')}) (?:\d+[A-Za-z]?|[IVXLC]+|[A-Z])\b")
-PAGE_NUMBER = re.compile(
-    rf"(?i)-? ?(?:{_any_of('page')}\W*)?\d{{1,3}}(?:\s*(?:/|{_any_of('page_of')})\s*\d+)? ?-?"
-)
+PAGE_NUMBER = re.compile(rf"(?i)-? ?(?:{_any_of('page')}\W*)?\d{{1,3}}(?:\s*(?:/|{_any_of('page_of')})\s*\d+)? ?-?")
 
 NOT_AVAILABLE_WORDS = tuple(multilingual("layout", "not_available"))
 AMBIGUOUS_CAPTION_LABELS = tuple(multilingual("layout", "ambiguous_labels"))

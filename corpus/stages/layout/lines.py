@@ -4,6 +4,7 @@ import numpy as np
 
 from corpus.model.glyphs import OBLIQUE, StructArray, StructRow
 from corpus.stages.layout.characters import BULLET, CASED_LETTER, DIGIT, RIGHT_TO_LEFT, character_classes
+from corpus.stages.layout.model.labels import Label
 from corpus.util.jit import inline, kernel
 
 # These are the roles of a phrase. A phrase with the role FLOAT belongs to a table or a figure.
@@ -29,13 +30,14 @@ LINE = np.dtype(
         ("marker", "u1"),
         ("label", "u1"),
         ("has_filler", "?"),  # Dashes fill it up to the margin, which is how notaries end a paragraph.
+        ("ends_sentence", "?"),
         ("right_to_left", "?"),
     ],
     align=True,
 )
 
 MAX_LOOSE_GAP = 1.5  # em; furniture that was not drawn together is one line only within this
-_ALL_STYLES = 0xFF
+_ALL_STYLES, _EQUATION = 0xFF, int(Label.EQUATION)
 _IS_ROMAN_DIGIT = np.array([chr(code) in "ivxlIVXL" for code in range(128)])
 _DASHES = (ord("-"), ord("–"), ord("—"), ord("*"), ord("−"))
 _SPACE, _DOT, _OPEN, _CLOSE = map(ord, " .()")
@@ -62,12 +64,17 @@ def find_lines(
     joined = np.zeros(len(phrases), np.bool_)  # True means that the phrase continues the one on its left.
     for i, phrase in enumerate(phrases):
         if phrase.next >= 0 and roles[i] == roles[phrase.next]:
-            joined[phrase.next] = joins_right[i] > 0 if roles[i] == BODY else _are_one_item(phrase, phrases[phrase.next])
+            following = phrases[phrase.next]
+            drawn_together = 0 < following.first_drawn - phrase.last_drawn <= 2
+            if roles[i] != BODY:
+                joined[phrase.next] = drawn_together or following.left - phrase.right < MAX_LOOSE_GAP * phrase.size
+            else:  # The parts of a fraction may stand between two phrases of an equation.
+                joined[phrase.next] = joins_right[i] > 0 and (drawn_together or labels[i, _EQUATION] < 0.5)
     lines, text = np.empty(len(phrases), LINE), np.empty(len(codes) + len(phrases), np.uint32)
     votes = np.zeros((len(phrases), labels.shape[1]), np.float32)
     count = length = 0
     for first in np.flatnonzero(~joined & (roles != FLOAT)):
-        line, i, longest = lines[count], first, phrases[first]
+        line, i, longest = lines[count], int(first), phrases[first]
         line.left, line.start, line.role, line.style = longest.left, length, roles[first], _ALL_STYLES
         line.first_drawn, line.last_drawn, line.starts_block = longest.first_drawn, longest.last_drawn, 0
         line.marker = marker_kind(codes[words[longest.first_word].start : words[longest.first_word].end])
@@ -125,14 +132,8 @@ def marker_kind(word: StructArray) -> int:
 @inline
 def _set_text_flags(line: StructRow, text: StructArray) -> None:
     line.has_filler = len(text) > 4 and text[-1] == text[-2] == text[-3] == _DASHES[0]
+    line.ends_sentence = len(text) > 4 and text[-1] == _DOT and text[-3] != _SPACE  # An initial is no end.
     sampled_classes = (
         character_classes(text[len(text) // 2]) | character_classes(text[len(text) // 3]) | character_classes(text[-1])
     )
     line.right_to_left = sampled_classes & RIGHT_TO_LEFT != 0
-
-
-@inline
-def _are_one_item(a: StructRow, b: StructRow) -> bool:
-    """Return whether two neighbouring phrases of furniture are one line."""
-    drawn_together = 0 < b.first_drawn - a.last_drawn <= 2 or 0 < a.first_drawn - b.last_drawn <= 2
-    return bool(drawn_together or b.left - a.right < MAX_LOOSE_GAP * max(a.size, b.size))

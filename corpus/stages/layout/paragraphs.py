@@ -4,7 +4,7 @@ import numpy as np
 
 from corpus.model.glyphs import StructArray, StructRow
 from corpus.stages.layout.letters import ASCENT, DESCENT
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 from corpus.util.jit import inline, kernel
 
 PARAGRAPH = np.dtype(
@@ -34,7 +34,8 @@ PARAGRAPH = np.dtype(
 MAX_PITCH = 2.8  # em from baseline to baseline; double spacing is about 2.3
 MAX_EQUATION_PITCH = 3.0  # em between the baselines of two parts of an equation that were drawn one after the other
 SIZE_JUMP = 1.1  # size ratio; lines that differ by more have different margins
-MIN_INDENT = 0.7  # em
+MIN_INDENT, MAX_INDENT = 0.7, 4.0  # em
+MIN_FREE_WIDTH = 8.0  # em; a sentence that ends this far from the right margin ends its paragraph
 MARGIN_WINDOW = 6  # This many lines before and after a line show where its margins are.
 _EQUATION, _PARAGRAPH = int(Label.EQUATION), int(Label.PARAGRAPH)
 # Text with these labels is left over from a table, a figure or the furniture, so a part of its votes is for PARAGRAPH.
@@ -60,7 +61,7 @@ def find_paragraphs(lines: StructArray, votes: StructArray, line_gap: float) -> 
             end += 1
         stack, start = lines[order[first:end]], 0
         for k in range(1, len(stack) + 1):
-            if k == len(stack) or _starts_paragraph(stack[k - 1], stack[k]):
+            if k == len(stack) or _starts_paragraph(stack, k):
                 _fill_paragraph(paragraphs[count], stack, start, k)
                 paragraphs[count].first, paragraphs[count].end = first + start, first + k
                 paragraphs[count].label = _elect_label(votes, order[first + start : first + k])
@@ -92,9 +93,8 @@ def _link_lines(lines: StructArray, max_pitch: float) -> StructArray:
             above[j] = i
     for i in range(len(lines)):
         j = int(below[i])
-        if j >= 0 and (has_several_below[i] or has_several_above[j] or above[j] != i or lines[i].role != lines[j].role):
-            below[i] = -1
-        elif _EQUATION in (lines[i].label, lines[j].label):
+        is_only_pair = j >= 0 and above[j] == i and not has_several_below[i] and not has_several_above[j]
+        if not is_only_pair or lines[i].role != lines[j].role or _EQUATION in (lines[i].label, lines[j].label):
             below[i] = -1
     return below
 
@@ -133,11 +133,16 @@ def _find_margins(stack: StructArray, k: int) -> tuple[float, float]:
 
 
 @inline
-def _starts_paragraph(above: StructRow, line: StructRow) -> bool:
+def _starts_paragraph(stack: StructArray, k: int) -> bool:
+    above, line = stack[k - 1], stack[k]
     if line.label == _EQUATION:
         return False
-    is_declared = above.has_filler or (above.rank != line.rank and above.font_hash != line.font_hash)
-    return bool(line.starts_block > 0 or is_declared)
+    if line.starts_block > 0 or above.has_filler or (above.rank != line.rank and above.font_hash != line.font_hash):
+        return True
+    if not above.ends_sentence or line.label != _PARAGRAPH or above.right_to_left:
+        return False
+    left, right = _find_margins(stack, k - 1)
+    return bool(right - above.right > MIN_FREE_WIDTH * line.size and above.left - left < MAX_INDENT * line.size)
 
 
 @kernel

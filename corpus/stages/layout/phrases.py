@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.model.glyphs import BOLD, GUESSED_SPACE, ITALIC, MATH, MONOSPACE, OBLIQUE, PRINTED_SPACE, StructArray, StructRow
+from corpus.model.glyphs import (
+    BOLD,
+    GUESSED_SPACE,
+    ITALIC,
+    MATH,
+    MONOSPACE,
+    OBLIQUE,
+    PRINTED_SPACE,
+    StructArray,
+    StructRow,
+)
 from corpus.stages.layout.characters import (
     CASED_LETTER,
     FIRST_COMBINING_MARK,

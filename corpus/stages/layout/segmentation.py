@@ -15,10 +15,10 @@ from corpus.stages.layout.letters import ASCENT, DESCENT, to_upright
 from corpus.stages.layout.lines import BODY, FOOTER, HEADER, find_lines
 from corpus.stages.layout.model.prediction import Prediction, predict
 from corpus.stages.layout.model.statistics import DocumentStatistics
-from corpus.stages.layout.tables.detection import extract_tables
 from corpus.stages.layout.page_layout import PageLayout, decode_text
 from corpus.stages.layout.paragraphs import PARAGRAPH, find_paragraphs
 from corpus.stages.layout.reading_order import find_reading_order
+from corpus.stages.layout.tables.detection import extract_tables
 from corpus.util.jit import kernel
 
 FLOAT_FONT_SIZE = 20.0  # points; this nominal font size sets how far a table or figure may overlap text

@@ -1,5 +1,6 @@
 """The learned model that gives each phrase its kind, and says where blocks start. `training/layout` trains it.
 
+labels        the kinds of text that the model tells apart
 features      helpers for the kernels that compute features
 statistics    what is known of the whole document: its body text, and what repeats from page to page
 neighbours    the graph of a page, and the features of each phrase's relation to its neighbours

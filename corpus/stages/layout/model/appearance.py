@@ -7,7 +7,15 @@ import numpy as np
 from corpus.model.glyphs import BOLD, MONOSPACE, OBLIQUE, StructArray, StructRow
 from corpus.stages.layout.model.features import feature_record, nearness, soft
 from corpus.stages.layout.model.statistics import (
-    FIRST_NUMBER, LAST_NUMBER, SAME_PLACE, SAME_TEXT, SAME_TEXT_SHIFTED, DocumentStatistics, share_of_nearby_pages, style_key)
+    FIRST_NUMBER,
+    LAST_NUMBER,
+    SAME_PLACE,
+    SAME_TEXT,
+    SAME_TEXT_SHIFTED,
+    DocumentStatistics,
+    share_of_nearby_pages,
+    style_key,
+)
 from corpus.util.jit import inline, kernel
 
 APPEARANCE = feature_record(

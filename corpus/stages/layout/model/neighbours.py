@@ -35,7 +35,7 @@ def find_neighbours(phrases: StructArray) -> StructArray:
         graph[order[k], DRAWN_BEFORE], graph[order[k - 1], DRAWN_AFTER] = order[k - 1], order[k]
     first = -1
     for i in np.argsort(styles):
-        first = i if first < 0 or styles[i] >> 14 != styles[first] >> 14 else first  # type: ignore[assignment]
+        first = i if first < 0 or styles[i] >> 14 != styles[first] >> 14 else first
         graph[i, SAME_STYLE] = first
     return graph
 
@@ -57,7 +57,9 @@ def _find_vertical(phrases: StructArray, i: int, step: int) -> int:
 
 
 @kernel
-def describe_neighbours(phrases: StructArray, words: StructArray, graph: StructArray) -> tuple[StructArray, StructArray]:
+def describe_neighbours(
+    phrases: StructArray, words: StructArray, graph: StructArray
+) -> tuple[StructArray, StructArray]:
     """Return the features of each phrase with those on its left and right, and with those above and below it."""
     horizontal, vertical = np.zeros((len(phrases), 2), HORIZONTAL_PAIR), np.zeros((len(phrases), 2), VERTICAL_PAIR)
     usual_pitch = _measure_usual_pitch(phrases, graph)

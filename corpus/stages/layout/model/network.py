@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Mapping
-from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.model.glyphs import StructArray
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.neighbours import SAME_STYLE
 from corpus.util.jit import kernel
 
@@ -19,26 +19,6 @@ Weights = Mapping[str, Floats]
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 ROUNDS = 4
 SOURCES = SAME_STYLE + 2  # A phrase hears from each column of the graph, and from itself.
-
-
-class Label(IntEnum):
-    UNKNOWN = 0  # The text is not used for training.
-    PARAGRAPH = 1  # also abstracts, authors, addresses, dates, signatures, quotations and the notes under a table
-    HEADING = 2  # A heading that runs into its paragraph on the same line is part of that paragraph.
-    TITLE = 3
-    LIST_ITEM = 4  # with its bullet or number
-    TABLE_BODY = 5
-    TABLE_HEADER = 6
-    CAPTION = 7
-    FOOTNOTE = 8  # also authors' notes and copyright lines at the foot of a first page
-    EQUATION = 9  # a displayed one, with its number
-    FIGURE_TEXT = 10  # axis labels, legends, and the words in diagrams and logos
-    FURNITURE = 11  # running headers and footers, page numbers and line numbers
-    CODE = 12
-    CONTENTS_ENTRY = 13  # of a table of contents or an index
-    REFERENCE = 14  # an entry of a bibliography
-
-
 # The outputs are a logit for each label, and then these two. In a table, a block is a row.
 STARTS_BLOCK, JOINS_RIGHT = len(Label), len(Label) + 1
 OUTPUTS = len(Label) + 2

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.model.glyphs import StructArray
+from corpus.model.glyphs import MONOSPACE, StructArray
 from corpus.stages.layout.model.appearance import describe_appearance
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.neighbours import describe_neighbours, find_neighbours
-from corpus.stages.layout.model.network import JOINS_RIGHT, STARTS_BLOCK, Floats, Label, load_weights, run_network
+from corpus.stages.layout.model.network import JOINS_RIGHT, STARTS_BLOCK, Floats, load_weights, run_network
 from corpus.stages.layout.model.statistics import DocumentStatistics, page_repeat_keys
 from corpus.stages.layout.model.surroundings import describe_surroundings
 from corpus.stages.layout.model.wording import describe_wording
@@ -41,6 +42,8 @@ def predict(layout: PageLayout, statistics: DocumentStatistics) -> Prediction:
     for view in layout.turned_views:
         is_upright = layout.phrases["rotation"] == view.rotation
         logits[is_upright] = run_network(load_weights(), *compute_features(view, statistics)).logits[is_upright]
+    if statistics.body_style & MONOSPACE:  # In a typewritten document, the font is no sign of code.
+        logits[:, Label.CODE] = -np.inf
     return Prediction(softmax(logits[:, :STARTS_BLOCK]), logits[:, STARTS_BLOCK].copy(), logits[:, JOINS_RIGHT].copy())
 
 

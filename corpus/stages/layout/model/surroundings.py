@@ -48,7 +48,9 @@ def describe_surroundings(
 
 
 @inline
-def _describe_horizontals(feature: StructRow, phrase: StructRow, rules: StructArray, first_below: int, width: float) -> None:
+def _describe_horizontals(
+    feature: StructRow, phrase: StructRow, rules: StructArray, first_below: int, width: float
+) -> None:
     above, below = _find_rule(phrase, rules, first_below - 1, -1), _find_rule(phrase, rules, first_below, 1)
     length = phrase.right - phrase.left
     if above >= 0:

@@ -31,7 +31,12 @@ def _build_sign_table() -> StructArray:
     by_category = {"Sm": _OPERATOR, "Sc": _CURRENCY, "Po": _PUNCTUATION, "Pi": _QUOTE, "Pd": _PUNCTUATION}
     table = np.array([by_category.get(unicodedata.category(chr(code)), 0) for code in range(0x2400)], np.uint8)
     table[0x391:0x3F6] |= _GREEK
-    for signs, bit in (("=≈≤≥≡∝∼≠<>∈→", _RELATION), ("{}\\_#;", _CODE_SIGN), ("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", _RAISED), ('"', _QUOTE)):
+    for signs, bit in (
+        ("=≈≤≥≡∝∼≠<>∈→", _RELATION),
+        ("{}\\_#;", _CODE_SIGN),
+        ("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", _RAISED),
+        ('"', _QUOTE),
+    ):
         table[list(map(ord, signs))] |= bit
     return table
 
@@ -72,7 +77,9 @@ def _count_characters(feature: StructRow, text: StructArray) -> None:
         classes, signs = character_classes(code), _signs(code)
         feature.digits += share * (classes & DIGIT != 0)
         # A script without capitals counts as lower case, because the model is trained on Latin script.
-        feature.lower += share * (classes & LOWER != 0 or (code >= 0x590 and not signs and not classes & (UPPER | DIGIT)))
+        feature.lower += share * (
+            classes & LOWER != 0 or (code >= 0x590 and not signs and not classes & (UPPER | DIGIT))
+        )
         feature.upper += share * (classes & UPPER != 0)
         if signs:
             feature.operators += share * (signs & _OPERATOR != 0)

@@ -7,7 +7,7 @@ import numpy as np
 from corpus.model.glyphs import StructArray
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.lines import BODY, FLOAT
-from corpus.stages.layout.model.network import Label
+from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.prediction import Prediction
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.stages.layout.tables.area import TableArea
@@ -18,6 +18,7 @@ from corpus.util.jit import inline, kernel
 
 MIN_CELL_SCORE = 0.45  # A score is the probability that a phrase is in a table.
 MAX_BARRIER_SCORE = 0.12  # A phrase with a lower score separates the tables above and below it.
+MAX_SUBHEADING_LENGTH = 40  # characters; a shorter phrase may be a subheading inside a table, so it is no barrier
 MIN_GRID_SCORE = 0.15  # the mean over a grid's phrases; rules are strong evidence, so a low score is enough
 MIN_ROW_LOGIT = -1.5  # of JOINS_RIGHT; below this, two phrases belong to tables that stand side by side
 MAX_ROW_GAP = 4.5  # em between the baselines of neighbouring lines of a table
@@ -93,7 +94,13 @@ def _find_rows(
             while row_of[last] >= 0:
                 last, cells = row_of[last], cells + 1
             row = rows[count]
-            row[0], row[1], row[2], row[3], row[4] = phrase.left, phrases[last].right, phrase.baseline, phrase.size, cells
+            row[0], row[1], row[2], row[3], row[4] = (
+                phrase.left,
+                phrases[last].right,
+                phrase.baseline,
+                phrase.size,
+                cells,
+            )
             count += 1
     return rows[:count]
 
@@ -102,14 +109,22 @@ def _find_rows(
 def _group_rows(rows: StructArray, phrases: StructArray, roles: StructArray, scores: StructArray) -> StructArray:
     """Return the box of each group of rows below each other, and its number of rows with several cells."""
     groups, count = np.empty((len(rows) + 1, 5)), 0
-    barriers = phrases[(roles == FLOAT) | ((roles == BODY) & (scores < MAX_BARRIER_SCORE))]
+    is_text = (roles == BODY) & (scores < MAX_BARRIER_SCORE) & (phrases.end - phrases.start > MAX_SUBHEADING_LENGTH)
+    barriers = phrases[is_text | (roles == FLOAT)]
     for left, right, baseline, size, cells in rows:
         top, full_rows, k = baseline - size, 1.0 if cells > 1 else 0.0, count - 1
         while k >= 0:
             old = groups[k]
             is_near = left < old[2] and old[0] < right and baseline - old[3] < MAX_ROW_GAP * size
-            if is_near and not _has_barrier(barriers, max(left, old[0]), old[3], min(right, old[2]), baseline - size / 2):
-                left, top, right, full_rows = min(left, old[0]), min(top, old[1]), max(right, old[2]), full_rows + old[4]
+            if is_near and not _has_barrier(
+                barriers, max(left, old[0]), old[3], min(right, old[2]), baseline - size / 2
+            ):
+                left, top, right, full_rows = (
+                    min(left, old[0]),
+                    min(top, old[1]),
+                    max(right, old[2]),
+                    full_rows + old[4],
+                )
                 for later in range(k + 1, count):
                     for column in range(5):
                         groups[later - 1, column] = groups[later, column]
