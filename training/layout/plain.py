@@ -30,17 +30,19 @@ class PlainDocument:
         self.left = random.uniform(40, 100)
         self.measure = (self.width - 2 * self.left) * random.choice([1, 1, 0.8, 0.65])
         self.heading_font, self.heading_scale = random.choice([(self.bold, 1), (self.bold, 1.3), (self.font, 1.5), ("", 1)])
+        self.has_filler = random.random() < 0.1  # Dashes fill the end of each paragraph, as in a deed.
         self.y, self.block = 0.0, 0
 
     def write(self) -> None:
         random, head = self.random, self.text.heading(2, 5) * (self.random.random() < 0.4)
         head_y, number_y = random.uniform(25, 62), (self.height - random.uniform(20, 65)) * (random.random() < 0.5)
-        parts = [self.paragraph, self.sentence, self.heading, self.table, self.items, self.formula, self.code]
-        for page in range(1, random.choice([1, 1, 2, 5]) + 1):
+        head_scale = random.choice([0.8, 1, 1, 1.2])
+        parts = [self.paragraph, self.sentence, self.heading, self.table, self.items, self.formula, self.code, self.contents]
+        for page in range(1, random.choice([1, 1, 2, 6]) + 1):
             self.y = random.choice([95, 110, random.uniform(95, 450)])
             head = self.text.heading(2, 5) if head and random.random() < 0.15 else head
-            self.draw(self.left, head_y, head, Label.FURNITURE)
-            for part in random.choices(parts, [8, 3, 4, 5, 1.5, 1, 0.7], k=random.choice([1, 2, 3, 5, 9])):
+            self.draw(self.left, head_y, head, Label.FURNITURE, scale=head_scale)
+            for part in random.choices(parts, [8, 3, 4, 5, 1.5, 1, 0.7, 0.7], k=random.choice([1, 2, 3, 5, 9])):
                 if self.y < self.height - 220:
                     self.block += 1
                     part()
@@ -62,7 +64,8 @@ class PlainDocument:
                 self.y += self.pitch
 
     def paragraph(self) -> None:
-        self.wrap(self.text.paragraph(1, 4), Label.PARAGRAPH)
+        filler = " " + "-" * self.random.randint(4, 20) if self.has_filler else ""
+        self.wrap(self.text.paragraph(1, 4) + filler, Label.PARAGRAPH)
 
     def sentence(self) -> None:
         short = f"{self.text.heading(1, 3)}: {self.text.name()}", self.text.sentence(3, 12), self.text.phrase(2, 7)
@@ -71,6 +74,8 @@ class PlainDocument:
     def heading(self) -> None:
         text = self.random.choice(["", "", f"{self.random.randint(1, 14)}. "]) + self.text.heading(1, 5)
         text, self.y = text if self.heading_font else text.upper(), self.y + self.size
+        if self.has_filler:
+            text = f"{'-' * self.random.randint(3, 12)} {text.upper()} {'-' * self.random.randint(3, 12)}"
         is_centred, width = self.random.random() < 0.2, self.canvas.stringWidth(text, self.font, self.size)
         x = self.left + is_centred * max(self.measure - width, 0) / 2
         self.draw(x, self.y, text, Label.HEADING, self.heading_font, self.heading_scale)
@@ -83,6 +88,13 @@ class PlainDocument:
             self.block += 1
             self.draw(self.left + indent, self.y, marker.format(number), Label.LIST_ITEM)
             self.wrap(self.text.sentence(2, self.random.choice([5, 25])), Label.LIST_ITEM, indent + 2.2 * self.size)
+
+    def contents(self) -> None:
+        page, x = 1, self.left + self.measure * self.random.uniform(0.6, 1)
+        for _ in range(self.random.randint(4, 9)):
+            self.draw(self.left, self.y, self.text.heading(1, 4), Label.CONTENTS_ENTRY)
+            self.draw(x, self.y, str(page), Label.CONTENTS_ENTRY)
+            page, self.y, self.block = page + self.random.randint(0, 12), self.y + 1.5 * self.size, self.block + 1
 
     def formula(self) -> None:
         text = self.random.choice(FORMULAS).format(*self.random.choices("abcEFkmnPtxy", k=5), n=self.random.randint(2, 9))
