@@ -17,7 +17,7 @@ from corpus.stages.layout.model.network import STARTS_BLOCK, WEIGHTS_FILE, Weigh
 from training.layout.examples import Example, read_examples
 from training.layout.fit import combine, fit
 
-REAL_PAGE_COPIES = 3  # Real pages are few, so each is used this often, varied in different ways.
+REAL_PAGE_COPIES = 5  # Real pages are few, so each is used this often, varied in different ways.
 EPOCHS_PER_REPORT = 4
 MIN_REPORTED_PHRASES = 20
 
@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help="Labelled PDFs, or folders of them.")
     parser.add_argument("--hold-out", default="^$", help="A regular expression for the paths that are held out.")
-    parser.add_argument("--epochs", type=int, default=16)
+    parser.add_argument("--epochs", type=int, default=24)
     parser.add_argument("--cache", type=Path, help="A folder for the features. Empty it when their code changes.")
     parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
     arguments = parser.parse_args()

@@ -115,9 +115,9 @@ def _group_rows(rows: StructArray, phrases: StructArray, roles: StructArray, sco
         top, full_rows, k = baseline - size, 1.0 if cells > 1 else 0.0, count - 1
         while k >= 0:
             old = groups[k]
-            is_near = left < old[2] and old[0] < right and baseline - old[3] < MAX_ROW_GAP * size
+            is_near = left < old[2] and old[0] < right and top + size - old[3] < MAX_ROW_GAP * size
             if is_near and not _has_barrier(
-                barriers, max(left, old[0]), old[3], min(right, old[2]), baseline - size / 2
+                barriers, max(left, old[0]), old[3], min(right, old[2]), top + size / 2
             ):
                 left, top, right, full_rows = (
                     min(left, old[0]),
