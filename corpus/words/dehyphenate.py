@@ -23,7 +23,7 @@ _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft")
 _WORD_WITH_UNKNOWN_GLYPH = re.compile(r"(?<![^\W\d_])[^\W\d_]*\ufffd(?:[^\W\d_]|\ufffd)*")
 _LEADING_LETTERS = re.compile(r"[^\W\d_]*")
 _UNSPACED_SCRIPT = re.compile("[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
-SAMPLE_LINES = 300  # The language is detected from this many lines.
+SAMPLE_LINES = 150  # The language is detected from this many lines.
 MAX_WORD_LENGTH = 60  # characters that are examined before a line break
 
 

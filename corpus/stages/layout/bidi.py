@@ -1,6 +1,7 @@
 """Converts lines that contain Hebrew or Arabic from visual order to logical (reading) order."""
 
 import re
+from unicodedata import is_normalized
 
 from corpus.model.text import normalise
 
@@ -8,6 +9,7 @@ _SOFT_HYPHEN = "\xad"
 _RTL_LETTERS = "\u05d0-\u05f4\u0608-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RTL_MARKS = "\u0591-\u05c7\u064b-\u065f\u0670"
 _RIGHT_TO_LEFT = re.compile(f"[{_RTL_LETTERS}]")
+_NEEDS_CLEANING = re.compile("[\u0590-\u08ff\u2f00-\u2fd5\ufb00-\ufefc]")  # right-to-left letters and presentation forms
 _OTHER_LETTER = f"[^\\W\\d_{_RTL_LETTERS}]"
 _LEFT_TO_RIGHT = re.compile(_OTHER_LETTER)
 # These units keep their inner order in right-to-left text: a Latin phrase, a number, a letter with its marks.
@@ -36,6 +38,11 @@ def _reverse(line: str, start: int, end: int) -> list[int]:
     """Reverse the indices of a span, but keep the order inside each Latin phrase, number and letter with marks."""
     units = list(_UNREVERSED_UNIT.finditer(line, start, end))
     return [index for unit in reversed(units) for index in range(*unit.span())]
+
+
+def is_clean(text: str) -> bool:
+    """Return whether `clean_line` would leave each line of a page's text as it is."""
+    return text.isascii() or (text.isprintable() and not _NEEDS_CLEANING.search(text) and is_normalized("NFC", text))
 
 
 def clean_line(line: str) -> str:

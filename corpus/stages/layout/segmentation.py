@@ -7,7 +7,7 @@ import numpy as np
 from corpus.config import LayoutSettings
 from corpus.model.document import Kind, Place
 from corpus.model.glyphs import StructArray
-from corpus.stages.layout.bidi import clean_line
+from corpus.stages.layout.bidi import clean_line, is_clean
 from corpus.stages.layout.candidate import BlockCandidate
 from corpus.stages.layout.figures import extract_figures
 from corpus.stages.layout.furniture import mark_furniture
@@ -50,7 +50,9 @@ def segment_page(layout: PageLayout, statistics: DocumentStatistics, settings: L
     lines, codes, votes = find_lines(layout.phrases, layout.words, layout.codes, layout.roles, *prediction)
     paragraphs, line_order = find_paragraphs(lines, votes, settings.line_gap or 0.0)
     lines, text = lines[line_order], decode_text(codes)
-    texts = [clean_line(text[start:end]) for start, end in lines[["start", "end"]].tolist()]
+    texts = [text[start:end] for start, end in zip(lines["start"].tolist(), lines["end"].tolist(), strict=True)]
+    if not is_clean(text):
+        texts = list(map(clean_line, texts))
     if "---" in text:
         texts = [_FILLER_DASHES.sub("", line) or line for line in texts]
     places = [
