@@ -14,7 +14,7 @@ from filelock import FileLock
 from corpus.config import Config
 from corpus.pipeline import Pipeline
 from corpus.resources.records import Resources
-from corpus.stages.read.sample import SAMPLE_PDF
+from corpus.stages.read.sample import VARIED_SAMPLE_PDF
 from corpus.util.cache import cache_folder
 from corpus.util.kernel_cache import describe_target, hash_parts, source_digest
 
@@ -79,4 +79,4 @@ def _process_sample(resources: Resources, engine: str) -> None:
     language = min(resources.pipelines, default=None)
     annotate = {"enabled": language is not None, "engine": engine}
     config = Config.model_validate({"language": language, "annotate": annotate})
-    Pipeline(config, resources).process_bytes(SAMPLE_PDF, "sample")
+    Pipeline(config, resources).process_bytes(VARIED_SAMPLE_PDF, "sample")

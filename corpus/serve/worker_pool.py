@@ -18,7 +18,7 @@ from corpus.runs.executors import WORKER_BYTES, guard_limits
 from corpus.runs.kernels import compile_kernels
 from corpus.serve.config_resolver import ConfigResolver, RequestOptions
 from corpus.serve.tasks import ServiceProcessor, ServiceResult, ServiceTask
-from corpus.stages.read.sample import SAMPLE_PDF
+from corpus.stages.read.sample import VARIED_SAMPLE_PDF
 from corpus.store.statistics import find_traceback
 from corpus.util.log import log_failure, log_worker_output
 
@@ -103,7 +103,7 @@ def start_worker_pool(
             workers = [ServiceActor(processor, limits) for _ in range(count)]
         for worker in workers:
             stack.callback(worker.close)
-        samples = [ServiceTask("sample", data, resolved, read_only=read_only) for data in (SAMPLE_PDF, _WARM_UP_TEXT)]
+        samples = [ServiceTask("sample", data, resolved, read_only=read_only) for data in (VARIED_SAMPLE_PDF, _WARM_UP_TEXT)]
         with ThreadPoolExecutor(len(workers)) as threads:
             list(threads.map(lambda worker: list(map(worker.process, samples)), workers))
         yield WorkerPool(workers, processor)

@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help="Labelled PDFs, or folders of them.")
     parser.add_argument("--hold-out", default="^$", help="A regular expression for the paths that are held out.")
-    parser.add_argument("--epochs", type=int, default=24)
+    parser.add_argument("--epochs", type=int, default=11)
     parser.add_argument("--cache", type=Path, help="A folder for the features. Empty it when their code changes.")
     parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
     arguments = parser.parse_args()

@@ -16,7 +16,7 @@ HIDDEN_WIDTH, STATE_WIDTH = 96, 48
 PAGES_PER_BATCH = 12
 LEARNING_RATE, WEIGHT_DECAY, MAX_GRADIENT_NORM = 0.004, 0.05, 1.0
 FEATURE_DROPOUT = 0.03  # share of the features that a batch lacks, so that the model relies on no single one
-FEATURE_NOISE = 0.35  # standard deviations; generated pages are more regular than real ones
+FEATURE_NOISE = 0.4  # standard deviations; generated pages are more regular than real ones
 LABEL_SMOOTHING = 0.02
 LINK_WEIGHT = 0.7
 # Tables and charts have many short phrases, and the other kinds have few.

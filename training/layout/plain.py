@@ -45,7 +45,7 @@ class PlainDocument:
             for part in random.choices(parts, [8, 3, 4, 5, 1.5, 1, 0.7, 0.7], k=random.choice([1, 2, 3, 5, 9])):
                 if self.y < self.height - 220:
                     self.block += 1
-                    part()
+                    (self.columns if random.random() < 0.12 else part)()
                     self.y += self.gap
             if number_y:
                 self.draw(self.width / 2, number_y, str(page), Label.FURNITURE)
@@ -60,8 +60,27 @@ class PlainDocument:
     def wrap(self, text: str, label: Label, indent: float = 0) -> None:
         for line in simpleSplit(text, self.font, self.size, self.measure - indent):
             if self.y < self.height - 80:
-                self.draw(self.left + indent, self.y, line, label)
+                self.draw(self.left + indent, self.y, line.replace("|", "    "), label)
                 self.y += self.pitch
+
+    def columns(self) -> None:
+        """Write prose or an index in columns."""
+        random, left, measure, top = self.random, self.left, self.measure, self.y
+        count, gutter, bottom = random.choice([2, 2, 3]), self.size * random.uniform(0.9, 3), top
+        part, end = random.choice([self.paragraph, self.paragraph, self.index_entry]), top + random.uniform(0, 500)
+        self.measure = (self.width - 2 * left - (count - 1) * gutter) / count
+        for column in range(count):
+            self.left, self.y = left + column * (self.measure + gutter), top
+            while self.y <= min(end, self.height - 100):
+                self.block += 1
+                part()
+            bottom = max(bottom, self.y)
+        self.left, self.measure, self.y = left, measure, bottom + self.pitch
+
+    def index_entry(self) -> None:
+        pages = ", ".join(str(self.random.randint(1, 500)) for _ in range(self.random.choice([0, 1, 1, 1, 2, 5])))
+        text = self.text.heading(1, 4) + (", " if self.font == "Courier" else "|") + pages  # The bar becomes a wide gap.
+        self.wrap(text, Label.CONTENTS_ENTRY, self.random.choice([0, 1]) * self.size)
 
     def paragraph(self) -> None:
         filler = " " + "-" * self.random.randint(4, 20) if self.has_filler else ""

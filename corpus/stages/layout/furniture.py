@@ -31,8 +31,9 @@ def mark_furniture(layout: PageLayout, prediction: Prediction, statistics: Docum
     repeats = measure_repeats(page_repeat_keys(layout), layout.number, statistics)
     _mark_margin_text(layout.phrases, scores, repeats, layout.roles, layout.rotation, *size)
     _mark_line_numbers(layout.phrases, layout.codes, layout.roles, layout.rotation, layout.width)
-    if layout.roles.all() and not repeats.any():  # Text that is alone on its page is content.
-        layout.roles[:] = BODY
+    if len(layout.roles) and layout.roles.all():  # On a page with no other text, only a running head or foot is left out.
+        baselines = layout.baselines
+        layout.roles[(repeats == 0) | ((baselines[0] + 1 < baselines) & (baselines < baselines[-1] - 1))] = BODY
 
 
 @kernel
@@ -57,10 +58,10 @@ def _mark_margin_text(
             continue
         is_at_side = phrase.right < EDGE_SHARE * its_width or phrase.left > (1 - EDGE_SHARE) * its_width
         is_near_edge = min(share, 1 - share) < EDGE_SHARE or (is_at_side and phrase.end - phrase.start < MAX_TAB_LENGTH)
-        is_outermost = top <= bottom and not top + 1 < phrase.baseline < bottom - 1
+        is_outermost = phrase.baseline < top + 1 if share < 0.5 else phrase.baseline > bottom - 1
         is_running = repeats[i] >= MIN_REPEATS
         is_likely = scores[i] > (MIN_RUNNING_SCORE if is_running and is_outermost else MIN_SCORE)
-        if is_likely and (is_near_edge or is_running or (is_outermost and scores[i] > CERTAIN_SCORE)):
+        if is_likely and (is_near_edge or is_running or (not top < phrase.baseline < bottom and scores[i] > CERTAIN_SCORE)):
             roles[i] = HEADER if share < 0.5 else FOOTER
     for _ in range(MAX_FURNITURE_LINES):
         for i in np.flatnonzero(roles):

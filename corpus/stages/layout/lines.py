@@ -3,7 +3,7 @@
 import numpy as np
 
 from corpus.model.glyphs import OBLIQUE, StructArray, StructRow
-from corpus.stages.layout.characters import BULLET, CASED_LETTER, DIGIT, RIGHT_TO_LEFT, character_classes
+from corpus.stages.layout.characters import BULLET, CASED_LETTER, DIGIT, LOWER, RIGHT_TO_LEFT, character_classes
 from corpus.stages.layout.model.labels import Label
 from corpus.util.jit import inline, kernel
 
@@ -30,6 +30,7 @@ LINE = np.dtype(
         ("marker", "u1"),
         ("label", "u1"),
         ("has_filler", "?"),  # Dashes fill it up to the margin, which is how notaries end a paragraph.
+        ("starts_lower", "?"),
         ("ends_sentence", "?"),
         ("right_to_left", "?"),
     ],
@@ -37,6 +38,10 @@ LINE = np.dtype(
 )
 
 MAX_LOOSE_GAP = 1.5  # em; furniture that was not drawn together is one line only within this
+GUTTER_SEARCH_HEIGHT = 5.0  # em; a gutter is followed this far up and down
+MIN_GUTTER_ROWS = 2  # lines with a column of text on each side
+MIN_COLUMN_WIDTH = 9.0  # em; a narrower phrase is no evidence of a column of text
+MAX_INDENT = 4.0  # em
 _ALL_STYLES, _EQUATION = 0xFF, int(Label.EQUATION)
 _IS_ROMAN_DIGIT = np.array([chr(code) in "ivxlIVXL" for code in range(128)])
 _DASHES = (ord("-"), ord("–"), ord("—"), ord("*"), ord("−"))
@@ -68,8 +73,9 @@ def find_lines(
             drawn_together = 0 < following.first_drawn - phrase.last_drawn <= 2
             if roles[i] != BODY:
                 joined[phrase.next] = drawn_together or following.left - phrase.right < MAX_LOOSE_GAP * phrase.size
-            else:  # The parts of a fraction may stand between two phrases of an equation.
-                joined[phrase.next] = joins_right[i] > 0 and (drawn_together or labels[i, _EQUATION] < 0.5)
+            elif joins_right[i] > 0 and not _is_gutter(phrases, i):
+                # The parts of a fraction may stand between two phrases of an equation.
+                joined[phrase.next] = drawn_together or labels[i, _EQUATION] < 0.5
     lines, text = np.empty(len(phrases), LINE), np.empty(len(codes) + len(phrases), np.uint32)
     votes = np.zeros((len(phrases), labels.shape[1]), np.float32)
     count = length = 0
@@ -106,6 +112,31 @@ def find_lines(
 
 
 @kernel
+def _is_gutter(phrases: StructArray, i: int) -> bool:
+    """Return whether the gap after a phrase separates two columns of text, as do the gaps on nearby lines.
+
+    Joining two columns would ruin their sentences, so this overrules the model.
+    """
+    a, b = phrases[i], phrases[phrases[i].next]
+    rows = int(_fills_column(a) and _fills_column(b))
+    for step in (-1, 1):
+        k = i + step
+        while 0 <= k < len(phrases) and abs(phrases[k].baseline - a.baseline) < GUTTER_SEARCH_HEIGHT * a.size:
+            other = phrases[k]
+            if other.left < b.left - 1 < other.right and other.left < a.right:
+                break  # It crosses the gap.
+            if other.next >= 0 and abs(phrases[other.next].left - b.left) < MAX_INDENT * a.size:
+                rows += _fills_column(other) and _fills_column(phrases[other.next]) and other.right < b.left
+            k += step
+    return rows >= MIN_GUTTER_ROWS
+
+
+@inline
+def _fills_column(phrase: StructRow) -> bool:
+    return bool(phrase.right - phrase.left > MIN_COLUMN_WIDTH * phrase.size)
+
+
+@kernel
 def marker_kind(word: StructArray) -> int:
     """Return BULLETED for a bullet, NUMBERED for a marker such as 1. 2.3 (a) iv) [7], and 0 for any other word."""
     if len(word) == 1 and word[0] in _DASHES:
@@ -133,6 +164,7 @@ def marker_kind(word: StructArray) -> int:
 def _set_text_flags(line: StructRow, text: StructArray) -> None:
     line.has_filler = len(text) > 4 and text[-1] == text[-2] == text[-3] == _DASHES[0]
     line.ends_sentence = len(text) > 4 and text[-1] == _DOT and text[-3] != _SPACE  # An initial is no end.
+    line.starts_lower = character_classes(text[0]) & LOWER != 0 and not line.marker
     sampled_classes = (
         character_classes(text[len(text) // 2]) | character_classes(text[len(text) // 3]) | character_classes(text[-1])
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from corpus.model.glyphs import StructArray, StructRow
 from corpus.stages.layout.letters import ASCENT, DESCENT
+from corpus.stages.layout.lines import MAX_INDENT
 from corpus.stages.layout.model.labels import Label
 from corpus.util.jit import inline, kernel
 
@@ -34,7 +35,9 @@ PARAGRAPH = np.dtype(
 MAX_PITCH = 2.8  # em from baseline to baseline; double spacing is about 2.3
 MAX_EQUATION_PITCH = 3.0  # em between the baselines of two parts of an equation that were drawn one after the other
 SIZE_JUMP = 1.1  # size ratio; lines that differ by more have different margins
-MIN_INDENT, MAX_INDENT = 0.7, 4.0  # em
+MIN_INDENT = 0.7  # em
+MIN_PROSE_WIDTH = 15.0  # em
+CERTAIN_LOGIT = 4.0  # The model must be this certain to start a paragraph in the middle of a sentence.
 MIN_FREE_WIDTH = 8.0  # em; a sentence that ends this far from the right margin ends its paragraph
 MARGIN_WINDOW = 6  # This many lines before and after a line show where its margins are.
 _EQUATION, _PARAGRAPH = int(Label.EQUATION), int(Label.PARAGRAPH)
@@ -137,12 +140,15 @@ def _starts_paragraph(stack: StructArray, k: int) -> bool:
     above, line = stack[k - 1], stack[k]
     if line.label == _EQUATION:
         return False
-    if line.starts_block > 0 or above.has_filler or (above.rank != line.rank and above.font_hash != line.font_hash):
+    if above.has_filler or (above.rank != line.rank and above.font_hash != line.font_hash):
         return True
-    if not above.ends_sentence or line.label != _PARAGRAPH or above.right_to_left:
-        return False
     left, right = _find_margins(stack, k - 1)
-    return bool(right - above.right > MIN_FREE_WIDTH * line.size and above.left - left < MAX_INDENT * line.size)
+    ends_early, is_long = right - above.right > MIN_FREE_WIDTH * line.size, right - left > MIN_PROSE_WIDTH * line.size
+    if line.starts_block > 0:
+        is_mid_sentence = line.starts_lower and not above.ends_sentence and is_long and not ends_early
+        return not (is_mid_sentence and line.starts_block < CERTAIN_LOGIT)
+    is_left_aligned = above.left - left < MAX_INDENT * line.size and not above.right_to_left
+    return bool(above.ends_sentence and ends_early and is_left_aligned and line.label == _PARAGRAPH)
 
 
 @kernel

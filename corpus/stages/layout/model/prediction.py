@@ -42,8 +42,8 @@ def predict(layout: PageLayout, statistics: DocumentStatistics) -> Prediction:
     for view in layout.turned_views:
         is_upright = layout.phrases["rotation"] == view.rotation
         logits[is_upright] = run_network(load_weights(), *compute_features(view, statistics)).logits[is_upright]
-    if statistics.body_style & MONOSPACE:  # In a typewritten document, the font is no sign of code.
-        logits[:, Label.CODE] = -np.inf
+    # Code is in a monospaced font. In a typewritten document all text is, and none of it is taken for code.
+    logits[layout.phrases["style"] & ~np.uint8(statistics.body_style) & MONOSPACE == 0, Label.CODE] = -np.inf
     return Prediction(softmax(logits[:, :STARTS_BLOCK]), logits[:, STARTS_BLOCK].copy(), logits[:, JOINS_RIGHT].copy())
 
 

@@ -22,7 +22,11 @@ MAX_SUBHEADING_LENGTH = 40  # characters; a shorter phrase may be a subheading i
 MIN_GRID_SCORE = 0.15  # the mean over a grid's phrases; rules are strong evidence, so a low score is enough
 MIN_ROW_LOGIT = -1.5  # of JOINS_RIGHT; below this, two phrases belong to tables that stand side by side
 MAX_ROW_GAP = 4.5  # em between the baselines of neighbouring lines of a table
+MAX_HEADER_GAP = 8.0  # em from the last line of a header down to the body
 MIN_FULL_ROWS = 2  # A table has at least this many lines with several cells.
+_GROUP = np.dtype(
+    [("left", "f8"), ("top", "f8"), ("right", "f8"), ("bottom", "f8"), ("full_rows", "i8"), ("has_body", "?")], align=True
+)
 
 
 def extract_tables(layout: PageLayout, prediction: Prediction) -> Iterator[BlockCandidate]:
@@ -31,18 +35,18 @@ def extract_tables(layout: PageLayout, prediction: Prediction) -> Iterator[Block
     scores = prediction.labels[:, Label.TABLE_BODY] + headers
     if scores.max(initial=0) < MIN_GRID_SCORE:
         return
-    for area in _find_areas(layout, scores, prediction.joins_right):
+    for area in _find_areas(layout, scores, headers, prediction.joins_right):
         area.header_scores = headers[area.phrases]
         for table in build_tables(layout, area):
             layout.roles[table.phrases] = FLOAT
             yield table
 
 
-def _find_areas(layout: PageLayout, scores: StructArray, joins_right: StructArray) -> Iterator[TableArea]:
+def _find_areas(layout: PageLayout, scores: StructArray, headers: StructArray, joins_right: StructArray) -> Iterator[TableArea]:
     """Yield the areas of tables, the most certain first. Each holds only text that no earlier table took."""
 
     def find_rows() -> StructArray:
-        return _find_rows(layout.phrases, layout.roles, scores, joins_right, layout.rotation)
+        return _find_rows(layout.phrases, layout.roles, scores, headers, joins_right, layout.rotation)
 
     def find_in_grids(grids: list[Grid]) -> Iterator[TableArea]:
         return (area for area in find_grid_areas(layout, grids) if scores[area.phrases].mean() > MIN_GRID_SCORE)
@@ -50,7 +54,8 @@ def _find_areas(layout: PageLayout, scores: StructArray, joins_right: StructArra
     grids: list[Grid] = layout.drawing.grids.tolist()
     partial_grids = _find_partial_grids(layout, grids, find_rows()) if grids else []
     yield from find_in_grids([grid for grid in grids if grid not in partial_grids])
-    for left, top, right, bottom, full_rows in _group_rows(find_rows(), layout.phrases, layout.roles, scores).tolist():
+    groups = _group_rows(find_rows(), layout.phrases, layout.roles, scores)
+    for left, top, right, bottom, full_rows, _ in groups.tolist():
         if full_rows >= MIN_FULL_ROWS:
             yield TableArea(np.flatnonzero(mask_inside(layout, (left, top, right, bottom))), left - 1, right + 1)
     yield from find_in_grids(partial_grids)
@@ -61,7 +66,7 @@ def _find_partial_grids(layout: PageLayout, grids: list[Grid], rows: StructArray
 
     Such a grid has no column dividers, or rows with more cells continue outside it.
     """
-    lefts, rights, baselines, sizes, cells = rows.T
+    lefts, rights, baselines, sizes, cells, _ = rows.T
     is_loose = np.ones(len(rows), np.bool_)
     for left, top, right, bottom, dividers in grids:
         if dividers:
@@ -78,10 +83,11 @@ def _find_partial_grids(layout: PageLayout, grids: list[Grid], rows: StructArray
 
 @kernel
 def _find_rows(
-    phrases: StructArray, roles: StructArray, scores: StructArray, joins_right: StructArray, rotation: int
-) -> StructArray:
-    """Return the lines of table phrases from top to bottom: left, right, baseline, font size and number of cells."""
-    rows, count, row_of = np.empty((len(phrases), 5)), 0, np.full(len(phrases), -1)
+    phrases: StructArray, roles: StructArray, scores: StructArray, headers: StructArray, joins_right: StructArray,
+    rotation: int,
+) -> StructArray:  # fmt: skip
+    """Return the lines of table phrases in order: left, right, baseline, size, number of cells, and 1 for a header."""
+    rows, count, row_of = np.empty((len(phrases), 6)), 0, np.full(len(phrases), -1)
     is_cell, continues = np.zeros(len(phrases), np.bool_), np.zeros(len(phrases), np.bool_)
     for i, phrase in enumerate(phrases):
         is_cell[i] = roles[i] == BODY and scores[i] > MIN_CELL_SCORE and phrase.rotation == rotation
@@ -93,46 +99,37 @@ def _find_rows(
             last, cells = first, 1.0
             while row_of[last] >= 0:
                 last, cells = row_of[last], cells + 1
-            row = rows[count]
-            row[0], row[1], row[2], row[3], row[4] = (
-                phrase.left,
-                phrases[last].right,
-                phrase.baseline,
-                phrase.size,
-                cells,
-            )
+            is_header = 1.0 if headers[last] > scores[last] / 2 else 0.0
+            rows[count, :4] = phrase.left, phrases[last].right, phrase.baseline, phrase.size
+            rows[count, 4:] = cells, is_header
             count += 1
     return rows[:count]
 
 
 @kernel
 def _group_rows(rows: StructArray, phrases: StructArray, roles: StructArray, scores: StructArray) -> StructArray:
-    """Return the box of each group of rows below each other, and its number of rows with several cells."""
-    groups, count = np.empty((len(rows) + 1, 5)), 0
+    """Return a _GROUP for each run of rows below each other."""
+    groups, count = np.empty(len(rows) + 1, _GROUP), 0
     is_text = (roles == BODY) & (scores < MAX_BARRIER_SCORE) & (phrases.end - phrases.start > MAX_SUBHEADING_LENGTH)
     barriers = phrases[is_text | (roles == FLOAT)]
-    for left, right, baseline, size, cells in rows:
-        top, full_rows, k = baseline - size, 1.0 if cells > 1 else 0.0, count - 1
+    for left, right, baseline, size, cells, is_header in rows:
+        top, full_rows, has_body, k = baseline - size, int(cells > 1), not is_header, count - 1
         while k >= 0:
             old = groups[k]
-            is_near = left < old[2] and old[0] < right and top + size - old[3] < MAX_ROW_GAP * size
-            if is_near and not _has_barrier(
-                barriers, max(left, old[0]), old[3], min(right, old[2]), top + size / 2
-            ):
-                left, top, right, full_rows = (
-                    min(left, old[0]),
-                    min(top, old[1]),
-                    max(right, old[2]),
-                    full_rows + old[4],
-                )
+            max_gap = (MAX_ROW_GAP if old.has_body else MAX_HEADER_GAP) * size
+            shared_left, shared_right = max(left, old.left), min(right, old.right)
+            is_near = shared_left < shared_right and top + size - old.bottom < max_gap
+            if is_near and not _has_barrier(barriers, shared_left, old.bottom, shared_right, top + size / 2):
+                left, top, right = min(left, old.left), min(top, old.top), max(right, old.right)
+                full_rows, has_body = full_rows + old.full_rows, has_body or old.has_body
                 for later in range(k + 1, count):
-                    for column in range(5):
-                        groups[later - 1, column] = groups[later, column]
+                    groups[later - 1] = groups[later]
                 count -= 1
                 k = count
             k -= 1
         new = groups[count]
-        new[0], new[1], new[2], new[3], new[4] = left, top, right, baseline + 1, full_rows
+        new.left, new.top, new.right, new.bottom = left, top, right, baseline + 1
+        new.full_rows, new.has_body = full_rows, has_body
         count += 1
     return groups[:count]
 
