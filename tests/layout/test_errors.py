@@ -1,6 +1,7 @@
 import pytest
 
 from corpus.stages.layout import analysis, blocks, continuation
+from corpus.stages.read.sample import VARIED_SAMPLE_PDF
 from tests.support import ENGLISH, SPANISH, Sheet, structure_of
 
 
@@ -34,3 +35,9 @@ def test_the_other_pages_keep_their_structure(monkeypatch):
     for _ in range(2):
         sheet.text(50, 300, ENGLISH).text(50, 400, SPANISH).page()
     assert [block.text for block in structure_of(sheet.pdf()).blocks] == [f"{ENGLISH} {SPANISH}", ENGLISH, SPANISH]
+
+
+def test_the_varied_sample_has_what_it_takes_to_compile_the_kernels_of_tables_and_figures():
+    document = structure_of(VARIED_SAMPLE_PDF)
+    assert [block.kind for block in document.blocks if block.kind != "paragraph"] == ["table", "table", "figure"]
+    assert {warning.kind for warning in document.warnings} == {"struck_text", "hidden_content"}

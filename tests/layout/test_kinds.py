@@ -200,3 +200,16 @@ def test_a_page_header_whose_text_is_on_only_one_page_is_furniture():
     for head in ["Of the ships"] * 4 + ["Of the quays"]:
         sheet.text(50, 60, head, size=12).text(50, 120, *TEXT).page()
     assert [block.kind for block in read_blocks(sheet)] == ["page_header", "paragraph"] * 5
+
+
+def test_clause_headings_at_the_top_of_each_page_stay_in_the_text():
+    sheet, titles = Sheet(), ["1. Definitions", "2. Term", "3. Payment", "4. Notices", "5. Governing Law"]
+    for number, title in enumerate(titles):
+        sheet.text(50, 80, title, font=BOLD).text(50, 100, *TEXT[number % 2 :]).page()
+    assert [block.text for block in read_blocks(sheet) if block.kind == "heading"] == titles
+
+
+def test_the_title_of_a_financial_statement_is_a_heading():
+    rows = [["", "2023", "2022"], ["Revenue", "1,250", "1,100"], ["Costs", "(900)", "(850)"], ["Profit", "350", "250"]]
+    sheet = Sheet().text(50, 100, *TEXT).text(170, 170, "CONSOLIDATED STATEMENTS OF INCOME", font=BOLD)
+    assert [block.kind for block in read_blocks(draw_table(sheet, rows))] == ["paragraph", "heading", "table"]

@@ -38,6 +38,7 @@ LINE = np.dtype(
 )
 
 MAX_LOOSE_GAP = 1.5  # em; furniture that was not drawn together is one line only within this
+GAP_PENALTY = 0.08  # logits for each em; the wider a gap, the more certain the model must be to join across it
 GUTTER_SEARCH_HEIGHT = 5.0  # em; a gutter is followed this far up and down
 MIN_GUTTER_ROWS = 2  # lines with a column of text on each side
 MIN_COLUMN_WIDTH = 9.0  # em; a narrower phrase is no evidence of a column of text
@@ -71,9 +72,10 @@ def find_lines(
         if phrase.next >= 0 and roles[i] == roles[phrase.next]:
             following = phrases[phrase.next]
             drawn_together = 0 < following.first_drawn - phrase.last_drawn <= 2
+            gap = (following.left - phrase.right) / phrase.size
             if roles[i] != BODY:
-                joined[phrase.next] = drawn_together or following.left - phrase.right < MAX_LOOSE_GAP * phrase.size
-            elif joins_right[i] > 0 and not _is_gutter(phrases, i):
+                joined[phrase.next] = drawn_together or gap < MAX_LOOSE_GAP
+            elif joins_right[i] > GAP_PENALTY * gap and not _is_gutter(phrases, i):
                 # The parts of a fraction may stand between two phrases of an equation.
                 joined[phrase.next] = drawn_together or labels[i, _EQUATION] < 0.5
     lines, text = np.empty(len(phrases), LINE), np.empty(len(codes) + len(phrases), np.uint32)

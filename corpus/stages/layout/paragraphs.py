@@ -36,6 +36,7 @@ MAX_PITCH = 2.8  # em from baseline to baseline; double spacing is about 2.3
 MAX_EQUATION_PITCH = 3.0  # em between the baselines of two parts of an equation that were drawn one after the other
 SIZE_JUMP = 1.1  # size ratio; lines that differ by more have different margins
 MIN_INDENT = 0.7  # em
+LABEL_WEIGHT = 2.8  # how much a change of label between two lines adds to the logit that a paragraph starts
 MIN_PROSE_WIDTH = 15.0  # em
 CERTAIN_LOGIT = 4.0  # The model must be this certain to start a paragraph in the middle of a sentence.
 MIN_FREE_WIDTH = 8.0  # em; a sentence that ends this far from the right margin ends its paragraph
@@ -63,6 +64,8 @@ def find_paragraphs(lines: StructArray, votes: StructArray, line_gap: float) -> 
             line = int(below[line])
             end += 1
         stack, start = lines[order[first:end]], 0
+        for k in range(1, len(stack)):
+            stack[k].starts_block -= LABEL_WEIGHT * np.log(_agreement(votes[order[first + k - 1]], votes[order[first + k]]))
         for k in range(1, len(stack) + 1):
             if k == len(stack) or _starts_paragraph(stack, k):
                 _fill_paragraph(paragraphs[count], stack, start, k)
@@ -111,6 +114,15 @@ def _link_equation_parts(lines: StructArray, below: StructArray) -> None:
         is_near = abs(b.baseline - a.baseline) < MAX_EQUATION_PITCH * max(a.size, b.size) and a.rotation == b.rotation
         if a.label == b.label == _EQUATION and a.role == b.role and is_near:
             below[order[k - 1]] = order[k]
+
+
+@inline
+def _agreement(a: StructArray, b: StructArray) -> float:
+    """Return the share of two lines' votes that are for the same labels."""
+    total_a, total_b, shared = a.sum(), b.sum(), 1e-6
+    for label in range(len(a)):
+        shared += min(a[label] / total_a, b[label] / total_b)
+    return shared
 
 
 @inline

@@ -18,7 +18,7 @@ _CHART = b"""50 200 m 80 300 120 220 150 280 c S 50 200 m 150 290 l S 50 210 m 1
 BT /F 7 Tf 60 190 Td (1) Tj 40 0 Td (2) Tj 40 0 Td (3) Tj ET"""
 _STRUCK_AND_COVERED = b"""BT /F 12 Tf 50 680 Td (It was wrong.) Tj 0 -30 Td (It is secret.) Tj ET 66 684 m 88 684 l S
 40 645 100 18 re f"""
-_TABLE_WITHOUT_RULES = b"q 1 0 0 1 0 -90 cm %s Q" % _TABLE
+_TABLE_WITHOUT_RULES = b"q 1 0 0 1 0 -110 cm BT /F 10 Tf 215 514 Td (Year ended 30 June) Tj ET %s Q" % _TABLE
 _EVERYTHING = b"\n".join([_STRUCK_AND_COVERED, _TEXT, _TABLE, _GRID, _TABLE_WITHOUT_RULES, _CHART])
 
 SAMPLE_PDF = _TEMPLATE % (len(_TEXT), _TEXT)
