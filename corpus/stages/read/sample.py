@@ -16,10 +16,9 @@ _TABLE = b"""BT /F 10 Tf 15 TL 50 500 Td (Item) Tj (Nails) ' (Bolts) ' (Total) '
 _GRID = b"45 451 300 60 re 45 481 300 15 re 45 466 300 15 re 190 451 100 60 re S"
 _CHART = b"""50 200 m 80 300 120 220 150 280 c S 50 200 m 150 290 l S 50 210 m 150 260 l S 50 220 m 150 240 l S
 BT /F 7 Tf 60 190 Td (1) Tj 40 0 Td (2) Tj 40 0 Td (3) Tj ET"""
-_STRUCK_AND_COVERED = b"""BT /F 12 Tf 50 680 Td (It was wrong.) Tj 0 -30 Td (It is secret.) Tj ET 66 684 m 88 684 l S
-40 645 100 18 re f"""
+_COVERED = b"BT /F 12 Tf 50 650 Td (It is secret.) Tj ET 40 645 100 18 re f"
 _TABLE_WITHOUT_RULES = b"q 1 0 0 1 0 -110 cm BT /F 10 Tf 215 514 Td (Year ended 30 June) Tj ET %s Q" % _TABLE
-_EVERYTHING = b"\n".join([_STRUCK_AND_COVERED, _TEXT, _TABLE, _GRID, _TABLE_WITHOUT_RULES, _CHART])
+_EVERYTHING = b"\n".join([_COVERED, _TEXT, _TABLE, _GRID, _TABLE_WITHOUT_RULES, _CHART])
 
 SAMPLE_PDF = _TEMPLATE % (len(_TEXT), _TEXT)
 VARIED_SAMPLE_PDF = _TEMPLATE % (len(_EVERYTHING), _EVERYTHING)
