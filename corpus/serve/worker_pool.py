@@ -103,7 +103,9 @@ def start_worker_pool(
             workers = [ServiceActor(processor, limits) for _ in range(count)]
         for worker in workers:
             stack.callback(worker.close)
-        samples = [ServiceTask("sample", data, resolved, read_only=read_only) for data in (VARIED_SAMPLE_PDF, _WARM_UP_TEXT)]
+        samples = [
+            ServiceTask("sample", data, resolved, read_only=read_only) for data in (VARIED_SAMPLE_PDF, _WARM_UP_TEXT)
+        ]
         with ThreadPoolExecutor(len(workers)) as threads:
             list(threads.map(lambda worker: list(map(worker.process, samples)), workers))
         yield WorkerPool(workers, processor)

@@ -39,5 +39,5 @@ def test_the_other_pages_keep_their_structure(monkeypatch):
 
 def test_the_varied_sample_has_what_it_takes_to_compile_the_kernels_of_tables_and_figures():
     document = structure_of(VARIED_SAMPLE_PDF)
-    assert [block.kind for block in document.blocks if block.kind != "paragraph"] == ["table", "table", "figure"]
+    assert [block.kind for block in document.blocks[1:]] == ["table", "table", "figure"]
     assert {warning.kind for warning in document.warnings} == {"hidden_content"}

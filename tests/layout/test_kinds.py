@@ -61,12 +61,21 @@ def test_tags_identify_headings_that_look_like_body_text():
 
 def test_nested_list_items_get_their_levels():
     sheet = (
-        Sheet().text(50, 150, *TEXT).text(60, 200, "1. Ferries may enter:").text(80, 214, "a) by day", "b) by night", pitch=1.4)
+        Sheet()
+        .text(50, 150, *TEXT)
+        .text(60, 200, "1. Ferries may enter:")
+        .text(80, 214, "a) by day", "b) by night", pitch=1.4)
     )
     sheet.text(60, 242, "2. Tankers").text(95, 256, "oil").canvas.circle(85, HEIGHT - 253, 1.5, fill=1)
     assert [(block.kind, block.level, block.text) for block in read_blocks(sheet)[1:]] == [
         ("list_item", level, text)
-        for level, text in ((1, "1. Ferries may enter:"), (2, "a) by day"), (2, "b) by night"), (1, "2. Tankers"), (2, "oil"))
+        for level, text in (
+            (1, "1. Ferries may enter:"),
+            (2, "a) by day"),
+            (2, "b) by night"),
+            (1, "2. Tankers"),
+            (2, "oil"),
+        )
     ]
 
 

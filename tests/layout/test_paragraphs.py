@@ -1,7 +1,14 @@
+from contextlib import closing
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpus.config import LayoutSettings
+from corpus.stages.layout.model.mirror import mirror_page
+from corpus.stages.layout.page_layout import PageLayout, decode_text
+from corpus.stages.read.pdf.pdfium import PdfiumFile
 from tests.support import Sheet, structure_of, texts_of
 
 FULL_LINE = "the quick brown fox jumps over the lazy dog"
@@ -136,3 +143,16 @@ def test_scattered_words_are_each_kept_once(words):
         sheet.text(30 + 55 * x, 40 + 12 * y, f"w{x}x{y}", size=size)
     blocks = structure_of(sheet.pdf()).blocks
     assert sorted(word for block in blocks for word in block.text.split()) == sorted(f"w{x}x{y}" for x, y, _ in words)
+
+
+def test_a_mirrored_page_has_the_same_phrases_with_their_text_reversed():
+    with closing(PdfiumFile(Sheet().text(50, 200, "ab cd").text(300, 200, "ef").pdf(), "")) as pdf:
+        layout = PageLayout(pdf.page(1), LayoutSettings())
+    view = mirror_page(layout)
+    assert [decode_text(view.codes[start:end].copy()) for start, end in view.phrases[["start", "end"]]] == [
+        "dc ba",
+        "fe",
+    ]
+    assert view.phrases["next"].tolist() == [-1, 0]
+    assert view.phrases["right"].tolist() == pytest.approx([layout.width - 50, layout.width - 300])
+    assert np.array_equal(mirror_page(view).phrases["first_word"], layout.phrases["first_word"])

@@ -15,7 +15,14 @@ from training.layout.text import RandomText
 PAGE_SIZES = ((595, 842), (612, 792))
 FONTS = (("Helvetica", "Helvetica-Bold"), ("Times-Roman", "Times-Bold"), ("Courier", "Courier-Bold"))
 FORMULAS = ("{} = {n}{} + f({})", "{}({}) = {} / ({n} + {})", "{} = {} · {}²", "{} + {} = {n}{} – {}")
-CODE_LINES = ("for {} in {}:", "    print({})", "{} = {}({}, 0)", "if ({} > 1) {{", "    return {};", "$ {} --{} {}.txt")
+CODE_LINES = (
+    "for {} in {}:",
+    "    print({})",
+    "{} = {}({}, 0)",
+    "if ({} > 1) {{",
+    "    return {};",
+    "$ {} --{} {}.txt",
+)
 
 
 class PlainDocument:
@@ -29,7 +36,9 @@ class PlainDocument:
         self.gap = self.size * random.choice([0, 0.6, 1.2, 1.2, 2, 4])
         self.left = random.uniform(40, 100)
         self.measure = (self.width - 2 * self.left) * random.choice([1, 1, 0.8, 0.65])
-        self.heading_font, self.heading_scale = random.choice([(self.bold, 1), (self.bold, 1.3), (self.font, 1.5), ("", 1)])
+        self.heading_font, self.heading_scale = random.choice(
+            [(self.bold, 1), (self.bold, 1.3), (self.font, 1.5), ("", 1)]
+        )
         self.has_filler = random.random() < 0.1  # Dashes fill the end of each paragraph, as in a deed.
         self.y, self.block = 0.0, 0
 
@@ -37,7 +46,16 @@ class PlainDocument:
         random, head = self.random, self.text.heading(2, 5) * (self.random.random() < 0.4)
         head_y, number_y = random.uniform(25, 62), (self.height - random.uniform(20, 65)) * (random.random() < 0.5)
         head_scale = random.choice([0.8, 1, 1, 1.2])
-        parts = [self.paragraph, self.sentence, self.heading, self.table, self.items, self.formula, self.code, self.contents]
+        parts = [
+            self.paragraph,
+            self.sentence,
+            self.heading,
+            self.table,
+            self.items,
+            self.formula,
+            self.code,
+            self.contents,
+        ]
         for page in range(1, random.choice([1, 1, 2, 6]) + 1):
             self.y = random.choice([95, 110, random.uniform(95, 450)])
             head = self.text.heading(2, 5) if head and random.random() < 0.15 else head
@@ -79,7 +97,9 @@ class PlainDocument:
 
     def index_entry(self) -> None:
         pages = ", ".join(str(self.random.randint(1, 500)) for _ in range(self.random.choice([0, 1, 1, 1, 2, 5])))
-        text = self.text.heading(1, 4) + (", " if self.font == "Courier" else "|") + pages  # The bar becomes a wide gap.
+        text = (
+            self.text.heading(1, 4) + (", " if self.font == "Courier" else "|") + pages
+        )  # The bar becomes a wide gap.
         self.wrap(text, Label.CONTENTS_ENTRY, self.random.choice([0, 1]) * self.size)
 
     def paragraph(self) -> None:
@@ -116,7 +136,9 @@ class PlainDocument:
             page, self.y, self.block = page + self.random.randint(0, 12), self.y + 1.5 * self.size, self.block + 1
 
     def formula(self) -> None:
-        text = self.random.choice(FORMULAS).format(*self.random.choices("abcEFkmnPtxy", k=5), n=self.random.randint(2, 9))
+        text = self.random.choice(FORMULAS).format(
+            *self.random.choices("abcEFkmnPtxy", k=5), n=self.random.randint(2, 9)
+        )
         self.draw(self.left + self.random.uniform(30, 180), self.y + self.size, text, Label.EQUATION)
         self.y += self.pitch + 2 * self.size
 
@@ -133,7 +155,9 @@ class PlainDocument:
         rules, pitch = random.choice(["", "", "", "header", "rows", "grid"]), self.size * random.uniform(1.2, 2)
         header_font, aligns_right = random.choice([self.font, self.bold]), random.random() < 0.6
         if random.random() < 0.3:
-            self.wrap(f"{self.text.label('table_labels')} {random.randint(1, 9)}. {self.text.heading(2, 7)}", Label.CAPTION)
+            self.wrap(
+                f"{self.text.label('table_labels')} {random.randint(1, 9)}. {self.text.heading(2, 7)}", Label.CAPTION
+            )
         self.y += self.size
         for number, row in enumerate([*table.header, *table.body]):
             is_header, self.block = number < len(table.header), self.block + 1
@@ -147,7 +171,9 @@ class PlainDocument:
                 self.y += pitch
         self.y += self.size
 
-    def table_row(self, row: list[RandomCell], edges: list[float], is_header: bool, font: str, aligns_right: bool) -> None:
+    def table_row(
+        self, row: list[RandomCell], edges: list[float], is_header: bool, font: str, aligns_right: bool
+    ) -> None:
         column = 0
         for cell in row:
             left, right = edges[column], edges[min(column + cell.column_span, len(edges) - 1)] - self.size

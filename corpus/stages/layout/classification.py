@@ -12,6 +12,8 @@ from corpus.stages.layout.model.labels import Label
 MAX_CAPTION_DISTANCE = 6.0  # em from a caption to its table or figure
 MAX_UNLABELLED_CAPTION_LENGTH = 200  # characters
 MAX_LONE_NUMBERS = 4  # per page; more numbers that stand alone are not page numbers
+_MATH_SIGN = re.compile("[=<>+×÷±\u2190-\u22ff]")
+_WORD = re.compile(r"[^\W\d_]{3,}|[\u3040-\u9fff]")
 _KIND_BY_LABEL: dict[int, Kind] = {
     Label.HEADING: "heading",
     Label.FOOTNOTE: "footnote",
@@ -26,8 +28,14 @@ def classify_blocks(page: Sequence[BlockCandidate], body_size: float) -> None:
     for candidate in page:
         if candidate.kind == "paragraph":
             candidate.kind = _KIND_BY_LABEL.get(candidate.label, "paragraph")
+            if candidate.kind == "equation" and _is_mostly_words(candidate.text):
+                candidate.kind = "paragraph"
             _mark_caption(candidate, floats)
     _mark_old_page_numbers(page, body_size)
+
+
+def _is_mostly_words(text: str) -> bool:
+    return not _MATH_SIGN.search(text) and 2 * sum(map(len, _WORD.findall(text))) > len(text)
 
 
 def _mark_caption(candidate: BlockCandidate, floats: Sequence[BlockCandidate]) -> None:
@@ -132,7 +140,9 @@ def marker_shape(text: str) -> str:
 
 
 def _is_list_item(candidate: BlockCandidate) -> bool:
-    if candidate.label in (Label.LIST_ITEM, Label.CONTENTS_ENTRY):
-        return candidate.label == Label.LIST_ITEM
+    if candidate.label == Label.CONTENTS_ENTRY:
+        return False
+    if candidate.label == Label.LIST_ITEM:  # Its bullet may be an image. The model knows only scripts with capitals.
+        return bool(candidate.marker) or candidate.text[:20].lower() != candidate.text[:20].upper()
     # An initial (J. R. Smith) is no marker, and neither is a number such as 4.2 that starts a sentence.
     return bool(candidate.marker and not re.match(r"[A-Z]\. [A-Z]\.|\d+\.\d+ [a-z%]", candidate.text))

@@ -49,7 +49,7 @@ def extract_figures(
     groups = _group_labels(boxes[labels], np.array(graphics).reshape(-1, 4))
     for group in sorted({*range(len(graphics)), *groups.tolist()}):
         members = labels[groups == group]
-        if group < len(graphics) or len(members) >= MIN_DIAGRAM_LABELS:
+        if group < len(graphics) or (len(members) >= MIN_DIAGRAM_LABELS and any(map(len, layout.drawing))):
             parts = np.vstack([boxes[members], *graphics[group : group + 1]])
             bounds = [*parts[:, :2].min(axis=0).tolist(), *parts[:, 2:].max(axis=0).tolist()]
             is_member = _is_inside(boxes, bounds) & (layout.roles == BODY) & ~is_label & (scores > MIN_INNER_SCORE)

@@ -6,7 +6,7 @@ from corpus.model.glyphs import OBLIQUE, StructArray
 from corpus.stages.layout.lines import BODY, FOOTER, HEADER
 from corpus.stages.layout.model.labels import Label
 from corpus.stages.layout.model.prediction import Prediction
-from corpus.stages.layout.model.statistics import DocumentStatistics, measure_repeats, page_repeat_keys
+from corpus.stages.layout.model.statistics import DocumentStatistics, measure_repeats
 from corpus.stages.layout.page_layout import PageLayout
 from corpus.util.jit import inline, kernel
 
@@ -28,10 +28,12 @@ _ZERO = ord("0")
 def mark_furniture(layout: PageLayout, prediction: Prediction, statistics: DocumentStatistics) -> None:
     """Give the role HEADER or FOOTER to the phrases that are furniture."""
     scores, size = prediction.labels[:, Label.FURNITURE].copy(), (layout.width, layout.height)
-    repeats = measure_repeats(page_repeat_keys(layout), layout.number, statistics)
+    repeats = measure_repeats(layout.repeat_keys, layout.number, statistics)
     _mark_margin_text(layout.phrases, scores, repeats, layout.roles, layout.rotation, *size)
     _mark_line_numbers(layout.phrases, layout.codes, layout.roles, layout.rotation, layout.width)
-    if len(layout.roles) and layout.roles.all():  # On a page with no other text, only a running head or foot is left out.
+    if (
+        len(layout.roles) and layout.roles.all()
+    ):  # On a page with no other text, only a running head or foot is left out.
         baselines = layout.baselines
         layout.roles[(repeats == 0) | ((baselines[0] + 1 < baselines) & (baselines < baselines[-1] - 1))] = BODY
 
@@ -61,7 +63,9 @@ def _mark_margin_text(
         is_outermost = phrase.baseline < top + 1 if share < 0.5 else phrase.baseline > bottom - 1
         is_running = repeats[i] >= MIN_REPEATS
         is_likely = scores[i] > (MIN_RUNNING_SCORE if is_running and is_outermost else MIN_SCORE)
-        if is_likely and (is_near_edge or is_running or (not top < phrase.baseline < bottom and scores[i] > CERTAIN_SCORE)):
+        if is_likely and (
+            is_near_edge or is_running or (not top < phrase.baseline < bottom and scores[i] > CERTAIN_SCORE)
+        ):
             roles[i] = HEADER if share < 0.5 else FOOTER
     for _ in range(MAX_FURNITURE_LINES):
         for i in np.flatnonzero(roles):

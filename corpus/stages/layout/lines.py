@@ -3,7 +3,7 @@
 import numpy as np
 
 from corpus.model.glyphs import OBLIQUE, StructArray, StructRow
-from corpus.stages.layout.characters import BULLET, CASED_LETTER, DIGIT, LOWER, RIGHT_TO_LEFT, character_classes
+from corpus.stages.layout.characters import BULLET, CASED_LETTER, DIGIT, LOWER, RIGHT_TO_LEFT, STOP, UNSPACED, character_classes
 from corpus.stages.layout.model.labels import Label
 from corpus.util.jit import inline, kernel
 
@@ -120,6 +120,8 @@ def _is_gutter(phrases: StructArray, i: int) -> bool:
     Joining two columns would ruin their sentences, so this overrules the model.
     """
     a, b = phrases[i], phrases[phrases[i].next]
+    if not _fills_column(a) and b.left - a.right < MAX_INDENT * a.size and a.end_word - a.first_word == 1:
+        return False  # It is the marker of a list item.
     rows = int(_fills_column(a) and _fills_column(b))
     for step in (-1, 1):
         k = i + step
@@ -165,9 +167,13 @@ def marker_kind(word: StructArray) -> int:
 @inline
 def _set_text_flags(line: StructRow, text: StructArray) -> None:
     line.has_filler = len(text) > 4 and text[-1] == text[-2] == text[-3] == _DASHES[0]
-    line.ends_sentence = len(text) > 4 and text[-1] == _DOT and text[-3] != _SPACE  # An initial is no end.
-    line.starts_lower = character_classes(text[0]) & LOWER != 0 and not line.marker
     sampled_classes = (
         character_classes(text[len(text) // 2]) | character_classes(text[len(text) // 3]) | character_classes(text[-1])
     )
     line.right_to_left = sampled_classes & RIGHT_TO_LEFT != 0
+    if sampled_classes & (RIGHT_TO_LEFT | UNSPACED):  # Without capitals, any line may start in the middle of a sentence.
+        line.starts_lower = not line.marker
+        line.ends_sentence = character_classes(text[0 if line.right_to_left else -1]) & STOP != 0
+    else:
+        line.starts_lower = character_classes(text[0]) & LOWER != 0 and not line.marker
+        line.ends_sentence = len(text) > 4 and text[-1] == _DOT and text[-3] != _SPACE  # An initial is no end.

@@ -13,6 +13,7 @@ from corpus.stages.layout.bullets import add_drawn_bullets
 from corpus.stages.layout.drawing import read_drawing
 from corpus.stages.layout.letters import CENTRE_HEIGHT, extract_letters
 from corpus.stages.layout.lines import find_main_rotation
+from corpus.stages.layout.model.repeats import find_repeat_keys
 from corpus.stages.layout.phrases import COLUMN_GAP, ROTATION_OFFSET, find_phrases
 
 MIN_TURNED_PHRASES = 6
@@ -39,6 +40,7 @@ class PageLayout:
         # Each phrase has the role BODY until furniture or a float claims it.
         self.roles = np.zeros(len(self.phrases), np.uint8)
         self.rotation = find_main_rotation(self.phrases)
+        self.repeat_keys = find_repeat_keys(self.phrases, self.codes, page.number, page.width, page.height)
         self.drawing = read_drawing(page.points, self.phrases, self.rotation, page.width, page.height)
         # These see the page in each other rotation that has enough text for a table. They share its phrases and roles.
         counts = np.bincount(self.phrases["rotation"], minlength=OBLIQUE)[:OBLIQUE]

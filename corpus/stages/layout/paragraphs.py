@@ -65,7 +65,9 @@ def find_paragraphs(lines: StructArray, votes: StructArray, line_gap: float) -> 
             end += 1
         stack, start = lines[order[first:end]], 0
         for k in range(1, len(stack)):
-            stack[k].starts_block -= LABEL_WEIGHT * np.log(_agreement(votes[order[first + k - 1]], votes[order[first + k]]))
+            stack[k].starts_block -= LABEL_WEIGHT * np.log(
+                _agreement(votes[order[first + k - 1]], votes[order[first + k]])
+            )
         for k in range(1, len(stack) + 1):
             if k == len(stack) or _starts_paragraph(stack, k):
                 _fill_paragraph(paragraphs[count], stack, start, k)

@@ -11,8 +11,8 @@ endstream endobj
 trailer <</Root 1 0 R>>
 %%%%EOF"""
 _TEXT = b"BT /F 12 Tf 50 600 Td (This is a sample.) Tj ET"
-_TABLE = b"""BT /F 10 Tf 15 TL 50 500 Td (Item) Tj (Nails) ' (Bolts) ' (Total) ' 150 45 Td (2021) Tj (10) ' (20) ' (30) '
-100 45 Td (2020) Tj (15) ' (25) ' (40) ' ET"""
+_TABLE = b"""BT /F 10 Tf 15 TL 50 500 Td (Item) Tj (Nails) ' (Bolts) ' (Total) '
+150 45 Td (2021) Tj (10) ' (20) ' (30) ' 100 45 Td (2020) Tj (15) ' (25) ' (40) ' ET"""
 _GRID = b"45 451 300 60 re 45 481 300 15 re 45 466 300 15 re 190 451 100 60 re S"
 _CHART = b"""50 200 m 80 300 120 220 150 280 c S 50 200 m 150 290 l S 50 210 m 150 260 l S 50 220 m 150 240 l S
 BT /F 7 Tf 60 190 Td (1) Tj 40 0 Td (2) Tj 40 0 Td (3) Tj ET"""

@@ -5,17 +5,9 @@ import math
 import numpy as np
 
 from corpus.model.glyphs import BOLD, MONOSPACE, OBLIQUE, StructArray, StructRow
-from corpus.stages.layout.model.features import feature_record, nearness, soft
-from corpus.stages.layout.model.statistics import (
-    FIRST_NUMBER,
-    LAST_NUMBER,
-    SAME_PLACE,
-    SAME_TEXT,
-    SAME_TEXT_SHIFTED,
-    DocumentStatistics,
-    share_of_nearby_pages,
-    style_key,
-)
+from corpus.stages.layout.model.features import feature_record, nearness, soft, style_key
+from corpus.stages.layout.model.repeats import FIRST_NUMBER, LAST_NUMBER, SAME_PLACE, SAME_TEXT, SAME_TEXT_SHIFTED
+from corpus.stages.layout.model.statistics import DocumentStatistics, share_of_nearby_pages
 from corpus.util.jit import inline, kernel
 
 APPEARANCE = feature_record(
@@ -26,6 +18,7 @@ APPEARANCE = feature_record(
     larger_on_page smaller_on_page larger_above has_body_text
     has_other_pages is_first_page repeats repeats_at_all same_place is_page_number"""
 )
+IDEOGRAPH_WIDTH = 0.88  # em; such wide characters count as two letters
 SIZE_BINS = 100  # Font sizes are counted in bins of half a point.
 EDGE_BINS = 1024  # Edges are counted in bins of one point, which wrap around.
 
@@ -115,6 +108,8 @@ def _describe_font(feature: StructRow, phrase: StructRow, statistics: DocumentSt
     index = min(np.searchsorted(statistics.styles, style_key(phrase)), len(statistics.styles) - 1)
     feature.style_share = math.sqrt(statistics.style_shares[index] * (statistics.styles[index] == style_key(phrase)))
     feature.letter_width = min((phrase.right - phrase.left) / phrase.size / (phrase.end - phrase.start), 1.0)
+    if feature.letter_width > IDEOGRAPH_WIDTH and phrase.end - phrase.start > 5:
+        feature.letter_width /= 2
 
 
 @inline

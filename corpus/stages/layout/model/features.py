@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from corpus.model.glyphs import StructRow
 from corpus.util.jit import inline
 
 
@@ -27,3 +28,8 @@ def nearness(distance: float) -> float:
 def mix_hash(seed: int, value: int) -> int:
     """Return a 40-bit hash of a value, continuing from the hash `seed`."""
     return ((seed * 1_000_003) ^ (seed >> 23) ^ value) & 0xFF_FFFF_FFFF
+
+
+@inline
+def style_key(phrase: StructRow) -> int:
+    return int(np.int64(phrase.font_hash) << 16 | np.int64(min(phrase.size * 2 + 0.5, 60_000.0)))

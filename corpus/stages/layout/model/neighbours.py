@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from corpus.model.glyphs import StructArray, StructRow
-from corpus.stages.layout.model.features import feature_record, nearness, soft
-from corpus.stages.layout.model.statistics import style_key
+from corpus.stages.layout.model.features import feature_record, nearness, soft, style_key
 from corpus.util.jit import inline, kernel
 
 # These are the columns of the graph. SAME_STYLE holds the first phrase with the same font and size.

@@ -6,7 +6,16 @@ import unicodedata
 import numpy as np
 
 from corpus.model.glyphs import BOLD, StructArray, StructRow
-from corpus.stages.layout.characters import CASED_LETTER, DIGIT, LOWER, STOP, UPPER, character_classes
+from corpus.stages.layout.characters import (
+    CASED_LETTER,
+    DIGIT,
+    LOWER,
+    RIGHT_TO_LEFT,
+    STOP,
+    UNSPACED,
+    UPPER,
+    character_classes,
+)
 from corpus.stages.layout.lines import BULLETED, NUMBERED, marker_kind
 from corpus.stages.layout.model.features import feature_record, mix_hash, soft
 from corpus.util.jit import inline, kernel
@@ -20,9 +29,11 @@ WORDING = feature_record(
     ends_stop ends_colon ends_comma ends_hyphen ends_digit ends_bracket ends_percent ends_number_word
     table_label figure_label source_label division_label page_label"""
 )
+LONG_WORD_SHARE = 0.6  # of the words of ordinary prose
 _LABEL_KEYS = ("table_labels", "figure_labels", "source_notes", "divisions", "page")
 _OPERATOR, _RELATION, _GREEK, _PUNCTUATION, _CODE_SIGN, _RAISED, _CURRENCY, _QUOTE = (1 << bit for bit in range(8))
 _DOT, _COMMA, _COLON, _HYPHEN, _OPEN, _CLOSE, _SQUARE, _PERCENT, _AT, _SLASH, _SPACE = map(ord, ".,:-()[%@/ ")
+_LETTER = CASED_LETTER | RIGHT_TO_LEFT | UNSPACED
 _ZERO = ord("0")
 _LEADER_SIGNS = tuple(map(ord, ".…_·"))
 
@@ -56,6 +67,8 @@ def _describe_wording(phrases: StructArray, words: StructArray, codes: StructArr
         _count_characters(features[i], text)
         _describe_words(features[i], its_words, codes)
         _describe_ends(features[i], text)
+        if character_classes(text[len(text) // 2]) & UNSPACED:
+            _describe_as_spaced(features[i], len(text))
         first, feature = codes[its_words[0].start : its_words[0].end], features[i]
         first_hash, kinds = _hash_first_letters(first), 0
         for label_hash, kind in labels:
@@ -101,7 +114,7 @@ def _count_characters(feature: StructRow, text: StructArray) -> None:
 @inline
 def _describe_words(feature: StructRow, words: StructArray, codes: StructArray) -> None:
     for word in words:
-        is_long = word.end - word.start > 3 and character_classes(codes[word.start + 1]) & CASED_LETTER != 0
+        is_long = word.end - word.start > 3 and character_classes(codes[word.start + 1]) & _LETTER != 0
         feature.long_words += is_long
         feature.capitalised_words += is_long and character_classes(codes[word.start]) & UPPER != 0
         length = word.end - word.start
@@ -117,6 +130,13 @@ def _describe_words(feature: StructRow, words: StructArray, codes: StructArray) 
     feature.starts_section_number = len(first) > 2 and character_classes(first[0]) & DIGIT != 0 and first[1] == _DOT
     feature.second_is_number = len(words) > 1 and character_classes(codes[words[1].start]) & DIGIT != 0
     feature.ends_number_word = len(words) > 1 and character_classes(codes[words[-1].start]) & DIGIT != 0
+
+
+@inline
+def _describe_as_spaced(feature: StructRow, length: int) -> None:
+    """Describe Chinese or Japanese text like Latin text of the same width."""
+    feature.length, feature.words = soft(2 * length), soft(1 + length // 3)
+    feature.long_words = LONG_WORD_SHARE
 
 
 @inline

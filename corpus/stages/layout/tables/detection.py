@@ -25,7 +25,8 @@ MAX_ROW_GAP = 4.5  # em between the baselines of neighbouring lines of a table
 MAX_HEADER_GAP = 8.0  # em from the last line of a header down to the body
 MIN_FULL_ROWS = 2  # A table has at least this many lines with several cells.
 _GROUP = np.dtype(
-    [("left", "f8"), ("top", "f8"), ("right", "f8"), ("bottom", "f8"), ("full_rows", "i8"), ("has_body", "?")], align=True
+    [("left", "f8"), ("top", "f8"), ("right", "f8"), ("bottom", "f8"), ("full_rows", "i8"), ("has_body", "?")],
+    align=True,
 )
 
 
@@ -42,7 +43,9 @@ def extract_tables(layout: PageLayout, prediction: Prediction) -> Iterator[Block
             yield table
 
 
-def _find_areas(layout: PageLayout, scores: StructArray, headers: StructArray, joins_right: StructArray) -> Iterator[TableArea]:
+def _find_areas(
+    layout: PageLayout, scores: StructArray, headers: StructArray, joins_right: StructArray
+) -> Iterator[TableArea]:
     """Yield the areas of tables, the most certain first. Each holds only text that no earlier table took."""
 
     def find_rows() -> StructArray:
