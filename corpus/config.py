@@ -122,6 +122,8 @@ class AnnotateSettings(SettingsSection):
 class ValueSettings(SettingsSection):
     enabled: bool = True
     statements: bool = False  # a table of periods that names no currency uses the document's currency
+    number_format: Literal["auto", "decimal_point", "decimal_comma"] = "auto"  # how to read 1,250
+    date_order: Literal["auto", "day_first", "month_first"] = "auto"  # how to read 03/04/2021
 
 
 class CheckSettings(SettingsSection):

@@ -2,9 +2,12 @@
 
 text          the entry points, which return the values of a text or a block
 scan          the single pass over a text that calls the parsers
-numbers, amounts, units, durations, dates, times
+numbers, powers, amounts, units, durations, dates, date_ranges, times
               the parsers; each parses one kind of value at a given token
-identifiers   the rules for numbers that are not amounts, such as section numbers and telephone numbers
+signs         the minus sign before or after an amount
+separators    what a currency says about the separator in "12,000"
+identifiers   the rules for numbers in codes, or after a word such as "section"
+bare_numbers  the rules for numbers without a unit, which may be years, labels or pronouns
 base          the types that all parsers share
 tokens        the tokenizer and phrase lookup
 lexicon       the words of one language

@@ -7,7 +7,9 @@ from corpus.model.document import ValueKind
 from corpus.values.base import ParseContext, ParsedValue, to_decimal_string
 from corpus.values.durations import parse_duration
 from corpus.values.lexicon import CURRENCY_FAMILIES, HUNDREDTH, ONE, Currency
-from corpus.values.numbers import ParsedNumber, parse_integer, parse_number
+from corpus.values.numbers import ParsedNumber, parse_digits, parse_integer, parse_number
+from corpus.values.separators import settle_separator
+from corpus.values.signs import apply_trailing_minus, parse_leading_sign
 from corpus.values.tokens import DASHES
 from corpus.values.units import parse_quantity
 from corpus.words import multilingual
@@ -31,7 +33,7 @@ def parse_amount(context: ParseContext, i: int, min_start: int) -> ParsedAmount 
     if number.needs_unit and 0 < min_start == i:  # In "20 cents a mile", the article is not a number.
         return None
     tokens = context.tokens
-    start, negative = _parse_sign(context, i, min_start)
+    start, negative = parse_leading_sign(context, i, min_start)
     in_brackets = tokens.words[i - 1] == "(" and tokens.words[number.end] == ")" and i > min_start
     currency_end = start - 1 if in_brackets else start
     currency = None if number.needs_unit else _find_currency_before(context, currency_end, min_start, number, i)
@@ -41,10 +43,11 @@ def parse_amount(context: ParseContext, i: int, min_start: int) -> ParsedAmount 
         start, negative, number.end = i - 1, True, number.end + 1
         _add_scale(context, number, context.lexicon.numbers.scales)
     if currency:
-        start, also_negative = _parse_sign(context, currency[1], min_start)
+        start, also_negative = parse_leading_sign(context, currency[1], min_start)
         negative |= also_negative
     if negative:
         number.value = -number.value
+    apply_trailing_minus(context, number)
     if currency:
         return _finish_money(context, start, number, currency[0])
     if not tokens.is_numeric(i) and not _consume_repeated_digits(context, number):
@@ -60,6 +63,8 @@ def share_scale_and_unit(context: ParseContext, low: ParsedAmount, high: ParsedA
     if low_value.kind == "number" and high_value.kind != "number" and is_year(context.tokens.words[low_value.start]):
         return
     scale = high.number.scale
+    if scale > 1 and low_value.kind == "money" and low.number.scale == 1:
+        _restore_decimals(context, low, high)
     if (
         low.number.scale == 1 < scale
         and 1 / MAX_RANGE_RATIO <= abs(low.number.value * scale / (high.number.value or 1)) < 2
@@ -75,6 +80,9 @@ def share_scale_and_unit(context: ParseContext, low: ParsedAmount, high: ParsedA
             high_value.value.replace(to_decimal_string(high.number.value), low_value.value, 1),
         )
     elif low_value.kind == "number":
+        if high_value.kind == "money" and high.factor == scale == 1:
+            settle_separator(context, low.number, high_value.unit, high_value.end)
+            low_value.ambiguous = low.number.ambiguous or high_value.ambiguous
         low_value.kind, low_value.unit, low_value.value = (
             high_value.kind,
             high_value.unit,
@@ -82,24 +90,21 @@ def share_scale_and_unit(context: ParseContext, low: ParsedAmount, high: ParsedA
         )
     elif high_value.kind == "number" and not is_year(context.tokens.words[high_value.start]):
         high_value.kind, high_value.unit = low_value.kind, low_value.unit
+        settle_separator(context, high.number, low_value.unit, high_value.end)
+        high_value.value = to_decimal_string(high.number.value)
+        high_value.ambiguous = high.number.ambiguous or low_value.ambiguous
+
+
+def _restore_decimals(context: ParseContext, low: ParsedAmount, high: ParsedAmount) -> None:
+    """Read "$1.250" with decimals after all if the range goes on "to $1.300 billion"."""
+    found = parse_digits(low.number.digits, context.conventions) if low.number.digits else None
+    if found and found[0] * high.number.scale <= high.number.value:
+        low.number.value, low.parsed.ambiguous = found[0].copy_sign(low.number.value), high.parsed.ambiguous
+        low.parsed.value = to_decimal_string(low.number.value * low.factor)
 
 
 def is_year(word: str) -> bool:
     return len(word) == 4 and word.isascii() and word.isdigit() and int(word) in YEARS
-
-
-def _parse_sign(context: ParseContext, i: int, min_start: int) -> tuple[int, bool]:
-    """Return where the value starts, including any minus sign, and whether it is negative."""
-    tokens, words = context.tokens, context.lexicon.numbers
-    sign, before = tokens.words[i - 1], tokens.words[i - 2]
-    if i <= min_start or (i - 1 == min_start > 0):  # A dash directly after another value makes a range.
-        return i, False
-    if sign in DASHES and (tokens.is_attached(i) or sign == "−"):
-        is_detached = not tokens.is_attached(i - 1) or not (before.isalnum() or before in ")%/" or before in DASHES)
-        return (i - 1, True) if is_detached and not tokens.is_numeric(i - 2) else (i, False)
-    if sign in words.minus and before not in words.not_after and not tokens.is_numeric(i - 2):
-        return i - 1, True
-    return i, False
 
 
 def _find_currency_before(
@@ -110,6 +115,8 @@ def _find_currency_before(
     if not tokens.is_numeric(number_start):
         return None
     is_plain = tokens.words[number_start].isdigit() and number.scale == 1
+    if tokens.words[i - 1] == "." and tokens.words[i - 2] == "€" and not tokens.is_numeric(i - 3):
+        i -= 1  # The symbol is written like an abbreviation, as in "€. 1.000".
     if found := words.currencies.match_before(tokens, i, min_start):
         currency, start = found
         if tokens.is_word(start) and not currency.is_symbol:  # "Euro 1.000,00" is money, but "Euro 2020" is a name.
@@ -140,11 +147,15 @@ def _consume_repeated_digits(context: ParseContext, number: ParsedNumber) -> boo
     """Extend the number over its repetition in digits, as in "thirty (30) days". Return False if the two differ."""
     tokens = context.tokens
     i = number.end + 1
-    if tokens.words[i - 1] == "(" and tokens.is_numeric(i) and tokens.words[i + 1] == ")" and not number.needs_unit:
-        repeated = parse_number(context, i)
-        number.end = i + 2
-        return repeated is not None and repeated.value == abs(number.value)
-    return True
+    if tokens.words[i - 1] != "(" or not tokens.is_numeric(i) or number.needs_unit:
+        return True
+    has_sign = tokens.words[i + 1] == "%" and context.lexicon.amounts.percent.match(tokens, i + 3)
+    closing = i + 2 if has_sign else i + 1  # The sign is repeated too in "five (5%) percent".
+    if tokens.words[closing] != ")":
+        return True
+    repeated = parse_number(context, i)
+    number.end = closing + 1
+    return repeated is not None and repeated.value == abs(number.value)
 
 
 def _add_scale(context: ParseContext, number: ParsedNumber, scales: dict[str, int]) -> bool:
@@ -172,6 +183,8 @@ def _finish_money(context: ParseContext, start: int, number: ParsedNumber, curre
 
 def _make_money(context: ParseContext, start: int, number: ParsedNumber, currency: Currency) -> ParsedAmount:
     code, ambiguous = context.conventions.resolve_currency(currency.name)
+    if currency.factor == 1:
+        settle_separator(context, number, code, number.end)
     return _make_amount(start, number, "money", currency.factor, code, ambiguous)
 
 
@@ -200,12 +213,12 @@ def _finish_with_unit(
     if number.needs_unit and tokens.words[i] in words.common_words:
         return None
     if percent := words.percent.match(tokens, i):
+        if number.needs_unit and number.value == 1 and percent[1] == i + 1 and tokens.is_word(i):
+            return None  # "As a percent of sales" states no amount.
         factor, number.end = percent
         return _make_amount(start, number, "percent", factor)
     if duration := parse_duration(context, start, number, i):
         return ParsedAmount(duration, number)
-    if number.needs_unit and tokens.words[number_start] not in context.lexicon.numbers.articles and number.value == 1:
-        return None  # Words such as "all" and "otro" mean one only before a unit of time.
     if money := _parse_currency_after(context, start, number_start, number, i):
         return money
     if quantity := parse_quantity(context, start, number, i):
@@ -225,6 +238,8 @@ def _parse_currency_after(
 ) -> ParsedAmount | None:
     """Parse an amount of money whose currency follows the number, at token `i`."""
     tokens, words = context.tokens, context.lexicon.amounts
+    if tokens.words[i + 1] in DASHES and tokens.words[i] in (".", ",") and tokens.is_attached(i + 1):
+        i += 2  # The dash stands for zero cents, as in "1.000,- €".
     multiplier = context.lexicon.numbers.scale_letters.get(tokens.words[i]) if number.scale == 1 else None
     found = words.currencies.match(tokens, i)
     if (
@@ -238,6 +253,8 @@ def _parse_currency_after(
     if not found or not _is_currency_of(context, number_start, number, i, *found):
         return None
     currency, number.end = found
+    if currency.is_symbol:
+        apply_trailing_minus(context, number)
     if currency.factor == 1 and not _add_scale(context, number, context.lexicon.numbers.scales):
         _add_hundredths(context, number)
     return _make_money(context, start, number, currency)
@@ -289,6 +306,7 @@ def _add_hundredths(context: ParseContext, number: ParsedNumber) -> None:
     elif (i > number.end and not is_point) or cents < 10 or number.value >= 1000 or not _stands_alone(context, end):
         return
     number.value, number.end = number.value + (cents * HUNDREDTH).copy_sign(number.value), end
+    number.digits = ""
 
 
 def _stands_alone(context: ParseContext, end: int) -> bool:

@@ -15,7 +15,10 @@ from corpus.words import multilingual
 MAJORITY_RATIO = 4  # One style wins if it is more than this many times as frequent as the other.
 # For speed, each pattern starts at the separator, which is rare, and not at a digit, which is common.
 _DECIMAL_SEPARATOR = r"{0}(?<=\d{0})(?:(?<=\d{1}\d{{3}}{0})\d|\d\d?(?= ?[%€])|(?<=\b0{0})\d|(?<=[$€£]\d{0})\d\d\b)"
-_THOUSANDS_SEPARATOR = r"{1}(?<=\d{1})(?<!\d{{4}}{1})(?<!{1}\d{{3}}{1})\d{{3}}{1}\d{{3}}(?!\d|{1}\d\d?\b)"
+_THOUSANDS_SEPARATOR = (
+    r"{1}(?<=\d{1})(?<!\d{{4}}{1})(?<!{1}\d{{3}}{1})"
+    r"(?:\d{{3}}{1}\d{{3}}(?!\d|{1}\d\d?\b)|(?<!\b0{1})\d00 ?(?i:€|eur)(?!\w* ?/))"  # as in 1,250,000 or 12,500 euros
+)
 _POINT_STYLE, _COMMA_STYLE = (
     [re.compile(pattern.format(*separators)) for pattern in (_DECIMAL_SEPARATOR, _THOUSANDS_SEPARATOR)]
     for separators in ((r"\.", ","), (",", r"\."))
@@ -41,19 +44,37 @@ class ConventionGuess(NamedTuple):
 
 
 class DocumentConventions:
-    def __init__(self, texts: Sequence[str], lexicon: ValueLexicon) -> None:
-        """Take the texts of those blocks of the document that are in the lexicon's language."""
+    def __init__(
+        self, texts: Sequence[str], lexicon: ValueLexicon, number_format: str = "auto", date_order: str = "auto"
+    ) -> None:
+        """Take the texts of those blocks of the document that are in the lexicon's language.
+
+        `number_format` and `date_order` are the settings of the same names. Unless "auto", they replace inference.
+        """
         self._texts, self.lexicon = texts, lexicon
+        self.configured_decimal_comma = None if number_format == "auto" else number_format == "decimal_comma"
+        self._configured_day_first = None if date_order == "auto" else date_order == "day_first"
+        self.is_single_block = len(texts) == 1
         self._currencies: dict[str, tuple[str | None, bool]] = {}
         self._mentions: dict[str, bool] = {}
 
     @cached_property
     def decimal_comma(self) -> ConventionGuess:
         """Return whether the comma is the decimal separator, so that 1,250 is one and a quarter."""
-        commas, points = (
-            sum(len(pattern.findall(self._text)) for pattern in style) for style in (_COMMA_STYLE, _POINT_STYLE)
-        )
-        return _vote(commas, points) or ConventionGuess(self.lexicon.numbers.decimal_comma, bool(commas or points))
+        if self.configured_decimal_comma is not None:
+            return ConventionGuess(self.configured_decimal_comma, False)
+        default = self.lexicon.numbers.decimal_comma
+        return self.decimal_comma_evidence or ConventionGuess(default, any(self._separator_counts))
+
+    @property
+    def decimal_comma_evidence(self) -> ConventionGuess | None:
+        """Return what the document's own numbers say about the decimal separator, if they agree."""
+        return _vote(*self._separator_counts)
+
+    @cached_property
+    def _separator_counts(self) -> list[int]:
+        """Count the numbers that can only have a decimal comma, and then those that can only have a decimal point."""
+        return [sum(len(pattern.findall(self._text)) for pattern in style) for style in (_COMMA_STYLE, _POINT_STYLE)]
 
     @cached_property
     def groups_digits(self) -> bool:
@@ -67,6 +88,8 @@ class DocumentConventions:
     @cached_property
     def day_first(self) -> ConventionGuess:
         """Return whether the day comes before the month, so that 03/04/2021 is in April."""
+        if self._configured_day_first is not None:
+            return ConventionGuess(self._configured_day_first, False)
         pairs = [(int(first), int(second)) for first, _, second in _NUMERIC_DATE.findall(self._text)]
         days, months = sum(b <= 12 < a <= 31 for a, b in pairs), sum(a <= 12 < b <= 31 for a, b in pairs)
         default = self.lexicon.dates.day_first

@@ -17,6 +17,7 @@ LEAP_YEAR = 2000  # A date without a year is validated in this year, so that 29 
 _SEPARATORS = DASHES | {"/"}
 _DAY_ARTICLES = frozenset(multilingual("values", "between_month_and_day"))
 _MONTHS_NEEDING_CAPITAL = frozenset(multilingual("values", "months_needing_capital"))
+_FISCAL_YEARS = frozenset(multilingual("values", "fiscal_year_abbreviations"))
 _MOVABLE_HOLIDAY_RULE = re.compile(r"(?:easter|(\d+)/(\d)/(\d))([+-]\d+)")
 _DOTTED_DATE = re.compile(r"(\d\d?|\d{4})\.(\d\d?)\.(\d{4}|\d\d)")
 
@@ -34,7 +35,7 @@ def parse_date(context: ParseContext, i: int, min_start: int) -> ParsedValue | N
     return parsed
 
 
-def _make_date(
+def make_date(
     start: int, end: int, year: int | None, month: int, day: int | None, ambiguous: bool = False
 ) -> ParsedValue | None:
     try:
@@ -77,24 +78,24 @@ def _parse_compact_date(context: ParseContext, i: int) -> ParsedValue | None:
         return None
     year_index = next((k for k, number in enumerate(numbers) if len(number) == 4), len(numbers) - 1)
     year_text = numbers.pop(year_index)
-    year, ambiguous = _expand_year(context, year_text)
+    year, ambiguous = expand_year(context, year_text)
     if len(year_text) < (4 if separator == "–" else 2) or not MIN_YEAR <= year <= MAX_YEAR:
         return None
     if named_months:
-        return _make_date(i, end, year, named_months[0], int(numbers[0]), ambiguous)
+        return make_date(i, end, year, named_months[0], int(numbers[0]), ambiguous)
     first, second = map(int, numbers)
     if year_index == 0:
-        return _make_date(i, end, year, first, second)
+        return make_date(i, end, year, first, second)
     if max(first, second) > 12 or first == second:
         day_first = first > second
     else:
         day_first, order_is_ambiguous = context.conventions.day_first
         ambiguous |= order_is_ambiguous
     month, day = (second, first) if day_first else (first, second)
-    return _make_date(i, end, year, month, day, ambiguous)
+    return make_date(i, end, year, month, day, ambiguous)
 
 
-def _expand_year(context: ParseContext, year_text: str) -> tuple[int, bool]:
+def expand_year(context: ParseContext, year_text: str) -> tuple[int, bool]:
     """Return the four-digit year, and whether it is ambiguous.
 
     The century of a two-digit year is ambiguous unless the document also prints that year in full.
@@ -105,9 +106,23 @@ def _expand_year(context: ParseContext, year_text: str) -> tuple[int, bool]:
     return year, not context.conventions.mentions(str(year))
 
 
+def parse_fiscal_year(context: ParseContext, i: int) -> ParsedValue | None:
+    """Parse the year at `i` in "FY99", "FY2023" or "fiscal year '24"."""
+    tokens = context.tokens
+    digits = tokens.words[i]
+    has_apostrophe = tokens.words[i - 1] in ("'", "‘") and tokens.is_attached(i) and len(digits) == 2
+    cue = tokens.words[i - 2 if has_apostrophe else i - 1]
+    if cue not in _FISCAL_YEARS and not (has_apostrophe and cue in context.lexicon.dates.year_cues):
+        return None
+    if len(digits) not in (2, 4) or not digits.isdigit() or tokens.words[i + 1] == "%":
+        return None
+    year, ambiguous = expand_year(context, digits)
+    return ParsedValue(i, i + 1, "date", str(year), None, ambiguous) if MIN_YEAR <= year <= MAX_YEAR else None
+
+
 def _parse_day_first(context: ParseContext, i: int) -> ParsedValue | None:
     tokens, words = context.tokens, context.lexicon.dates
-    if not (day := _parse_day(context, i)):
+    if not (day := parse_day(context, i)):
         return None
     after_day = day[1]
     if tokens.words[after_day] == "." and tokens.words[after_day + 1] in words.months:
@@ -123,7 +138,7 @@ def _parse_day_first(context: ParseContext, i: int) -> ParsedValue | None:
             and len(month_first_date.value) == len("2000-01-01")
         ):
             return None  # In "Note 3 March 5, 2020", the day is 5 and not 3.
-        return _make_date(
+        return make_date(
             i,
             year[1] if year else month_index + 1,
             year[0] if year else None,
@@ -137,7 +152,7 @@ def _parse_day_first(context: ParseContext, i: int) -> ParsedValue | None:
         and (month := parse_integer(context, month_index, 1, 12))
     ):
         year = parse_year(context, month[1]) if words.of.match(tokens, month[1]) else None  # as in "9 de 8 de 1971"
-        return _make_date(i, year[1], year[0], month[0], day[0]) if year else None
+        return make_date(i, year[1], year[0], month[0], day[0]) if year else None
     return None
 
 
@@ -148,15 +163,15 @@ def _parse_month_first(context: ParseContext, i: int) -> ParsedValue | None:
         is_sure = _is_surely_month(context, i) or (
             tokens.words[i] not in _MONTHS_NEEDING_CAPITAL and tokens.is_numeric(year[1] - 1)
         )
-        return _make_date(i, year[1], year[0], month, None) if is_sure else None
-    if not (day := _parse_day(context, after + 1 if tokens.words[after] in _DAY_ARTICLES else after)):
+        return make_date(i, year[1], year[0], month, None) if is_sure else None
+    if not (day := parse_day(context, after + 1 if tokens.words[after] in _DAY_ARTICLES else after)):
         return None
     if year := parse_year(context, day[1]):
-        return _make_date(i, year[1], year[0], month, day[0])
+        return make_date(i, year[1], year[0], month, day[0])
     has_unit = tokens.is_attached(day[1]) and tokens.words[day[1]] not in ",.;:)-–"
     if words.day_first or has_unit or not _is_surely_month(context, i) or not tokens.is_numeric(after):
         return None
-    return _make_date(i, day[1], None, month, day[0])
+    return make_date(i, day[1], None, month, day[0])
 
 
 def _parse_holiday(context: ParseContext, i: int) -> ParsedValue | None:
@@ -183,7 +198,7 @@ def _is_surely_month(context: ParseContext, i: int) -> bool:
     return context.tokens.words[i] not in context.lexicon.dates.common_words or context.tokens.raw[i][0].isupper()
 
 
-def _parse_day(context: ParseContext, i: int) -> tuple[int, int] | None:
+def parse_day(context: ParseContext, i: int) -> tuple[int, int] | None:
     """Return the value and the end of a day of the month: 12, 12th, twelfth, twenty-first, treinta y uno."""
     tokens, lexicon = context.tokens, context.lexicon
     ordinals = lexicon.dates.ordinals

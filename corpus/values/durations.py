@@ -15,6 +15,8 @@ def parse_duration(context: ParseContext, start: int, number: ParsedNumber, i: i
     tokens, lexicon = context.tokens, context.lexicon
     if not (found := _parse_time_unit(context, i, number)) or number.value < 0:
         return None
+    if number.needs_unit and tokens.words[start - 1] in lexicon.amounts.not_before_durations:
+        return None
     count, designator, end = found
     if tokens.words[i] in lexicon.numbers.ordinals and tokens.is_word(start) and number.value % 10 == 0:
         return None  # In "the fifty-second session", the word "second" is an ordinal.
@@ -67,7 +69,7 @@ def _parse_time_unit(context: ParseContext, i: int, number: ParsedNumber) -> tup
         if number.needs_unit and (
             tokens.words[name_start] in words.common_words or tokens.words[name_start] in words.plural_durations
         ):
-            return None  # "A second look" and "all years" are not durations.
+            return None  # "A second look" and "half the years" are not durations.
         return number.value * factor, designator, end
     symbol = words.duration_symbols.get(tokens.raw[i])
     # The letter in "the 1990s" does not mean seconds.

@@ -10,7 +10,7 @@ from babel import Locale
 from babel.numbers import get_currency_name
 from babel.units import format_unit
 
-from corpus.values.tokens import PhraseLookup, phrase_set, spellings, word_set
+from corpus.values.tokens import DASHES, PhraseLookup, phrase_set, spellings, word_set
 from corpus.words import load_words
 
 ONE, HUNDREDTH = Decimal(1), Decimal("0.01")
@@ -51,13 +51,17 @@ class NumberWords:
         self.minus = word_set(words["minus"])
         self.pronouns = word_set(words["pronouns"])
         self.not_after = word_set(words["not_after"])
-        self.not_before = word_set(words["not_before"])
+        self.not_before = phrase_set(words["not_before"])
+        self.before_counts = word_set(words.get("before_counts", ()))
+        self.determiners = word_set(words.get("determiners", ()))
+        self.plurals = tuple(words.get("plural_endings", ()))
         self.ranges = word_set(words["ranges"])
+        self.links = self.ranges | self.joiners | self.alternatives
         self.between = word_set(words["between"])
         self.ordinals = {word: n for n, name in enumerate(words["ordinals"], 1) for word in spellings(name)}
         self.ordinal_endings = phrase_set(words["ordinal_endings"])
         self.halves = phrase_set(words["halves"])
-        self.words_for_one = phrase_set(words["articles"], words["wholes"])
+        self.words_for_one = phrase_set(words["articles"])
         self.fractions = PhraseLookup(
             (name, (int(denominator), bool(plural)))
             for denominator, names in words["fractions"].items()
@@ -92,6 +96,8 @@ class AmountWords:
             [(name, "2") for name in words["squared"]] + [(name, "3") for name in words["cubed"]]
         )
         self.common_words = word_set(words["ordinary"])
+        self.priced_items = word_set(words.get("priced_items", ()))
+        self.not_before_durations = word_set(words.get("not_before_durations", ()))
         self.declarations: list[str] = words["declarations"]
         self.peso_cues: list[str] = words.get("peso_cues", [])
         self.working = word_set(words["working"])
@@ -132,6 +138,9 @@ class DateWords:
     def __init__(self, words: Mapping[str, Any], locale: Locale, numbers: NumberWords) -> None:
         self.day_first: bool = words["day_first"]
         self.of = phrase_set(words["of"])
+        self.links = numbers.links | DASHES | word_set(words.get("links", ()), [",", "&"])
+        self.as_at = word_set(words.get("as_at", ()))
+        self.range_openers = phrase_set(words.get("range_openers", ()))
         self.year_cues = word_set(words["year_cues"])
         self.common_words = word_set(words["ordinary"])
         self.ordinals = numbers.ordinals | index_by_word(words["ordinals"], int)
@@ -177,6 +186,7 @@ class ValueLexicon:
         self.dates = DateWords(words["dates"], locale, self.numbers)
         self.times = TimeWords(words["times"])
         self.identifier_cues = word_set(words["labels"]["names"], ["§", "#", "№", "¶"])
+        self.spelled_identifier_cues = word_set(words["labels"].get("before_words", ()))
         self.streets = word_set(words["labels"]["streets"])
         self.bibliography = word_set(words["sections"]["references"])
         numbers, amounts, dates, times = self.numbers, self.amounts, self.dates, self.times

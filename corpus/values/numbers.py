@@ -8,14 +8,12 @@ from fractions import Fraction
 from corpus.values.base import ParseContext
 from corpus.values.conventions import DocumentConventions
 from corpus.values.lexicon import UNICODE_FRACTIONS, Numeral
+from corpus.values.powers import parse_scientific
 
 MAX_NUMBER_LENGTH = 26  # characters; Decimal is exact up to 28 digits.
 MAX_NUMERALS = 40  # number words in one number; 999,999,999,999,999 has 24.
 DOZEN = 12  # This is the smallest scale word. Unlike with larger ones, no smaller number can be added after it.
 HALF = Decimal("0.5")
-_TIMES_SIGNS = ("×", "x", "·", "⋅", "∙", "*")
-_EXPONENT = re.compile(r"[⁻⁺]?[⁰¹²³⁴-⁹]{1,2}|\^[-−+]?\d{1,2}|\^\([-−+]?\d{1,2}\)", re.ASCII)
-_EXPONENT_TO_ASCII = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^()")
 _NUMBER_FORMAT = re.compile(r"([1-9]\d{0,2}([.,'])(?:\d{3}\2)*\d{3}|[1-9]\d?(,)(?:\d\d,)+\d{3}|\d*)(?:([.,'])(\d+))?")
 
 
@@ -27,6 +25,7 @@ class ParsedNumber:
     ambiguous: bool = False
     needs_unit: bool = False  # An article or "half" is a number only if a unit follows.
     is_inexact: bool = False  # A fraction such as a third has no exact decimal, so it gives no value.
+    digits: str = ""  # This is the number as printed, if it is only digits and separators.
 
     @property
     def has_decimals(self) -> bool:
@@ -60,7 +59,7 @@ def parse_number(context: ParseContext, i: int) -> ParsedNumber | None:
     if tokens.is_numeric(i):
         number = _parse_numeric_tokens(context, i)
         if number is None or not tokens.is_word(tokens.skip_hyphen(number.end)):
-            return number
+            return number if number and number.value.adjusted() < MAX_NUMBER_LENGTH else None
     elif tokens.words[i] in UNICODE_FRACTIONS:
         number = ParsedNumber(UNICODE_FRACTIONS[tokens.words[i]], i + 1)
     elif (quarter := context.lexicon.times.quarter.match(tokens, i)) and tokens.words[quarter[1]] in words.scales:
@@ -109,28 +108,17 @@ def _parse_numeric_tokens(context: ParseContext, i: int) -> ParsedNumber | None:
     if not (found := parse_digits(digits, context.conventions)):
         return None
     number = ParsedNumber(found[0], end, ambiguous=found[1])
-    if power := _parse_power_of_ten(context, i):
-        number.value, number.end = power
-    elif tokens.words[end] in _TIMES_SIGNS and (power := _parse_power_of_ten(context, end + 1)):
-        number.value, number.end = number.value * power[0], power[1]
+    if power := parse_scientific(tokens, i, number.value):
+        number.value, number.end, number.ambiguous = power.value, power.end, number.ambiguous or power.ambiguous
     elif tokens.words[end] in UNICODE_FRACTIONS:
         number.value, number.end = number.value + UNICODE_FRACTIONS[tokens.words[end]], end + 1
     elif fraction := _parse_slash_fraction(context, i):
         number.value, number.end = fraction, i + 3
     elif digits.isdigit() and (fraction := _parse_slash_fraction(context, end)):
         number.value, number.end = number.value + fraction, end + 3
+    else:
+        number.digits = digits
     return number
-
-
-def _parse_power_of_ten(context: ParseContext, i: int) -> tuple[Decimal, int] | None:
-    """Return the value and the end of a power such as 10⁻³ or 10^5."""
-    tokens = context.tokens
-    if tokens.words[i] != "10" or not tokens.is_attached(i + 1):
-        return None
-    for end in range(i + 6, i + 1, -1):
-        if all(map(tokens.is_attached, range(i + 1, end))) and _EXPONENT.fullmatch("".join(tokens.words[i + 1 : end])):
-            return Decimal(10) ** int("".join(tokens.words[i + 1 : end]).translate(_EXPONENT_TO_ASCII)), end
-    return None
 
 
 def _is_digit_group(word: str) -> bool:
@@ -242,8 +230,14 @@ def _continues_after_joiner(context: ParseContext, i: int, limit: int, numerals:
     tokens, words = context.tokens, context.lexicon.numbers
     if limit == 10:
         return words.joins_tens and bool(numerals)
-    if numerals and (numerals[0].addend is None or tokens.words[i] in words.articles):
+    if numerals and numerals[0].addend is None:
         return False
+    if numerals and tokens.words[i] in words.articles:  # It is a number in "un milione e uno", if no noun follows.
+        amounts = context.lexicon.amounts
+        units = (amounts.currencies, amounts.unit_names, amounts.unit_symbols)
+        has_unit = any(lookup.match(tokens, i + 1) for lookup in units) and tokens.words[i + 1] not in amounts.common_words
+        is_last = tokens.words[i] in words.pronouns and not tokens.is_word(i + 1)
+        return (has_unit or is_last) and not words.fractions.match(tokens, i + 1)
     return not words.fractions.match(tokens, tokens.skip_hyphen(i + 1))
 
 
@@ -355,7 +349,7 @@ def _parse_denominator(context: ParseContext, numerator: ParsedNumber) -> Parsed
     # Only one quarter and three quarters are fractions: "four quarters" means a year.
     if is_plural == (numerator.value == 1) or (denominator == 4 and numerator.value not in (1, 3)):
         return None
-    return _divide(numerator.value, denominator, end, ambiguous=denominator == 4 and i == numerator.end)
+    return _divide(numerator.value, denominator, end, ambiguous=denominator == 4 and end == numerator.end + 1)
 
 
 def _skip_to_scale(context: ParseContext, number: ParsedNumber) -> None:

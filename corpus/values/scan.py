@@ -9,8 +9,10 @@ from itertools import compress, count
 
 from corpus.values import identifiers
 from corpus.values.amounts import ParsedAmount, is_year, parse_amount, share_scale_and_unit
+from corpus.values.bare_numbers import resolve_bare_number
 from corpus.values.base import ParseContext, ParsedValue
-from corpus.values.dates import MAX_YEAR, MIN_YEAR, parse_date
+from corpus.values.date_ranges import parse_dates
+from corpus.values.dates import parse_date, parse_fiscal_year
 from corpus.values.lexicon import ValueLexicon
 from corpus.values.times import parse_time
 from corpus.values.tokens import DASHES
@@ -35,15 +37,12 @@ def scan(context: ParseContext) -> Iterator[ParsedValue]:
             continue
         if tokens.words[i] in lexicon.weak_words and not _may_follow_weak_word(tokens.words[i + 1], lexicon):
             continue
-        parsed = parse_date(context, i, min_start) or parse_time(context, i, min_start)
-        if parsed and not _is_inside_code(context, parsed):
-            yield parsed
-            next_token = min_start = parsed.end
+        if parsed_values := _parse_dates_or_time(context, i, min_start):
+            yield from parsed_values
+            next_token = min_start = parsed_values[-1].end
             continue
         amounts = _parse_amount_or_range(context, i, min_start)
-        is_identifier = tokens.is_numeric(i) and (
-            identifiers.follows_identifier_cue(context, i) or _continues_identifier_list(context, identifier_end, i)
-        )
+        is_identifier = _is_identifier(context, i, identifier_end)
         parsed_values = [amount.parsed for amount in amounts]
         if (
             not amounts
@@ -62,7 +61,8 @@ def scan(context: ParseContext) -> Iterator[ParsedValue]:
             identifier_end = next_token
             continue
         for amount in amounts:
-            if amount.number.is_inexact or not _resolve_bare_number(context, amount.parsed):
+            is_bare = amount.parsed.kind == "number"
+            if amount.number.is_inexact or (is_bare and not resolve_bare_number(context, amount.parsed)):
                 if tokens.is_numeric(i) and i:
                     identifier_end = next_token
                 break
@@ -74,19 +74,48 @@ def _may_follow_weak_word(word: str, lexicon: ValueLexicon) -> bool:
     return word in lexicon.second_words or lexicon.may_start(word)
 
 
-def _is_inside_code(context: ParseContext, parsed: ParsedValue) -> bool:
-    """Return whether an apparent date or time is part of a longer code, such as 978-3-12-2020."""
-    tokens, start = context.tokens, parsed.start
-    if tokens.words[start - 1] == "t" and parsed.kind == "time":  # as in 2019-03-04T10:00
-        return False
+def _parse_dates_or_time(context: ParseContext, i: int, min_start: int) -> list[ParsedValue]:
+    if dates := parse_dates(context, i, min_start):
+        return [] if _is_inside_code(context, dates[0], min_start) else dates
+    if time := parse_time(context, i, min_start):
+        return [] if _is_inside_code(context, time, min_start) else [time]
+    year = parse_fiscal_year(context, i)
+    return [year] if year and not identifiers.has_attached_suffix(context, year.end) else []
+
+
+def _is_inside_code(context: ParseContext, parsed: ParsedValue, min_start: int) -> bool:
+    """Return whether an apparent date or time is a label, or a part of a code such as 978-3-12-2020."""
+    tokens, start, end = context.tokens, parsed.start, parsed.end
+    before = tokens.words[start - 1]
+    if parsed.kind == "time":
+        if before == "t":  # as in 2019-03-04T10:00
+            return False
+        if tokens.is_numeric(end - 1) and tokens.skip_hyphen(end) > end and tokens.is_attached(end + 2):
+            return True  # as in the case number 4:19-cv-00341
     if not tokens.is_attached(start):
-        return (
-            tokens.is_numeric(start) and parsed.end == start + 1 and identifiers.follows_identifier_cue(context, start)
-        )
-    if tokens.words[start - 1][-1].isalnum():
+        # One token may be a section such as 10.11.12, and three may be one such as 2:05.
+        may_be_label = end == start + 1 or (parsed.kind == "time" and parsed.ambiguous and end == start + 3)
+        return may_be_label and tokens.is_numeric(start) and identifiers.follows_identifier_cue(context, start)
+    if before[-1].isalnum():
         return True
-    is_range = tokens.words[start - 1] in DASHES and tokens.words[start + 1] not in DASHES  # as in "3-5 May"
-    return tokens.is_attached(start - 1) and tokens.is_numeric(start - 2) and not is_range
+    if not tokens.is_attached(start - 1) or start - 1 == min_start:
+        return False
+    if tokens.is_word(start - 2):  # as in "blog/2019/01/30" and "C-1199-03-01"
+        is_joined = before in "/=" or (before in DASHES and tokens.raw[start - 2].isupper())
+        return is_joined and len(tokens.words[start]) == 4 and tokens.is_numeric(start)
+    return tokens.is_numeric(start - 2) and (before not in DASHES or tokens.words[start + 1] in DASHES)
+
+
+def _is_identifier(context: ParseContext, i: int, identifier_end: int) -> bool:
+    """Return whether the words before token `i` say that it is an identifier."""
+    tokens = context.tokens
+    if not tokens.is_numeric(i):
+        return tokens.words[i - 1] in context.lexicon.spelled_identifier_cues
+    if identifiers.follows_identifier_cue(context, i):
+        return True
+    return not is_year(tokens.words[i]) and (
+        identifiers.is_page_count(context, i) or identifiers.continues_identifier_list(context, identifier_end, i)
+    )
 
 
 def _parse_amount_or_range(context: ParseContext, i: int, min_start: int) -> list[ParsedAmount]:
@@ -125,7 +154,7 @@ def _is_numeric_range(context: ParseContext, low: ParsedAmount, high: ParsedAmou
     if high_text[0] == "0" and high_text[1:2].isdigit():
         return False
     before, after = context.tokens.words[low.parsed.start - 1], context.tokens.words[high.parsed.end]
-    if (low_text + high_text).isdigit() and not is_year(low_text) and before in (",", ":") and after in ".);,":
+    if (low_text + high_text).isdigit() and not is_year(low_text) and before in (",", ":", ".") and after in ".();,":
         return False  # These are the pages of a reference.
     return low.number.value < high.number.value and not (
         len(low_text) >= 3 and len(high_text) > len(low_text) and (low_text + high_text).isdigit()
@@ -146,42 +175,9 @@ def _parse_year_span(context: ParseContext, i: int) -> Iterator[ParsedValue]:
             yield ParsedValue(i, i + 1, "date", year)
 
 
-def _continues_identifier_list(context: ParseContext, identifier_end: int, i: int) -> bool:
-    """Return whether the number at `i` continues a list of identifiers, as in "Articles 5, 6 and 7"."""
-    if identifier_end < 0 or not 0 <= i - identifier_end <= 2 or is_year(context.tokens.words[i]):
-        return False
-    words = context.lexicon.numbers
-    return all(
-        word in ",;)" or word in words.joiners or word in words.ranges or word in words.alternatives
-        for word in context.tokens.words[identifier_end:i]
-    )
-
-
 def _is_amount_despite_cue(context: ParseContext, i: int, amount: ParsedAmount) -> bool:
     """Return whether this is an amount although it follows a word such as "note" or "volume"."""
     tokens, parsed = context.tokens, amount.parsed
     if parsed.kind == "number":
-        return amount.number.scale > 1
+        return amount.number.scale > 1 and (tokens.is_numeric(i) or amount.number.scale > 1000)
     return parsed.kind in ("money", "percent") or len(tokens.words[parsed.end - 1]) > 1
-
-
-def _resolve_bare_number(context: ParseContext, parsed: ParsedValue) -> bool:
-    """Return whether to keep a value. If it is a number without a unit that means a year, change its kind to date."""
-    if parsed.kind != "number":
-        return True
-    tokens, start, cues = context.tokens, parsed.start, context.lexicon.dates.year_cues
-    word, before, after = tokens.words[start], tokens.words[start - 1], tokens.words[parsed.end]
-    if parsed.end == start + 1 and is_year(word):
-        parsed.kind = "date"
-        is_name = tokens.raw[start - 1].isupper() and len(before) > 2 and not tokens.raw[start - 2].isupper()
-        return not is_name or before in cues  # "ISO 2022" is a name.
-    if len(parsed.value) == 4 and parsed.value.isdigit() and MIN_YEAR < int(parsed.value) <= MAX_YEAR:
-        in_span = (after in DASHES and len(tokens.words[start + 2]) == 4) or (
-            before in DASHES and len(tokens.words[start - 2]) == 4
-        )
-        is_round = int(parsed.value) % 50 == 0
-        if word == parsed.value and (before in cues or ((in_span or before + after == "()") and not is_round)):
-            parsed.kind, parsed.ambiguous = "date", is_round and after.isalpha()
-        elif tokens.is_word(start) and before in cues and len(before) > 2:
-            parsed.kind = "date"
-    return parsed.kind == "date" or not identifiers.is_identifier(context, parsed)

@@ -83,7 +83,10 @@ def _parse_hour_first(context: ParseContext, i: int) -> _ClockTime | None:
     tokens, words = context.tokens, context.lexicon.times
     word = tokens.words[i]
     if word in words.named_hours:
-        return _ClockTime(words.named_hours[word], 0, i + 1, is_certain=True)
+        before, lexicon = tokens.words[i - 1], context.lexicon
+        has_article = before in lexicon.numbers.determiners or before in lexicon.dates.of.by_last_word
+        is_name = has_article and tokens.raw[i][0].isupper()  # "Il Mezzogiorno" is a region.
+        return None if is_name else _ClockTime(words.named_hours[word], 0, i + 1, is_certain=True)
     if len(word) > 2 and (dotted := _TIME_WITHOUT_COLON.fullmatch(word)):
         hour, minutes = (int(part) for part in dotted.groups() if part)
         is_cued = words.meridiems.match(tokens, i + 1) or (dotted[1] and words.hour_cues.match_before(tokens, i))

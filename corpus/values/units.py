@@ -4,8 +4,10 @@ from decimal import Decimal
 
 from corpus.values.base import ParseContext, ParsedValue, to_decimal_string
 from corpus.values.numbers import ParsedNumber, parse_number
+from corpus.words import multilingual
 
 _LENGTH_UNITS = frozenset({"km", "m", "dm", "cm", "mm", "mi", "yd", "ft", "in"})
+_LAND_AREA_CUES = multilingual("values", "land_area_cues")
 _EXPONENTS = {"2": "2", "²": "2", "3": "3", "³": "3"}
 _BRACKETS = {"[": "]", "(": ")", "<": ">", "{": "}"}
 _TIME_SYMBOLS = {"Y": "yr", "M": "mo", "W": "wk", "D": "d", "TH": "h", "TM": "min", "TS": "s"}
@@ -30,6 +32,12 @@ def parse_quantity(context: ParseContext, start: int, number: ParsedNumber, i: i
     is_symbol = not context.lexicon.amounts.unit_names.match(tokens, i)
     if is_symbol and (number.needs_unit or (not tokens.is_numeric(number.end - 1) and len(unit) == 1)):
         return None
+    if is_symbol and i > number.end and len(unit) == 1 and unit.isupper():
+        return None  # The letter is a part of a code, as in "23.019.475-V".
+    if is_symbol and tokens.words[end : end + 2] == ["/", "z"]:
+        return None  # In "m/z", the m is a mass.
+    if unit == "a" and not context.conventions.mentions(*_LAND_AREA_CUES):
+        return None  # "Tres áreas" are mostly fields of work.
     value = number.value
     if not is_symbol and (unit in _SQUARE_METRES or unit == "m"):
         value, unit, end = _add_smaller_areas(context, value, unit, end)

@@ -23,7 +23,9 @@ def find_values(document: Document, settings: ValueSettings, timer: StageTimer) 
     for block in document.blocks:
         texts[block.language or FALLBACK_LANGUAGE].append(block.text)
     conventions_by_language = {
-        code: DocumentConventions(texts[code], load_lexicon(code)) for code in texts if code in LANGUAGES
+        code: DocumentConventions(texts[code], load_lexicon(code), settings.number_format, settings.date_order)
+        for code in texts
+        if code in LANGUAGES
     }
     document.values = []
     for block_index, block in enumerate(document.blocks):
