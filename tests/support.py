@@ -112,6 +112,14 @@ def values_in(text, language="en"):
     return _with_values([Block("paragraph", normalise(text))], language).values
 
 
+def describe_values(text, language="en"):
+    """Return each value as "KIND VALUE UNIT", followed by "?" if it is ambiguous."""
+    return [
+        " ".join(filter(None, (value.kind, value.value, value.unit, "?" if value.ambiguous else None)))
+        for value in values_in(text, language)
+    ]
+
+
 def table_from(lines, language="en", above=""):
     """Return a table block with its values parsed.
 

@@ -16,6 +16,7 @@ from corpus.words import multilingual
 
 YEARS = range(1900, 2100)  # A number that stands alone counts as a year only in this range.
 MAX_RANGE_RATIO = 100  # The ends of a range share a scale only if the high end is at most this many times the low end.
+_PHRASE_ENDS = frozenset({"", ".", ",", ";", ":", ")", "]"})
 _STERLING_CUES = ("£", "gbp", *multilingual("values", "sterling_names"))
 
 
@@ -208,6 +209,8 @@ def _finish_with_unit(
     """Finish an amount that has no currency before it, using the unit that follows it, if there is one."""
     tokens, words = context.tokens, context.lexicon.amounts
     i = tokens.skip_hyphen(number.end)
+    if tokens.words[i] in _PHRASE_ENDS and tokens.words[i + 1] not in DASHES:  # No unit follows; this saves time.
+        return None if number.needs_unit else _make_amount(start, number, "number")
     if number.scale > 1 or number.has_decimals:
         i = words.of.skip(tokens, i)
     if number.needs_unit and tokens.words[i] in words.common_words:
@@ -227,7 +230,7 @@ def _finish_with_unit(
         return None
     letter = tokens.raw[number.end]  # The letter is a scale in 10k and 1.5M, but not in 3M or "rule 10b".
     if tokens.is_numeric(number_start) and (
-        letter == "k" or (number.has_decimals and (tokens.is_attached(number.end) or letter == "M"))
+        letter == "k" or (number.has_decimals and (tokens.is_attached(number.end) or letter == "M" or len(letter) > 2))
     ):
         _add_scale(context, number, context.lexicon.numbers.scale_letters)
     return _make_amount(start, number, "number")

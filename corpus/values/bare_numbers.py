@@ -19,7 +19,7 @@ _CONTAINER_CUE = "|".join(map(re.escape, multilingual("values", "before_containe
 _ENTRY = re.compile(r"\.{5}|(?:\. ){5}|\d{4}[;,] ?\d+[:(]|\bdoi[:.]|\b(?:" + _CONTAINER_CUE + r"): |\d\(\d+\)[,:]")
 _DOT_LEADER = [".", ".", "."]
 _LIST_SEPARATORS = DASHES | {",", ";"}
-_LABEL_ENDS = DASHES | set('.)“"†‡*')
+_LABEL_ENDS = DASHES | set('.)“"†‡*|')
 _SENTENCE_STARTS = DASHES | set('.!?:;•●)“"«—') | {""}  # A capital letter after one of these is not a sign of a name.
 _ITEM_SUFFIXES = frozenset(multilingual("values", "item_number_suffixes"))
 
@@ -100,6 +100,8 @@ def _is_integer_label(context: ParseContext, i: int) -> bool:
         return True  # It is a house number, a postcode or a page, as in "Via Roma, 34".
     if after in _ITEM_SUFFIXES or (len(word) == 1 and tokens.skip_hyphen(i + 1) > i + 1):
         return True  # as in "138 bis" and "2-butanol"
+    if len(word) <= 2 and (_is_foreign_day(context, i) or (before in ("'", "‘", "`") and tokens.is_attached(i))):
+        return True  # It is a part of a date, as in "class of '12".
     return _is_digit_group(tokens, i) or _starts_name(context, i) or _is_house_number(context, i)
 
 
@@ -115,6 +117,14 @@ def _is_list_marker(context: ParseContext, i: int) -> bool:
     if after == "." and before in _SENTENCE_STARTS and before != ")":
         return i == 0 or tokens.raw[i + 2].istitle() or tokens.words[i + 2] in DASHES
     return before == "." and tokens.raw[i + 1].istitle()  # It numbers a note or an affiliation.
+
+
+def _is_foreign_day(context: ParseContext, i: int) -> bool:
+    """Return whether token `i` is the day of a date in another language, such as "21 gennaio 2025"."""
+    tokens, words = context.tokens, context.lexicon.dates
+    month = tokens.words[i + 1]
+    year = tokens.words[i + 3 if tokens.words[i + 2] == "." and len(month) <= 4 else i + 2]
+    return is_year(year) and len(month) > 2 and month.isalpha() and month not in words.year_cues | words.links
 
 
 def _is_digit_group(tokens: Tokens, i: int) -> bool:
@@ -146,7 +156,7 @@ def _starts_name(context: ParseContext, i: int) -> bool:
 
 def _is_house_number(context: ParseContext, i: int) -> bool:
     tokens = context.tokens
-    starts_name = tokens.raw[i + 1].istitle() or tokens.is_numeric(i + 1)
+    starts_name = tokens.raw[i + 2 if tokens.words[i + 1] == "," else i + 1].istitle() or tokens.is_numeric(i + 1)
     return starts_name and not context.lexicon.streets.isdisjoint(tokens.words[i + 1 : i + 1 + MAX_STREET_TOKENS])
 
 

@@ -11,12 +11,16 @@ _FULL_DATE_LENGTH = len("2000-01-01")
 
 def parse_dates(context: ParseContext, i: int, min_start: int) -> list[ParsedValue]:
     """Parse one date, or several that share a part. Each gets the parts that only another one prints."""
+    tokens = context.tokens
+    word, after = tokens.words[i], tokens.words[i + 1]
+    if len(word) <= 4 and word.isdigit() and after not in context.lexicon.dates.after_number and not after.isdigit():
+        return []  # This test rejects most numbers quickly.
     first = parse_date(context, i, min_start)
     if first is None:
-        return _parse_days_before_month(context, i)
+        return _parse_days_before_month(context, i) if len(word) <= 2 or word.isalpha() else []
     if not first.value.startswith("--"):
         return [first]
-    if context.tokens.words[i] in context.lexicon.dates.months and (dates := _parse_days_after_month(context, first)):
+    if word in context.lexicon.dates.months and (dates := _parse_days_after_month(context, first)):
         return dates
     return _share_year(context, first)
 
@@ -61,7 +65,10 @@ def _parse_days_before_month(context: ParseContext, i: int) -> list[ParsedValue]
     days = [(first[0], i, first[1]), *later[:-1]]
     if last.value[-2:] != f"{later[-1][0]:02}":
         return []
-    return [*(ParsedValue(start, end, "date", f"{prefix}{day:02}", None, last.ambiguous) for day, start, end in days), last]
+    return [
+        *(ParsedValue(start, end, "date", f"{prefix}{day:02}", None, last.ambiguous) for day, start, end in days),
+        last,
+    ]
 
 
 def _parse_days_after_month(context: ParseContext, first: ParsedValue) -> list[ParsedValue]:

@@ -26,6 +26,8 @@ def parse_date(context: ParseContext, i: int, min_start: int) -> ParsedValue | N
     tokens, words = context.tokens, context.lexicon.dates
     if tokens.words[i] in words.months:
         parsed = _parse_compact_date(context, i) or _parse_month_first(context, i)
+    elif len(tokens.words[i]) > 2 and tokens.is_numeric(i):  # It is too long to be a day.
+        parsed = _parse_compact_date(context, i)
     else:
         parsed = _parse_compact_date(context, i) or _parse_day_first(context, i) or _parse_holiday(context, i)
     if parsed:

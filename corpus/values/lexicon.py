@@ -153,6 +153,9 @@ class DateWords:
         self.months |= index_by_word(words["months"], int)
         self.holidays = PhraseLookup(_invert_table(words["feasts"], str))
         self.weekdays = word_set(locale.days["format"]["wide"].values())
+        # A number starts a date only if one of these tokens, or another number, follows it.
+        self.after_number = {*self.links, *self.months, *self.of.by_first_word, "/", "."}
+        self.after_number.update(numbers.ordinal_endings.by_first_word)
 
 
 class TimeWords:

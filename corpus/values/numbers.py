@@ -235,7 +235,9 @@ def _continues_after_joiner(context: ParseContext, i: int, limit: int, numerals:
     if numerals and tokens.words[i] in words.articles:  # It is a number in "un milione e uno", if no noun follows.
         amounts = context.lexicon.amounts
         units = (amounts.currencies, amounts.unit_names, amounts.unit_symbols)
-        has_unit = any(lookup.match(tokens, i + 1) for lookup in units) and tokens.words[i + 1] not in amounts.common_words
+        has_unit = (
+            any(lookup.match(tokens, i + 1) for lookup in units) and tokens.words[i + 1] not in amounts.common_words
+        )
         is_last = tokens.words[i] in words.pronouns and not tokens.is_word(i + 1)
         return (has_unit or is_last) and not words.fractions.match(tokens, i + 1)
     return not words.fractions.match(tokens, tokens.skip_hyphen(i + 1))

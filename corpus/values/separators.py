@@ -31,10 +31,10 @@ def settle_separator(context: ParseContext, number: ParsedNumber, code: str | No
         number.ambiguous = number.ambiguous and is_unit_price
         return
     # Writers of English use the point as a thousands separator only for the currencies of other countries.
-    is_native = not context.lexicon.numbers.decimal_comma and code in ("USD", "GBP")
+    is_native = "." in digits and not context.lexicon.numbers.decimal_comma and code in ("USD", "GBP")
     has_evidence = is_native or conventions.decimal_comma_evidence is not None
     if digits.endswith("00"):
-        is_decimal, number.ambiguous = is_unit_price and has_evidence, is_unit_price
+        is_decimal, number.ambiguous = is_unit_price and has_evidence, is_unit_price or is_native
     elif is_unit_price:
         is_decimal, number.ambiguous = True, not has_evidence
     else:

@@ -54,4 +54,5 @@ def _is_block_label(block: Block, tokens: Tokens, parsed: ParsedValue) -> bool:
         return tokens.count == 1 or block.kind == "footnote"
     # An entry of a table of contents ends with its page, and has no full stop.
     is_last = parsed.end == tokens.count <= MAX_CONTENTS_TOKENS and tokens.words[parsed.start].isdigit()
-    return is_last and (tokens.is_word(parsed.start - 1) or tokens.words[parsed.start - 1] == ")")
+    before = tokens.words[parsed.start - 1]
+    return is_last and (before[-1].isalnum() or before == ")")

@@ -43,6 +43,7 @@ def parse_time(context: ParseContext, i: int, min_start: int) -> ParsedValue | N
     if cue and not day_part and (earlier_day_part := words.day_parts.match_before(tokens, cue[1], min_start)):
         day_part, i = earlier_day_part
     is_cued = cue is not None and not tokens.is_word(end) and (len(tokens.words[cue[1]]) > 3 or i - cue[1] > 1)
+    is_cued |= cue is not None and minutes > 0 and _is_duration_unit(context, i - 1)  # as in "alle ore 15,45 del"
     if not (day_part or is_certain or is_cued) or (day_part and hour > 12 and day_part == "morning"):
         return None
     ambiguous = (

@@ -6,22 +6,14 @@ from itertools import pairwise
 import pytest
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal, format_percent
-from hypothesis import assume, given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from num2words import num2words
 
 from corpus.stages.check.values import is_valid_value
-from tests.support import values_in
+from tests.support import describe_values, values_in
 
 LANGUAGES = st.sampled_from(["en", "es", "it"])
-
-
-def describe_values(text, language="en"):
-    """Return each value as "KIND VALUE UNIT", followed by "?" if it is ambiguous."""
-    return [
-        " ".join(filter(None, (value.kind, value.value, value.unit, "?" if value.ambiguous else None)))
-        for value in values_in(text, language)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -144,8 +136,8 @@ def test_a_number_continues_after_a_scale_word_only_with_a_smaller_term(text, la
 
 
 @given(LANGUAGES, st.integers(2, 10**13))
+@example("it", 1_000_001)
 def test_number_words_round_trip(language, number):
-    assume(language != "it" or number % 10**6 != 1)  # The last word of "un milione e uno" may be an article.
     # num2words misspells "diciotto".
     words = num2words(number, lang=language).replace(",", "").replace("dicotto", "diciotto")
     assert describe_values(f"{words} kg", language) == [f"quantity {number} kg"]
@@ -169,6 +161,7 @@ def test_formatted_dates_round_trip(language, day, style):
 
 _FRAGMENTS = "$ € ( ) - – / : . , % 0 1 12 31 2020 1,250 1.5 ½ ² ٣ 999999999999999999999999"
 _FRAGMENTS += " a one half and y un mil million to per may de las alle m p h pm day cento"
+_FRAGMENTS += " × 10 e ⁻ ⁶ ^ FY ' al euros 12,000 4.20 NHS Page of"
 
 
 @given(
@@ -181,7 +174,7 @@ def test_any_text_gives_valid_values_in_order(language, parts):
 
 
 @pytest.mark.parametrize(
-    "fragment", ["1", "1,", "1-", "1 ", "$", "$l", "one ", "mil y ", "[1, ", "1 to ", "(", "cento", "1:", "a "]
+    "fragment", ["1", "1,", "1-", "1 ", "$", "$l", "one ", "mil y ", "[1, ", "1 to ", "(", "cento", "1:", "a ", "1) "]
 )
 def test_no_text_makes_matching_superlinear(fragment):
     def measure_seconds(count):
