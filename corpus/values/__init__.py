@@ -2,7 +2,7 @@
 
 text          the entry points, which return the values of a text or a block
 scan          the single pass over a text that calls the parsers
-numbers, powers, amounts, units, durations, dates, date_ranges, times
+numbers, powers, amounts, ranges, units, durations, dates, date_ranges, times
               the parsers; each parses one kind of value at a given token
 signs         the minus sign before or after an amount
 separators    what a currency says about the separator in "12,000"

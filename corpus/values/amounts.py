@@ -7,7 +7,7 @@ from corpus.model.document import ValueKind
 from corpus.values.base import ParseContext, ParsedValue, to_decimal_string
 from corpus.values.durations import parse_duration
 from corpus.values.lexicon import CURRENCY_FAMILIES, HUNDREDTH, ONE, Currency
-from corpus.values.numbers import ParsedNumber, parse_digits, parse_integer, parse_number
+from corpus.values.numbers import ParsedNumber, parse_integer, parse_number
 from corpus.values.separators import settle_separator
 from corpus.values.signs import apply_trailing_minus, parse_leading_sign
 from corpus.values.tokens import DASHES
@@ -15,8 +15,6 @@ from corpus.values.units import parse_quantity
 from corpus.words import multilingual
 
 YEARS = range(1900, 2100)  # A number that stands alone counts as a year only in this range.
-MAX_RANGE_RATIO = 100  # The ends of a range share a scale only if the high end is at most this many times the low end.
-_PHRASE_ENDS = frozenset({"", ".", ",", ";", ":", ")", "]"})
 _STERLING_CUES = ("£", "gbp", *multilingual("values", "sterling_names"))
 
 
@@ -54,54 +52,6 @@ def parse_amount(context: ParseContext, i: int, min_start: int) -> ParsedAmount 
     if not tokens.is_numeric(i) and not _consume_repeated_digits(context, number):
         number.ambiguous = True
     return _finish_with_unit(context, start, i, number)
-
-
-def share_scale_and_unit(context: ParseContext, low: ParsedAmount, high: ParsedAmount) -> None:
-    """Give each end of a range the scale and unit that only the other end states: "$2.1 to $2.3 billion", "5-10 km"."""
-    low_value, high_value = low.parsed, high.parsed
-    if low_value.kind not in ("number", high_value.kind) and (high_value.kind, low_value.kind) != ("number", "money"):
-        return
-    if low_value.kind == "number" and high_value.kind != "number" and is_year(context.tokens.words[low_value.start]):
-        return
-    scale = high.number.scale
-    if scale > 1 and low_value.kind == "money" and low.number.scale == 1:
-        _restore_decimals(context, low, high)
-    if (
-        low.number.scale == 1 < scale
-        and 1 / MAX_RANGE_RATIO <= abs(low.number.value * scale / (high.number.value or 1)) < 2
-    ):
-        low.number.value *= scale
-        low_value.value = to_decimal_string(low.number.value * low.factor)
-    elif low.number.scale != scale and low_value.kind != high_value.kind:
-        return
-    if low_value.kind == "number" and high_value.kind == "duration":
-        low_value.kind, low_value.unit, low_value.value = (
-            high_value.kind,
-            high_value.unit,
-            high_value.value.replace(to_decimal_string(high.number.value), low_value.value, 1),
-        )
-    elif low_value.kind == "number":
-        if high_value.kind == "money" and high.factor == scale == 1:
-            settle_separator(context, low.number, high_value.unit, high_value.end)
-            low_value.ambiguous = low.number.ambiguous or high_value.ambiguous
-        low_value.kind, low_value.unit, low_value.value = (
-            high_value.kind,
-            high_value.unit,
-            to_decimal_string(low.number.value * high.factor),
-        )
-    elif high_value.kind == "number" and not is_year(context.tokens.words[high_value.start]):
-        high_value.kind, high_value.unit = low_value.kind, low_value.unit
-        settle_separator(context, high.number, low_value.unit, high_value.end)
-        high_value.value = to_decimal_string(high.number.value)
-        high_value.ambiguous = high.number.ambiguous or low_value.ambiguous
-
-
-def _restore_decimals(context: ParseContext, low: ParsedAmount, high: ParsedAmount) -> None:
-    """Read "$1.250" with decimals after all if the range goes on "to $1.300 billion"."""
-    found = parse_digits(low.number.digits, context.conventions) if low.number.digits else None
-    if found and found[0] * high.number.scale <= high.number.value:
-        low.number.value, low.parsed.ambiguous = found[0].copy_sign(low.number.value), high.parsed.ambiguous
-        low.parsed.value = to_decimal_string(low.number.value * low.factor)
 
 
 def is_year(word: str) -> bool:
@@ -148,9 +98,14 @@ def _consume_repeated_digits(context: ParseContext, number: ParsedNumber) -> boo
     """Extend the number over its repetition in digits, as in "thirty (30) days". Return False if the two differ."""
     tokens = context.tokens
     i = number.end + 1
-    if tokens.words[i - 1] != "(" or not tokens.is_numeric(i) or number.needs_unit:
+    words = context.lexicon.amounts
+    if tokens.words[i - 1] != "(" or number.needs_unit:
         return True
-    has_sign = tokens.words[i + 1] == "%" and context.lexicon.amounts.percent.match(tokens, i + 3)
+    if (symbol := words.currencies.match(tokens, i)) and words.currencies.match(tokens, symbol[1] + 2):
+        i = symbol[1]  # as in "ten ($10) dollars"
+    if not tokens.is_numeric(i):
+        return True
+    has_sign = tokens.words[i + 1] == "%" and words.percent.match(tokens, i + 3)
     closing = i + 2 if has_sign else i + 1  # The sign is repeated too in "five (5%) percent".
     if tokens.words[closing] != ")":
         return True
@@ -209,7 +164,7 @@ def _finish_with_unit(
     """Finish an amount that has no currency before it, using the unit that follows it, if there is one."""
     tokens, words = context.tokens, context.lexicon.amounts
     i = tokens.skip_hyphen(number.end)
-    if tokens.words[i] in _PHRASE_ENDS and tokens.words[i + 1] not in DASHES:  # No unit follows; this saves time.
+    if tokens.words[i] not in words.unit_starts and tokens.words[i + 1] not in DASHES:  # This test saves time.
         return None if number.needs_unit else _make_amount(start, number, "number")
     if number.scale > 1 or number.has_decimals:
         i = words.of.skip(tokens, i)

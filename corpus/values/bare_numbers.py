@@ -79,7 +79,7 @@ def _is_label(context: ParseContext, start: int, end: int) -> bool:
         return True  # It numbers a clause, as in "12.9 (Notices)".
     if tokens.words[start - 3 : start] == _DOT_LEADER or tokens.words[start - 4 : start - 1] == _DOT_LEADER:
         return True
-    if _is_citation(tokens, start) or (len(word) <= 8 and "," not in word and _follows_name(context, start)):
+    if _is_citation(tokens, start) or (len(word) <= 8 and "," not in word and follows_name(context, start)):
         return True
     return len(tokens.text) < MAX_ENTRY_LENGTH and bool(_ENTRY.search(tokens.text))
 
@@ -98,6 +98,8 @@ def _is_integer_label(context: ParseContext, i: int) -> bool:
         return True  # It is part of a telephone number, such as (408) 996 1010.
     if before == "," and tokens.raw[i - 2].istitle() and not tokens.raw[i + 1].islower() and after != "(":
         return True  # It is a house number, a postcode or a page, as in "Via Roma, 34".
+    if after == "," and tokens.words[i + 2] == "000":
+        return True  # A space has split a larger number.
     if after in _ITEM_SUFFIXES or (len(word) == 1 and tokens.skip_hyphen(i + 1) > i + 1):
         return True  # as in "138 bis" and "2-butanol"
     if len(word) <= 2 and (_is_foreign_day(context, i) or (before in ("'", "‘", "`") and tokens.is_attached(i))):
@@ -160,7 +162,7 @@ def _is_house_number(context: ParseContext, i: int) -> bool:
     return starts_name and not context.lexicon.streets.isdisjoint(tokens.words[i + 1 : i + 1 + MAX_STREET_TOKENS])
 
 
-def _follows_name(context: ParseContext, i: int) -> bool:
+def follows_name(context: ParseContext, i: int) -> bool:
     """Return whether token `i` follows a name: "on Windows 10", "ISO 9001", "(IAS) 36", "Algorithm 1:"."""
     tokens = context.tokens
     name = tokens.raw[i - 1]

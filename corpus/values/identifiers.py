@@ -13,7 +13,7 @@ def has_attached_prefix(context: ParseContext, start: int) -> bool:
     if not tokens.is_attached(start):
         return False
     before = tokens.words[start - 1]
-    if before in ("^", "√", "]") or (before in ("°", "′") and tokens.is_numeric(start - 2)):
+    if before in ("^", "√", "]", "!") or (before in ("°", "◦", "′") and tokens.is_numeric(start - 2)):
         return True
     if before.isalnum():
         return not (before == "x" and tokens.is_numeric(start - 2))  # In "3x4 m", the x means times.

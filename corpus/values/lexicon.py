@@ -132,6 +132,13 @@ class AmountWords:
             for key, (_, *symbols) in _COMMON["durations"].items()
             for symbol in symbols
         }
+        lookups = (self.of, self.powers, self.percent, self.currencies, self.unit_names, self.unit_symbols)
+        # A unit, a scale letter or a bracket around a unit starts with one of these tokens.
+        self.unit_starts = word_set(
+            *(lookup.by_first_word for lookup in (*lookups, self.duration_names)),
+            [*self.rare_codes, *self.duration_symbols, *self.day_adjectives, *"([<{"],
+            *_COMMON["scale_letters"].values(),
+        )
 
 
 class DateWords:

@@ -139,6 +139,10 @@ def _apply_scale_words(context: ParseContext, number: ParsedNumber) -> ParsedNum
     """Return the number multiplied by the scale words that follow it, if there are any."""
     following = context.lexicon.numbers.numerals(context.tokens.words[context.tokens.skip_hyphen(number.end)])
     if following and following[0].multiplier and (scaled := _parse_cardinal(context, number.end, number)):
+        i = context.lexicon.amounts.of.skip(context.tokens, scaled.end)
+        larger = context.lexicon.numbers.scales.get(context.tokens.words[i], 0)
+        if i > scaled.end and larger > scaled.scale > 1:  # as in "2 miles de millones"
+            scaled.value, scaled.scale, scaled.end = scaled.value * larger, scaled.scale * larger, i + 1
         return scaled
     return number
 

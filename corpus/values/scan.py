@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from itertools import compress, count
 
 from corpus.values import identifiers
-from corpus.values.amounts import ParsedAmount, is_year, parse_amount, share_scale_and_unit
+from corpus.values.amounts import ParsedAmount, is_year
 from corpus.values.bare_numbers import resolve_bare_number
 from corpus.values.base import ParseContext, ParsedValue
 from corpus.values.date_ranges import parse_dates
-from corpus.values.dates import parse_date, parse_fiscal_year
+from corpus.values.dates import parse_fiscal_year
 from corpus.values.lexicon import ValueLexicon
+from corpus.values.ranges import parse_amounts
 from corpus.values.times import parse_time
 from corpus.values.tokens import DASHES
 
@@ -41,7 +42,7 @@ def scan(context: ParseContext) -> Iterator[ParsedValue]:
             yield from parsed_values
             next_token = min_start = parsed_values[-1].end
             continue
-        amounts = _parse_amount_or_range(context, i, min_start)
+        amounts = parse_amounts(context, i, min_start)
         is_identifier = _is_identifier(context, i, identifier_end)
         parsed_values = [amount.parsed for amount in amounts]
         if (
@@ -110,54 +111,11 @@ def _is_identifier(context: ParseContext, i: int, identifier_end: int) -> bool:
     """Return whether the words before token `i` say that it is an identifier."""
     tokens = context.tokens
     if not tokens.is_numeric(i):
-        return tokens.words[i - 1] in context.lexicon.spelled_identifier_cues
+        return tokens.words[i - 2 if tokens.words[i - 1] == ":" else i - 1] in context.lexicon.spelled_identifier_cues
     if identifiers.follows_identifier_cue(context, i):
         return True
     return not is_year(tokens.words[i]) and (
         identifiers.is_page_count(context, i) or identifiers.continues_identifier_list(context, identifier_end, i)
-    )
-
-
-def _parse_amount_or_range(context: ParseContext, i: int, min_start: int) -> list[ParsedAmount]:
-    """Parse one amount, or the two ends of a range."""
-    tokens, words = context.tokens, context.lexicon.numbers
-    if not (low := parse_amount(context, i, min_start)):
-        return []
-    end = low.parsed.end
-    link = tokens.words[end]
-    is_between = link in words.joiners and tokens.words[low.parsed.start - 1] in words.between
-    is_pair = not is_between and low.parsed.kind == "number" and (link in words.joiners or link in words.alternatives)
-    if not (link in DASHES or link in words.ranges or is_between or is_pair):
-        return [low]
-    high_start = context.lexicon.amounts.currencies.skip(tokens, end + 1)
-    if (
-        not context.lexicon.may_start(tokens.words[high_start])
-        or parse_date(context, high_start, high_start)
-        or parse_time(context, high_start, high_start)
-    ):
-        return [low]
-    high = parse_amount(context, high_start, end + 1)
-    if high is None or high.number.needs_unit:
-        return [low]
-    # A pair such as "3 or 6 months" shares its unit, but only if it rises and is not money.
-    if is_pair and (high.parsed.kind in ("number", "money") or low.number.value > high.number.value):
-        return [low]
-    if link in DASHES and low.parsed.kind == high.parsed.kind == "number" and not _is_numeric_range(context, low, high):
-        return [] if tokens.is_attached(end) else [low]
-    share_scale_and_unit(context, low, high)
-    return [low, high]
-
-
-def _is_numeric_range(context: ParseContext, low: ParsedAmount, high: ParsedAmount) -> bool:
-    """Return whether two bare numbers with a dash between them are a range, and not a telephone number or a code."""
-    low_text, high_text = (context.tokens.words[amount.parsed.start] for amount in (low, high))
-    if high_text[0] == "0" and high_text[1:2].isdigit():
-        return False
-    before, after = context.tokens.words[low.parsed.start - 1], context.tokens.words[high.parsed.end]
-    if (low_text + high_text).isdigit() and not is_year(low_text) and before in (",", ":", ".") and after in ".();,":
-        return False  # These are the pages of a reference.
-    return low.number.value < high.number.value and not (
-        len(low_text) >= 3 and len(high_text) > len(low_text) and (low_text + high_text).isdigit()
     )
 
 

@@ -55,4 +55,4 @@ def _is_block_label(block: Block, tokens: Tokens, parsed: ParsedValue) -> bool:
     # An entry of a table of contents ends with its page, and has no full stop.
     is_last = parsed.end == tokens.count <= MAX_CONTENTS_TOKENS and tokens.words[parsed.start].isdigit()
     before = tokens.words[parsed.start - 1]
-    return is_last and (before[-1].isalnum() or before == ")")
+    return is_last and (before[-1].isalnum() or before in ")|")

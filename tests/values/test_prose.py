@@ -72,6 +72,30 @@ def test_dates_get_the_parts_that_they_share_or_abbreviate(language, text, expec
     assert [value.removeprefix("date ") for value in describe_values(text, language)] == expected
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("es", "de 726 y 164 millones de euros", ["money 726000000 EUR", "money 164000000 EUR"]),
+        ("es", "de 247 y -249 millones de euros", ["money 247000000 EUR", "money -249000000 EUR"]),
+        ("es", "de 326 millones y 284 millones de euros", ["money 326000000 EUR", "money 284000000 EUR"]),
+        ("es", "en 2023 y 5 millones de euros", ["date 2023", "money 5000000 EUR"]),
+        ("es", "son 500 miles de euros, de 2 miles de millones", ["money 500000 EUR", "number 2000000000"]),
+        ("es", "a la finca 1 y 65.000 € a otra", ["money 65000 EUR"]),
+        ("en", "on Windows 10 and 25% elsewhere", ["percent 0.25"]),
+        ("it", "pari a 500 migliaia di euro", ["money 500000 EUR"]),
+        ("en", "with 600,000 and 2 million users", ["number 600000", "number 2000000"]),
+        ("en", "with 5, 10, and 15 mg", ["quantity 5 mg ?", "quantity 10 mg", "quantity 15 mg"]),
+        ("en", "the three- and nine-month periods", ["duration P3M", "duration P9M"]),
+        ("en", "for two or three decades", ["duration P20Y", "duration P30Y"]),
+        ("en", "she was 22 and 3 years later", ["number 22", "duration P3Y"]),
+        ("en", "it sold 5 and $3 was paid", ["number 5", "money 3 USD"]),
+        ("en", "of ten thousand ($10,000) dollars", ["money 10000 USD"]),
+    ],
+)
+def test_a_list_shares_the_scale_and_unit_of_its_last_amount(language, text, expected):
+    assert describe_values(text, language) == expected
+
+
 _DAY_RANGES = [
     ("en", "{first}–{last} {month} {year}"),
     ("en", "{month} {first}-{last}, {year}"),
@@ -107,7 +131,7 @@ def test_a_minus_sign_after_a_ledger_amount_negates_it(form, cents):
     ("language", "text", "expected"),
     [
         ("en", "costs $5.00- $7.50", ["money 5 USD", "money 7.5 USD"]),
-        ("en", "with 0.25- and 0.50-inch bolts", ["number 0.25", "quantity 0.5 in"]),
+        ("en", "with 0.25- and 0.50-inch bolts", ["quantity 0.25 in", "quantity 0.5 in"]),
         ("en", "were $1.50-, $2.50- and so on", ["money -1.5 USD", "money -2.5 USD"]),
         ("en", "paid $500- which was late", ["money 500 USD ?"]),
         ("es", "la suma de 1.000,00------", ["number 1000"]),

@@ -174,7 +174,8 @@ def test_any_text_gives_valid_values_in_order(language, parts):
 
 
 @pytest.mark.parametrize(
-    "fragment", ["1", "1,", "1-", "1 ", "$", "$l", "one ", "mil y ", "[1, ", "1 to ", "(", "cento", "1:", "a ", "1) "]
+    "fragment",
+    ["1", "1,", "1-", "1 ", "$", "$l", "one ", "mil y ", "[1, ", "1 to ", "(", "cento", "1:", "a ", "1) ", "1, "],
 )
 def test_no_text_makes_matching_superlinear(fragment):
     def measure_seconds(count):
