@@ -164,13 +164,17 @@ def _finish_with_unit(
     """Finish an amount that has no currency before it, using the unit that follows it, if there is one."""
     tokens, words = context.tokens, context.lexicon.amounts
     i = tokens.skip_hyphen(number.end)
+    time_unit = words.duration_names.match(tokens, i + 1) if tokens.words[i] == "-" else None
+    if time_unit and tokens.is_word(time_unit[1]) and tokens.words[i + 1] not in words.plural_durations:
+        i += 1  # A space has come before the hyphen, as in "three -year period".
     if tokens.words[i] not in words.unit_starts and tokens.words[i + 1] not in DASHES:  # This test saves time.
         return None if number.needs_unit else _make_amount(start, number, "number")
     if number.scale > 1 or number.has_decimals:
         i = words.of.skip(tokens, i)
     if number.needs_unit and tokens.words[i] in words.common_words:
         return None
-    if percent := words.percent.match(tokens, i):
+    counts_pages = tokens.words[i] in context.lexicon.identifier_cues and not number.has_decimals  # as in "245 pp."
+    if not counts_pages and (percent := words.percent.match(tokens, i)):
         if number.needs_unit and number.value == 1 and percent[1] == i + 1 and tokens.is_word(i):
             return None  # "As a percent of sales" states no amount.
         factor, number.end = percent
@@ -184,8 +188,14 @@ def _finish_with_unit(
     if number.needs_unit:
         return None
     letter = tokens.raw[number.end]  # The letter is a scale in 10k and 1.5M, but not in 3M or "rule 10b".
-    if tokens.is_numeric(number_start) and (
-        letter == "k" or (number.has_decimals and (tokens.is_attached(number.end) or letter == "M" or len(letter) > 2))
+    is_acronym = tokens.words[number.end + 1] == "&" and tokens.is_attached(number.end + 1)  # as in "17.2 M&A"
+    if (
+        tokens.is_numeric(number_start)
+        and not is_acronym
+        and (
+            letter == "k"
+            or (number.has_decimals and (tokens.is_attached(number.end) or letter == "M" or len(letter) > 2))
+        )
     ):
         _add_scale(context, number, context.lexicon.numbers.scale_letters)
     return _make_amount(start, number, "number")

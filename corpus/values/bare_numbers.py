@@ -75,6 +75,12 @@ def _is_label(context: ParseContext, start: int, end: int) -> bool:
     is_first = start == text_start and end < tokens.count and len(word) <= 5 and "," not in word
     if is_first and (after in _LABEL_ENDS or tokens.raw[end][:1].isupper()):
         return True  # It numbers a paragraph or a heading.
+    if (
+        tokens.words[start - 1] + after == "()"
+        and tokens.words[start - 2] in ("", ".")
+        and tokens.raw[end + 1].istitle()
+    ):
+        return True  # It numbers an entry, as in "(10.2) Form of agreement".
     if "." in word and after in ("(", "[") and tokens.raw[end + 1].istitle():
         return True  # It numbers a clause, as in "12.9 (Notices)".
     if tokens.words[start - 3 : start] == _DOT_LEADER or tokens.words[start - 4 : start - 1] == _DOT_LEADER:

@@ -65,6 +65,8 @@ def _parse_compact_date(context: ParseContext, i: int) -> ParsedValue | None:
         parts, end = list(dotted.groups()), i + 1
         if len(parts[0]) < 4 and len(parts[2]) < 4 and len(part1) < 8:  # This is a section number, such as 2.3.10.
             return None
+        if i == 0 and len(part1) == 8 and len(parts[2]) == 2 and separator and not context.lexicon.dates.day_first:
+            return None  # Where dates rarely have points, 10.10.35 at the start of a block is its number.
     elif (
         len(part1) == 4
         and len(separator) == len(part2) == 2

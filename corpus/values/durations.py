@@ -18,6 +18,8 @@ def parse_duration(context: ParseContext, start: int, number: ParsedNumber, i: i
     if number.needs_unit and tokens.words[start - 1] in lexicon.amounts.not_before_durations:
         return None
     count, designator, end = found
+    if number.needs_unit and tokens.skip_hyphen(end) > end:
+        return None  # In "a year-end audit", the article belongs to the last word.
     if tokens.words[i] in lexicon.numbers.ordinals and tokens.is_word(start) and number.value % 10 == 0:
         return None  # In "the fifty-second session", the word "second" is an ordinal.
     if tokens.words[i - 1].isdigit() and number.value in _YEARS and designator[0] != "T":

@@ -13,7 +13,7 @@ def has_attached_prefix(context: ParseContext, start: int) -> bool:
     if not tokens.is_attached(start):
         return False
     before = tokens.words[start - 1]
-    if before in ("^", "√", "]", "!") or (before in ("°", "◦", "′") and tokens.is_numeric(start - 2)):
+    if before in ("^", "√", "]", "!", "†", "‡") or (before in ("°", "◦", "′") and tokens.is_numeric(start - 2)):
         return True
     if before.isalnum():
         return not (before == "x" and tokens.is_numeric(start - 2))  # In "3x4 m", the x means times.
@@ -86,7 +86,7 @@ def continues_identifier_list(context: ParseContext, identifier_end: int, i: int
     if identifier_end < 0 or not 0 <= i - identifier_end <= MAX_LIST_GAP:
         return False
     end = i
-    while end > identifier_end and (tokens.words[end - 1] in ",;" or tokens.words[end - 1] in words.links):
+    while end > identifier_end and (tokens.words[end - 1] in ",;&" or tokens.words[end - 1] in words.links):
         end -= 1
     if tokens.words[identifier_end:end] in ([], [")"]):
         return True
