@@ -17,7 +17,6 @@ LEAP_YEAR = 2000  # A date without a year is validated in this year, so that 29 
 _SEPARATORS = DASHES | {"/"}
 _DAY_ARTICLES = frozenset(multilingual("values", "between_month_and_day"))
 _MONTHS_NEEDING_CAPITAL = frozenset(multilingual("values", "months_needing_capital"))
-_FISCAL_YEARS = frozenset(multilingual("values", "fiscal_year_abbreviations"))
 _MOVABLE_HOLIDAY_RULE = re.compile(r"(?:easter|(\d+)/(\d)/(\d))([+-]\d+)")
 _DOTTED_DATE = re.compile(r"(\d\d?|\d{4})\.(\d\d?)\.(\d{4}|\d\d)")
 
@@ -112,11 +111,11 @@ def expand_year(context: ParseContext, year_text: str) -> tuple[int, bool]:
 
 def parse_fiscal_year(context: ParseContext, i: int) -> ParsedValue | None:
     """Parse the year at `i` in "FY99", "FY2023" or "fiscal year '24"."""
-    tokens = context.tokens
+    tokens, words = context.tokens, context.lexicon.dates
     digits = tokens.words[i]
     has_apostrophe = tokens.words[i - 1] in ("'", "‘") and tokens.is_attached(i) and len(digits) == 2
     cue = tokens.words[i - 2 if has_apostrophe else i - 1]
-    if cue not in _FISCAL_YEARS and not (has_apostrophe and cue in context.lexicon.dates.year_cues):
+    if cue not in words.year_prefixes and not (has_apostrophe and cue in words.year_cues):
         return None
     if len(digits) not in (2, 4) or not digits.isdigit() or tokens.words[i + 1] == "%":
         return None

@@ -96,6 +96,7 @@ class AmountWords:
             [(name, "2") for name in words["squared"]] + [(name, "3") for name in words["cubed"]]
         )
         self.common_words = word_set(words["ordinary"])
+        self.land_cues: list[str] = words.get("land_cues", [])
         self.priced_items = word_set(words.get("priced_items", ()))
         self.not_before_durations = word_set(words.get("not_before_durations", ()))
         self.declarations: list[str] = words["declarations"]
@@ -146,6 +147,7 @@ class DateWords:
         self.day_first: bool = words["day_first"]
         self.of = phrase_set(words["of"])
         self.links = numbers.links | DASHES | word_set(words.get("links", ()), [",", "&"])
+        self.year_prefixes = word_set(words.get("year_prefixes", ()))
         self.as_at = word_set(words.get("as_at", ()))
         self.range_openers = phrase_set(words.get("range_openers", ()))
         self.year_cues = word_set(words["year_cues"])

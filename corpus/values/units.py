@@ -4,10 +4,8 @@ from decimal import Decimal
 
 from corpus.values.base import ParseContext, ParsedValue, to_decimal_string
 from corpus.values.numbers import ParsedNumber, parse_number
-from corpus.words import multilingual
 
 _LENGTH_UNITS = frozenset({"km", "m", "dm", "cm", "mm", "mi", "yd", "ft", "in"})
-_LAND_AREA_CUES = multilingual("values", "land_area_cues")
 _EXPONENTS = {"2": "2", "²": "2", "3": "3", "³": "3"}
 _BRACKETS = {"[": "]", "(": ")", "<": ">", "{": "}"}
 _TIME_SYMBOLS = {"Y": "yr", "M": "mo", "W": "wk", "D": "d", "TH": "h", "TM": "min", "TS": "s"}
@@ -36,7 +34,7 @@ def parse_quantity(context: ParseContext, start: int, number: ParsedNumber, i: i
         return None  # The letter is a part of a code, as in "23.019.475-V".
     if is_symbol and tokens.words[end : end + 2] == ["/", "z"]:
         return None  # In "m/z", the m is a mass.
-    if unit == "a" and not context.conventions.mentions(*_LAND_AREA_CUES):
+    if unit == "a" and not context.conventions.mentions(*context.lexicon.amounts.land_cues):
         return None  # "Tres áreas" are mostly fields of work.
     value = number.value
     if not is_symbol and (unit in _SQUARE_METRES or unit == "m"):
