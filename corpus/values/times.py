@@ -43,6 +43,7 @@ def parse_time(context: ParseContext, i: int, min_start: int) -> ParsedValue | N
     if cue and not day_part and (earlier_day_part := words.day_parts.match_before(tokens, cue[1], min_start)):
         day_part, i = earlier_day_part
     is_cued = cue is not None and not tokens.is_word(end) and (len(tokens.words[cue[1]]) > 3 or i - cue[1] > 1)
+    is_cued |= cue is not None and minutes > 0 and _is_duration_unit(context, i - 1)  # as in "alle ore 15,45 del"
     if not (day_part or is_certain or is_cued) or (day_part and hour > 12 and day_part == "morning"):
         return None
     ambiguous = (
@@ -83,7 +84,10 @@ def _parse_hour_first(context: ParseContext, i: int) -> _ClockTime | None:
     tokens, words = context.tokens, context.lexicon.times
     word = tokens.words[i]
     if word in words.named_hours:
-        return _ClockTime(words.named_hours[word], 0, i + 1, is_certain=True)
+        before, lexicon = tokens.words[i - 1], context.lexicon
+        has_article = before in lexicon.numbers.determiners or before in lexicon.dates.of.by_last_word
+        is_name = has_article and tokens.raw[i][0].isupper()  # "Il Mezzogiorno" is a region.
+        return None if is_name else _ClockTime(words.named_hours[word], 0, i + 1, is_certain=True)
     if len(word) > 2 and (dotted := _TIME_WITHOUT_COLON.fullmatch(word)):
         hour, minutes = (int(part) for part in dotted.groups() if part)
         is_cued = words.meridiems.match(tokens, i + 1) or (dotted[1] and words.hour_cues.match_before(tokens, i))

@@ -30,6 +30,12 @@ def parse_quantity(context: ParseContext, start: int, number: ParsedNumber, i: i
     is_symbol = not context.lexicon.amounts.unit_names.match(tokens, i)
     if is_symbol and (number.needs_unit or (not tokens.is_numeric(number.end - 1) and len(unit) == 1)):
         return None
+    if is_symbol and i > number.end and len(unit) == 1 and unit.isupper():
+        return None  # The letter is a part of a code, as in "23.019.475-V".
+    if is_symbol and tokens.words[end : end + 2] == ["/", "z"]:
+        return None  # In "m/z", the m is a mass.
+    if unit == "a" and not context.conventions.mentions(*context.lexicon.amounts.land_cues):
+        return None  # "Tres áreas" are mostly fields of work.
     value = number.value
     if not is_symbol and (unit in _SQUARE_METRES or unit == "m"):
         value, unit, end = _add_smaller_areas(context, value, unit, end)
