@@ -16,6 +16,7 @@ NO_PAGE = 0  # Pages are numbered from 1.
 # These fields of a cell are null until a reader or the values stage sets them.
 OPTIONAL_TYPES = {
     **dict.fromkeys(("kind", "value", "unit", "row_label", "period_end"), pa.string()),
+    **dict.fromkeys(("column_label", "reason", "concept"), pa.string()),
     "ambiguous": pa.bool_(),
     "row_path": pa.list_(pa.string()),
     "period_months": pa.int32(),

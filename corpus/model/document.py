@@ -59,6 +59,9 @@ class Cell:
     row_path: list[str] | None = None  # the labels of its parent rows, outermost first
     period_end: str | None = None
     period_months: int | None = None
+    column_label: str | None = None  # the headers above it, as printed
+    reason: str | None = None  # why it is ambiguous
+    concept: str | None = None  # the name of its inline XBRL tag, which then gives its value, unit and period
 
 
 @dataclass(slots=True)

@@ -29,7 +29,7 @@ _CELLS = _records(
     row=_INT, column=_INT, row_span=_INT, column_span=_INT, text=_TEXT, page=_INT, boxes=_BOXES, is_header=_FLAG,
     is_typed=_FLAG,
     row_label=_TEXT, row_path=_TEXTS, kind=_TEXT, value=_TEXT, unit=_TEXT, ambiguous=_FLAG, period_end=_TEXT,
-    period_months=_INT,
+    period_months=_INT, column_label=_TEXT, reason=_TEXT, concept=_TEXT,
 )  # fmt: skip
 _TOKENS = {
     "block": _INT, "sentence": _INT, "start": _INT, "end": _INT, "text": _TEXT, "lemma": _TEXT, "pos": _TEXT,
