@@ -6,6 +6,7 @@ import stat
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from typing import IO
 
@@ -109,6 +110,8 @@ def _read_group(location: Location, number: int) -> pa.RecordBatch:
 
 def _without_values(cell: Cell) -> Cell:
     """Return a cell as its reader made it, before the values stage."""
+    if cell.concept:
+        return replace(cell, row_label=None, row_path=None, column_label=None)
     plain = Cell(
         cell.row, cell.column, cell.row_span, cell.column_span, cell.text, cell.page, cell.boxes, cell.is_header
     )

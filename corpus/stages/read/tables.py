@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from corpus.errors import DocumentError
 from corpus.model.cells import NO_PAGE, CellColumns, cell_columns
 from corpus.model.document import Block, Cell
 from corpus.util.arrays import Integers, find_run_starts, join_texts
+
+if TYPE_CHECKING:
+    from corpus.stages.read.markup.inline_xbrl import TaggedNumber
 
 MAX_SPAN = 1000  # columns; HTML has the same limit
 MAX_HEADER_ROWS = 6
@@ -27,6 +30,7 @@ class TableEntry(NamedTuple):
     row_span: int = 1
     column_span: int = 1
     is_header: bool = False
+    tagged: "TaggedNumber | None" = None
 
 
 def place_entries(rows: Sequence[Sequence[TableEntry]], limit: int) -> list[Cell]:
@@ -36,7 +40,7 @@ def place_entries(rows: Sequence[Sequence[TableEntry]], limit: int) -> list[Cell
     area = 0
     for row_index, row in enumerate(rows):
         column, row_start = 0, len(cells)
-        for text, row_span, column_span, is_header in row:
+        for text, row_span, column_span, is_header, tagged in row:
             while column < len(taken_until) and taken_until[column] > row_index:
                 column += 1
             row_span, column_span = min(row_span, len(rows) - row_index), min(column_span, MAX_SPAN)
@@ -47,6 +51,8 @@ def place_entries(rows: Sequence[Sequence[TableEntry]], limit: int) -> list[Cell
             if text:
                 cells.append(Cell(row_index, column, row_span, column_span, text, is_header=is_header))
                 _merge_split_number(cells, row_start)
+                if tagged:
+                    tagged.apply(cells[-1])
             column += column_span
     return cells
 
@@ -67,6 +73,8 @@ def _merge_split_number(cells: list[Cell], row_start: int) -> None:
     ):
         gap = " " if left.text[-1] in "$€£¥" or right.text[0] == "%" else ""
         left.text, left.column_span = left.text + gap + right.text, right.column + right.column_span - left.column
+        if left.kind == "number" and not left.unit and "%" in right.text:  # It has an inline XBRL tag.
+            left.kind = "percent"
         cells.pop()
 
 

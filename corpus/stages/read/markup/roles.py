@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from corpus.model.document import Kind
 from corpus.stages.read.markup.inline_text import GAP
+from corpus.stages.read.markup.inline_xbrl import TaggedNumber
 from corpus.stages.read.omissions import OmissionKind
 from corpus.stages.read.xml import Element
 
@@ -40,6 +41,7 @@ class ElementRole(NamedTuple):
     font: str | None = None  # the symbol font of the text inside; empty for an ordinary font
     step: int = 1  # from one number of a list to the next
     is_replaced: bool = False  # The element keeps its place, but its own content is not read, as in a struck-out cell.
+    tagged: TaggedNumber | None = None  # applies to a cell
 
 
 # A mapper returns None for an inline element whose text simply continues the current block.

@@ -24,7 +24,8 @@ def make_table_blocks(rows: Rows, may_be_layout: bool, page: int | None, limit: 
     if not contents or (may_be_layout and _is_layout(rows, contents)):
         return flatten_rows(rows)
     entries = [
-        [TableEntry(_join_cell_text(blocks), *cell.spans, cell.is_header) for cell, blocks in row] for row in rows
+        [TableEntry(_join_cell_text(blocks), *cell.spans, cell.is_header, cell.tagged) for cell, blocks in row]
+        for row in rows
     ]
     if not (cells := place_entries(entries, limit)):
         return []
