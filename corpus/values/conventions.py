@@ -123,7 +123,7 @@ class DocumentConventions:
 
     def _find_declared_currency(self, names: Sequence[tuple[str, str]]) -> str | None:
         """Return the code of the currency in the first statement like "All amounts are in Canadian dollars"."""
-        cues = "|".join(self.lexicon.amounts.declarations)
+        cues = "|".join(map(re.escape, self.lexicon.amounts.declarations))
         codes = dict(names)
         currencies = "|".join(map(re.escape, codes))
         found = re.search(rf"(?:{cues}) ({currencies})", self._lower) if codes else None

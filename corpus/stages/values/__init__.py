@@ -1,7 +1,8 @@
 """The stage that finds amounts, dates and times in prose, and reads tables as numbers.
 
-document   goes through the blocks of one document, using the parsers in `corpus.values`
-tables     gives each cell its scale, currency, row label and period
+document     goes through the blocks of one document, using the parsers in `corpus.values`
+prose_scale  applies a scale such as "Dollars in millions" to the prose under it
+tables       gives each cell its scale, currency, row label and period
 """
 
 from collections.abc import Sequence

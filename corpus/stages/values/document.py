@@ -7,7 +7,10 @@ from datetime import date
 
 from corpus.config import ValueSettings
 from corpus.model.document import Block, Document, Value
-from corpus.stages.values.tables import parse_tables
+from corpus.stages.values.prose_scale import scale_prose
+from corpus.stages.values.tables.declarations import Declarations
+from corpus.stages.values.tables.report import parse_tables
+from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.timing import StageTimer
 from corpus.values.conventions import DocumentConventions
 from corpus.values.lexicon import load_lexicon
@@ -35,8 +38,12 @@ def find_values(document: Document, settings: ValueSettings, timer: StageTimer) 
             if block_index % BLOCKS_PER_HEARTBEAT == 0:
                 timer.heartbeat()
     conventions = conventions_by_language.get(document.language or FALLBACK_LANGUAGE)
-    if conventions and any(block.cells for block in document.blocks):
-        parse_tables(document.blocks, conventions, settings.statements, timer)
+    has_tables = any(block.cells for block in document.blocks)
+    if conventions and (has_tables or any(value.kind == "money" for value in document.values)):
+        text_parser = TableTextParser(conventions)
+        declarations = Declarations(document.blocks, text_parser)
+        scale_prose(document.values, document.blocks, declarations, text_parser)
+        parse_tables(document.blocks, text_parser, declarations, settings.statements, timer)
 
 
 def _find_iso_dates(block_index: int, block: Block) -> Iterator[Value]:

@@ -7,6 +7,7 @@ from corpus.model.text import normalise
 from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.css import StyleSheet, is_for_screen
 from corpus.stages.read.markup.html_roles import HtmlRoleMapper
+from corpus.stages.read.markup.html_row_tables import join_row_tables
 from corpus.stages.read.markup.inline_xbrl import TaggedNumber, find_tagged_cells
 from corpus.stages.read.markup.roles import ElementRole, RoleMapper
 from corpus.stages.read.source import Source
@@ -26,6 +27,7 @@ def add_html(text: str, builder: BlockBuilder, has_boilerplate: bool = True) -> 
     """Add the blocks of an HTML text to `builder`, and return the page's metadata."""
     if (root := parse_html(text)) is None:
         return {}
+    join_row_tables(root)
     mapper = HtmlRoleMapper(root, read_style_sheets(root), has_boilerplate)
     builder.check_length(root, mapper, len(text))
     tagged_cells = find_tagged_cells(root, text)

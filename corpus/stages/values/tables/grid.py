@@ -17,6 +17,7 @@ from corpus.values.conventions import DocumentConventions
 
 MAX_HEADER_ROWS = 6  # This limit applies to a table in which no cell is marked as a header.
 COLUMN_INDENT = 10.0  # points; a label without a box is indented by this much for each column to its left.
+_NOTE_NUMBER = r"^\d\d?(?:[.,] ?\d\d?)?$"
 _DAY_AND_YEAR = re.compile(r"\d\d?, \d{4}")  # This is the second line of a date such as "June 30, 2023".
 
 
@@ -88,6 +89,21 @@ class TableGrid:
         amounts = np.bincount(column[self.is_amount[self.body]], minlength=self.width)
         others = np.bincount(column, minlength=self.width) - amounts
         return next((k for k in range(self.width) if 2 * amounts[k] > others[k]), min(self.width, 1))
+
+    @cached_property
+    def amount_columns(self) -> list[int]:
+        """Return the columns right of the labels that have an amount in the body."""
+        columns: list[int] = np.bincount(self.column[self.body][self.is_amount[self.body]]).nonzero()[0].tolist()
+        return [column for column in columns if column >= self.label_columns]
+
+    def holds_note_numbers(self, column: int) -> bool:
+        texts = self.texts.take(self.indices[self.body][self.column[self.body] == column])
+        return bool(pc.all(pc.match_substring_regex(texts, _NOTE_NUMBER)).as_py())
+
+    def are_staggered(self, first: int, second: int) -> bool:
+        """Return whether two columns mostly have their amounts in different rows."""
+        rows = [self.row[self.is_amount & (self.column == column)] for column in (first, second)]
+        return 2 * len(np.intersect1d(*rows)) < max(map(len, rows))
 
     def count_body_forms(self) -> list[tuple[ParsedCell, int]]:
         """Return each form with a value in the body, in order of appearance, with its number of cells."""

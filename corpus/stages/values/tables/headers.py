@@ -1,43 +1,79 @@
-"""Finds the unit hints and the period that a table's header gives to each column."""
+"""Finds the label, the unit hints and the period that a table's header gives to each column."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from corpus.model.document import Block
 from corpus.stages.values.tables.grid import TableGrid, TextCell
 from corpus.stages.values.tables.hints import UnitHints
-from corpus.stages.values.tables.periods import Period
+from corpus.stages.values.tables.periods import Balance, Period
 from corpus.stages.values.tables.text_parser import TableTextParser
+
+MAX_DETACHED_LENGTH = 200  # characters; a longer block is not a header.
+_AFTER_YEAR = re.compile(r"(?<=\b(?:19|20)\d\d) ")
+_AMOUNT = re.compile(r"\d[.,]\d{3}\b")
 
 
 @dataclass(slots=True)
 class ColumnHeader:
+    label: str
     hints: UnitHints
     period: Period
+    balance: Balance | None = None
     is_reference: bool = False  # The column holds note numbers or codes, and no amounts.
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the header has at most a currency and a scale."""
+        return not self.label or (self.hints.is_only_unit and not self.hints.category)
 
 
 def parse_column_headers(
     grid: TableGrid, header: Sequence[Sequence[TextCell]], text_parser: TableTextParser
 ) -> list[ColumnHeader]:
-    label_period = text_parser.period(" ".join(cell.text for row in header for cell in grid.label_cells(row)))
+    label_period = text_parser.time(" ".join(cell.text for row in header for cell in grid.label_cells(row))).period
+    value_rows = list(map(grid.value_cells, header))
     columns = []
     for column_index in range(grid.width):
-        header_texts = [cell.text for row in header for cell in grid.value_cells(row) if _covers(cell, column_index)]
-        text = " ".join(header_texts)
-        period = text_parser.period(text)
+        column = _parse_header(
+            [cell.text for row in value_rows for cell in row if _covers(cell, column_index)], text_parser
+        )
+        period = column.period
         if period.year:
-            for row in header:
-                period = period.with_defaults(_find_nearest_period(grid.value_cells(row), column_index, text_parser))
+            for row in value_rows:
+                period = period.with_defaults(_find_nearest_period(row, column_index, text_parser))
             period = period.with_defaults(Period(months=label_period.months) if label_period.year else label_period)
-        elif label_period.year and not (period.day or period.months):
-            period = label_period
-        hints = text_parser.hints(text)
-        # The category of the lowest header takes precedence.
-        if header_texts and (category := text_parser.hints(header_texts[-1]).category):
-            hints = replace(hints, category=category)
-        is_reference = bool(header_texts) and header_texts[-1].lower().strip(".: ") in text_parser.words.references
-        columns.append(ColumnHeader(hints, period, is_reference))
-    return columns
+        elif not text_parser.time(column.label).years:
+            period = period.with_defaults(label_period)
+        column.period = period
+        columns.append(column)
+    return _fill_blank_headers(grid, columns)
+
+
+def _parse_header(texts: Sequence[str], text_parser: TableTextParser) -> ColumnHeader:
+    """Parse the headers above one column, from the top down."""
+    label = " ".join(texts)
+    hints, time = text_parser.hints(label), text_parser.time(label)
+    period = time.period
+    if texts:
+        lowest = text_parser.hints(texts[-1])
+        hints = replace(hints, category=lowest.category or hints.category, is_unscaled=lowest.is_unscaled)
+    if len(texts) > 1 and (len(time.years) > 1 or not time.is_bare):
+        # A header that only names a period is clearer alone. The lowest one wins: "2023 and 2022" may be above "2022".
+        parts = list(map(text_parser.time, reversed(texts)))
+        if len(time.years) < 2:
+            for part in parts:
+                period = period.with_defaults(part.period) if part.is_bare else period
+        elif (
+            parts[0].is_bare
+            and parts[0].period.year
+            and any(part.years == time.years and part.is_bare for part in parts)
+        ):
+            period = period.with_defaults(parts[0].period)
+    is_reference = bool(texts) and texts[-1].lower().strip(".: ") in text_parser.words.references
+    return ColumnHeader(label, hints, period, time.balance, is_reference)
 
 
 def _covers(cell: TextCell, column: int) -> bool:
@@ -49,8 +85,58 @@ def _find_nearest_period(row: Sequence[TextCell], column: int, text_parser: Tabl
 
     A header such as "Three months ended" applies to the years around it, even if its detected span is too narrow.
     """
-    candidates = [(cell, period) for cell in row if not (period := text_parser.period(cell.text)).year and any(period)]
-    if not candidates or any(_covers(cell, column) for cell in row):
+    if any(_covers(cell, column) for cell in row):
         return Period()
+    candidates = [
+        (cell, time.period) for cell in row if not (time := text_parser.time(cell.text)).years and any(time.period)
+    ]
     distances = [max(cell.column - column, column - cell.column - cell.column_span + 1) for cell, _ in candidates]
-    return candidates[distances.index(min(distances))][1]
+    return candidates[distances.index(min(distances))][1] if candidates else Period()
+
+
+def _fill_blank_headers(grid: TableGrid, columns: list[ColumnHeader]) -> list[ColumnHeader]:
+    """Give a year to the columns without a header, where a year has one column for items and one for their sums."""
+    dated = [column for column in columns[grid.label_columns :] if column.period.year]
+    if not dated or len(dated) == grid.width - grid.label_columns:
+        return columns
+    undated = [columns[k] for k in grid.amount_columns if not (columns[k].period.year or columns[k].is_reference)]
+    if not undated or not all(column.is_blank for column in undated):
+        return columns
+    spread = spread_headers(grid, columns, dated) or columns
+    return [old if old.period.year else new for old, new in zip(columns, spread, strict=True)]
+
+
+def spread_headers(
+    grid: TableGrid, columns: Sequence[ColumnHeader], headers: Sequence[ColumnHeader]
+) -> list[ColumnHeader] | None:
+    """Give each distinct header to one column of amounts, or each to two. Return None if their numbers do not fit."""
+    headers = list({(header.period, header.label): header for header in headers}.values())
+    result, targets = list(columns), [k for k in grid.amount_columns if not columns[k].is_reference]
+    if len(headers) > 1 and len(targets) % len(headers) == 1 and grid.holds_note_numbers(targets[0]):
+        result[targets[0]] = replace(columns[targets[0]], is_reference=True)
+        del targets[0]
+    if len(targets) == 2 * len(headers) and all(map(grid.are_staggered, targets[::2], targets[1::2])):
+        headers = [header for header in headers for _ in range(2)]
+    if len(targets) != len(headers):
+        return None
+    for target, header in zip(targets, headers, strict=True):
+        result[target] = header
+    return result
+
+
+def find_detached_header(above: Sequence[Block], text_parser: TableTextParser) -> list[ColumnHeader]:
+    """Return the periods of a header that is a block of its own: a line of years, or a table without amounts."""
+    for block in above:
+        if len(block.text) > MAX_DETACHED_LENGTH or _AMOUNT.search(block.text):
+            break
+        texts: defaultdict[int, list[str]] = defaultdict(list)
+        for cell in block.cells:
+            for column in range(cell.column, cell.column + cell.column_span):
+                texts[column] += filter(None, [cell.text])
+        if not block.cells and len(text_parser.time(block.text).years) > 1 and text_parser.time(block.text).is_bare:
+            texts.update(enumerate([text] for text in _AFTER_YEAR.split(block.text)))
+        headers = [_parse_header(texts[column], text_parser) for column in sorted(texts)]
+        if len(dated := [header for header in headers if header.period.year]) > 1:
+            shared = dated[0].period._replace(year=None) if not block.cells else Period()
+            return [replace(header, period=header.period.with_defaults(shared)) for header in dated]
+    return []

@@ -31,6 +31,8 @@ class UnitHints:
     unit: str | None = None  # This is the unit of a quantity.
     category: Category | None = None
     is_rate: bool = False  # The text names a margin or a change, which may or may not be a percentage.
+    is_unscaled: bool = False  # The text is only a currency, as in "(in euros)", so the numbers have no scale.
+    is_only_unit: bool = field(default=False, compare=False)  # The text is only a currency, perhaps with a scale.
     # These are the words of the text with more than three characters, and those of them that come after "except".
     long_words: frozenset[str] = field(default=frozenset(), compare=False)
     excepted_words: set[str] = field(default_factory=set, compare=False)
@@ -39,6 +41,9 @@ class UnitHints:
 def parse_hints(context: ParseContext) -> UnitHints:
     tokens, words = context.tokens, load_table_words(context.lexicon.language)
     hints = UnitHints(long_words=frozenset(word for word in tokens.words if len(word) > 3))
+    hints.is_rate = words.rates.occurs_in(tokens)
+    if words.hint_words.isdisjoint(tokens.words):
+        return hints
     except_start = next((start for _, start, _ in words.except_words.find_all(tokens)), tokens.count)
     clause_start = 0
     for multiplier, start, end in _find_scales(context):
@@ -64,7 +69,12 @@ def parse_hints(context: ParseContext) -> UnitHints:
     if hints.currency is None and (hints.scale or ")" in tokens.words):
         hints.unit = _find_unit(context)
     hints.category = _find_category(context, except_start if hints.scale else tokens.count)
-    hints.is_rate = words.rates.occurs_in(tokens)
+    if hints.currency:
+        names = {i for _, start, end in context.lexicon.amounts.currencies.find_all(tokens) for i in range(start, end)}
+        others = [word for i, word in enumerate(tokens.words) if word.isalpha() and i not in names]
+        others = [word for word in others if word not in words.in_words and word not in words.unit_fillers]
+        hints.is_only_unit = len(others) <= (hints.scale is not None)
+        hints.is_unscaled = hints.is_only_unit and not hints.scale
     return hints
 
 

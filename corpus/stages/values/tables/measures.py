@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from corpus.model.document import ValueKind
 from corpus.stages.values.tables.cells import ParsedCell
@@ -10,7 +10,10 @@ from corpus.stages.values.tables.hints import UnitHints
 
 PERCENT = Decimal("0.01")
 MAX_UNSCALED = 10_000  # Amounts per share and percentages, which take no scale, are smaller than this.
+MAX_SHARES = 10**11  # A company has fewer shares than this, so a scale that would give more is not meant for them.
 _ONE = Decimal(1)
+
+Doubt = Literal["number_format", "scale", "currency", "percent", "total_mismatch"]
 
 
 class TableDefaults(NamedTuple):
@@ -19,13 +22,15 @@ class TableDefaults(NamedTuple):
     hints: UnitHints
     currency: str | None  # This is a code or a currency family.
     decimals: int  # Most numbers in the table have this many decimal places.
+    is_scale_inferred: bool = False  # The scale is not stated at the table, but elsewhere in the document.
+    is_scale_doubtful: bool = False
 
 
 class CellMeasure(NamedTuple):
     kind: ValueKind
     factor: Decimal | int
     unit: str | None = None  # For money, this is a code or a currency family.
-    ambiguous: bool = False
+    doubt: Doubt | None = None
 
 
 def infer_measure(
@@ -49,15 +54,16 @@ def infer_measure(
     is_money = parsed.kind == "money"
     is_small = abs(Decimal(parsed.value)) < MAX_UNSCALED
     if not is_money and _is_percent(row, column, parents, table, under_percent) and is_small:
-        return CellMeasure(
-            "percent", 1 if parsed.is_typed and abs(Decimal(parsed.value)) <= 1 else PERCENT, None, parsed.is_typed
-        )
+        is_fraction = parsed.is_typed and abs(Decimal(parsed.value)) <= 1
+        return CellMeasure("percent", 1 if is_fraction else PERCENT, None, "percent" if parsed.is_typed else None)
     scale = next((hints.scale for hints in all_hints if hints.scale), 1)
     currency = parsed.unit or next((hints.currency for hints in all_hints if hints.currency), table.currency)
     category = column.category if column.category in ("per_share", "shares") else row.category or column.category
     if category == "other":
         category, currency = column.category, parsed.unit or row.currency or column.currency
     parent_category = None if category else next((hints.category for hints in parents if hints.category), None)
+    if not category and not parent_category and table.hints.category != "percent":
+        category = table.hints.category
     has_extra_decimals = parsed.decimals >= 2 > table.decimals or parsed.is_dash
     if (category == "per_share" and is_small) or (
         parent_category == "per_share" and is_small and (has_extra_decimals or table.decimals >= 2)
@@ -70,26 +76,35 @@ def infer_measure(
         and not (parent_category and has_extra_decimals and not parsed.is_dash)
     ):
         share_scale = next((stated for hints in all_hints if (stated := hints.share_scale or hints.scale)), 1)
+        if abs(Decimal(parsed.value)) * share_scale >= MAX_SHARES:
+            return CellMeasure("number", 1, "shares")
+        is_assumed = table.is_scale_inferred and not any(hints.share_scale or hints.scale for hints in all_hints[:-1])
+        if is_assumed and not table.hints.share_scale and share_scale > 1:
+            return CellMeasure("number", 1, "shares", "scale")
         return CellMeasure("number", share_scale, "shares")
     local_scale = row.scale or column.scale
     if (unit := row.unit or column.unit or (table.hints.unit if not currency else None)) and not is_money:
         return CellMeasure("quantity", local_scale or (scale if unit == table.hints.unit else 1), unit)
     # The table's scale applies to a count of subscribers, but not to a count of stores.
     if category in ("count", "scaled_count") and not is_money:
-        return CellMeasure(
-            "number", scale if category == "scaled_count" else local_scale or 1, None, scale > 1 and not local_scale
-        )
-    if (
-        scale > 1
-        and not local_scale
-        and is_small
-        and not parsed.is_dash
-        and (has_extra_decimals or category == "per_unit")
-    ):
-        return CellMeasure("money" if is_money else "number", 1, currency if is_money else None, ambiguous=not category)
+        # "Dollars in millions" says nothing about counts.
+        is_open = scale > 1 and not local_scale and (category == "scaled_count" or not table.hints.currency)
+        factor = scale if category == "scaled_count" else local_scale or 1
+        return CellMeasure("number", factor, None, "scale" if is_open and not parsed.is_dash else None)
+    is_inferred = table.is_scale_inferred and not any(hints.scale for hints in all_hints[:-1])
+    has_cents = has_extra_decimals or (is_inferred and parsed.decimals >= 2)
+    if scale > 1 and not local_scale and is_small and not parsed.is_dash and (has_cents or category == "per_unit"):
+        kind: ValueKind = "money" if is_money else "number"
+        return CellMeasure(kind, 1, currency if is_money else None, None if category else "scale")
     if row.factor > 1 or column.factor > 1:
         return CellMeasure("money", PERCENT, currency)
-    return CellMeasure("money" if currency else "number", scale, currency)
+    doubt: Doubt | None = None
+    if is_inferred and table.is_scale_doubtful and not parsed.is_dash:
+        doubt = "scale"
+    elif not parsed.unit and table.hints.currency not in (None, currency) and not local_scale:
+        # A column "Euro" in a table in dollars may hold euros, or the dollar value of what is held in euros.
+        currency, doubt = table.hints.currency, "currency"
+    return CellMeasure("money" if currency else "number", scale, currency, doubt)
 
 
 def _is_percent(

@@ -1,4 +1,4 @@
-"""Finds the label, the parent rows, the unit hints and the period of each row in the body of a table."""
+"""Finds the label, the parent rows and the unit hints of each row in the body of a table."""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +10,10 @@ import numpy as np
 from corpus.stages.values.tables.grid import TableGrid
 from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.outline import NO_PARENT, OutlineRow, find_parents
-from corpus.stages.values.tables.periods import Period
 from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.arrays import Integers, Mask, encode, group_by, iter_values, join_texts
 from corpus.util.timing import StageTimer
 
-MAX_PERIOD_LABEL_LENGTH = 19  # characters; a longer label names a period only if it has a day or a month.
 _FOOTNOTE_MARKERS = re.compile(r"(?<=.)(?: ?(?:[(⁽]?[⁰¹²³⁴-⁹ᵃ-ᶻ]+[,)⁾]*(?<![a-z][²³])|\([\da-z]\),?|[*†‡]))+$")
 
 
@@ -42,7 +40,7 @@ class BodyRows:
         label_cells, label_offsets = grid.indices[is_label], np.append(0, grid.count_by_row(is_label).cumsum())
         self.label_ids, texts = encode(join_texts(grid.cells.text.take(label_cells), label_offsets, " "))
         self.labels = [_FOOTNOTE_MARKERS.sub("", text) for text in timer.with_heartbeats(iter_values(texts))]
-        self._are_totals = list(map(self._is_total, self.labels))
+        self._are_totals = list(map(text_parser.words.is_total, self.labels))
         has_label = np.array(list(map(bool, self.labels)))[self.label_ids]
         # A row of years or dates without a label is a subheader.
         self.has_values: Mask = (grid.count_by_row(is_value & grid.forms.is_parsed[grid.form]) > 0) & (
@@ -79,26 +77,6 @@ class BodyRows:
             if following < len(self._value_rows):
                 runs.setdefault(following, []).append(row)
         return ((run, int(self._value_rows[following])) for following, run in runs.items())
-
-    def find_periods(self, timer: StageTimer) -> tuple[Integers, list[Period | None]]:
-        """Return an id for each row, and the periods that the ids stand for. A label or a parent may name a period."""
-        periods: dict[Period | None, int] = {}
-        groups, examples = self._group_value_rows()
-        ids = []
-        for label_id, path_id in timer.with_heartbeats(examples):
-            texts = (self.labels[label_id], *reversed(self.paths[path_id]))
-            ids.append(periods.setdefault(next(filter(None, map(self._parse_period, texts)), None), len(periods)))
-        return self._spread(ids, groups), list(periods)
-
-    def _parse_period(self, label: str) -> Period | None:
-        if not any(map(str.isdigit, label)):
-            return None
-        period = self._text_parser.period(label)
-        return period if period.year and (period.day or len(label) <= MAX_PERIOD_LABEL_LENGTH) else None
-
-    def _is_total(self, label: str) -> bool:
-        words = label.lower().split()
-        return bool(words) and not self._text_parser.words.totals.isdisjoint((words[0], words[-1]))
 
     def _find_parents(self, label_cells: Integers, label_offsets: Integers) -> Integers:
         grid, first = self._grid, self._grid.header_rows
@@ -145,6 +123,8 @@ class BodyRows:
 
     def _find_hints(self, label_id: int, is_above_money: bool) -> UnitHints:
         hints, table_hints = self._text_parser.hints(self.labels[label_id]), self._table_hints
+        if hints.currency and not (hints.scale or hints.factor > 1 or ")" in self.labels[label_id]):
+            hints = replace(hints, currency=None, is_unscaled=False)  # "Notes in euros" may be stated in dollars.
         if hints.category is None:
             if len(hints.long_words) > 1 and hints.long_words <= table_hints.excepted_words:
                 return replace(hints, category="per_unit")

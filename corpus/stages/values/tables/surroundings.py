@@ -10,13 +10,18 @@ from corpus.stages.values.tables.periods import Period
 from corpus.stages.values.tables.text_parser import TableTextParser
 
 MAX_BLOCKS_ABOVE = 5
+MAX_FURNITURE_BLOCKS = 15  # This many page headers and footers may come between a table and the text above it.
 MAX_TITLE_LENGTH = 200  # characters; a longer block is prose, and only its last sentence introduces the table.
+MIN_SENTENCE_LENGTH = 40  # characters; a shorter line that ends with a colon is a subheading.
 
 
 class TableSurroundings(NamedTuple):
     hints: UnitHints
     period: Period
+    titles: list[str]  # the caption and the nearest lines above, nearest first
+    above: list[Block]  # nearest first
     follows_table: bool  # Only titles separate this table from the previous one.
+    is_introduced: bool  # A sentence above the table announces it, so it does not continue another one.
 
 
 def parse_surroundings(blocks: Sequence[Block], block_index: int, text_parser: TableTextParser) -> TableSurroundings:
@@ -27,28 +32,31 @@ def parse_surroundings(blocks: Sequence[Block], block_index: int, text_parser: T
     hints = next((hints for hints in all_hints if hints.scale or hints.share_scale), UnitHints())
     nearest_hints = all_hints[: len(captions) + 2]
     currency = hints.currency or next((other.currency for other in nearest_hints if other.currency), None)
-    category = (
-        nearest_hints[0].category
-        if nearest_hints and nearest_hints[0].category == "percent" and not hints.scale
-        else None
+    is_percent = not hints.scale and any(other.category == "percent" for other in nearest_hints[: len(lines)])
+    hints = replace(
+        hints,
+        currency=currency,
+        category="percent" if is_percent else None,
+        is_unscaled=any(other.is_unscaled for other in nearest_hints),
     )
-    titles = [*captions, *(_introduction(block.text) for block in above[:3] if block.is_prose)]
-    period = next((period for line in titles if any(period := text_parser.period(line))), Period())
+    titles = [*captions, *(_introduction(block.text) for block in above[:4] if block.is_prose)]
+    times = (time for line in titles if any((time := text_parser.time(line)).period) or time.years)
+    period = next((time.period for time in times if any(time.period) or not time.is_bare), Period())
     follows_table = bool(above) and above[-1].kind == "table"
-    return TableSurroundings(replace(hints, currency=currency, category=category), period, follows_table)
+    is_introduced = any(len(line) >= MIN_SENTENCE_LENGTH and line.endswith(":") for line in lines)
+    return TableSurroundings(hints, period, titles, above, follows_table, is_introduced)
 
 
 def _blocks_above(blocks: Sequence[Block], block_index: int) -> Iterator[Block]:
     """Yield the blocks above a table, nearest first. Stop after another table or a paragraph of prose."""
-    candidates = (
-        block
-        for block in reversed(blocks[max(block_index - 2 * MAX_BLOCKS_ABOVE, 0) : block_index])
-        if block.kind != "page_footer"
-    )
-    for _, block in zip(range(MAX_BLOCKS_ABOVE), candidates, strict=False):
-        yield block
-        if block.kind == "table" or len(block.text) > MAX_TITLE_LENGTH:
-            return
+    first = max(block_index - MAX_BLOCKS_ABOVE - MAX_FURNITURE_BLOCKS, 0)
+    count = 0
+    for block in reversed(blocks[first:block_index]):
+        if block.kind != "page_footer":
+            yield block
+            count += block.zone != "furniture"
+            if block.kind == "table" or len(block.text) > MAX_TITLE_LENGTH or count == MAX_BLOCKS_ABOVE:
+                return
 
 
 def _introduction(text: str) -> str:

@@ -1,9 +1,10 @@
 """Parses the unit hints and periods in labels and headers. These texts repeat across tables, so results are cached."""
 
+import re
 from functools import lru_cache
 
 from corpus.stages.values.tables.hints import UnitHints, parse_hints
-from corpus.stages.values.tables.periods import Period, parse_period
+from corpus.stages.values.tables.periods import PeriodText, parse_period
 from corpus.stages.values.tables.words import load_table_words
 from corpus.values.base import ParseContext
 from corpus.values.conventions import DocumentConventions
@@ -11,6 +12,8 @@ from corpus.values.tokens import Tokens
 
 MAX_TEXT_LENGTH = 600  # characters; only the end of a longer text is parsed, because it is nearest to the numbers.
 CACHED_TEXTS = 5000  # Each takes a few KB, and a large table may have another label in every row.
+_DIGIT = re.compile(r"\d")
+_TIMELESS = PeriodText()
 
 
 class TableTextParser:
@@ -19,7 +22,10 @@ class TableTextParser:
         self.words = load_table_words(conventions.lexicon.language)
         self.context = lru_cache(CACHED_TEXTS)(self._make_context)
         self.hints = lru_cache(CACHED_TEXTS)(self._parse_hints)
-        self.period = lru_cache(CACHED_TEXTS)(self._parse_period)
+        self.time = lru_cache(CACHED_TEXTS)(self._parse_time)
+
+    def tokens(self, text: str) -> Tokens:
+        return self.context(text).tokens
 
     def _make_context(self, text: str) -> ParseContext:
         return ParseContext(Tokens(text[-MAX_TEXT_LENGTH:]), self.conventions.lexicon, self.conventions)
@@ -27,5 +33,7 @@ class TableTextParser:
     def _parse_hints(self, text: str) -> UnitHints:
         return parse_hints(self.context(text))
 
-    def _parse_period(self, text: str) -> Period:
-        return parse_period(self.context(text))
+    def _parse_time(self, text: str) -> PeriodText:
+        context = self.context(text)
+        is_timeless = self.words.time_words.isdisjoint(context.tokens.words) and not _DIGIT.search(text)
+        return _TIMELESS if is_timeless else parse_period(context)
