@@ -8,8 +8,10 @@ plain "Total" ends a list.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -33,7 +35,9 @@ class _Row(NamedTuple):
 
 
 def check_totals(block: Block) -> Iterator[Problem]:
-    rows = _collect_rows(cell_columns(block))
+    """Yield a warning for each wrong total, and mark the total and its rows in that column as ambiguous."""
+    cells = cell_columns(block)
+    rows = _collect_rows(cells)
     uncovered_rows: list[_Row] = []  # No total covers these rows yet.
     rows_since_total = 0
     for row in rows:
@@ -55,11 +59,10 @@ def check_totals(block: Block) -> Iterator[Problem]:
                 if not _equals_within_rounding(row, column, _sum_column(terms, column), count)
             ]
         if count and (is_total or not wrong_columns):
-            yield from (
-                _describe_mismatch(row, terms[-count:], column)
-                for column in wrong_columns
-                if _could_be_sum(row, terms[-count:], column)
-            )
+            for column in wrong_columns:
+                if _could_be_sum(row, terms[-count:], column) and not _is_explained(row, terms[-count:], column):
+                    _mark_doubtful(cells, [*terms[-count:], row], column)
+                    yield _describe_mismatch(row, terms[-count:], column)
             del uncovered_rows[-count:]
         uncovered_rows.append(row)
         if is_total:
@@ -67,7 +70,8 @@ def check_totals(block: Block) -> Iterator[Problem]:
 
 
 def _is_total(label: str) -> bool:
-    return label.lower().partition(" ")[0].rstrip(":") in _TOTAL_WORDS
+    words = label.lower().replace(":", "").split()
+    return not _TOTAL_WORDS.isdisjoint(" ".join(words[:count]) for count in (1, 2))
 
 
 def _collect_rows(cells: CellColumns) -> list[_Row]:
@@ -141,6 +145,39 @@ def _could_be_sum(total: _Row, terms: Sequence[_Row], column: int) -> bool:
     if len(filled_terms) < 2 or any(term.cells[column].unit != total.cells[column].unit for term in filled_terms):
         return False
     return min(values) < 0 < max(values) or not min(values) <= total.values[column] <= max(values)
+
+
+def _is_explained(total: _Row, terms: Sequence[_Row], column: int) -> bool:
+    """Return whether the rows add up if they are read in another way, in which some of them are not simply added."""
+    values = [term.values[column] for term in terms if column in term.values]
+
+    def adds_up(computed: Decimal) -> bool:
+        return _equals_within_rounding(total, column, computed, len(values))
+
+    if adds_up(sum(_without_breakdowns(values), Decimal(0))):
+        return True
+    if len(values) > MAX_RESULT_TERMS:
+        return False
+    # A subtotal repeats the rows next to it, and a row such as "Less: tax" may be printed without its sign.
+    whole = sum(values, Decimal(0))
+    repeats = [value for k, value in enumerate(values) if value in accumulate(values[:k][::-1])]
+    return any(adds_up(whole - value) for value in repeats) or any(adds_up(whole - 2 * value) for value in values)
+
+
+def _without_breakdowns(values: Sequence[Decimal]) -> Iterator[Decimal]:
+    """Skip the rows that add up to the row above them."""
+    position = 0
+    while position < len(values):
+        yield (value := values[position])
+        sums = list(accumulate(values[position + 1 : position + 1 + MAX_RESULT_TERMS]))
+        position += 2 + sums.index(value) if value and value in sums else 1
+
+
+def _mark_doubtful(cells: CellColumns, rows: Sequence[_Row], column: int) -> None:
+    """Mark the cells as ambiguous, except those with an inline XBRL tag."""
+    row_indices = [row.cells[column].row for row in rows if column in row.cells and not row.cells[column].concept]
+    indices = (np.isin(cells.row, row_indices) & (cells.column == column)).nonzero()[0]
+    cells.assign(indices, np.zeros_like(indices), ambiguous=[True], reason=["total_mismatch"])
 
 
 def _describe_mismatch(total: _Row, terms: Sequence[_Row], column: int) -> Problem:

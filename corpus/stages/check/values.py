@@ -60,7 +60,7 @@ def check_cell_values(block_index: int, block: Block) -> Iterator[Problem]:
             yield Problem(
                 "bad_value", f"{cell.text!r} in block {block_index} gave {cell.value!r}, which is dropped.", cell.page
             )
-        _clear(cells, invalid, "kind", "value", "unit", "ambiguous")
+        _clear(cells, invalid, "kind", "value", "unit", "ambiguous", "reason")
     for end in cells.get("period_end").unique().to_pylist():
         if end is not None and not is_valid_value("date", end):
             yield Problem(

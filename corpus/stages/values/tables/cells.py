@@ -23,6 +23,7 @@ _NUMERIC_CELL = re.compile(
     rf" ?(?P<close>\)?) ?(?P<unit>%|€|x|{_POINT_UNIT})? ?(?P<last>\)|{_MINUS})?"
 )
 _SCIENTIFIC_NOTATION = re.compile(r"-?[0-9](?:[.,][0-9]{1,17})?[eE][+-][0-9]{1,2}")
+_LEADING_MARKER = re.compile(r"^(?:\([a-z]\))+ (?=[\d$€£(])")
 _FOOTNOTE_MARKERS = re.compile(r"(?<=[\d)%]) ?(?:[*†‡]+|\(?[⁰¹²³⁴-⁹ᵃ-ᶻ⁽⁾,]*[⁰¹²³⁴-⁹ᵃ-ᶻ⁾]\)?|\([a-z]\)| \(\d\))$")
 
 
@@ -43,7 +44,7 @@ def parse_cell(text: str, conventions: DocumentConventions) -> ParsedCell | None
         return None
     if _SCIENTIFIC_NOTATION.fullmatch(text):
         return ParsedCell("number", Decimal(text.replace(",", ".")))
-    text = text.lstrip("~≈ ")
+    text = _LEADING_MARKER.sub("", text).lstrip("~≈ ")
     found = _NUMERIC_CELL.fullmatch(text) or _NUMERIC_CELL.fullmatch(text := _FOOTNOTE_MARKERS.sub("", text))
     return (_parse_numeric_cell(found, conventions) if found else None) or _parse_as_prose(text, conventions)
 

@@ -11,6 +11,7 @@ MAX_DRIFT = timedelta(7)  # A year of 52 or 53 weeks ends this near to the same 
 MIN_REPORT_DATE_SHARE = 0.3  # The report's own date is printed at least this often, compared with the commonest date.
 MIN_YEAR_END_SHARE = 0.7  # share of the mentions of full years that must agree on when the year ends
 LAST_EARLY_MONTH = 3  # A fiscal year that ends by this month may be named after the year in which it began.
+WEEKLY_YEARS = (timedelta(weeks=52), timedelta(weeks=53))
 ONE_DAY = timedelta(1)
 _YEARS = range(1800, 2200)  # Other dates are misreadings, and too near to the limits of `date` to compute with.
 
@@ -21,11 +22,11 @@ class FiscalCalendar:
     def __init__(self, periods: Iterable[Period], balance_days: Iterable[date], latest_years: Sequence[str]) -> None:
         """Take the periods that headers and prose name, and the days of the balances in rows.
 
-        `latest_years` has the latest year of each table whose headers have years without days.
+        `latest_years` has the years by which the tables and the prose seem to call the current fiscal year.
         """
         dated = Counter((day, period.months) for period in periods if (day := period.last_day) and day.year in _YEARS)
         days = Counter(day for day, _ in dated.elements())
-        self._known = set(days).union(day for day in balance_days if day.year in _YEARS)
+        self._known = days + Counter(day for day in balance_days if day.year in _YEARS)
         common = [day for day, count in days.items() if count >= MIN_REPORT_DATE_SHARE * max(days.values())]
         self._ends = {day for day, months in dated if months}
         self.report_end = max(self._ends.intersection(common) or common, default=None)
@@ -36,9 +37,8 @@ class FiscalCalendar:
         self._year_end = _find_year_end(year_ends)
         year_ends = Counter({day: count for day, count in year_ends.items() if self._is_year_end(day)})
         self.is_annual = self.report_end in year_ends and year_ends[self.report_end] > 2 * interim
-        ends = [day for day in self._known if self._is_year_end(day) and day - ONE_DAY not in self._known]
-        weekday = self._year_end.weekday() if self._year_end else None
-        self._is_weekly = len({(day + ONE_DAY).day for day in ends if day.weekday() == weekday}) > 1
+        ends = self._ends.union(common)
+        self._is_weekly = any(day - length in ends for day in ends for length in WEEKLY_YEARS)
         self._name_offset = self._find_name_offset(latest_years)
 
     def complete(self, period: Period) -> Period:
@@ -73,6 +73,10 @@ class FiscalCalendar:
             return self._snap(shift(day, -months), None)
         return Period()
 
+    def previous_year(self, period: Period) -> Period:
+        day = period.last_day
+        return self._snap(shift(day, -12), period.months) if day and day.year in _YEARS and self.is_annual else Period()
+
     def closing_day(self, day: date) -> date:
         """Return the day of a balance. The balance on the first day of a period is that at the end of the day before."""
         if day.year not in _YEARS:
@@ -88,11 +92,7 @@ class FiscalCalendar:
     def is_printed(self, period: Period) -> bool:
         """Return whether a header or a balance has this day, or the day before it."""
         day = period.last_day
-        return bool(day and day.year in _YEARS and self._known.intersection((day, day - ONE_DAY)))
-
-    def may_end_period(self, period: Period) -> bool:
-        """Return whether a day may be the end of a period, and not only the day of an event."""
-        return not self.report_end or self.is_printed(period)
+        return bool(day and day.year in _YEARS and (day in self._known or day - ONE_DAY in self._known))
 
     @property
     def names_year_by_end(self) -> bool:
@@ -125,7 +125,7 @@ class FiscalCalendar:
 
     def _find_known(self, day: date) -> date | None:
         near = [known for known in self._known if abs(known - day) <= MAX_DRIFT]
-        return min(near, default=None)
+        return max(near, key=lambda known: (known in self._ends, self._known[known]), default=None)
 
     def _snap(self, day: date, months: int | None) -> Period:
         """Return the period that ends on the printed day near `day`. If that is unknown, give only what is certain."""

@@ -24,7 +24,7 @@ from corpus.values.conventions import DocumentConventions
 _TO_SHAPE = bytes.maketrans(b"123456789", b"2" * 9)
 _ALL_BUT_NONZERO_DIGITS = bytes(byte for byte in range(256) if byte not in b"123456789")
 # Two kinds of number depend on their digits. Four digits may be a year, and a spreadsheet's 1 may be 100%.
-_NUMBER_SHAPE = re.compile(r"(?![02]{4}$|-?2$)(?:[-−+($€£][-−+($€£ ]{0,4})?[02][02., ]{0,22}[ %)€]{0,4}")
+_NUMBER_SHAPE = re.compile(r"(?![02]{4}(?: €)?$|-?2$)(?:[-−+($€£][-−+($€£ ]{0,4})?[02][02., ]{0,22}[ %)€]{0,4}")
 _DIGIT_SLOT = "#"  # This stands for a digit that is still to be restored. No value contains it.
 NO_VALUE = 0  # All cells that have no value share this form.
 
@@ -81,7 +81,7 @@ class CellForms:
         for index, text in self._timer.with_heartbeats(enumerate(arrays.iter_values(distinct))):
             if parsed := parse(text, kinds[index]):
                 forms[index] = len(self.parsed)
-                if is_year(text) and parsed.kind == "number":
+                if is_year(text.rstrip(" $€£")) and parsed.kind in ("number", "money"):  # A header may be "2023 £".
                     self._years.append(len(self.parsed))
                 self.parsed.append(parsed)
         return forms[ids]

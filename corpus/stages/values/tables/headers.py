@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from corpus.model.document import Block
 from corpus.stages.values.tables.grid import TableGrid, TextCell
 from corpus.stages.values.tables.hints import UnitHints
-from corpus.stages.values.tables.periods import Balance, Period
+from corpus.stages.values.tables.periods import Balance, Period, PeriodText
 from corpus.stages.values.tables.text_parser import TableTextParser
 
 MAX_DETACHED_LENGTH = 200  # characters; a longer block is not a header.
@@ -41,10 +42,14 @@ def parse_column_headers(
             [cell.text for row in value_rows for cell in row if _covers(cell, column_index)], text_parser
         )
         period = column.period
-        if period.year:
+        if column.balance == "dated" and period.year:
+            period = period._replace(months=None)
+        elif period.year:
             for row in value_rows:
                 period = period.with_defaults(_find_nearest_period(row, column_index, text_parser))
             period = period.with_defaults(Period(months=label_period.months) if label_period.year else label_period)
+        elif text_parser.words.is_total(column.label) and not label_period.year:
+            period = Period()  # Under "Quarter ended", the total is not for a quarter.
         elif not text_parser.time(column.label).years:
             period = period.with_defaults(label_period)
         column.period = period
@@ -56,24 +61,30 @@ def _parse_header(texts: Sequence[str], text_parser: TableTextParser) -> ColumnH
     """Parse the headers above one column, from the top down."""
     label = " ".join(texts)
     hints, time = text_parser.hints(label), text_parser.time(label)
+    if not texts:
+        return ColumnHeader(label, hints, Period())
+    lowest = text_parser.hints(texts[-1])
+    hints = replace(hints, category=lowest.category or hints.category, is_unscaled=lowest.is_unscaled)
     period = time.period
-    if texts:
-        lowest = text_parser.hints(texts[-1])
-        hints = replace(hints, category=lowest.category or hints.category, is_unscaled=lowest.is_unscaled)
     if len(texts) > 1 and (len(time.years) > 1 or not time.is_bare):
-        # A header that only names a period is clearer alone. The lowest one wins: "2023 and 2022" may be above "2022".
-        parts = list(map(text_parser.time, reversed(texts)))
-        if len(time.years) < 2:
-            for part in parts:
-                period = period.with_defaults(part.period) if part.is_bare else period
-        elif (
-            parts[0].is_bare
-            and parts[0].period.year
-            and any(part.years == time.years and part.is_bare for part in parts)
-        ):
-            period = period.with_defaults(parts[0].period)
-    is_reference = bool(texts) and texts[-1].lower().strip(".: ") in text_parser.words.references
+        period = period.with_defaults(_choose_period(list(map(text_parser.time, texts)), time.years))
+    is_reference = texts[-1].lower().strip(".: ") in text_parser.words.references
     return ColumnHeader(label, hints, period, time.balance, is_reference)
+
+
+def _choose_period(parts: Sequence[PeriodText], years: frozenset[str]) -> Period:
+    """Return the period that some of a column's headers name on their own. `years` are those of all the headers."""
+    bare = [part for part in parts if part.is_bare]
+    if len(years) < 2:
+        return reduce(Period.with_defaults, (part.period for part in reversed(bare)), Period())
+    top, lowest = next((part.period for part in bare if part.years), Period()), parts[-1]
+    if not lowest.is_bare or not lowest.period.year:
+        return top if top.day else Period()
+    if any(part.years == years for part in bare):  # "2023 and 2022" is above "2022".
+        return lowest.period
+    # Under the year of a balance, the years may be those in which loans were made or fall due.
+    is_breakdown = top.year and not lowest.period.day and (lowest.period.year > top.year or len(bare) < len(parts))
+    return top if is_breakdown else Period()
 
 
 def _covers(cell: TextCell, column: int) -> bool:

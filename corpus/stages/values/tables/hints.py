@@ -11,10 +11,10 @@ from corpus.values.base import ParseContext
 from corpus.values.units import parse_unit
 
 MAX_SHORT_TEXT_TOKENS = 8  # In a longer text, a scale word counts only with "in", a currency or brackets.
-# The category says what the numbers of a row or a column are. A "count" (stores) is taken as printed, and a
-# "scaled_count" (subscribers) takes the table's scale. An "other" row comes before the first row of money, and does
-# not take the table's currency.
-Category = Literal["percent", "per_share", "shares", "count", "scaled_count", "per_unit", "other"]
+# The category says what the numbers of a row or a column are. A "count" (employees) is taken as printed, and a
+# "scaled_count" (subscribers) takes the table's scale. A "likely_count" (stores) may also be the name of a segment.
+# An "other" row comes before the first row of money, and does not take the table's currency.
+Category = Literal["percent", "per_share", "shares", "count", "likely_count", "scaled_count", "per_unit", "other"]
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -44,9 +44,11 @@ def parse_hints(context: ParseContext) -> UnitHints:
     hints.is_rate = words.rates.occurs_in(tokens)
     if words.hint_words.isdisjoint(tokens.words):
         return hints
-    except_start = next((start for _, start, _ in words.except_words.find_all(tokens)), tokens.count)
+    scales = _find_scales(context)
+    exceptions = words.except_words.find_all(tokens, scales[0][1] if scales else 0)
+    except_start = next((start for _, start, _ in exceptions), tokens.count)
     clause_start = 0
-    for multiplier, start, end in _find_scales(context):
+    for multiplier, start, end in scales:
         clause_words = tokens.words[max(clause_start, except_start) if start > except_start else clause_start : start]
         mentions_shares = (
             _mentions_shares(context, clause_words)
@@ -182,6 +184,11 @@ def _find_category(context: ParseContext, end: int) -> Category | None:
         return None
     if words.scaled_counts.occurs_in(tokens, 0, end):
         return "scaled_count"
-    if words.counts.occurs_in(tokens, 0, end):
+    if words.head_counts.occurs_in(tokens, 0, end):
         return "count"
+    # "90 days" and "Years ended June 30" do not count days or years.
+    for _, start, stop in words.counts.find_all(tokens, 0, end):
+        is_numbered = tokens.is_numeric(start - 1) or tokens.words[start - 1] in words.number_words
+        if not is_numbered and tokens.words[stop] not in words.ended and tokens.words[start - 1] not in words.fiscal:
+            return "likely_count"
     return None

@@ -86,9 +86,8 @@ def infer_measure(
     if (unit := row.unit or column.unit or (table.hints.unit if not currency else None)) and not is_money:
         return CellMeasure("quantity", local_scale or (scale if unit == table.hints.unit else 1), unit)
     # The table's scale applies to a count of subscribers, but not to a count of stores.
-    if category in ("count", "scaled_count") and not is_money:
-        # "Dollars in millions" says nothing about counts.
-        is_open = scale > 1 and not local_scale and (category == "scaled_count" or not table.hints.currency)
+    if category in ("count", "likely_count", "scaled_count") and not is_money:
+        is_open = scale > 1 and not local_scale and category != "count"
         factor = scale if category == "scaled_count" else local_scale or 1
         return CellMeasure("number", factor, None, "scale" if is_open and not parsed.is_dash else None)
     is_inferred = table.is_scale_inferred and not any(hints.scale for hints in all_hints[:-1])
@@ -99,7 +98,7 @@ def infer_measure(
     if row.factor > 1 or column.factor > 1:
         return CellMeasure("money", PERCENT, currency)
     doubt: Doubt | None = None
-    if is_inferred and table.is_scale_doubtful and not parsed.is_dash:
+    if is_inferred and table.is_scale_doubtful and not parsed.is_dash and not (has_cents and is_small):
         doubt = "scale"
     elif not parsed.unit and table.hints.currency not in (None, currency) and not local_scale:
         # A column "Euro" in a table in dollars may hold euros, or the dollar value of what is held in euros.

@@ -158,13 +158,20 @@ def _find_lengths(
 def _find_part(context: ParseContext, start: int) -> int | None:
     parts = load_table_words(context.lexicon.language).parts
     found = parts.match(context.tokens, start) or parts.match_before(context.tokens, start)
+    if not found and context.tokens.count == start + 2:  # "Quarter" may be printed above "First".
+        found = parts.match(context.tokens, start + 1)
     return found[0] if found else None
 
 
 def _find_range_length(tokens: Tokens, words: TableWords, first: ParsedValue, last: ParsedValue) -> int | None:
     """Return the length of a period such as "1 April 2022 to 31 March 2023"."""
     is_range = last.start == first.end + 1 and tokens.words[first.end] in words.until
-    if not is_range or len(last.value) != len("2023-03-31") or first.value[-3:] != "-01":
+    if (
+        not is_range
+        or len(last.value) != len("2023-03-31")
+        or len(first.value) < len("--04-01")
+        or first.value[-3] != "-"
+    ):
         return None
     start = Period(first.value[:4] if first.value[0] != "-" else last.value[:4], first.value[-6:]).last_day
     return months_between(start, date.fromisoformat(last.value)) if start else None

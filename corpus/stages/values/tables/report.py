@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +25,7 @@ from corpus.util.timing import StageTimer
 
 MIN_MONEY_TEXT_SHARE = 0.3  # A table is about money if this share of its labels has words such as "revenue" or "debt".
 MIN_SCALED_SHARE = 0.3  # A report has a usual scale if this share of its tables of money states it.
+MIN_UNSCALED_RATIO = 5  # Numbers this much larger than any in the scaled tables are written in full.
 MIN_REPEATS = 2  # This many repeated figures settle a scale or a period.
 MAX_PROSE_PERIODS = 30  # This many mentions in the prose are enough to show the fiscal year.
 
@@ -84,6 +86,10 @@ class _Report:
             periods += [*stated, around]
             if len(years) > 1 and min(years) == str(int(max(years)) - len(years) + 1):
                 latest_years.append(max(years))
+        if not latest_years:
+            pattern = self._text_parser.words.fiscal_year
+            mentions = Counter(year for block in self._blocks for year in pattern.findall(block.text))
+            latest_years = [year for year, _ in mentions.most_common(1)]
         times = (time for times in self._row_times.values() for time in times if time.balance == "dated")
         return FiscalCalendar(periods, filter(None, (time.period.last_day for time in times)), latest_years)
 
@@ -97,14 +103,14 @@ class _Report:
                     return
 
     def _is_about_money(self, table: Table) -> bool:
-        if table.hints.category or table.hints.unit:
+        if table.hints.category or table.hints.unit or table.counts_things:
             return False
         flows, balances, texts = table.topic
         return flows + balances >= max(MIN_MONEY_TEXT_SHARE * texts, 1)
 
     def _with_currency(self, table: Table) -> TableDefaults:
         defaults = table.defaults
-        if defaults.currency or table.symbols or not self._statements or table.hints.unit:
+        if defaults.currency or table.symbols or not self._statements or table.hints.unit or table.counts_things:
             return defaults
         has_plain_amounts = table.has_years and not table.hints.category and not self._usual_scale
         if has_plain_amounts or (table.has_years and table.hints.scale) or self._is_about_money(table):
@@ -116,86 +122,74 @@ class _Report:
         defaults, declaration = self._with_currency(table), self._declarations.at(table.block_index)
         if not declaration and not self._usual_scale:
             return defaults
+        declared = declaration.hints if declaration else table.hints
         repeated = self._count_repeated_scales(table).most_common()
-        if len({scale for (scale, _), _ in repeated}) == 1 and repeated[0][1] >= MIN_REPEATS:
+        scales = {scale for (scale, _), _ in repeated}
+        if len(scales) == 1 and repeated[0][1] >= MIN_REPEATS:
             scale, currency = repeated[0][0]
-            hints = replace(
-                declaration.hints if declaration and declaration.hints.scale == scale else table.hints, scale=scale
-            )
-            return _with_scale(defaults._replace(currency=defaults.currency or currency), hints, False)
+            hints = declared if declared.scale == scale else replace(table.hints, scale=scale)
+            return _with_scale(defaults, hints, currency)
+        if self._largest_scaled and table.largest >= MIN_UNSCALED_RATIO * self._largest_scaled:
+            return defaults
         if not (table.symbols or defaults.currency or self._is_about_money(table)):
-            return _with_scale(defaults, table.hints, table.has_years and not table.hints.category)
+            return _with_scale(defaults, table.hints, is_doubtful=table.has_years and not table.hints.category)
         is_about_prices = self._text_parser.words.prices.occurs_in(self._text_parser.tokens(table.title))
-        if declaration and not is_about_prices and all(scale == declaration.hints.scale for (scale, _), _ in repeated):
-            return _with_scale(
-                defaults._replace(currency=defaults.currency or declaration.hints.currency), declaration.hints, False
-            )
-        return _with_scale(defaults, replace(table.hints, scale=repeated[0][0][0] if repeated else None), True)
+        if declaration and not is_about_prices and scales <= {declared.scale}:
+            return _with_scale(defaults, declared, declared.currency)
+        likely_scale = repeated[0][0][0] if repeated else None
+        return _with_scale(defaults, replace(table.hints, scale=likely_scale), is_doubtful=True)
+
+    @cached_property
+    def _largest_scaled(self) -> Decimal:
+        """About the largest number that is printed in a table with the usual scale."""
+        tables = [table for table in self._tables if self._usual_scale and table.scale == self._usual_scale]
+        return max((table.largest for table in tables), default=Decimal(0))
 
     def _count_repeated_scales(self, table: Table) -> Counter[tuple[int, str | None]]:
         """Count the table's figures by the scale and the currency that they have in other tables."""
         counts: Counter[tuple[int, str | None]] = Counter()
         for places in self._repeats.find(table).values():
             measured = [(self._scaled[other], position) for other, position in places if other in self._scaled]
-            values = [cells.values[cells.groups.ids[position]] for cells, position in measured]
+            values = (cells.values[cells.groups.ids[position]] for cells, position in measured)
+            # An amount with cents is a price, which has no scale in any table.
+            amounts = (value for value in values if value.kind == "money" and "." not in value.value)
             counts.update(
-                {
-                    (int(value.factor), value.unit)
-                    for value in values
-                    if value.kind == "money" and value.factor >= 1 and not value.doubt and "." not in value.value
-                }
+                {(int(value.factor), value.unit) for value in amounts if value.factor >= 1 and not value.doubt}
             )
         return counts
 
     @cached_property
     def _usual_scale(self) -> int | None:
-        scales = Counter(
-            table.hints.scale or next(filter(None, (column.hints.scale for column in table.headers)), 1)
-            for table in self._tables
-            if table.symbols or table.has_scale
-        )
-        scale, count = max(
-            ((scale, count) for scale, count in scales.items() if scale > 1),
-            key=lambda pair: pair[1],
-            default=(None, 0),
-        )
-        return scale if count >= MIN_SCALED_SHARE * scales.total() else None
+        scales = [table.scale for table in self._tables if table.symbols or table.has_scale]
+        usual = Counter(filter(None, scales)).most_common(1)
+        return usual[0][0] if usual and usual[0][1] >= MIN_SCALED_SHARE * len(scales) else None
 
     @cached_property
     def _main_currency(self) -> str | None:
-        stated = (
-            table.currency or next(filter(None, (column.hints.currency for column in table.headers)), None)
-            for table in self._tables
-        )
-        counts = Counter(filter(None, stated))
+        counts: Counter[str | None] = Counter()
+        for table in self._tables:
+            counts.update({table.currency, *(column.hints.currency for column in table.headers)} - {None})
         if counts and 2 * max(counts.values()) > counts.total():
             return counts.most_common(1)[0][0]
         return self._text_parser.conventions.main_currency
 
     def _infer_periods(self, table: Table, values: CellValues) -> CellPeriods:
         """Date a table that names no year: by its repeated figures, or else with the date of the report."""
-        periods, report_end = self._periods[table], self._calendar.report_end
+        periods, timeline, report_end = self._periods[table], self._timelines[table], self._calendar.report_end
         if not report_end:
             return periods
         by_column = self._find_repeated_periods(table)
         labels = [table.headers[column].label for column in table.grid.amount_columns]
         has_one_period = len(set(labels)) == len(labels)  # Columns without distinct headers may be for different years.
         ends = {period.end for period in by_column.values()}
-        if (
-            has_one_period
-            and len(ends) == 1
-            and None not in ends
-            and not any(time.balance for time in self._row_times[table])
-        ):
-            return self._timelines[table].with_default(
-                max(by_column.values(), key=lambda period: period.months or 0), self._timer
-            )
+        if has_one_period and len(ends) == 1 and None not in ends and not timeline.has_balances:
+            return timeline.with_default(max(by_column.values(), key=lambda period: period.months or 0), self._timer)
         has_money = any(value.kind == "money" for value in values.values)
         if has_one_period and has_money and self._statements and self._is_current(table):
-            if ends <= {report_end.isoformat()} or any(time.balance for time in self._row_times[table]):
+            if ends <= {report_end.isoformat()} or timeline.has_balances:
                 period = Period(str(report_end.year)) if self._calendar.names_year_by_end else Period.ending(report_end)
-                return self._timelines[table].with_default(period, self._timer)
-        if any(time.balance for time in self._row_times[table]):
+                return timeline.with_default(period, self._timer)
+        if timeline.has_balances:
             return periods
         columns = [by_column.get(column, Period()) for column in range(table.grid.width)]
         return CellPeriods(table.grid.column[table.which].astype(np.int32), columns, False)
@@ -239,8 +233,12 @@ def _shape(table: Table) -> tuple[str, ...]:
     return (*(column.label for column in table.sections[0].columns), *table.rows.labels[:2])
 
 
-def _with_scale(defaults: TableDefaults, hints: UnitHints, is_doubtful: bool) -> TableDefaults:
-    hints = replace(
-        hints, share_scale=defaults.hints.share_scale or hints.share_scale, category=defaults.hints.category
+def _with_scale(
+    defaults: TableDefaults, hints: UnitHints, currency: str | None = None, is_doubtful: bool = False
+) -> TableDefaults:
+    """Return the defaults with a scale that was found outside the table. The table's own currency is kept."""
+    stated = defaults.hints
+    hints = replace(hints, share_scale=stated.share_scale or hints.share_scale, category=stated.category)
+    return defaults._replace(
+        hints=hints, currency=defaults.currency or currency, is_scale_inferred=True, is_scale_doubtful=is_doubtful
     )
-    return defaults._replace(hints=hints, is_scale_inferred=True, is_scale_doubtful=is_doubtful)

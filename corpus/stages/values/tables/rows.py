@@ -114,12 +114,25 @@ class BodyRows:
             for rows in timer.with_heartbeats(self._ancestors)
         ]
         styles: dict[RowStyle, int] = {}
-        groups, examples = self._group_value_rows(self._value_rows < first_money_row)
+        is_summed = self._find_summed_rows()[self._value_rows]
+        groups, examples = self._group_value_rows(self._value_rows < first_money_row, is_summed)
         ids = []
-        for label_id, path_id, is_above_money in timer.with_heartbeats(examples):
-            style = RowStyle(self._find_hints(label_id, is_above_money), parent_hints[path_id])
+        for label_id, path_id, is_above_money, is_term in timer.with_heartbeats(examples):
+            hints = self._find_hints(label_id, is_above_money)
+            if is_term and hints.category == "likely_count":  # "Physical stores" may be one kind of sales.
+                hints = replace(hints, category=None)
+            style = RowStyle(hints, parent_hints[path_id])
             ids.append(styles.setdefault(style, len(styles)))
         return self._spread(ids, groups), list(styles)
+
+    def _find_summed_rows(self) -> Mask:
+        """Return which rows are in a run that ends with a total of something other than a count."""
+        is_total = np.array(self._are_totals)[self.label_ids] & self.has_values
+        ends = (is_total | ~self.has_values).nonzero()[0]
+        hints = self._text_parser.hints
+        is_sum = [bool(is_total[row]) and not hints(self.labels[self.label_ids[row]]).category for row in ends.tolist()]
+        is_summed: Mask = np.array([*is_sum, False])[ends.searchsorted(np.arange(self._grid.height))]
+        return is_summed
 
     def _find_hints(self, label_id: int, is_above_money: bool) -> UnitHints:
         hints, table_hints = self._text_parser.hints(self.labels[label_id]), self._table_hints

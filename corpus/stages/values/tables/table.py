@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -95,6 +96,23 @@ class Table:
         )
 
     @property
+    def scale(self) -> int | None:
+        """The scale of the table, or else that of its first column with one."""
+        return self.hints.scale or next(filter(None, (column.hints.scale for column in self.headers)), None)
+
+    @property
+    def largest(self) -> Decimal:
+        """About the largest number as it is printed. It is right to within a power of ten."""
+        numbers = (parsed.value for parsed, _ in self._form_counts if not parsed.is_complete)
+        return max((abs(number) for number in numbers if isinstance(number, Decimal)), default=Decimal(0))
+
+    @property
+    def counts_things(self) -> bool:
+        """Whether the line above announces a count, as "The average number of employees was:" does."""
+        titles, parser = self.surroundings.titles, self.text_parser
+        return bool(titles) and not self.scale and parser.words.head_counts.occurs_in(parser.tokens(titles[0]))
+
+    @property
     def defaults(self) -> TableDefaults:
         decimals: Counter[int] = Counter()
         for parsed, count in self._form_counts:
@@ -128,7 +146,7 @@ class Table:
         if scale_cells or corner.is_unscaled:
             stated = [self.text_parser.hints(cell.text) for cell in scale_cells] or [corner]
             return replace(next((hints for hints in stated if hints.scale), stated[0]), category=None)
-        if corner.category in ("count", "shares", "percent") and not self.surroundings.hints.scale:
+        if corner.category in ("count", "likely_count", "shares", "percent") and not self.surroundings.hints.scale:
             return replace(self.surroundings.hints, category=corner.category)
         return self.surroundings.hints
 

@@ -26,6 +26,7 @@ class Timing(NamedTuple):
 
     period: Period = Period()
     balance: Balance | None = None
+    is_previous: bool = False  # The column is for the year before that of the table.
 
 
 class CellPeriods(NamedTuple):
@@ -55,14 +56,15 @@ class Timeline:
         self._table, self._row_times, self._calendar = table, row_times, calendar
         self._is_schedule = self._find_schedule()
         self._around = table.surroundings.period
-        if self._calendar.is_future(self._around) and self._is_schedule:
-            self._around = Period()
+        if self._is_schedule:
+            self._around = Period() if calendar.is_future(self._around) else self._around._replace(months=None)
         years = [column.period.year for column in table.sections[0].columns if column.period.year]
         if len(set(years)) < len(years) and not self._is_schedule and not self._repeats_headers(table.sections[0]):
             # If several columns share a year, as four quarters do, a date above the table cannot be the end of all.
             self._around = Period(months=self._around.months)
         balances = {time.balance for time in row_times} | {column.balance for column in table.headers}
         self._is_roll_forward = "opening" in balances
+        self.has_balances = any(balances)
 
     def find_periods(self, timer: StageTimer) -> CellPeriods:
         table = self._table
@@ -108,10 +110,23 @@ class Timeline:
         return len(set(labels)) == len(labels) and len({column.period._replace(year=None) for column in columns}) == 1
 
     def _time_columns(self, section: Section) -> list[Timing]:
-        timings = [self._make_timing(column.period, column.balance) for column in section.columns]
-        if self._is_schedule and self._are_due_dates(section.columns):
-            return [Timing()] * len(timings)
-        _date_movements(timings, [column.hints.category != "percent" for column in section.columns])
+        columns, parser = section.columns, self._table.text_parser
+        if self._is_schedule and self._are_due_dates(columns):
+            return [Timing()] * len(columns)
+        timings = [self._make_timing(column.period, column.balance) for column in columns]
+        if not section.has_years:
+            return [
+                timing._replace(is_previous=parser.words.previous.occurs_in(parser.tokens(column.label)))
+                for timing, column in zip(timings, columns, strict=True)
+            ]
+        _date_movements(timings, [column.hints.category != "percent" for column in columns])
+        # A column such as "% of total" that follows each year belongs to that year.
+        dated = [k for k, column in enumerate(columns) if column.period.year]
+        if len(dated) > 1 and dated[-1] + 1 < len(columns) and len({columns[k + 1].label for k in dated}) == 1:
+            follower = columns[dated[0] + 1]
+            if follower.label and not (follower.hints.is_rate or parser.time(follower.label).years):
+                for k in dated:
+                    timings[k + 1] = timings[k]
         return timings
 
     def _are_due_dates(self, columns: Sequence[ColumnHeader]) -> bool:
@@ -141,6 +156,8 @@ class Timeline:
                 timing = Timing()
             elif not timing.period.year:
                 timing = Timing(timing.period.with_defaults(heading.period), timing.balance or heading.balance)
+            elif heading.balance:
+                heading = Timing()
             elif not timing.period.day and not heading.period.year:
                 timing = Timing(timing.period.with_defaults(heading.period), timing.balance)
             timings.append(timing)
@@ -149,81 +166,81 @@ class Timeline:
 
     def _read_label(self, time: PeriodText) -> Timing:
         """Return the timing of a row with values. A date in its label may also be that of an issue or a payment."""
-        period = time.period
+        period, calendar = time.period, self._calendar
         if time.balance:
-            return Timing() if self._calendar.is_future(period) else self._make_timing(period, time.balance)
-        if time.is_bare:
-            is_other_day = period.last_day and not period.months and not self._calendar.may_end_period(period)
-            return Timing() if self._is_schedule or is_other_day else Timing(period)
-        if period.last_day and self._calendar.is_printed(period):  # as in "Net assets, December 31, 2021"
+            return Timing() if calendar.is_future(period) else self._make_timing(period, time.balance)
+        if time.is_bare and not self._is_schedule:
+            is_event = period.last_day and not period.months and self._lists_events()
+            return Timing() if is_event else Timing(period)
+        if period.last_day and calendar.is_printed(period) and not self._is_schedule:
+            # An example is "Net assets, December 31, 2021".
             return Timing(period) if period.months else self._make_timing(period, "dated")
         return Timing()
+
+    def _lists_events(self) -> bool:
+        """Return whether the dates in the labels are those of events, such as issues of debt, and not periods."""
+        parser = self._table.text_parser
+        is_named = not parser.words.events.isdisjoint(parser.tokens(self._table.corner).words)
+        return bool(self._calendar.report_end) and (is_named or self._table.has_years)
 
     def _read_heading(self, label_id: int, heading: Timing) -> Timing:
         """Return the timing of the rows below a row without values. `heading` is that of the rows above."""
         time, label = self._row_times[label_id], self._table.rows.labels[label_id]
         period = time.period
-        if not label:
+        if not label or (self._is_schedule and (self._calendar.is_future(period) or not period.year)):
             return heading
         if period.year and (time.is_bare or period.day or period.months or label[:4] == period.year):
-            return (
-                heading
-                if self._calendar.is_future(period) and self._is_schedule
-                else self._make_timing(period, time.balance)
-            )
+            return self._make_timing(period, time.balance)
         if time.balance:
-            return Timing(period.with_defaults(heading.period) if not heading.balance else period, time.balance)
+            return Timing(period if heading.balance == "dated" else period.with_defaults(heading.period), time.balance)
         if time.is_bare and any(period):
             return Timing(period._replace(year=None if heading.balance else heading.period.year))
-        is_opening = heading.balance in ("opening", "closing")
-        return Timing(heading.period) if is_opening else heading
+        return Timing(heading.period) if heading.balance in ("opening", "closing") else heading
 
     def _combine(self, column: Timing, column_ends: int, row: Timing) -> Period:
-        """Return the period of a cell. `column_ends` is the number of different ends that its section's columns have."""
-        calendar, around, balance = self._calendar, self._around, row.balance or column.balance
-        if not column.period.year and column_ends:
+        """Return the period of a cell. The columns of its section have `column_ends` different ends."""
+        balance = row.balance or column.balance
+        if column_ends and not column.period.year:
             return Period()  # A column without a year, among columns with years, holds changes.
-        if row.period.year and (column_ends < 2 or row.balance == "dated"):
-            period = (
-                row.period
-                if row.balance == "dated"
-                else row.period.with_defaults(
-                    column.period._replace(year=None, day=None) if column_ends else column.period
-                )
-            )
-            if column_ends and not row.period.day and row.period.year == column.period.year:
-                period = row.period.with_defaults(column.period)
-        elif row.balance == "dated" and column_ends:
-            return self._find_day_in_period(row.period, self._complete(column.period, around, True))
-        else:
-            period = row.period._replace(year=None).with_defaults(column.period)
-        if balance == "dated" and period.last_day:
-            return self._make_timing(period._replace(months=None), balance).period
-        period = self._complete(period, around, balance == "opening")
+        if row.balance == "dated" and row.period.year:
+            return row.period
+        if row.balance == "dated":
+            return self._find_day_in_period(row.period, self._complete(column.period, True))
+        if column.balance == "dated" and column.period.year and not row.period.year:
+            return column.period._replace(months=None)
+        period = self._complete(_merge(row.period, column.period, column_ends), balance == "opening")
+        if column.is_previous:
+            period = self._calendar.previous_year(period)
         if balance == "opening":
-            return calendar.opening(period)
+            return self._calendar.opening(period)
         return period._replace(months=None) if balance else period
 
-    def _complete(self, period: Period, around: Period, is_flow: bool) -> Period:
+    def _complete(self, printed: Period, is_flow: bool) -> Period:
         """Add what the text around the table and the calendar say to the period of a row and a column."""
-        calendar, printed = self._calendar, period
-        if not period.year:
-            period = period.with_defaults(around)
-        elif not period.day:
-            period = period.with_defaults(around._replace(year=None))
-        if period.day and period.year != around.year and not printed.day:
+        calendar, around = self._calendar, self._around
+        if calendar.is_annual and (printed.months or 12) < 12 and not around.months:
+            around = Period(around.year)  # The date above the table is the end of the year, and not of each quarter.
+        period = printed.with_defaults(around._replace(year=None) if printed.year else around)
+        if printed.year and printed.day:
+            period = printed._replace(months=printed.months or (around.months if around.day == printed.day else None))
+        elif period.day and period.year != around.year and not printed.day:
             period = calendar.in_other_year(period)
-        has_day, topic = bool(period.day), self._table.topic
+        has_day = bool(period.day)
         period = calendar.complete(period)
         if not period.year:
             return Period()
+        if self._is_schedule and not printed.year:
+            return period._replace(months=None)
         if is_flow or self._is_roll_forward:
             return period._replace(months=period.months or calendar.length_ending(period))
+        if not calendar.report_end or period.part or (printed.day and printed.months):
+            return period
+        flows, balances, _ = self._table.topic
         if period.months:
-            is_balance = topic.balances > CLEAR_MAJORITY * (topic.flows + 1) and not (printed.day and printed.months)
-            return period._replace(months=None) if is_balance and calendar.report_end and not period.part else period
-        is_flow = topic.flows > CLEAR_MAJORITY * topic.balances if has_day else topic.flows >= topic.balances
-        return period._replace(months=calendar.length_ending(period)) if is_flow and not self._is_schedule else period
+            is_balance = balances > CLEAR_MAJORITY * flows + 1 and not (around.day and around.months)
+            return period._replace(months=None) if is_balance and period.months == 12 else period
+        is_flow = flows > CLEAR_MAJORITY * balances if has_day else flows >= balances
+        return period._replace(months=calendar.length_ending(period)) if is_flow else period
 
     def _find_day_in_period(self, day: Period, period: Period) -> Period:
         """Return the day of a row such as "Balance at 1 April", in a column that gives the year."""
@@ -232,6 +249,20 @@ class Timeline:
         candidates = (Period(str(year), day.day).last_day for year in (end.year, end.year - 1))
         found = next((candidate for candidate in candidates if candidate and candidate <= end), None)
         return Period.ending(self._calendar.closing_day(found)) if found else Period()
+
+
+def _merge(row: Period, column: Period, column_ends: int) -> Period:
+    """Combine the periods of a row and a column. One may give the year, and the other a quarter of it."""
+    if column_ends > 1 or not row.year:  # Where the columns have several years, a year in a label is something else.
+        return row._replace(year=None).with_defaults(column) if not row.year else column
+    if column.year and column.year != row.year:
+        return row.with_defaults(Period(months=column.months, day=None if row.months else column.day))
+    is_narrower = (column.months or 12) < (row.months or 12) or (column.day and not row.day)
+    if is_narrower and not (row.day and not row.months):
+        return column._replace(year=row.year, is_fiscal=row.is_fiscal or bool(row.day)).with_defaults(
+            row._replace(day=None)
+        )
+    return row.with_defaults(column)
 
 
 def _date_movements(timings: list[Timing], has_values: Sequence[bool]) -> None:

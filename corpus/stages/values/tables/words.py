@@ -32,6 +32,7 @@ class TableWords:
         self.share_counts = phrase_set(words["share_counts"])
         self.share_capital = phrase_set(words["share_capital"])
         self.counts = phrase_set(words["counts"])
+        self.head_counts = phrase_set(words["head_counts"])
         self.scaled_counts = phrase_set(words["multitudes"])
         self.money_words = word_set(words["sums"])
         self.percent = phrase_set(words["percent"], ["%"])
@@ -45,6 +46,7 @@ class TableWords:
         self.report_parts = word_set(words["report_parts"])
         self.ended, self.until, self.fiscal = (word_set(words[key]) for key in ("ended", "until", "fiscal"))
         self.opening, self.closing = phrase_set(words["opening"]), phrase_set(words["closing"])
+        self.previous, self.events = phrase_set(words["previous"]), word_set(words["events"])
         self.balance_cues = word_set(words["balance_cues"])
         self.schedules, self.thereafter = word_set(words["schedules"]), phrase_set(words["thereafter"])
         self.parts = PhraseLookup((name, int(part)) for part, names in words["parts"].items() for name in names)
@@ -52,7 +54,7 @@ class TableWords:
         self.joiners = word_set(numbers["joiners"])
         self.number_words = word_set(*numbers["cardinals"].values(), map(str, range(1, 13)))
         # A text that has only these words, dates and durations names a period and nothing else.
-        self.period_words = self.ended | self.until | self.fiscal | word_set(words["period_fillers"])
+        self.period_words = self.ended | self.until | self.fiscal | self.joiners | word_set(words["period_fillers"])
         self.period_words |= {word for lookup in (self.periods, self.parts) for word in _all_words(lookup)}
         # A label without digits and without these words says nothing about time.
         lookups = (self.periods, self.opening, self.closing)
@@ -63,6 +65,7 @@ class TableWords:
         self.hint_words = {")", "000"}.union(
             self.shares,
             self.per,
+            self.head_counts.by_first_word,
             *(lookup.by_first_word for lookup in (self.scales, lexicon.amounts.currencies, self.percent)),
             *(lookup.by_first_word for lookup in (self.per_share, self.share_counts, self.counts, self.scaled_counts)),
         )
@@ -72,6 +75,7 @@ class TableWords:
         self.period_statement = re.compile(
             rf"(?i)(?:\w+[ -])?\w+ (?:{_any_of(self.ended - self.until)}) [^.:;]{{4,30}}?(?:19|20)\d\d"
         )
+        self.fiscal_year = re.compile(rf"(?:{_any_of(word[1:] for word in self.fiscal)}) (?:\w+ )?((?:19|20)\d\d)")
         fiscal, quarter, half = (_any_of(words[key]) for key in ("fiscal_year", "quarter", "half"))
         self.abbreviated_period = re.compile(
             rf"(?i)\b(?:(?P<fiscal>{fiscal})|(?P<quarter>(?:{quarter})[1-4]|[1-4](?:{quarter}))"
