@@ -21,6 +21,7 @@ Then the rest of the document settles what a table leaves open:
 report           the order of these steps, and the choice of a scale and a currency
 declarations     the scales that are stated once for many pages
 fiscal_calendar  the days on which the report's years and quarters end
+row_timings      the time that the label of a row and the headings above it name
 timeline         the period of each cell
 repeats          the figures that are printed in several tables
 measures         the choice of the hints that apply to one number

@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from corpus.stages.values.tables.periods import Period
@@ -19,10 +19,10 @@ _YEARS = range(1800, 2200)  # Other dates are misreadings, and too near to the l
 class FiscalCalendar:
     """Without evidence, it leaves every period as it is printed."""
 
-    def __init__(self, periods: Iterable[Period], balance_days: Iterable[date], latest_years: Sequence[str]) -> None:
+    def __init__(self, periods: Iterable[Period], balance_days: Iterable[date], year_names: Iterable[str]) -> None:
         """Take the periods that headers and prose name, and the days of the balances in rows.
 
-        `latest_years` has the years by which the tables and the prose seem to call the current fiscal year.
+        `year_names` has the years by which the tables and the prose seem to call the current fiscal year.
         """
         dated = Counter((day, period.months) for period in periods if (day := period.last_day) and day.year in _YEARS)
         days = Counter(day for day, _ in dated.elements())
@@ -39,7 +39,7 @@ class FiscalCalendar:
         self.is_annual = self.report_end in year_ends and year_ends[self.report_end] > 2 * interim
         ends = self._ends.union(common)
         self._is_weekly = any(day - length in ends for day in ends for length in WEEKLY_YEARS)
-        self._name_offset = self._find_name_offset(latest_years)
+        self._name_offset = self._find_name_offset(year_names)
 
     def complete(self, period: Period) -> Period:
         """Add the last day to a period that has only a year, and perhaps a month, a quarter or a length."""
@@ -113,14 +113,15 @@ class FiscalCalendar:
             return None
         return shift(self._year_end, 12 * (year + self._name_offset - self._year_end.year))
 
-    def _find_name_offset(self, latest_years: Sequence[str]) -> int | None:
+    def _find_name_offset(self, year_names: Iterable[str]) -> int | None:
         """Return 1 if "fiscal 2022" ends in 2023, 0 if it ends in 2022, and None if the report does not show which."""
         if not self._year_end or not self.report_end or self._year_end.month > LAST_EARLY_MONTH:
             return 0
         current = self._year_end
         while current < self.report_end - MAX_DRIFT:
             current = shift(current, 12)
-        same, before = (latest_years.count(str(current.year - offset)) for offset in (0, 1))
+        votes = Counter(year_names)
+        same, before = (votes[str(current.year - offset)] for offset in (0, 1))
         return 0 if same > before else 1 if before > same and self.is_annual else None
 
     def _find_known(self, day: date) -> date | None:

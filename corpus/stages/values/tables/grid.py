@@ -17,7 +17,7 @@ from corpus.values.conventions import DocumentConventions
 
 MAX_HEADER_ROWS = 6  # This limit applies to a table in which no cell is marked as a header.
 COLUMN_INDENT = 10.0  # points; a label without a box is indented by this much for each column to its left.
-_NOTE_NUMBER = r"^\d\d?(?:[.,] ?\d\d?)?$"
+_NOTE_NUMBER = r"^\d\d?(?:[.,] ?\d?\d?)?$"
 _DAY_AND_YEAR = re.compile(r"\d\d?, \d{4}")  # This is the second line of a date such as "June 30, 2023".
 
 
@@ -88,7 +88,10 @@ class TableGrid:
         column = self.column[self.body]
         amounts = np.bincount(column[self.is_amount[self.body]], minlength=self.width)
         others = np.bincount(column, minlength=self.width) - amounts
-        return next((k for k in range(self.width) if 2 * amounts[k] > others[k]), min(self.width, 1))
+        is_numeric = 2 * amounts > others
+        if self.width > 2 and is_numeric[0] and others[1] > 2 * amounts[0] and self.holds_note_numbers(0):
+            is_numeric[0] = False  # It numbers the headings of the notes.
+        return next((k for k in range(self.width) if is_numeric[k]), min(self.width, 1))
 
     @cached_property
     def amount_columns(self) -> list[int]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 
 from corpus.model.document import Block
 from corpus.stages.values.tables.grid import TableGrid, TextCell
@@ -64,7 +65,11 @@ def _parse_header(texts: Sequence[str], text_parser: TableTextParser) -> ColumnH
     if not texts:
         return ColumnHeader(label, hints, Period())
     lowest = text_parser.hints(texts[-1])
-    hints = replace(hints, category=lowest.category or hints.category, is_unscaled=lowest.is_unscaled)
+    hints = replace(
+        hints,
+        category=lowest.category or hints.category,
+        is_unscaled=(lowest.is_unscaled or hints.is_unscaled) and not (hints.scale or hints.is_rate),
+    )
     period = time.period
     if len(texts) > 1 and (len(time.years) > 1 or not time.is_bare):
         period = period.with_defaults(_choose_period(list(map(text_parser.time, texts)), time.years))
@@ -113,8 +118,14 @@ def _fill_blank_headers(grid: TableGrid, columns: list[ColumnHeader]) -> list[Co
     undated = [columns[k] for k in grid.amount_columns if not (columns[k].period.year or columns[k].is_reference)]
     if not undated or not all(column.is_blank for column in undated):
         return columns
-    spread = spread_headers(grid, columns, dated) or columns
-    return [old if old.period.year else new for old, new in zip(columns, spread, strict=True)]
+    if spread := spread_headers(grid, columns, dated):
+        return [old if old.period.year else new for old, new in zip(columns, spread, strict=True)]
+    neighbours = list(pairwise(k for k in grid.amount_columns if not columns[k].is_reference))
+    for pairs in (neighbours, [(right, left) for left, right in neighbours]):
+        found = {k: other for k, other in pairs if columns[other].period.year and not columns[k].period.year}
+        if len(found) == len(undated) and all(map(grid.are_staggered, found, found.values())):
+            return [columns[found.get(k, k)] for k in range(grid.width)]
+    return columns
 
 
 def spread_headers(

@@ -31,7 +31,7 @@ class UnitHints:
     unit: str | None = None  # This is the unit of a quantity.
     category: Category | None = None
     is_rate: bool = False  # The text names a margin or a change, which may or may not be a percentage.
-    is_unscaled: bool = False  # The text is only a currency, as in "(in euros)", so the numbers have no scale.
+    is_unscaled: bool = False  # The text gives a currency without a scale, as in "(in euros)".
     is_only_unit: bool = field(default=False, compare=False)  # The text is only a currency, perhaps with a scale.
     # These are the words of the text with more than three characters, and those of them that come after "except".
     long_words: frozenset[str] = field(default=frozenset(), compare=False)
@@ -76,7 +76,10 @@ def parse_hints(context: ParseContext) -> UnitHints:
         others = [word for i, word in enumerate(tokens.words) if word.isalpha() and i not in names]
         others = [word for word in others if word not in words.in_words and word not in words.unit_fillers]
         hints.is_only_unit = len(others) <= (hints.scale is not None)
-        hints.is_unscaled = hints.is_only_unit and not hints.scale
+        first = min(names, default=0)
+        first -= tokens.words[first - 1] in words.in_words
+        is_in_brackets = tokens.words[first - 1] == "(" and tokens.words[max(names, default=0) + 1] == ")"
+        hints.is_unscaled = (hints.is_only_unit or is_in_brackets) and not hints.scale
     return hints
 
 

@@ -91,6 +91,8 @@ def infer_measure(
         factor = scale if category == "scaled_count" else local_scale or 1
         return CellMeasure("number", factor, None, "scale" if is_open and not parsed.is_dash else None)
     is_inferred = table.is_scale_inferred and not any(hints.scale for hints in all_hints[:-1])
+    if is_inferred and column.is_unscaled:
+        return CellMeasure("money", 1, currency)
     has_cents = has_extra_decimals or (is_inferred and parsed.decimals >= 2)
     if scale > 1 and not local_scale and is_small and not parsed.is_dash and (has_cents or category == "per_unit"):
         kind: ValueKind = "money" if is_money else "number"
@@ -98,6 +100,8 @@ def infer_measure(
     if row.factor > 1 or column.factor > 1:
         return CellMeasure("money", PERCENT, currency)
     doubt: Doubt | None = None
+    if row.is_rate and not is_money and is_small and parsed.decimals > table.decimals:
+        return CellMeasure("percent", PERCENT, None, "percent")  # "Margin 12.5" stands among whole amounts.
     if is_inferred and table.is_scale_doubtful and not parsed.is_dash and not (has_cents and is_small):
         doubt = "scale"
     elif not parsed.unit and table.hints.currency not in (None, currency) and not local_scale:

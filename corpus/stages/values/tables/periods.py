@@ -148,7 +148,8 @@ def _find_lengths(
         if has_ended and months > MAX_MONTHS and months % 12 == 0:
             months = 12  # "The three years ended" introduces three periods.
         is_near = any(-1 <= max(first - end, start - last) <= MAX_TOKENS_TO_DATE for first, last in dates)
-        if 0 < months <= MAX_MONTHS and (has_ended or is_bare or is_near):
+        is_limit = not words.limits.isdisjoint((tokens.words[start - 1], tokens.words[end]))
+        if 0 < months <= MAX_MONTHS and (has_ended or is_bare or (is_near and not is_limit)):
             lengths.append((months, start))
     # In "first quarter of fiscal 2023", the word for a year only belongs to the number.
     shorter = [(months, start) for months, start in lengths if months < 12]

@@ -18,14 +18,17 @@ from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.measures import TableDefaults
 from corpus.stages.values.tables.periods import Period
 from corpus.stages.values.tables.repeats import Repeats
+from corpus.stages.values.tables.row_timings import read_row_times
 from corpus.stages.values.tables.table import Table
 from corpus.stages.values.tables.text_parser import TableTextParser
-from corpus.stages.values.tables.timeline import CellPeriods, Timeline, read_row_times
+from corpus.stages.values.tables.timeline import CellPeriods, Timeline
 from corpus.util.timing import StageTimer
 
 MIN_MONEY_TEXT_SHARE = 0.3  # A table is about money if this share of its labels has words such as "revenue" or "debt".
 MIN_SCALED_SHARE = 0.3  # A report has a usual scale if this share of its tables of money states it.
 MIN_UNSCALED_RATIO = 5  # Numbers this much larger than any in the scaled tables are written in full.
+LARGE_TABLE_RANK = 0.9  # The tables with still larger numbers are left out, because they may count shares.
+MIN_SYMBOL_SHARE = 0.7  # If this share of the scaled tables prints a currency symbol, one without it may not be money.
 MIN_REPEATS = 2  # This many repeated figures settle a scale or a period.
 MAX_PROSE_PERIODS = 30  # This many mentions in the prose are enough to show the fiscal year.
 
@@ -63,6 +66,7 @@ class _Report:
         self._tables, self._blocks, self._declarations = tables, blocks, declarations
         self._statements, self._timer, self._text_parser = statements, timer, tables[0].text_parser
         self._repeats = Repeats(tables)
+        self._money_tables: set[Table] = set()  # These were given the main currency.
         self._row_times = {table: read_row_times(table, timer) for table in tables}
         self._calendar = self._make_calendar()
         self._timelines = {table: Timeline(table, self._row_times[table], self._calendar) for table in tables}
@@ -78,20 +82,21 @@ class _Report:
             fill_cells(table, values, self._infer_periods(table, values) if periods.is_undated else periods)
 
     def _make_calendar(self) -> FiscalCalendar:
-        periods, latest_years = list(self._find_prose_periods()), []
+        periods = list(self._find_prose_periods())
         for table in self._tables:
-            around = table.surroundings.period
-            stated = {column.period for column in table.headers if column.period.year}
-            years = {period.year or "" for period in stated if not period.day}
-            periods += [*stated, around]
-            if len(years) > 1 and min(years) == str(int(max(years)) - len(years) + 1):
-                latest_years.append(max(years))
-        if not latest_years:
-            pattern = self._text_parser.words.fiscal_year
-            mentions = Counter(year for block in self._blocks for year in pattern.findall(block.text))
-            latest_years = [year for year, _ in mentions.most_common(1)]
+            periods += [*{column.period for column in table.headers}, table.surroundings.period]
         times = (time for times in self._row_times.values() for time in times if time.balance == "dated")
-        return FiscalCalendar(periods, filter(None, (time.period.last_day for time in times)), latest_years)
+        return FiscalCalendar(periods, filter(None, (time.period.last_day for time in times)), self._find_year_names())
+
+    def _find_year_names(self) -> Iterator[str]:
+        """Yield the latest year of each header with several years, and the fiscal year that the text mentions most."""
+        for table in self._tables:
+            years = {column.period.year for column in table.headers if column.period.year and not column.period.day}
+            if len(years) > 1:
+                yield max(years)
+        pattern = self._text_parser.words.fiscal_year
+        mentions = Counter(year for block in self._blocks for year in pattern.findall(block.text))
+        yield from (year for year, _ in mentions.most_common(1))
 
     def _find_prose_periods(self) -> Iterator[Period]:
         """Yield the periods of phrases such as "for the year ended 31 March 2023"."""
@@ -113,7 +118,13 @@ class _Report:
         if defaults.currency or table.symbols or not self._statements or table.hints.unit or table.counts_things:
             return defaults
         has_plain_amounts = table.has_years and not table.hints.category and not self._usual_scale
-        if has_plain_amounts or (table.has_years and table.hints.scale) or self._is_about_money(table):
+        if (
+            has_plain_amounts
+            or table.continued in self._money_tables
+            or (table.has_years and table.hints.scale and not self._prints_symbols)
+            or self._is_about_money(table)
+        ):
+            self._money_tables.add(table)
             return defaults._replace(currency=self._main_currency)
         return defaults
 
@@ -143,7 +154,8 @@ class _Report:
     def _largest_scaled(self) -> Decimal:
         """About the largest number that is printed in a table with the usual scale."""
         tables = [table for table in self._tables if self._usual_scale and table.scale == self._usual_scale]
-        return max((table.largest for table in tables), default=Decimal(0))
+        largest = sorted(table.largest for table in tables)
+        return largest[int(LARGE_TABLE_RANK * len(largest))] if largest else Decimal(0)
 
     def _count_repeated_scales(self, table: Table) -> Counter[tuple[int, str | None]]:
         """Count the table's figures by the scale and the currency that they have in other tables."""
@@ -157,6 +169,11 @@ class _Report:
                 {(int(value.factor), value.unit) for value in amounts if value.factor >= 1 and not value.doubt}
             )
         return counts
+
+    @cached_property
+    def _prints_symbols(self) -> bool:
+        have_symbols = [bool(table.symbols) for table in self._tables if table.scale]
+        return sum(have_symbols) >= MIN_SYMBOL_SHARE * len(have_symbols)
 
     @cached_property
     def _usual_scale(self) -> int | None:

@@ -14,6 +14,8 @@ from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.arrays import Integers, Mask, encode, group_by, iter_values, join_texts
 from corpus.util.timing import StageTimer
 
+MAX_STATEMENT_ROWS = 1000  # A longer table is a list of records, which has no subheaders.
+MAX_ROWS_ABOVE_MONEY = 5  # If more rows come before the first currency symbol, it only marks a total.
 _FOOTNOTE_MARKERS = re.compile(r"(?<=.)(?: ?(?:[(⁽]?[⁰¹²³⁴-⁹ᵃ-ᶻ]+[,)⁾]*(?<![a-z][²³])|\([\da-z]\),?|[*†‡]))+$")
 
 
@@ -46,6 +48,7 @@ class BodyRows:
         self.has_values: Mask = (grid.count_by_row(is_value & grid.forms.is_parsed[grid.form]) > 0) & (
             has_label | (grid.count_by_row(is_value & grid.is_amount) > 0)
         )
+        self.has_values[self._find_year_rows(is_value)] = False
         self._has_value_cells = grid.count_by_row(is_value) > 0
         self._parents = self._find_parents(label_cells, label_offsets)
         self.path_ids, path_rows = group_by(self._parents - NO_PARENT)
@@ -78,6 +81,20 @@ class BodyRows:
                 runs.setdefault(following, []).append(row)
         return ((run, int(self._value_rows[following])) for following, run in runs.items())
 
+    def _find_year_rows(self, is_value: Mask) -> list[int]:
+        """Return the rows whose values are consecutive years. They are subheaders, even with a label."""
+        grid = self._grid
+        if not grid.forms.is_year.any() or grid.height > MAX_STATEMENT_ROWS:
+            return []
+        is_year = is_value & grid.forms.is_year[grid.form]
+        rows = ((grid.count_by_row(is_year) > 1) & (grid.count_by_row(is_value & grid.is_amount) == 0)).nonzero()[0]
+        found = []
+        for row in rows.tolist():
+            years = {int(text[:4]) for text in grid.forms.texts.filter(is_year & (grid.row == row)).to_pylist()}
+            if 1 < len(years) == max(years) - min(years) + 1:
+                found.append(row)
+        return found
+
     def _find_parents(self, label_cells: Integers, label_offsets: Integers) -> Integers:
         grid, first = self._grid, self._grid.header_rows
         parents = np.full(grid.height, NO_PARENT)
@@ -109,6 +126,8 @@ class BodyRows:
         grid, parse_hints = self._grid, self._text_parser.hints
         # Statements print the currency symbol in the first row of money, so the rows above it count something else.
         first_money_row = next(iter(grid.row[in_body & grid.forms.is_money[grid.form]]), 0)
+        if np.count_nonzero(self._value_rows < first_money_row) > MAX_ROWS_ABOVE_MONEY:
+            first_money_row = 0
         parent_hints = [
             tuple(parse_hints(self.labels[self.label_ids[row]]) for row in rows if not self.has_values[row])
             for rows in timer.with_heartbeats(self._ancestors)
@@ -141,7 +160,11 @@ class BodyRows:
         if hints.category is None:
             if len(hints.long_words) > 1 and hints.long_words <= table_hints.excepted_words:
                 return replace(hints, category="per_unit")
-            if is_above_money and not table_hints.currency and not self._are_totals[label_id]:
+            words = self._text_parser.words
+            names_money = not hints.long_words.isdisjoint(words.flows) or not hints.long_words.isdisjoint(
+                words.balances
+            )
+            if is_above_money and not (table_hints.currency or self._are_totals[label_id] or names_money):
                 return replace(hints, category="other")
         return hints
 

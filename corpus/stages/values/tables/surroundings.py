@@ -1,5 +1,6 @@
 """Finds the unit hints and the period in the text around a table: its caption, the lines above it and its headings."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,12 +8,13 @@ from typing import NamedTuple
 from corpus.model.document import Block
 from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.periods import Period
-from corpus.stages.values.tables.text_parser import TableTextParser
+from corpus.stages.values.tables.text_parser import MAX_TEXT_LENGTH, TableTextParser
 
 MAX_BLOCKS_ABOVE = 5
 MAX_FURNITURE_BLOCKS = 15  # This many page headers and footers may come between a table and the text above it.
 MAX_TITLE_LENGTH = 200  # characters; a longer block is prose, and only its last sentence introduces the table.
 MIN_SENTENCE_LENGTH = 40  # characters; a shorter line that ends with a colon is a subheading.
+_SENTENCE_END = re.compile(r"\. (?<!\.[A-Z]\. )(?![a-z])")  # "U.S." does not end a sentence.
 
 
 class TableSurroundings(NamedTuple):
@@ -61,4 +63,4 @@ def _blocks_above(blocks: Sequence[Block], block_index: int) -> Iterator[Block]:
 
 def _introduction(text: str) -> str:
     """Return all of a title, or the last sentence of a paragraph."""
-    return text.rpartition(". ")[2] if len(text) > MAX_TITLE_LENGTH else text
+    return _SENTENCE_END.split(text[-MAX_TEXT_LENGTH:])[-1] if len(text) > MAX_TITLE_LENGTH else text

@@ -92,7 +92,7 @@ class Table:
         return (
             any(section.hints.scale or section.hints.is_unscaled for section in self.sections)
             or any(hints.scale for hints in (*columns, *rows))
-            or (any(hints.is_unscaled for hints in columns) and not any(hints.is_rate for hints in columns))
+            or 2 * sum(hints.is_unscaled for hints in columns) > len(columns)
         )
 
     @property
@@ -228,5 +228,10 @@ def _apply_subheader(old: ColumnHeader, new: ColumnHeader, has_years: bool) -> C
         return replace(old, period=new.period.with_defaults(old.period))
     period = new.period.with_defaults(old.period._replace(year=None))
     if old.label and not old.period.year:  # The header names the column, and the subheader only adds its period.
-        return replace(old, label=f"{old.label} {new.label}".strip(), period=period)
+        return replace(
+            old,
+            label=f"{old.label} {new.label}".strip(),
+            period=period,
+            is_reference=old.is_reference or new.is_reference,
+        )
     return replace(new, period=period, is_reference=new.is_reference or (old.is_reference and not new.period.year))

@@ -1,32 +1,25 @@
 """Finds the period of each cell, from its column, its row, the text around its table and the fiscal calendar."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date
-from itertools import pairwise
-from typing import NamedTuple, TypeVar
-
-import numpy as np
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from corpus.stages.values.tables.fiscal_calendar import FiscalCalendar
 from corpus.stages.values.tables.headers import ColumnHeader
-from corpus.stages.values.tables.periods import Balance, Period, PeriodText, months_between
+from corpus.stages.values.tables.periods import Period, PeriodText
+from corpus.stages.values.tables.row_timings import (
+    MAX_LABELS,
+    RowTimings,
+    Timing,
+    assign_ids,
+    date_movements,
+    make_timing,
+)
 from corpus.stages.values.tables.table import Section, Table
 from corpus.util.arrays import Integers, group_by
 from corpus.util.timing import StageTimer
-from corpus.values.amounts import is_year
 
-MAX_LABELS = 2000  # A table with years in its header and more labels than this is a list of records, not a statement.
+MAX_PERIOD_TOKENS = 5  # A longer header only mentions "the previous year", and is not for that year.
 CLEAR_MAJORITY = 2  # A table is clearly about flows, or about balances, if those words are this many times as frequent.
-
-T = TypeVar("T")
-
-
-class Timing(NamedTuple):
-    """What a row or a column says about the time of its numbers."""
-
-    period: Period = Period()
-    balance: Balance | None = None
-    is_previous: bool = False  # The column is for the year before that of the table.
 
 
 class CellPeriods(NamedTuple):
@@ -35,20 +28,6 @@ class CellPeriods(NamedTuple):
     ids: Integers
     periods: list[Period]
     is_undated: bool  # Nothing in the table or around it gives a year.
-
-
-def read_row_times(table: Table, timer: StageTimer) -> list[PeriodText]:
-    """Return what each distinct label says about time."""
-    labels = table.rows.labels
-    if len(labels) > MAX_LABELS and table.has_years:
-        return [PeriodText()] * len(labels)
-    times = list(map(table.text_parser.time, timer.with_heartbeats(labels)))
-    if table.grid.label_columns > 1:  # The last column of labels may hold years.
-        times = [
-            table.text_parser.time(label[-4:]) if time.years and not time.period.day and is_year(label[-4:]) else time
-            for label, time in zip(labels, times, strict=True)
-        ]
-    return times
 
 
 class Timeline:
@@ -63,19 +42,19 @@ class Timeline:
             # If several columns share a year, as four quarters do, a date above the table cannot be the end of all.
             self._around = Period(months=self._around.months)
         balances = {time.balance for time in row_times} | {column.balance for column in table.headers}
-        self._is_roll_forward = "opening" in balances
+        self._is_roll_forward = "opening" in balances or sum(time.balance == "dated" for time in row_times) > 1
         self.has_balances = any(balances)
 
     def find_periods(self, timer: StageTimer) -> CellPeriods:
         table = self._table
-        timing_ids, timings = self._time_rows(timer)
+        timing_ids, timings = RowTimings(table, self._row_times, self._calendar, self._is_schedule).find(timer)
         columns = [timing for section in table.sections for timing in self._time_columns(section)]
         width = table.grid.width
         ends = [
             {timing.period.end for timing in columns[k : k + width]} - {None} for k in range(0, len(columns), width)
         ]
         row_ids = timing_ids[table.grid.row[table.which]]
-        column_ids, distinct = _number([(timing, len(ends[k // width])) for k, timing in enumerate(columns)])
+        column_ids, distinct = assign_ids([(timing, len(ends[k // width])) for k, timing in enumerate(columns)])
         groups = group_by(column_ids[table.header_ids], row_ids)
         examples = zip(
             column_ids[table.header_ids[groups.firsts]].tolist(), row_ids[groups.firsts].tolist(), strict=True
@@ -113,13 +92,14 @@ class Timeline:
         columns, parser = section.columns, self._table.text_parser
         if self._is_schedule and self._are_due_dates(columns):
             return [Timing()] * len(columns)
-        timings = [self._make_timing(column.period, column.balance) for column in columns]
+        timings = [make_timing(self._calendar, column.period, column.balance) for column in columns]
         if not section.has_years:
+            labels = [parser.tokens(column.label) for column in columns]
             return [
-                timing._replace(is_previous=parser.words.previous.occurs_in(parser.tokens(column.label)))
-                for timing, column in zip(timings, columns, strict=True)
+                timing._replace(is_previous=label.count <= MAX_PERIOD_TOKENS and parser.words.previous.occurs_in(label))
+                for timing, label in zip(timings, labels, strict=True)
             ]
-        _date_movements(timings, [column.hints.category != "percent" for column in columns])
+        date_movements(timings, [column.hints.category != "percent" for column in columns])
         # A column such as "% of total" that follows each year belongs to that year.
         dated = [k for k, column in enumerate(columns) if column.period.year]
         if len(dated) > 1 and dated[-1] + 1 < len(columns) and len({columns[k + 1].label for k in dated}) == 1:
@@ -136,74 +116,13 @@ class Timeline:
             for column in columns
         )
 
-    def _make_timing(self, period: Period, balance: Balance | None) -> Timing:
-        if balance == "dated" and (day := period.last_day):
-            period = Period.ending(self._calendar.closing_day(day))
-        return Timing(period, balance)
-
-    def _time_rows(self, timer: StageTimer) -> tuple[Integers, list[Timing]]:
-        """Return an id for each row, and the timings that the ids stand for."""
-        rows = self._table.rows
-        own = [self._read_label(time) for time in self._row_times]
-        if not any(any(time.period) or time.balance for time in self._row_times):
-            return np.zeros(len(rows.label_ids), np.int32), [Timing()]
-        label_ids, has_values = rows.label_ids.tolist(), rows.has_values.tolist()
-        timings, heading = [], Timing()
-        for label_id, is_data in timer.with_heartbeats(zip(label_ids, has_values, strict=True)):
-            timing = own[label_id]
-            if not is_data:
-                heading = self._read_heading(label_id, heading)
-                timing = Timing()
-            elif not timing.period.year:
-                timing = Timing(timing.period.with_defaults(heading.period), timing.balance or heading.balance)
-            elif heading.balance:
-                heading = Timing()
-            elif not timing.period.day and not heading.period.year:
-                timing = Timing(timing.period.with_defaults(heading.period), timing.balance)
-            timings.append(timing)
-        _date_movements(timings, has_values)
-        return _number(timings)
-
-    def _read_label(self, time: PeriodText) -> Timing:
-        """Return the timing of a row with values. A date in its label may also be that of an issue or a payment."""
-        period, calendar = time.period, self._calendar
-        if time.balance:
-            return Timing() if calendar.is_future(period) else self._make_timing(period, time.balance)
-        if time.is_bare and not self._is_schedule:
-            is_event = period.last_day and not period.months and self._lists_events()
-            return Timing() if is_event else Timing(period)
-        if period.last_day and calendar.is_printed(period) and not self._is_schedule:
-            # An example is "Net assets, December 31, 2021".
-            return Timing(period) if period.months else self._make_timing(period, "dated")
-        return Timing()
-
-    def _lists_events(self) -> bool:
-        """Return whether the dates in the labels are those of events, such as issues of debt, and not periods."""
-        parser = self._table.text_parser
-        is_named = not parser.words.events.isdisjoint(parser.tokens(self._table.corner).words)
-        return bool(self._calendar.report_end) and (is_named or self._table.has_years)
-
-    def _read_heading(self, label_id: int, heading: Timing) -> Timing:
-        """Return the timing of the rows below a row without values. `heading` is that of the rows above."""
-        time, label = self._row_times[label_id], self._table.rows.labels[label_id]
-        period = time.period
-        if not label or (self._is_schedule and (self._calendar.is_future(period) or not period.year)):
-            return heading
-        if period.year and (time.is_bare or period.day or period.months or label[:4] == period.year):
-            return self._make_timing(period, time.balance)
-        if time.balance:
-            return Timing(period if heading.balance == "dated" else period.with_defaults(heading.period), time.balance)
-        if time.is_bare and any(period):
-            return Timing(period._replace(year=None if heading.balance else heading.period.year))
-        return Timing(heading.period) if heading.balance in ("opening", "closing") else heading
-
     def _combine(self, column: Timing, column_ends: int, row: Timing) -> Period:
         """Return the period of a cell. The columns of its section have `column_ends` different ends."""
         balance = row.balance or column.balance
+        if row.period.last_day and (row.balance == "dated" or row.is_movement):
+            return row.period
         if column_ends and not column.period.year:
             return Period()  # A column without a year, among columns with years, holds changes.
-        if row.balance == "dated" and row.period.year:
-            return row.period
         if row.balance == "dated":
             return self._find_day_in_period(row.period, self._complete(column.period, True))
         if column.balance == "dated" and column.period.year and not row.period.year:
@@ -263,27 +182,3 @@ def _merge(row: Period, column: Period, column_ends: int) -> Period:
             row._replace(day=None)
         )
     return row.with_defaults(column)
-
-
-def _date_movements(timings: list[Timing], has_values: Sequence[bool]) -> None:
-    """In a roll-forward, give the rows or columns between two balances the period from one balance to the next."""
-    for (start, first_day), (end, last_day) in pairwise(_find_balances(timings)):
-        if months := months_between(first_day, last_day):
-            movement = Timing(Period.ending(last_day, months))
-            for k in range(start + 1, end):
-                if has_values[k] and not timings[k].balance and not timings[k].period.day:
-                    timings[k] = movement
-
-
-def _find_balances(timings: Sequence[Timing]) -> Iterator[tuple[int, date]]:
-    return (
-        (k, day)
-        for k, timing in enumerate(timings)
-        if timing.balance and (day := timing.period.last_day) and not timing.period.months
-    )
-
-
-def _number(items: Sequence[T]) -> tuple[Integers, list[T]]:
-    """Return an id for each item, and the distinct items that the ids stand for."""
-    ids: dict[T, int] = {}
-    return np.array([ids.setdefault(item, len(ids)) for item in items], np.int32), list(ids)

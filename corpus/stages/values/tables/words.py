@@ -47,6 +47,7 @@ class TableWords:
         self.ended, self.until, self.fiscal = (word_set(words[key]) for key in ("ended", "until", "fiscal"))
         self.opening, self.closing = phrase_set(words["opening"]), phrase_set(words["closing"])
         self.previous, self.events = phrase_set(words["previous"]), word_set(words["events"])
+        self.limits = word_set(words["limits"])
         self.balance_cues = word_set(words["balance_cues"])
         self.schedules, self.thereafter = word_set(words["schedules"]), phrase_set(words["thereafter"])
         self.parts = PhraseLookup((name, int(part)) for part, names in words["parts"].items() for name in names)
