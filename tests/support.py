@@ -113,17 +113,19 @@ def values_in(text, language="en"):
 
 
 def table_from(lines, language="en", above=""):
-    """Return a table block with its values parsed.
+    """Return a table block with its values parsed."""
+    return _with_values([Block("paragraph", above), table_block(lines)], language).blocks[1]
 
-    Each line is a row, with | between its cells. Each < at the end of a cell makes it span one more column.
-    """
+
+def table_block(lines):
+    """Each line is a row, with | between its cells. Each < at the end of a cell makes it span one more column."""
     cells = []
     for row, line in enumerate(lines.strip("\n").split("\n")):
         column = 0
         for text in line.split("|"):
             cells.append(Cell(row, column, 1, 1 + text.count("<"), text.strip(" <")))
             column += cells[-1].column_span
-    return _with_values([Block("paragraph", above), Block("table", lines, cells=cells)], language).blocks[1]
+    return Block("table", lines, cells=cells)
 
 
 def prose(seed, sentences):

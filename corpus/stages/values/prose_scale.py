@@ -1,5 +1,6 @@
 """Applies a declared scale to the prose under it. Under "Dollars in millions", "a $57 tax benefit" is 57,000,000."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -9,7 +10,7 @@ from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.values.base import to_decimal_string
 
 MAX_SCALED = 10**12  # An amount that the scale would make larger than this is already written in full.
-MAX_SPELLED_SHARE = 0.25  # If more amounts than this have the scale's own word, the prose does not use the declaration.
+MAX_SPELLED_SHARE = 0.25  # If more amounts than this have the scale's own word, the others may be meant as printed.
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 60, 30  # Words this near to an amount may make it a price.
 
 
@@ -17,20 +18,22 @@ def scale_prose(
     values: list[Value], blocks: Sequence[Block], declarations: Declarations, parser: TableTextParser
 ) -> None:
     """Change the amounts of money in place."""
-    covered: list[tuple[int, Declaration]] = []
-    spelled = 0
+    amounts: defaultdict[Declaration, list[int]] = defaultdict(list)
     for index, value in enumerate(values):
-        declaration = declarations.at(value.block) if value.kind == "money" else None
-        if declaration and declaration.covers_prose:
-            tokens = parser.tokens(value.text)
-            scales = [scale for scale, _, _ in parser.words.scales.find_all(tokens)]
-            spelled += declaration.hints.scale in scales
-            if not scales and _is_as_printed(value):
-                covered.append((index, declaration))
-    if spelled > MAX_SPELLED_SHARE * (spelled + len(covered)):
-        return
-    for index, declaration in covered:
-        values[index] = _apply_scale(values[index], blocks[values[index].block].text, declaration, parser)
+        if value.kind == "money" and (declaration := declarations.at(value.block)) and declaration.covers_prose:
+            amounts[declaration].append(index)
+    for declaration, indices in amounts.items():
+        scales = [
+            [scale for scale, _, _ in parser.words.scales.find_all(parser.tokens(values[k].text))] for k in indices
+        ]
+        bare = [k for k, named in zip(indices, scales, strict=True) if not named and _is_as_printed(values[k])]
+        spelled = sum(declaration.hints.scale in named for named in scales)
+        for k in bare:
+            scaled = _apply_scale(values[k], blocks[values[k].block].text, declaration, parser)
+            if spelled <= MAX_SPELLED_SHARE * (spelled + len(bare)):
+                values[k] = scaled
+            elif scaled.value != values[k].value:
+                values[k] = values[k]._replace(ambiguous=True)
 
 
 def _is_as_printed(value: Value) -> bool:

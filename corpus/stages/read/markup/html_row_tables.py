@@ -15,10 +15,16 @@ from corpus.stages.read.xml import Element, element_text
 # Positions are shares of a row's width.
 EDGE_TOLERANCE = 0.025  # Figures whose right edges are nearer than this are in one column.
 MAX_LABEL_LEFT = 0.3  # A text that starts further right is a column header.
+MIN_FIGURE_RIGHT = 0.5  # A number that ends further left numbers a heading or an item.
+HALF_FIGURE_WIDTH = 0.03
+MAX_YEAR_REACH = 0.16  # A year is the header of the figures that are this near to it, or nearer.
 MAX_LABEL_LENGTH = 70  # characters; a longer line without figures is prose, and ends the table.
 _WIDTH = re.compile(r"(?<![\w-])width:\s*(\d{1,6}(?:\.\d+)?)")
+_ALIGNMENT = re.compile(r"text-align:\s*(\w+)")
 _ATTRIBUTE_WIDTH = re.compile(r"\s*(\d{1,6}(?:\.\d+)?)")
-_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[-–−( $€£]*(?:\d[\d.,]*|[-–—])[ %)]*")
+_YEAR = r"(?:19|20)\d\d\b|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?\b"  # It may be part of a date, such as 31.12.17.
+_HAS_YEAR = re.compile(_YEAR)
+_FIGURE = re.compile(rf"(?!(?:{_YEAR})$)[-–−( $€£]*(?:\d[\d.,]*|[-–—])[ %)]*")
 
 
 class _Piece(NamedTuple):
@@ -30,6 +36,14 @@ class _Piece(NamedTuple):
     @property
     def is_figure(self) -> bool:
         return bool(_FIGURE.fullmatch(self.text))
+
+    @property
+    def centre(self) -> float:
+        """About the middle of the text, which may be at one side of a wide cell."""
+        found = _ALIGNMENT.search(self.cell.get("style", ""))
+        sides = {"left": self.left + HALF_FIGURE_WIDTH, "right": self.right - HALF_FIGURE_WIDTH}
+        alignment = found[1] if found else self.cell.get("align", "right" if self.left < MAX_LABEL_LEFT else "")
+        return sides.get(alignment, (self.left + self.right) / 2)
 
     @property
     def is_label(self) -> bool:
@@ -94,7 +108,7 @@ def _read_row(table: Element) -> _Row:
     if not (content := [piece for piece in pieces if piece.text != ")"]):
         return _Row(table, pieces, "prose" if pieces else "empty")
     last = content[-1]
-    if last.is_figure and last.right > 1 - MAX_LABEL_LEFT - EDGE_TOLERANCE:
+    if last.is_figure and last.right > MIN_FIGURE_RIGHT:
         return _Row(table, pieces, "figures")
     if len(last.text) > MAX_LABEL_LENGTH or (last.is_label and len(content) > 1):
         return _Row(table, pieces, "prose")
@@ -105,7 +119,7 @@ def _find_tables(run: Sequence[_Row]) -> Iterator[list[_Row]]:
     """Yield the rows of each table. It starts with its header or its first figures, and ends with its last figures."""
     groups: list[list[_Row]] = [[]]
     for row in run:
-        if row.kind == "prose" or (row.kind == "header" and groups[-1] and groups[-1][-1].kind != "header"):
+        if row.kind == "prose" or (row.kind == "header" and _is_complete(groups[-1])):
             groups.append([])
         if row.kind in ("header", "figures") or (row.kind == "label" and groups[-1]):
             groups[-1].append(row)
@@ -114,6 +128,14 @@ def _find_tables(run: Sequence[_Row]) -> Iterator[list[_Row]]:
             rows.pop()
         if len(rows) > 1:
             yield rows
+
+
+def _is_complete(rows: Sequence[_Row]) -> bool:
+    """Return whether another header row starts a new table. A label may come between the years and the currency."""
+    if not rows or rows[-1].kind == "header":
+        return False
+    has_years = any(_HAS_YEAR.search(piece.text) for row in rows if row.kind == "header" for piece in row.pieces)
+    return not has_years or any(row.kind == "figures" for row in rows)
 
 
 def _join(rows: Sequence[_Row]) -> None:
@@ -125,7 +147,7 @@ def _join(rows: Sequence[_Row]) -> None:
     for row in rows:
         line, next_column = etree.SubElement(table, "tr"), 0
         for piece in row.pieces:
-            first, last = _find_columns(piece, edges)
+            first, last = _find_columns(piece, row, edges)
             if first < next_column:  # The piece shares its column with the one before it.
                 piece.cell.tag, piece.cell.tail = "span", None
                 piece.cell.text = ("" if piece.text == ")" else " ") + (piece.cell.text or "").strip("\n")
@@ -141,11 +163,16 @@ def _join(rows: Sequence[_Row]) -> None:
         row.table.clear(keep_tail=True)
 
 
-def _find_columns(piece: _Piece, edges: Sequence[float]) -> tuple[int, int]:
+def _find_columns(piece: _Piece, row: _Row, edges: Sequence[float]) -> tuple[int, int]:
     """Return the first and the last column of a piece. Column 0 has the labels."""
     if piece.is_label or piece.text == ")":
         return 0, 0
-    columns = list(enumerate(edges, 1))
-    nearest = min(columns, key=lambda column: abs(column[1] - piece.right))[0]
-    covered = [k for k, edge in columns if piece.left + EDGE_TOLERANCE < edge <= piece.right + EDGE_TOLERANCE]
-    return (covered[0], covered[-1]) if covered and not piece.is_figure else (nearest, nearest)
+    centres = {column: edge - HALF_FIGURE_WIDTH for column, edge in enumerate(edges, 1)}
+    centre = piece.right - HALF_FIGURE_WIDTH if piece.is_figure else piece.centre
+    columns = [min(centres, key=lambda column: abs(centres[column] - centre))]
+    if row.kind == "header" and _HAS_YEAR.search(piece.text):  # It may have a column of items and one of their sums.
+        for column, position in centres.items():
+            nearest = min(row.pieces, key=lambda other: abs(other.centre - position))
+            if nearest is piece and abs(centre - position) <= MAX_YEAR_REACH:
+                columns.append(column)
+    return min(columns), max(columns)

@@ -44,7 +44,7 @@ def parse_cell(text: str, conventions: DocumentConventions) -> ParsedCell | None
         return None
     if _SCIENTIFIC_NOTATION.fullmatch(text):
         return ParsedCell("number", Decimal(text.replace(",", ".")))
-    text = _LEADING_MARKER.sub("", text).lstrip("~≈ ")
+    text = (_LEADING_MARKER.sub("", text) if text[0] == "(" else text).lstrip("~≈ ")
     found = _NUMERIC_CELL.fullmatch(text) or _NUMERIC_CELL.fullmatch(text := _FOOTNOTE_MARKERS.sub("", text))
     return (_parse_numeric_cell(found, conventions) if found else None) or _parse_as_prose(text, conventions)
 

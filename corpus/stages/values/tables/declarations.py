@@ -12,8 +12,9 @@ from corpus.stages.values.tables.text_parser import TableTextParser
 
 MAX_LINE_LENGTH = 160  # characters; a longer block is not a running head, or a note under a heading.
 MAX_SENTENCE_REACH = 200  # characters on each side of the scale
-BLOCKS_TO_TABLE = 3  # A scale that is this near to the next table, without prose between them, is only for that table.
+BLOCKS_TO_TABLE = 8  # A scale that is this near to the next table, without prose between them, is only for that table.
 MIN_PROSE_LENGTH = 200  # characters
+_PART_NUMBER = re.compile(r"(?:\d+[A-C]?|[IV]+)[.:\s]")
 _AMOUNT = re.compile(r"[$€£] ?\d|\d[.,]\d")
 
 
@@ -49,35 +50,43 @@ class Declarations:
                 continue
             is_line, is_furniture = len(block.text) <= MAX_LINE_LENGTH, block.zone == "furniture"
             is_general = words.declarations.occurs_in(tokens) and not sentence.endswith(":")
-            is_note = is_line and block.text.endswith(")")
+            is_note = is_line and block.text.endswith(")") and (block.text[0] == "(" or block.kind == "heading")
             if (is_furniture and is_line) or is_general or is_note:
-                introduces_table = self._introduces_table(index)
-                if not introduces_table or is_furniture or (is_general and not is_line):
-                    covers_prose = words.tables_only.isdisjoint(tokens.words) and not introduces_table
+                is_sentence = is_general and block.text.endswith(".")
+                is_for_table = not is_sentence and block.kind != "page_footer" and self._introduces_table(index)
+                if not is_for_table:
+                    covers_prose = words.tables_only.isdisjoint(tokens.words)
                     last_start = max(page_start, last_start) if is_furniture and block.page else index
                     yield Declaration(last_start, index, replace(hints, category=None), covers_prose)
 
     def _find_sentence(self, text: str) -> str | None:
         """Return the first sentence that may state a scale."""
         words = self._text_parser.words
-        if not (found := words.scale_statement.search(text)):
+        if not any(map(text.lower().__contains__, words.scale_stems)) or not (
+            found := words.scale_statement.search(text)
+        ):
             return None
         before = text[max(found.start() - MAX_SENTENCE_REACH, 0) : found.start()].rpartition(". ")[2]
         return before + text[found.start() : found.end() + MAX_SENTENCE_REACH].partition(". ")[0]
 
     def _introduces_table(self, index: int) -> bool:
+        """Return whether a table or a figure follows before any prose does."""
         for block in self._blocks[index + 1 : index + 1 + BLOCKS_TO_TABLE]:
             if block.kind in ("table", "figure") or len(block.text) > MIN_PROSE_LENGTH:
                 return block.kind in ("table", "figure")
-        return not any(
-            len(block.text) > MIN_PROSE_LENGTH for block in self._blocks[index + 1 : index + 3 * BLOCKS_TO_TABLE]
-        ) and index + 1 + BLOCKS_TO_TABLE < len(self._blocks)
+        return False
 
     def _limit(self, declaration: Declaration, end: int) -> Declaration:
         """End a declaration at the next part of the report, or else at `end`."""
-        parts = self._text_parser.words.report_parts
         for index in range(declaration.end + 1, end):
-            block = self._blocks[index]
-            if block.kind == "heading" and block.text.partition(" ")[0].lower().rstrip(".:") in parts:
+            if self._starts_part(self._blocks[index]):
                 return declaration._replace(end=index)
         return declaration._replace(end=end)
+
+    def _starts_part(self, block: Block) -> bool:
+        """Return whether a block is a heading such as "Item 2. Properties" or "Signatures"."""
+        if block.zone == "furniture" or len(block.text) > MAX_LINE_LENGTH:
+            return False
+        first, _, rest = block.text.partition(" ")
+        is_part = first.lower().rstrip(".:") in self._text_parser.words.report_parts
+        return is_part and (block.kind == "heading" or bool(_PART_NUMBER.match(rest)))

@@ -53,8 +53,7 @@ class CellForms:
             for parsed in self.parsed
         ]
         self.is_parsed, self.is_amount, self.is_money, self.is_percent, self.is_dash = np.array(flags).T
-        self.is_year = np.zeros_like(self.is_amount)
-        self.is_year[self._years], self.is_amount[self._years] = True, False
+        self.is_amount[self._years] = False
 
     def restore_digits(self, values: Sequence[str], groups: Groups, form: Integers, texts: pa.Array) -> pa.Array:
         """Return the value of each cell, from the values of groups of cells and the form and the text of each cell."""

@@ -1,7 +1,7 @@
 """Finds the label, the unit hints and the period that a table's header gives to each column."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -79,17 +79,25 @@ def _parse_header(texts: Sequence[str], text_parser: TableTextParser) -> ColumnH
 
 def _choose_period(parts: Sequence[PeriodText], years: frozenset[str]) -> Period:
     """Return the period that some of a column's headers name on their own. `years` are those of all the headers."""
-    bare = [part for part in parts if part.is_bare]
     if len(years) < 2:
-        return reduce(Period.with_defaults, (part.period for part in reversed(bare)), Period())
-    top, lowest = next((part.period for part in bare if part.years), Period()), parts[-1]
-    if not lowest.is_bare or not lowest.period.year:
-        return top if top.day else Period()
-    if any(part.years == years for part in bare):  # "2023 and 2022" is above "2022".
-        return lowest.period
-    # Under the year of a balance, the years may be those in which loans were made or fall due.
-    is_breakdown = top.year and not lowest.period.day and (lowest.period.year > top.year or len(bare) < len(parts))
-    return top if is_breakdown else Period()
+        return reduce(Period.with_defaults, (part.period for part in reversed(parts) if part.is_bare), Period())
+    *upper, last = [k for k, part in enumerate(parts) if part.years] or [0]
+    if not upper:
+        return Period()
+    top, lowest = parts[upper[0]], parts[last]
+    if not lowest.is_bare or not lowest.period.year:  # as in "Before 2018"
+        return top.period if top.is_bare and top.period.day and len(lowest.years) == 1 else Period()
+    # Under the year of a balance, the years may be those in which amounts fall due or loans were made.
+    is_explained = not all(part.is_bare for part in parts[upper[0] : last])
+    if (
+        top.is_bare
+        and top.period.year
+        and not lowest.period.day
+        and (lowest.period.year > top.period.year or is_explained)
+    ):
+        return top.period
+    # Otherwise the upper header is a title, such as "2023 and 2022". It may also head a column of changes.
+    return lowest.period.with_defaults(top.period._replace(year=None)) if top.is_bare or top.period.day else Period()
 
 
 def _covers(cell: TextCell, column: int) -> bool:
@@ -113,13 +121,14 @@ def _find_nearest_period(row: Sequence[TextCell], column: int, text_parser: Tabl
 def _fill_blank_headers(grid: TableGrid, columns: list[ColumnHeader]) -> list[ColumnHeader]:
     """Give a year to the columns without a header, where a year has one column for items and one for their sums."""
     dated = [column for column in columns[grid.label_columns :] if column.period.year]
-    if not dated or len(dated) == grid.width - grid.label_columns:
+    if not dated:
         return columns
     undated = [columns[k] for k in grid.amount_columns if not (columns[k].period.year or columns[k].is_reference)]
-    if not undated or not all(column.is_blank for column in undated):
+    is_even = len(set(Counter(column.period for column in dated).values())) == 1
+    if (is_even and not undated) or not all(column.is_blank for column in undated):
         return columns
     if spread := spread_headers(grid, columns, dated):
-        return [old if old.period.year else new for old, new in zip(columns, spread, strict=True)]
+        return [old if old.period == new.period else new for old, new in zip(columns, spread, strict=True)]
     neighbours = list(pairwise(k for k in grid.amount_columns if not columns[k].is_reference))
     for pairs in (neighbours, [(right, left) for left, right in neighbours]):
         found = {k: other for k, other in pairs if columns[other].period.year and not columns[k].period.year}
@@ -132,7 +141,7 @@ def spread_headers(
     grid: TableGrid, columns: Sequence[ColumnHeader], headers: Sequence[ColumnHeader]
 ) -> list[ColumnHeader] | None:
     """Give each distinct header to one column of amounts, or each to two. Return None if their numbers do not fit."""
-    headers = list({(header.period, header.label): header for header in headers}.values())
+    headers = list({(header.period, "".join(filter(str.isalpha, header.label))): header for header in headers}.values())
     result, targets = list(columns), [k for k in grid.amount_columns if not columns[k].is_reference]
     if len(headers) > 1 and len(targets) % len(headers) == 1 and grid.holds_note_numbers(targets[0]):
         result[targets[0]] = replace(columns[targets[0]], is_reference=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from corpus.stages.values.tables.words import TableWords, load_table_words
@@ -101,9 +102,8 @@ def parse_period(context: ParseContext) -> PeriodText:
         days = [str(int(span[1]) + 1)]  # The period 2022/23 ends in 2023.
     elif len(dates) == 2 and (length := _find_range_length(tokens, words, *dates)):
         days, months = days[1:], length
-    elif days and all(day[0] == "-" or len(day) == 4 for day in days):
-        days += filter(is_year, tokens.words)
-    days = days or list(filter(is_year, tokens.words))
+    else:  # In a header, a year may look like an amount: "2023 £". A year before a hyphen is a code: "ASU 2016-02".
+        days += [word for word, after in pairwise(tokens.words) if is_year(word) and (after != "-" or not days)]
     years = frozenset(day[:4] for day in days if day[0] != "-")
     rests = list(dict.fromkeys(day[4:] if day[0] != "-" else day[1:] for day in days if len(day) > 4))
     if not months and tokens.text.endswith(".") and any(tokens.words[d.start - 1] in words.on_words for d in dates):

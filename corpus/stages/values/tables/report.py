@@ -27,6 +27,7 @@ from corpus.util.timing import StageTimer
 MIN_MONEY_TEXT_SHARE = 0.3  # A table is about money if this share of its labels has words such as "revenue" or "debt".
 MIN_SCALED_SHARE = 0.3  # A report has a usual scale if this share of its tables of money states it.
 MIN_UNSCALED_RATIO = 5  # Numbers this much larger than any in the scaled tables are written in full.
+MIN_UNSCALED = 100_000  # They must also be this large, because the scaled tables may be few.
 LARGE_TABLE_RANK = 0.9  # The tables with still larger numbers are left out, because they may count shares.
 MIN_SYMBOL_SHARE = 0.7  # If this share of the scaled tables prints a currency symbol, one without it may not be money.
 MIN_REPEATS = 2  # This many repeated figures settle a scale or a period.
@@ -100,10 +101,11 @@ class _Report:
 
     def _find_prose_periods(self) -> Iterator[Period]:
         """Yield the periods of phrases such as "for the year ended 31 March 2023"."""
-        count, pattern = 0, self._text_parser.words.period_statement
+        count, pattern = 0, self._text_parser.words.period_end
         for block in self._blocks:
             if not block.cells and (found := pattern.search(block.text)):
-                yield self._text_parser.time(found[0]).period
+                length = block.text[: found.start()].rsplit(" ", 2)[-2:]
+                yield self._text_parser.time(" ".join(length) + found[0]).period
                 if (count := count + 1) == MAX_PROSE_PERIODS:
                     return
 
@@ -140,7 +142,7 @@ class _Report:
             scale, currency = repeated[0][0]
             hints = declared if declared.scale == scale else replace(table.hints, scale=scale)
             return _with_scale(defaults, hints, currency)
-        if self._largest_scaled and table.largest >= MIN_UNSCALED_RATIO * self._largest_scaled:
+        if self._largest_scaled and table.largest >= max(MIN_UNSCALED_RATIO * self._largest_scaled, MIN_UNSCALED):
             return defaults
         if not (table.symbols or defaults.currency or self._is_about_money(table)):
             return _with_scale(defaults, table.hints, is_doubtful=table.has_years and not table.hints.category)
@@ -196,16 +198,18 @@ class _Report:
         if not report_end:
             return periods
         by_column = self._find_repeated_periods(table)
-        labels = [table.headers[column].label for column in table.grid.amount_columns]
-        has_one_period = len(set(labels)) == len(labels)  # Columns without distinct headers may be for different years.
         ends = {period.end for period in by_column.values()}
-        if has_one_period and len(ends) == 1 and None not in ends and not timeline.has_balances:
-            return timeline.with_default(max(by_column.values(), key=lambda period: period.months or 0), self._timer)
-        has_money = any(value.kind == "money" for value in values.values)
-        if has_one_period and has_money and self._statements and self._is_current(table):
-            if ends <= {report_end.isoformat()} or timeline.has_balances:
-                period = Period(str(report_end.year)) if self._calendar.names_year_by_end else Period.ending(report_end)
-                return timeline.with_default(period, self._timer)
+        if table.has_distinct_columns:
+            if len(ends) == 1 and None not in ends and not timeline.has_balances:
+                longest = max(by_column.values(), key=lambda period: period.months or 0)
+                return timeline.with_default(longest, self._timer)
+            agrees = ends <= {report_end.isoformat()} or timeline.has_balances
+            has_money = any(value.kind == "money" for value in values.values)
+            if agrees and has_money and self._statements and self._is_current(table):
+                current = (
+                    Period(str(report_end.year)) if self._calendar.names_year_by_end else Period.ending(report_end)
+                )
+                return timeline.with_default(current, self._timer)
         if timeline.has_balances:
             return periods
         columns = [by_column.get(column, Period()) for column in range(table.grid.width)]
@@ -231,7 +235,7 @@ class _Report:
         return result
 
     def _is_current(self, table: Table) -> bool:
-        """Return whether nothing suggests that the table is about another time than the end of the report."""
+        """Return whether nothing suggests that the table is about another time than that of the report."""
         parser, report_end = self._text_parser, self._calendar.report_end
         texts = [*table.surroundings.titles, *(column.label for column in table.headers), table.corner]
         years = {

@@ -24,6 +24,7 @@ class Timing(NamedTuple):
 
     period: Period = Period()
     balance: Balance | None = None
+    is_inherited: bool = False  # The year, if there is one, is that of a heading above the row.
     is_movement: bool = False  # The period was found from the balances before and after it.
     is_previous: bool = False  # The column is for the year before that of the table.
 
@@ -62,7 +63,8 @@ class RowTimings:
                 heading = self._read_heading(label_id, heading)
                 timing = Timing()
             elif not timing.period.year:
-                timing = Timing(timing.period.with_defaults(heading.period), timing.balance or heading.balance)
+                period, balance = timing.period.with_defaults(heading.period), timing.balance or heading.balance
+                timing = Timing(period, balance, is_inherited=True)
             elif heading.balance:
                 heading = Timing()
             elif not timing.period.day and not heading.period.year:

@@ -13,6 +13,7 @@ from corpus.stages.values.tables.outline import NO_PARENT, OutlineRow, find_pare
 from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.arrays import Integers, Mask, encode, group_by, iter_values, join_texts
 from corpus.util.timing import StageTimer
+from corpus.values.amounts import is_year
 
 MAX_STATEMENT_ROWS = 1000  # A longer table is a list of records, which has no subheaders.
 MAX_ROWS_ABOVE_MONEY = 5  # If more rows come before the first currency symbol, it only marks a total.
@@ -82,17 +83,20 @@ class BodyRows:
         return ((run, int(self._value_rows[following])) for following, run in runs.items())
 
     def _find_year_rows(self, is_value: Mask) -> list[int]:
-        """Return the rows whose values are consecutive years. They are subheaders, even with a label."""
+        """Return the rows whose values are consecutive years, or one day in them. Even with a label, they are headers."""
         grid = self._grid
-        if not grid.forms.is_year.any() or grid.height > MAX_STATEMENT_ROWS:
+        is_time = is_value & grid.forms.is_parsed[grid.form] & ~grid.is_amount
+        if not is_time.any() or grid.height > MAX_STATEMENT_ROWS:
             return []
-        is_year = is_value & grid.forms.is_year[grid.form]
-        rows = ((grid.count_by_row(is_year) > 1) & (grid.count_by_row(is_value & grid.is_amount) == 0)).nonzero()[0]
+        rows = ((grid.count_by_row(is_time) > 1) & (grid.count_by_row(is_value & grid.is_amount) == 0)).nonzero()[0]
         found = []
         for row in rows.tolist():
-            years = {int(text[:4]) for text in grid.forms.texts.filter(is_year & (grid.row == row)).to_pylist()}
-            if 1 < len(years) == max(years) - min(years) + 1:
-                found.append(row)
+            cells = filter(None, map(grid.forms.parsed.__getitem__, grid.form[is_time & (grid.row == row)].tolist()))
+            texts = {str(parsed.value) for parsed in cells}
+            if len({text[4:7] for text in texts}) == 1 and all(is_year(text[:4]) for text in texts):
+                years = {int(text[:4]) for text in texts}
+                if 1 < len(years) == max(years) - min(years) + 1:
+                    found.append(row)
         return found
 
     def _find_parents(self, label_cells: Integers, label_offsets: Integers) -> Integers:

@@ -84,6 +84,13 @@ class Table:
     def has_years(self) -> bool:
         return any(section.has_years for section in self.sections)
 
+    @cached_property
+    def has_distinct_columns(self) -> bool:
+        """Whether the headers tell the columns of amounts apart. If not, the columns may be for different years."""
+        columns = [k for k in self.grid.amount_columns if not self.headers[k].is_reference]
+        labels = {self.headers[k].label for k in columns}
+        return len(labels) == len(columns) or (len(columns) == 2 and self.grid.are_staggered(*columns))
+
     @property
     def has_scale(self) -> bool:
         """Whether the table states a scale anywhere, or states that it has none."""

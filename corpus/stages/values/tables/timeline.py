@@ -41,6 +41,9 @@ class Timeline:
         if len(set(years)) < len(years) and not self._is_schedule and not self._repeats_headers(table.sections[0]):
             # If several columns share a year, as four quarters do, a date above the table cannot be the end of all.
             self._around = Period(months=self._around.months)
+        # Columns without a header of their own may be for different years, so a title cannot date them.
+        has_year_header = any(table.text_parser.time(column.label).years for column in table.headers)
+        self._lacks_header = not has_year_header and not table.has_distinct_columns
         balances = {time.balance for time in row_times} | {column.balance for column in table.headers}
         self._is_roll_forward = "opening" in balances or sum(time.balance == "dated" for time in row_times) > 1
         self.has_balances = any(balances)
@@ -61,7 +64,7 @@ class Timeline:
         )
         periods = [self._combine(*distinct[column], timings[row]) for column, row in timer.with_heartbeats(examples)]
         has_years = any(ends) or any(timing.period.year for timing in timings) or bool(self._around.year)
-        return CellPeriods(groups.ids, periods, not has_years)
+        return CellPeriods(groups.ids, periods, not has_years or (self._lacks_header and not any(map(any, periods))))
 
     def with_default(self, period: Period, timer: StageTimer) -> CellPeriods:
         """Return the periods that the table has if the text above it names `period`."""
@@ -119,8 +122,14 @@ class Timeline:
     def _combine(self, column: Timing, column_ends: int, row: Timing) -> Period:
         """Return the period of a cell. The columns of its section have `column_ends` different ends."""
         balance = row.balance or column.balance
-        if row.period.last_day and (row.balance == "dated" or row.is_movement):
+        if (
+            row.period.last_day
+            and not (row.is_inherited and self._lacks_header)
+            and (row.balance == "dated" or row.is_movement)
+        ):
             return row.period
+        if self._lacks_header and (row.is_inherited or not row.period.year):
+            return Period()
         if column_ends and not column.period.year:
             return Period()  # A column without a year, among columns with years, holds changes.
         if row.balance == "dated":

@@ -8,7 +8,7 @@ from corpus.values.lexicon import load_lexicon
 from corpus.values.tokens import PhraseLookup, phrase_set, word_set
 from corpus.words import load_words
 
-MAX_ABBREVIATION_LENGTH = 3  # characters
+STEM_LENGTH = 5  # characters; the forms of a scale word agree in this many, and its abbreviations are shorter.
 
 
 class TableWords:
@@ -70,12 +70,13 @@ class TableWords:
             *(lookup.by_first_word for lookup in (self.scales, lexicon.amounts.currencies, self.percent)),
             *(lookup.by_first_word for lookup in (self.per_share, self.share_counts, self.counts, self.scaled_counts)),
         )
-        # These patterns find the few blocks that are worth parsing.
-        scale_names = _any_of(name for name in self.scales.by_first_word if len(name) > MAX_ABBREVIATION_LENGTH)
-        self.scale_statement = re.compile(rf"(?i)\b(?:{_any_of(self.in_words)}) (?:\S{{1,4}} ?)?(?:{scale_names})")
-        self.period_statement = re.compile(
-            rf"(?i)(?:\w+[ -])?\w+ (?:{_any_of(self.ended - self.until)}) [^.:;]{{4,30}}?(?:19|20)\d\d"
+        # These find the few blocks that are worth parsing. Each starts with a rare string, which is quick to look for.
+        self.scale_stems = {name[:STEM_LENGTH] for name in self.scales.by_first_word if len(name) >= STEM_LENGTH}
+        self.scale_statement = re.compile(
+            rf"(?i)\b(?:{_any_of(self.in_words)}) (?:\S{{1,4}} ?)?(?:{_any_of(self.scale_stems)})"
         )
+        spellings = (spelling for word in self.ended - self.until for spelling in (word, word.title(), word.upper()))
+        self.period_end = re.compile(rf" (?:{_any_of(spellings)}) [^.:;]{{4,30}}?(?:19|20)\d\d")
         self.fiscal_year = re.compile(rf"(?:{_any_of(word[1:] for word in self.fiscal)}) (?:\w+ )?((?:19|20)\d\d)")
         fiscal, quarter, half = (_any_of(words[key]) for key in ("fiscal_year", "quarter", "half"))
         self.abbreviated_period = re.compile(
