@@ -170,6 +170,7 @@ def test_a_heading_in_the_rows_gives_its_year_to_the_quarters():
         ("Five-Year Summary", "2021", ("2021", None)),
         ("Table S1. Samples", "2021", ("2021", None)),
         ("Sales of 3M", "2021", ("2021", None)),
+        ("Year ended February 29, 2020", "2019", ("2019-02-28", 12)),
         ("Sales", "FY99", ("1999", 12)),
         ("Sales", "1 April 2021 to 30 June 2022", ("2022-06-30", 15)),
         ("As of March 31, 2021", "Less than 1 year", ("2021-03-31", None)),

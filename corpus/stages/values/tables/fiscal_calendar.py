@@ -36,7 +36,7 @@ class FiscalCalendar:
             year_ends = Counter(common)  # Statements that only print two days, a year apart, are annual.
         self._year_end = _find_year_end(year_ends)
         year_ends = Counter({day: count for day, count in year_ends.items() if self._is_year_end(day)})
-        self.is_annual = self.report_end in year_ends and year_ends[self.report_end] > 2 * interim
+        self.is_annual = self.report_end is not None and year_ends[self.report_end] > 2 * interim
         ends = self._ends.union(common)
         self._is_weekly = any(day - length in ends for day in ends for length in WEEKLY_YEARS)
         self._name_offset = self._find_name_offset(year_names)
@@ -78,7 +78,7 @@ class FiscalCalendar:
         return self._snap(shift(day, -12), period.months) if day and day.year in _YEARS and self.is_annual else Period()
 
     def closing_day(self, day: date) -> date:
-        """Return the day of a balance. The balance on the first day of a period is that at the end of the day before."""
+        """Return the day of a balance. On the first day of a period, it is that of the day before."""
         if day.year not in _YEARS:
             return day
         is_first = day - ONE_DAY in self._known or (day.day == 1 and not self._is_weekly)

@@ -1,6 +1,7 @@
 """Parses the period that a header or a label names: "Three Months Ended June 30,", "Q2 2023", "31/12/2022"."""
 
 import re
+from calendar import isleap
 from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
@@ -41,9 +42,10 @@ class Period(NamedTuple):
         """Return this period with its missing parts taken from `other`."""
         is_same_year = other.year in (None, self.year) or not self.year
         is_same_length = other.months == self.months or not (self.part or (self.months and other.months))
+        year, day = self.year or other.year, self.day or (other.day if is_same_year and is_same_length else None)
         return Period(
-            self.year or other.year,
-            self.day or (other.day if is_same_year and is_same_length else None),
+            year,
+            "-02-28" if day == "-02-29" and year and not isleap(int(year)) else day,
             self.months or other.months,
             self.part or (other.part if is_same_length else None),
             self.is_fiscal if self.year else other.is_fiscal,

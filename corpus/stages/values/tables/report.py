@@ -27,7 +27,7 @@ from corpus.util.timing import StageTimer
 MIN_MONEY_TEXT_SHARE = 0.3  # A table is about money if this share of its labels has words such as "revenue" or "debt".
 MIN_SCALED_SHARE = 0.3  # A report has a usual scale if this share of its tables of money states it.
 MIN_UNSCALED_RATIO = 5  # Numbers this much larger than any in the scaled tables are written in full.
-MIN_UNSCALED = 100_000  # They must also be this large, because the scaled tables may be few.
+MIN_UNSCALED = Decimal(100_000)  # They must also be this large, because the scaled tables may be few.
 LARGE_TABLE_RANK = 0.9  # The tables with still larger numbers are left out, because they may count shares.
 MIN_SYMBOL_SHARE = 0.7  # If this share of the scaled tables prints a currency symbol, one without it may not be money.
 MIN_REPEATS = 2  # This many repeated figures settle a scale or a period.

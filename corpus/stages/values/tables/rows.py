@@ -83,7 +83,7 @@ class BodyRows:
         return ((run, int(self._value_rows[following])) for following, run in runs.items())
 
     def _find_year_rows(self, is_value: Mask) -> list[int]:
-        """Return the rows whose values are consecutive years, or one day in them. Even with a label, they are headers."""
+        """Return the rows whose values are consecutive years, or a day in each. They are subheaders."""
         grid = self._grid
         is_time = is_value & grid.forms.is_parsed[grid.form] & ~grid.is_amount
         if not is_time.any() or grid.height > MAX_STATEMENT_ROWS:

@@ -158,7 +158,7 @@ class Table:
         return self.surroundings.hints
 
     def _borrow_header(self, previous: "Table | None") -> None:
-        """Take the columns from a header that was set apart from the table, or from the table that this one continues."""
+        """Take the columns from a header that was set apart, or from the table that this one continues."""
         grid, around = self.grid, self.surroundings
         headers = find_detached_header(around.above, self.text_parser)
         if columns := headers and spread_headers(grid, self._columns, headers):

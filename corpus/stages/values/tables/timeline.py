@@ -62,7 +62,10 @@ class Timeline:
         examples = zip(
             column_ids[table.header_ids[groups.firsts]].tolist(), row_ids[groups.firsts].tolist(), strict=True
         )
-        periods = [self._combine(*distinct[column], timings[row]) for column, row in timer.with_heartbeats(examples)]
+        periods = [
+            self._combine(distinct[column][0], distinct[column][1], timings[row])
+            for column, row in timer.with_heartbeats(examples)
+        ]
         has_years = any(ends) or any(timing.period.year for timing in timings) or bool(self._around.year)
         return CellPeriods(groups.ids, periods, not has_years or (self._lacks_header and not any(map(any, periods))))
 
@@ -86,7 +89,7 @@ class Timeline:
         return is_future and not parser.words.schedules.isdisjoint(parser.tokens(table.title).words)
 
     def _repeats_headers(self, section: Section) -> bool:
-        """Return whether each year spans the same headers, such as "Cost" and "Fair value", and these name no period."""
+        """Return whether each year spans the same headers, such as "Cost" and "Fair value"."""
         columns = [column for column in section.columns if column.period.year]
         labels = [column.label for column in columns]
         return len(set(labels)) == len(labels) and len({column.period._replace(year=None) for column in columns}) == 1
