@@ -10,7 +10,7 @@ stored           the relation of a spreadsheet's displayed text to its stored va
 forms            the groups of cells that are parsed only once
 hints            the scale, currency and unit that a text states
 periods          the period that a text states
-text_parser      a cache around `hints` and `periods`
+text_parser      a cache around `cells`, `hints` and `periods`
 surroundings     the hints and the period in the text around a table
 headers          the label, the hints and the period of each column
 outline          the parent rows of each row

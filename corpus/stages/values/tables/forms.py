@@ -13,13 +13,13 @@ import numpy as np
 import pyarrow as pa
 
 from corpus.model.cells import CellColumns
-from corpus.stages.values.tables.cells import ParsedCell, parse_cell, parse_number_cell
+from corpus.stages.values.tables.cells import ParsedCell
 from corpus.stages.values.tables.stored import StoredForm, find_stored_forms, parse_typed_cell
+from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util import arrays
 from corpus.util.arrays import Groups, Integers
 from corpus.util.timing import StageTimer
 from corpus.values.amounts import is_year
-from corpus.values.conventions import DocumentConventions
 
 _TO_SHAPE = bytes.maketrans(b"123456789", b"2" * 9)
 _ALL_BUT_NONZERO_DIGITS = bytes(byte for byte in range(256) if byte not in b"123456789")
@@ -32,11 +32,9 @@ NO_VALUE = 0  # All cells that have no value share this form.
 class CellForms:
     """`ids` and `texts` have each cell's form and parsed text. The other attributes have one element for each form."""
 
-    def __init__(
-        self, cells: CellColumns, indices: Integers, conventions: DocumentConventions, timer: StageTimer
-    ) -> None:
+    def __init__(self, cells: CellColumns, indices: Integers, text_parser: TableTextParser, timer: StageTimer) -> None:
         """Parse the cells at `indices`."""
-        self._conventions, self._timer = conventions, timer
+        self._parser, self._timer = text_parser, timer
         self.parsed: list[ParsedCell | None] = [None]
         self._years: list[int] = []
         texts, kind_ids, self._kinds = find_stored_forms(cells, indices)
@@ -89,7 +87,7 @@ class CellForms:
     def _parse_shape(self, shape: str, stored: StoredForm | None) -> ParsedCell | None:
         if (stored and stored.kind != "number") or not _NUMBER_SHAPE.fullmatch(shape):
             return None
-        return self._parse_text(shape, stored) if stored else parse_number_cell(shape, self._conventions)
+        return self._parse_text(shape, stored) if stored else self._parser.number_cell(shape)
 
     def _parse_text(self, text: str, stored: StoredForm | None) -> ParsedCell | None:
-        return parse_typed_cell(text, stored, self._conventions) if stored else parse_cell(text, self._conventions)
+        return parse_typed_cell(text, stored, self._parser.conventions) if stored else self._parser.cell(text)

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from corpus.model.cells import CellColumns
 from corpus.stages.values.tables.cells import ParsedCell
 from corpus.stages.values.tables.forms import CellForms
+from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.arrays import Integers, Mask, find_run_starts, group_by
 from corpus.util.timing import StageTimer
-from corpus.values.conventions import DocumentConventions
 
 MAX_HEADER_ROWS = 6  # This limit applies to a table in which no cell is marked as a header.
 COLUMN_INDENT = 10.0  # points; a label without a box is indented by this much for each column to its left.
@@ -33,7 +33,7 @@ class TextCell(NamedTuple):
 class TableGrid:
     """`indices`, `row`, `column`, `form` and `is_amount` have one element for each cell with text, in row order."""
 
-    def __init__(self, cells: CellColumns, conventions: DocumentConventions, timer: StageTimer) -> None:
+    def __init__(self, cells: CellColumns, text_parser: TableTextParser, timer: StageTimer) -> None:
         self.cells, self.width, self.height = cells, cells.width, int(cells.row.max()) + 1
         with_text = cells.has_text.nonzero()[0].astype(np.int32)
         self.indices = with_text[np.argsort(cells.row[with_text], kind="stable")]
@@ -42,7 +42,7 @@ class TableGrid:
         if cells.is_typed.any():  # A date may be displayed as 3/4/21, so periods are read from its stored value.
             is_date = pc.and_(pc.fill_null(pc.equal(cells.get("kind"), "date"), False), cells.is_typed)
             self.texts = pc.if_else(is_date, cells.get("value"), cells.text)
-        self.forms = CellForms(cells, self.indices, conventions, timer)
+        self.forms = CellForms(cells, self.indices, text_parser, timer)
         self.form = self.forms.ids
         self.is_amount: Mask = self.forms.is_amount[self.form]
         self._row_starts = self.row.searchsorted(np.arange(self.height + 2, dtype=np.int32))

@@ -48,7 +48,7 @@ def parse_tables(
     tables: list[Table] = []
     for block_index, block in enumerate(blocks):
         if block.cells:
-            grid = TableGrid(cell_columns(block), text_parser.conventions, timer)
+            grid = TableGrid(cell_columns(block), text_parser, timer)
             if any(grid.forms.parsed):
                 tables.append(Table(grid, text_parser, blocks, block_index, tables[-1] if tables else None, timer))
     if tables := [table for table in tables if len(table.which)]:

@@ -42,7 +42,7 @@ class BodyRows:
         is_value = in_body & ~is_label
         label_cells, label_offsets = grid.indices[is_label], np.append(0, grid.count_by_row(is_label).cumsum())
         self.label_ids, texts = encode(join_texts(grid.cells.text.take(label_cells), label_offsets, " "))
-        self.labels = [_FOOTNOTE_MARKERS.sub("", text) for text in timer.with_heartbeats(iter_values(texts))]
+        self.labels = list(map(_remove_markers, timer.with_heartbeats(iter_values(texts))))
         self._are_totals = list(map(text_parser.words.is_total, self.labels))
         has_label = np.array(list(map(bool, self.labels)))[self.label_ids]
         # A row of years or dates without a label is a subheader.
@@ -183,3 +183,8 @@ class BodyRows:
         by_row = np.zeros(self._grid.height, np.int32)
         by_row[self._value_rows] = np.array(ids, np.int32)[groups]
         return by_row
+
+
+def _remove_markers(label: str) -> str:
+    """Remove the footnote marks at the end of a label. Most labels end with a letter, and have none."""
+    return label if "a" <= label[-1:] <= "z" else _FOOTNOTE_MARKERS.sub("", label)

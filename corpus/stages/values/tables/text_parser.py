@@ -1,8 +1,9 @@
-"""Parses the unit hints and periods in labels and headers. These texts repeat across tables, so results are cached."""
+"""Parses cells, and the hints and periods in labels and headers. They repeat across tables, so results are cached."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from corpus.stages.values.tables.cells import parse_cell, parse_number_cell
 from corpus.stages.values.tables.hints import UnitHints, parse_hints
 from corpus.stages.values.tables.periods import PeriodText, parse_period
 from corpus.stages.values.tables.words import load_table_words
@@ -21,6 +22,8 @@ class TableTextParser:
         self.conventions = conventions
         self.words = load_table_words(conventions.lexicon.language)
         self.context = lru_cache(CACHED_TEXTS)(self._make_context)
+        self.cell = lru_cache(CACHED_TEXTS)(partial(parse_cell, conventions=conventions))
+        self.number_cell = lru_cache(CACHED_TEXTS)(partial(parse_number_cell, conventions=conventions))
         self.hints = lru_cache(CACHED_TEXTS)(self._parse_hints)
         self.time = lru_cache(CACHED_TEXTS)(self._parse_time)
 
