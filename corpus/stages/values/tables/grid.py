@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from corpus.model.cells import CellColumns
 from corpus.stages.values.tables.cells import ParsedCell
 from corpus.stages.values.tables.forms import CellForms
+from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.arrays import Integers, Mask, find_run_starts, group_by
 from corpus.util.timing import StageTimer
-from corpus.values.conventions import DocumentConventions
 
 MAX_HEADER_ROWS = 6  # This limit applies to a table in which no cell is marked as a header.
 COLUMN_INDENT = 10.0  # points; a label without a box is indented by this much for each column to its left.
+_NOTE_NUMBER = r"^\d\d?(?:[.,] ?\d?\d?)?$"
 _DAY_AND_YEAR = re.compile(r"\d\d?, \d{4}")  # This is the second line of a date such as "June 30, 2023".
 
 
@@ -32,7 +33,7 @@ class TextCell(NamedTuple):
 class TableGrid:
     """`indices`, `row`, `column`, `form` and `is_amount` have one element for each cell with text, in row order."""
 
-    def __init__(self, cells: CellColumns, conventions: DocumentConventions, timer: StageTimer) -> None:
+    def __init__(self, cells: CellColumns, text_parser: TableTextParser, timer: StageTimer) -> None:
         self.cells, self.width, self.height = cells, cells.width, int(cells.row.max()) + 1
         with_text = cells.has_text.nonzero()[0].astype(np.int32)
         self.indices = with_text[np.argsort(cells.row[with_text], kind="stable")]
@@ -41,7 +42,7 @@ class TableGrid:
         if cells.is_typed.any():  # A date may be displayed as 3/4/21, so periods are read from its stored value.
             is_date = pc.and_(pc.fill_null(pc.equal(cells.get("kind"), "date"), False), cells.is_typed)
             self.texts = pc.if_else(is_date, cells.get("value"), cells.text)
-        self.forms = CellForms(cells, self.indices, conventions, timer)
+        self.forms = CellForms(cells, self.indices, text_parser, timer)
         self.form = self.forms.ids
         self.is_amount: Mask = self.forms.is_amount[self.form]
         self._row_starts = self.row.searchsorted(np.arange(self.height + 2, dtype=np.int32))
@@ -87,7 +88,25 @@ class TableGrid:
         column = self.column[self.body]
         amounts = np.bincount(column[self.is_amount[self.body]], minlength=self.width)
         others = np.bincount(column, minlength=self.width) - amounts
-        return next((k for k in range(self.width) if 2 * amounts[k] > others[k]), min(self.width, 1))
+        is_numeric = 2 * amounts > others
+        if self.width > 2 and is_numeric[0] and others[1] > 2 * amounts[0] and self.holds_note_numbers(0):
+            is_numeric[0] = False  # It numbers the headings of the notes.
+        return next((k for k in range(self.width) if is_numeric[k]), min(self.width, 1))
+
+    @cached_property
+    def amount_columns(self) -> list[int]:
+        """Return the columns right of the labels that have an amount in the body."""
+        columns: list[int] = np.bincount(self.column[self.body][self.is_amount[self.body]]).nonzero()[0].tolist()
+        return [column for column in columns if column >= self.label_columns]
+
+    def holds_note_numbers(self, column: int) -> bool:
+        texts = self.texts.take(self.indices[self.body][self.column[self.body] == column])
+        return bool(pc.all(pc.match_substring_regex(texts, _NOTE_NUMBER)).as_py())
+
+    def are_staggered(self, first: int, second: int) -> bool:
+        """Return whether two columns mostly have their amounts in different rows."""
+        rows = [self.row[self.is_amount & (self.column == column)] for column in (first, second)]
+        return 2 * len(np.intersect1d(*rows)) < max(map(len, rows))
 
     def count_body_forms(self) -> list[tuple[ParsedCell, int]]:
         """Return each form with a value in the body, in order of appearance, with its number of cells."""

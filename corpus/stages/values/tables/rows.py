@@ -1,4 +1,4 @@
-"""Finds the label, the parent rows, the unit hints and the period of each row in the body of a table."""
+"""Finds the label, the parent rows and the unit hints of each row in the body of a table."""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +10,13 @@ import numpy as np
 from corpus.stages.values.tables.grid import TableGrid
 from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.outline import NO_PARENT, OutlineRow, find_parents
-from corpus.stages.values.tables.periods import Period
 from corpus.stages.values.tables.text_parser import TableTextParser
 from corpus.util.arrays import Integers, Mask, encode, group_by, iter_values, join_texts
 from corpus.util.timing import StageTimer
+from corpus.values.amounts import is_year
 
-MAX_PERIOD_LABEL_LENGTH = 19  # characters; a longer label names a period only if it has a day or a month.
+MAX_STATEMENT_ROWS = 1000  # A longer table is a list of records, which has no subheaders.
+MAX_ROWS_ABOVE_MONEY = 5  # If more rows come before the first currency symbol, it only marks a total.
 _FOOTNOTE_MARKERS = re.compile(r"(?<=.)(?: ?(?:[(⁽]?[⁰¹²³⁴-⁹ᵃ-ᶻ]+[,)⁾]*(?<![a-z][²³])|\([\da-z]\),?|[*†‡]))+$")
 
 
@@ -41,13 +42,14 @@ class BodyRows:
         is_value = in_body & ~is_label
         label_cells, label_offsets = grid.indices[is_label], np.append(0, grid.count_by_row(is_label).cumsum())
         self.label_ids, texts = encode(join_texts(grid.cells.text.take(label_cells), label_offsets, " "))
-        self.labels = [_FOOTNOTE_MARKERS.sub("", text) for text in timer.with_heartbeats(iter_values(texts))]
-        self._are_totals = list(map(self._is_total, self.labels))
+        self.labels = list(map(_remove_markers, timer.with_heartbeats(iter_values(texts))))
+        self._are_totals = list(map(text_parser.words.is_total, self.labels))
         has_label = np.array(list(map(bool, self.labels)))[self.label_ids]
         # A row of years or dates without a label is a subheader.
         self.has_values: Mask = (grid.count_by_row(is_value & grid.forms.is_parsed[grid.form]) > 0) & (
             has_label | (grid.count_by_row(is_value & grid.is_amount) > 0)
         )
+        self.has_values[self._find_year_rows(is_value)] = False
         self._has_value_cells = grid.count_by_row(is_value) > 0
         self._parents = self._find_parents(label_cells, label_offsets)
         self.path_ids, path_rows = group_by(self._parents - NO_PARENT)
@@ -80,25 +82,22 @@ class BodyRows:
                 runs.setdefault(following, []).append(row)
         return ((run, int(self._value_rows[following])) for following, run in runs.items())
 
-    def find_periods(self, timer: StageTimer) -> tuple[Integers, list[Period | None]]:
-        """Return an id for each row, and the periods that the ids stand for. A label or a parent may name a period."""
-        periods: dict[Period | None, int] = {}
-        groups, examples = self._group_value_rows()
-        ids = []
-        for label_id, path_id in timer.with_heartbeats(examples):
-            texts = (self.labels[label_id], *reversed(self.paths[path_id]))
-            ids.append(periods.setdefault(next(filter(None, map(self._parse_period, texts)), None), len(periods)))
-        return self._spread(ids, groups), list(periods)
-
-    def _parse_period(self, label: str) -> Period | None:
-        if not any(map(str.isdigit, label)):
-            return None
-        period = self._text_parser.period(label)
-        return period if period.year and (period.day or len(label) <= MAX_PERIOD_LABEL_LENGTH) else None
-
-    def _is_total(self, label: str) -> bool:
-        words = label.lower().split()
-        return bool(words) and not self._text_parser.words.totals.isdisjoint((words[0], words[-1]))
+    def _find_year_rows(self, is_value: Mask) -> list[int]:
+        """Return the rows whose values are consecutive years, or a day in each. They are subheaders."""
+        grid = self._grid
+        is_time = is_value & grid.forms.is_parsed[grid.form] & ~grid.is_amount
+        if not is_time.any() or grid.height > MAX_STATEMENT_ROWS:
+            return []
+        rows = ((grid.count_by_row(is_time) > 1) & (grid.count_by_row(is_value & grid.is_amount) == 0)).nonzero()[0]
+        found = []
+        for row in rows.tolist():
+            cells = filter(None, map(grid.forms.parsed.__getitem__, grid.form[is_time & (grid.row == row)].tolist()))
+            texts = {str(parsed.value) for parsed in cells}
+            if len({text[4:7] for text in texts}) == 1 and all(is_year(text[:4]) for text in texts):
+                years = {int(text[:4]) for text in texts}
+                if 1 < len(years) == max(years) - min(years) + 1:
+                    found.append(row)
+        return found
 
     def _find_parents(self, label_cells: Integers, label_offsets: Integers) -> Integers:
         grid, first = self._grid, self._grid.header_rows
@@ -131,24 +130,45 @@ class BodyRows:
         grid, parse_hints = self._grid, self._text_parser.hints
         # Statements print the currency symbol in the first row of money, so the rows above it count something else.
         first_money_row = next(iter(grid.row[in_body & grid.forms.is_money[grid.form]]), 0)
+        if np.count_nonzero(self._value_rows < first_money_row) > MAX_ROWS_ABOVE_MONEY:
+            first_money_row = 0
         parent_hints = [
             tuple(parse_hints(self.labels[self.label_ids[row]]) for row in rows if not self.has_values[row])
             for rows in timer.with_heartbeats(self._ancestors)
         ]
         styles: dict[RowStyle, int] = {}
-        groups, examples = self._group_value_rows(self._value_rows < first_money_row)
+        is_summed = self._find_summed_rows()[self._value_rows]
+        groups, examples = self._group_value_rows(self._value_rows < first_money_row, is_summed)
         ids = []
-        for label_id, path_id, is_above_money in timer.with_heartbeats(examples):
-            style = RowStyle(self._find_hints(label_id, is_above_money), parent_hints[path_id])
+        for label_id, path_id, is_above_money, is_term in timer.with_heartbeats(examples):
+            hints = self._find_hints(label_id, is_above_money)
+            if is_term and hints.category == "likely_count":  # "Physical stores" may be one kind of sales.
+                hints = replace(hints, category=None)
+            style = RowStyle(hints, parent_hints[path_id])
             ids.append(styles.setdefault(style, len(styles)))
         return self._spread(ids, groups), list(styles)
 
+    def _find_summed_rows(self) -> Mask:
+        """Return which rows are in a run that ends with a total of something other than a count."""
+        is_total = np.array(self._are_totals)[self.label_ids] & self.has_values
+        ends = (is_total | ~self.has_values).nonzero()[0]
+        hints = self._text_parser.hints
+        is_sum = [bool(is_total[row]) and not hints(self.labels[self.label_ids[row]]).category for row in ends.tolist()]
+        is_summed: Mask = np.array([*is_sum, False])[ends.searchsorted(np.arange(self._grid.height))]
+        return is_summed
+
     def _find_hints(self, label_id: int, is_above_money: bool) -> UnitHints:
         hints, table_hints = self._text_parser.hints(self.labels[label_id]), self._table_hints
+        if hints.currency and not (hints.scale or hints.factor > 1 or ")" in self.labels[label_id]):
+            hints = replace(hints, currency=None, is_unscaled=False)  # "Notes in euros" may be stated in dollars.
         if hints.category is None:
             if len(hints.long_words) > 1 and hints.long_words <= table_hints.excepted_words:
                 return replace(hints, category="per_unit")
-            if is_above_money and not table_hints.currency and not self._are_totals[label_id]:
+            words = self._text_parser.words
+            names_money = not hints.long_words.isdisjoint(words.flows) or not hints.long_words.isdisjoint(
+                words.balances
+            )
+            if is_above_money and not (table_hints.currency or self._are_totals[label_id] or names_money):
                 return replace(hints, category="other")
         return hints
 
@@ -163,3 +183,8 @@ class BodyRows:
         by_row = np.zeros(self._grid.height, np.int32)
         by_row[self._value_rows] = np.array(ids, np.int32)[groups]
         return by_row
+
+
+def _remove_markers(label: str) -> str:
+    """Remove the footnote marks at the end of a label. Most labels end with a letter, and have none."""
+    return label if "a" <= label[-1:] <= "z" else _FOOTNOTE_MARKERS.sub("", label)
