@@ -17,6 +17,7 @@ Kind = Literal[
 ]  # fmt: skip
 Zone = Literal["header", "body", "bibliography", "furniture"]
 ValueKind = Literal["money", "percent", "number", "quantity", "date", "time", "duration"]
+StatementKind = Literal["income", "balance", "cash_flow", "equity"]
 Cluster = Literal["unstructured", "loosely_structured", "structured", "other"]
 Place = tuple[int, float, float, float, float]  # page, left, top, right, bottom
 TRACEBACK = "traceback"  # the kind of the warning that holds the traceback of a failed document
@@ -82,6 +83,7 @@ class Block:
     ocr: bool = False  # the text comes from OCR, ours or a scanner's
     confidence: float | None = None  # of our OCR, from 0 to 1
     role: str | None = None  # of its section, in an article
+    statement: StatementKind | None = None  # for the table of a primary financial statement
 
     @property
     def is_prose(self) -> bool:
@@ -188,6 +190,24 @@ class ExtractedField(NamedTuple):
     rule: int  # which of the field's rules found it, from 1
 
 
+class Figure(NamedTuple):
+    """A standard item of a financial report for one period, read from a cell of the table `blocks[block]`."""
+
+    company: str | None
+    item: str
+    value: str  # an exact decimal, with its scale applied
+    unit: str | None
+    period_end: str
+    period_months: int | None  # None for a balance
+    ambiguous: bool
+    reason: str | None  # why it is ambiguous
+    label: str  # of its row, as printed
+    page: int | None
+    block: int
+    row: int
+    column: int
+
+
 class Content(NamedTuple):
     """How many tokens (runs of text between spaces) a document has, and the share of each class of block."""
 
@@ -243,6 +263,7 @@ class Document:
     models: list[ModelUse] = field(default_factory=list)
     annotation: Annotation | None = None
     values: list[Value] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
     header: Header | None = None
     references: list[Reference] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)

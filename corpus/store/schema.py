@@ -62,7 +62,7 @@ SCHEMA = pa.schema(
         }),
         "blocks": _records(
             kind=_TEXT, text=_TEXT, page=_INT, boxes=_BOXES, level=_INT, section=_TEXTS, zone=_TEXT,
-            language=_TEXT, cells=_CELLS, caption_of=_INT, ocr=_FLAG, confidence=_FLOAT, role=_TEXT,
+            language=_TEXT, cells=_CELLS, caption_of=_INT, ocr=_FLAG, confidence=_FLOAT, role=_TEXT, statement=_TEXT,
         ),
         "corrections": _records(**_SPAN, text=_TEXT, original=_TEXT),
         "sentences": _records(**_SPAN),
@@ -79,6 +79,10 @@ SCHEMA = pa.schema(
         "fields": _records(
             name=_TEXT, item=_INT, value=_TEXT, text=_TEXT, **_SPAN, page=_INT, review=_FLAG, reason=_TEXT,
             template=_TEXT, rule=_INT,
+        ),
+        "figures": _records(
+            company=_TEXT, item=_TEXT, value=_TEXT, unit=_TEXT, period_end=_TEXT, period_months=_INT, ambiguous=_FLAG,
+            reason=_TEXT, label=_TEXT, page=_INT, block=_INT, row=_INT, column=_INT,
         ),
     },
     metadata={"corpus.format": str(FORMAT_VERSION), CUSTOM_COLUMNS_KEY: "[]"},
