@@ -124,6 +124,29 @@ class ValueSettings(SettingsSection):
     statements: bool = False  # a table of periods that names no currency uses the document's currency
 
 
+class LabelFile(SettingsSection):
+    """A file of labels for key figures. Its text is kept here, so that it travels with the settings."""
+
+    name: str
+    text: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, str):
+            return given
+        file = Path(_resolve_path(given, (info.context or {}).get("folder")))
+        try:
+            return {"name": file.name, "text": file.read_text("utf-8-sig")}
+        except (OSError, UnicodeError) as error:
+            raise ValueError(f"a label file must be readable as UTF-8 ({error})") from None
+
+
+class FigureSettings(SettingsSection):
+    enabled: bool = True
+    labels: list[LabelFile] = []  # in addition to the built-in ones; where two match, the later one wins
+
+
 class CheckSettings(SettingsSection):
     enabled: bool = True
 
@@ -181,6 +204,7 @@ class Config(SettingsSection):
     annotate: AnnotateSettings = AnnotateSettings()
     scholarly: ScholarlySettings = ScholarlySettings()
     values: ValueSettings = ValueSettings()
+    figures: FigureSettings = FigureSettings()
     fields: FieldSettings = FieldSettings()
     check: CheckSettings = CheckSettings()
     stages: list[CustomStageSettings] = []
@@ -194,11 +218,12 @@ class Config(SettingsSection):
     def dataset_settings(self) -> dict[str, Any]:
         """Return the settings that a dataset records, by dotted key.
 
-        All of its rows share them, except for RESOURCE_SETTINGS. Pipelines, gazetteers, templates and custom stages are
-        left out, because each row's fingerprint covers them.
+        All of its rows share them, except for RESOURCE_SETTINGS. Pipelines, gazetteers, label files, templates and
+        custom stages are left out, because each row's fingerprint covers them.
         """
         excluded: dict[str, Any] = dict.fromkeys(("limits", "run", "fields", "stages"), True)
         excluded["annotate"] = {"models", "gazetteers", "entities"}
+        excluded["figures"] = {"labels"}
         return dict(_flatten(self.model_dump(exclude=excluded)))
 
 

@@ -23,6 +23,7 @@ from corpus.stages.check import Validate
 from corpus.stages.correct import CorrectSpelling
 from corpus.stages.custom import CustomStage
 from corpus.stages.fields import FillFields
+from corpus.stages.figures import FindFigures
 from corpus.stages.language import DetectLanguage
 from corpus.stages.ocr import Ocr
 from corpus.stages.ocr.pages import OcrRequest
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
     from corpus.stages.annotate.tables import TaggedText
 
 BEFORE_ANNOTATION: tuple[type[Stage], ...] = (DetectLanguage, FindArticleStructure, CorrectSpelling)
-AFTER_ANNOTATION: tuple[type[Stage], ...] = (FindValues, ReadArticleMetadata, FillFields, Validate)
+AFTER_ANNOTATION: tuple[type[Stage], ...] = (FindValues, FindFigures, ReadArticleMetadata, FillFields, Validate)
 
 
 @dataclass(slots=True)

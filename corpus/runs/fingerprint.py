@@ -30,6 +30,7 @@ class Fingerprints:
             },
             "words": words.digest(),
             "templates": [template.model_dump() for template in config.fields.templates],
+            "labels": [file.text for file in config.figures.labels],
             "entity_models": {language: model.digest for language, model in resources.entity_models.items()},
             "gazetteers": [gazetteer.digest for gazetteer in resources.gazetteers],
             "article_models": [m.digest if m else None for m in (resources.reference_model, resources.role_model)],

@@ -21,7 +21,7 @@ class Reason(Enum):
 
     FILE_CHANGED = "the file has changed"
     EARLIER_RELEASE = "this release of Corpus gives different results from the one that made the row"
-    RESOURCES_CHANGED = "a model, gazetteer, template, word file or custom stage has changed"
+    RESOURCES_CHANGED = "a model, gazetteer, template, label file, word file or custom stage has changed"
     RETRY = "of --retry-failed"
 
 

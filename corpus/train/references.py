@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.references.features import extract_word_features
 from corpus.stages.scholarly.references.parser import MODEL_FILE, ReferenceParser, merge_into_spans, strip_entry_marker
-from corpus.stages.scholarly.words import fold_text
 from corpus.train.common import TrainingScore, split_examples, train_crf
 from corpus.train.styles import generate_references
 from corpus.train.tagged import OTHER, TaggedReference, label_words, to_anystyle_xml

@@ -7,9 +7,10 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from corpus.errors import DocumentError, UsageError
+from corpus.model.text import fold_text
 from corpus.stages.read.xml import Element, parse_xml
 from corpus.stages.scholarly.references.features import WORD
-from corpus.stages.scholarly.words import fold_text, word_set
+from corpus.stages.scholarly.words import word_set
 from corpus.train.common import read_text_file
 
 TaggedReference = Sequence[tuple[str, str]]  # the label and the text of each segment

@@ -2,9 +2,10 @@
 
 CODE.toml         the words of one fully supported language
 common.toml       signs that all languages share
+figures/          the titles and row labels of financial statements, in a format of their own: see docs/figures.md
 multilingual/     one file a topic, with a table for each language; these words apply whatever the document's language
 
-In these files, a list of words is one string with commas between its entries.
+In the other files, a list of words is one string with commas between its entries.
 """
 
 import hashlib

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from corpus.model.document import Block, Correction, Document, Reference
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.header import extract_header, mark_header
 from corpus.stages.scholarly.references.bibliography import split_bibliographies
 from corpus.stages.scholarly.references.citations import find_citations
@@ -11,7 +12,6 @@ from corpus.stages.scholarly.references.footnotes import find_note_references, i
 from corpus.stages.scholarly.references.parser import ReferenceParser
 from corpus.stages.scholarly.roles import RoleModel
 from corpus.stages.scholarly.sections import assign_section_roles
-from corpus.stages.scholarly.words import fold_text
 
 
 class StructureFinder:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 
 from corpus.model.document import Abstract, Block, Document, Header, Keywords
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.names import parse_byline
 from corpus.stages.scholarly.sections import classify_heading
 from corpus.stages.scholarly.title import MAX_FRONT_BLOCKS, find_authors, find_first_page, find_title
-from corpus.stages.scholarly.words import exact_pattern, exact_words, fold_text, word_pattern
+from corpus.stages.scholarly.words import exact_pattern, exact_words, word_pattern
 from corpus.values.text import first_date
 
 MAX_ABSTRACT_LENGTH = 4000  # characters

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Container
 
-from corpus.stages.scholarly.words import exact_pattern, exact_words, fold_text, word_pattern, word_set
+from corpus.model.text import fold_text
+from corpus.stages.scholarly.words import exact_pattern, exact_words, word_pattern, word_set
 
 MAX_NAME_WORDS = 6
 MAX_BYLINE_LENGTH = 1500  # characters that are searched for names

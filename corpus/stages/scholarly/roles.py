@@ -11,8 +11,8 @@ import pycrfsuite
 
 from corpus.errors import RunError
 from corpus.model.document import Block, Kind, Zone
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.title import median_line_height
-from corpus.stages.scholarly.words import fold_text
 
 MODEL_FILE = "roles.crfsuite"
 LABELS = frozenset(f"{zone}/{kind}" for zone in get_args(Zone) for kind in get_args(Kind))

@@ -5,8 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from statistics import median
 
 from corpus.model.document import Block, Document
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.names import parse_byline
-from corpus.stages.scholarly.words import exact_pattern, fold_text, word_pattern
+from corpus.stages.scholarly.words import exact_pattern, word_pattern
 
 MAX_FRONT_BLOCKS = 200  # blocks at the start of a document that are searched for its first page
 MAX_TITLE_LENGTH = 400  # characters

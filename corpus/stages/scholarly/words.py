@@ -4,20 +4,14 @@ The words of all languages apply at once, because one article can have abstracts
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from corpus.model.text import fold_text
 from corpus.words import LANGUAGES, load_words, multilingual
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTER_SPACED = re.compile(r"\b(?:[^\W\d] ){3,}\w$")
 _SECTION_NUMBER = re.compile(r"^(?:(?:\d+|[IVX]+|[A-H])(?:\.\d+)*[.):|]? *[|–-]? +|\d+(?:\.\d+)*\.?)")
-
-
-def fold_text(text: str) -> str:
-    """Return the text in lower case and without accents."""
-    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower()))
 
 
 @cache

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpus.model.document import Block, Citation, Reference
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.names import extract_surname
 from corpus.stages.scholarly.references.bibliography import ENTRY_NUMBER
-from corpus.stages.scholarly.words import exact_pattern, fold_text
+from corpus.stages.scholarly.words import exact_pattern
 
 MAX_RANGE = 30  # entries in a range such as "[3-9]"
 MAX_AUTHOR_DISTANCE = 90  # characters from the first author to the year

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from corpus.stages.scholarly.words import exact_pattern, fold_text, word_set
+from corpus.model.text import fold_text
+from corpus.stages.scholarly.words import exact_pattern, word_set
 
 WORD = re.compile(r"(?:https?:|www\.|10\.\d{4,9}/)\S*[\w/]|[^\W\d_]+|\d+")
 # These are keys of the [articles] word lists. A word in one of the lists has that key as its class.

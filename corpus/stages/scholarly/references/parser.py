@@ -9,11 +9,12 @@ import pycrfsuite
 
 from corpus.errors import RunError
 from corpus.model.document import Reference
+from corpus.model.text import fold_text
 from corpus.stages.scholarly.header import DOI
 from corpus.stages.scholarly.names import split_reference_names
 from corpus.stages.scholarly.references.bibliography import ENTRY_NUMBER
 from corpus.stages.scholarly.references.features import WORD, extract_word_features
-from corpus.stages.scholarly.words import fold_text, word_pattern
+from corpus.stages.scholarly.words import word_pattern
 
 MODEL_FILE = "references.crfsuite"
 MAX_REFERENCE_LENGTH = 3000  # characters; the CRF ignores the rest

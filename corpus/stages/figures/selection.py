@@ -1,0 +1,112 @@
+"""Chooses the primary statements of a report.
+
+A report prints its statements together, as a set. It may have other sets: a summary in the management's review, the
+accounts of the parent company alone, or those of another company in an exhibit. Only one set is primary.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corpus.model.document import Block
+from corpus.stages.figures.company import find_commonest_name, find_name, find_registrant, is_same_company
+from corpus.stages.figures.patterns import to_words
+from corpus.stages.figures.statements import Statement
+from corpus.stages.figures.titles import MAX_TITLE_LENGTH
+from corpus.stages.figures.vocabulary import Vocabulary
+
+MAX_GAP = 12_000  # characters between two statements of a set; this is about three pages of commentary.
+BLOCKS_AFTER = 3  # A statement refers to the notes within this many blocks below it.
+
+
+class StatementSet(NamedTuple):
+    company: str | None
+    statements: list[Statement]
+
+
+def select_primary(
+    statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary
+) -> StatementSet | None:
+    if any(statement.is_consolidated for statement in statements):
+        statements = [statement for statement in statements if not statement.is_parent_only]
+    sets = [found for found in _group(statements, blocks, vocabulary) if _count_main_kinds(found.statements)]
+    if not sets:
+        return None
+    registrant = find_registrant(blocks, vocabulary)
+
+    def rank(found: StatementSet) -> tuple[bool, ...]:
+        titled = [statement for statement in found.statements if statement.title]
+        has_several = _count_main_kinds(titled) > 1
+        return (
+            bool(titled),
+            has_several,
+            not (registrant and found.company) or is_same_company(registrant, found.company, vocabulary),
+            any(_is_formal(statement, blocks, vocabulary) for statement in titled),
+            any(statement.is_consolidated for statement in titled),
+            not any(statement.is_parent_only for statement in titled),
+        )
+
+    company, chosen = max(sets, key=rank)
+    if registrant and (not company or is_same_company(registrant, company, vocabulary)):
+        company = registrant
+    return StatementSet(company or find_commonest_name(blocks, vocabulary), _drop_repeats(chosen))
+
+
+def _group(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> list[StatementSet]:
+    sets: list[StatementSet] = []
+    for statement in statements:
+        company = find_name(statement.lines, vocabulary)
+        if sets and _belongs_to(sets[-1], statement, company, blocks, vocabulary):
+            sets[-1] = StatementSet(sets[-1].company or company, [*sets[-1].statements, statement])
+        else:
+            sets.append(StatementSet(company, [statement]))
+    return sets
+
+
+def _belongs_to(
+    found: StatementSet, statement: Statement, company: str | None, blocks: Sequence[Block], vocabulary: Vocabulary
+) -> bool:
+    if found.company and company and not is_same_company(found.company, company, vocabulary):
+        return False
+    between = blocks[found.statements[-1].blocks[-1] + 1 : statement.blocks[0]]
+    return sum(len(block.text) for block in between) <= MAX_GAP and not any(
+        block.kind in ("title", "heading")
+        and len(block.text) <= MAX_TITLE_LENGTH
+        and vocabulary.is_only("notes_title", words := to_words(block.text))
+        and not vocabulary.has("notes_reference", words)
+        for block in between
+    )
+
+
+def _count_main_kinds(statements: Sequence[Statement]) -> int:
+    return len({statement.kind for statement in statements if statement.has_content} - {"equity"})
+
+
+def _is_formal(statement: Statement, blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
+    """Unlike a summary, audited statements refer to their notes, and include the changes in equity."""
+    last = statement.blocks[-1]
+    below = [block.text[:MAX_TITLE_LENGTH] for block in blocks[last + 1 : last + 1 + BLOCKS_AFTER]]
+    headers = [cell.text for cell in blocks[statement.blocks[0]].cells if cell.is_header]
+    return (
+        statement.kind == "equity"
+        or any(vocabulary.has("notes_reference", to_words(text)) for text in below)
+        or any(vocabulary.is_only("notes_column", to_words(text)) for text in headers)
+    )
+
+
+def _drop_repeats(statements: Sequence[Statement]) -> list[Statement]:
+    """Keep the best statement of each kind, and others of that kind only if they are for other periods."""
+    kept: list[Statement] = []
+    for statement in sorted(statements, key=lambda statement: (not statement.is_consolidated, not statement.title)):
+        rivals = [other for other in kept if other.kind == statement.kind]
+        # If the group's statement could not be read, the parent's must not take its place. Comprehensive income has
+        # the same kind as the income statement, so it does not count.
+        is_second_best = not statement.is_consolidated and any(
+            other.is_consolidated and other.kind == statement.kind and (other.has_content or not other.items)
+            for other in statements
+        )
+        is_repeat = any(
+            other.periods & statement.periods or bool(other.title) != bool(statement.title) for other in rivals
+        )
+        if statement.has_content and not is_second_best and not is_repeat:
+            kept.append(statement)
+    return kept
