@@ -45,8 +45,8 @@ class Dataset:
     def table(self, name: str) -> pa.Table:
         """Return a flat table.
 
-        The tables are documents, blocks, sentences, tokens, entities, values, cells, references, citations, fields and
-        forms.
+        The tables are documents, blocks, sentences, tokens, entities, values, cells, references, citations, fields,
+        figures and forms.
         """
         return self.batches(name).read_all()
 

@@ -11,7 +11,7 @@ from corpus.store.record import Record, Token
 from corpus.store.schema import SCHEMA
 from corpus.values.nested import nested
 
-_RESHAPED_COLUMNS = ("blocks", "sentences", "tokens", "values")  # These have a different structure in JSON.
+_RESHAPED_COLUMNS = ("blocks", "sentences", "tokens", "values", "figures")  # Their structure differs in JSON.
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 
 
@@ -22,6 +22,9 @@ def to_json(record: Record) -> bytes:
     document["blocks"] = list(map(_block_to_dict, record.blocks))
     document["values"] = [
         value._asdict() | {"value": to_json_value(value.kind, value.value)} for value in record.values
+    ]
+    document["figures"] = [
+        figure._asdict() | {"value": to_json_value("money", figure.value)} for figure in record.figures
     ]
     tokens = _tokens_to_dicts(record)
     document["sentences"] = [

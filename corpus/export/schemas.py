@@ -44,6 +44,7 @@ def build_json_schema() -> str:
         _add_properties(
             value_schema, value={"type": ["number", "string", "null"], "description": "A number, or ISO 8601."}
         )
+    _add_properties(document["properties"]["figures"]["items"], value={"type": "number"})
     _add_properties(
         block, table={"type": ["object", "null"], "description": "Parent rows, then the row, then the period."}
     )

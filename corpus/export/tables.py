@@ -33,6 +33,10 @@ def write_table(format_name: str, name: str, empty_table: pa.Table, map_batches:
                 writer.write_table(batch)
     elif format_name == "csv":
         write_csv(empty_table, map_batches, file)
+    elif name == "figures":
+        from corpus.export.figures_sheet import write_figures_sheet
+
+        write_figures_sheet(pa.concat_tables([empty_table, *map_batches(lambda table: table)]), file)
     else:
         xml_batches = map_batches(
             lambda table: [xlsx.format_rows(name, _simplify_table(batch)) for batch in _split_for_xlsx(table)]

@@ -7,6 +7,7 @@ that a batch of rows can be formatted before its position is known.
 
 import zipfile
 from collections.abc import Iterable, Iterator
+from string import ascii_uppercase
 from typing import IO
 
 import numpy as np
@@ -27,7 +28,6 @@ _SCHEMAS_URL = "http://schemas.openxmlformats.org"
 _MAIN_NAMESPACE = f"{_SCHEMAS_URL}/spreadsheetml/2006/main"
 _RELS_NAMESPACE = f"{_SCHEMAS_URL}/officeDocument/2006/relationships"
 _CONTENT_TYPE_PREFIX = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-_FROZEN_HEADER_ROW = '<sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" state="frozen"/></sheetView></sheetViews>'  # noqa: E501
 _COLUMN_WIDTHS = {"source": 40, "text": 50, "title": 50, "row_label": 40, "row_path": 30, "section": 30, "error": 50}
 _DEFAULT_COLUMN_WIDTH = 15  # characters
 
@@ -46,7 +46,7 @@ def format_rows(name: str, table: pa.Table) -> pa.Array:
             column, overflow = _split_long_texts(column)
             overflows += overflow
             cells.append(
-                _format_text_cells(column, column_name == "value" or (name == "forms" and column_name != "source"))
+                format_text_cells(column, column_name == "value" or (name == "forms" and column_name != "source"))
             )
     return pc.binary_join_element_wise("<row>", *cells, *overflows, "</row>", pa.scalar("", pa.string()))
 
@@ -54,15 +54,27 @@ def format_rows(name: str, table: pa.Table) -> pa.Array:
 def write_workbook(file: IO[bytes], name: str, empty_table: pa.Table, batches: Iterable[pa.Array]) -> None:
     """Write batches from `format_rows` as a workbook. Rows that do not fit on one sheet continue on the next."""
     names = list(_select_columns(empty_table))
-    header = "".join(_format_text_cells(pa.array(names), False).to_pylist())
-    widths = (_COLUMN_WIDTHS.get(column, _DEFAULT_COLUMN_WIDTH) for column in names)
+    header = "".join(format_text_cells(pa.array(names), False).to_pylist())
+    widths = [_COLUMN_WIDTHS.get(column, _DEFAULT_COLUMN_WIDTH) for column in names]
+    write_sheets(file, name, format_sheet_start(header, widths), batches)
+
+
+def format_sheet_start(header_cells: str, widths: Iterable[int], frozen_columns: int = 0) -> str:
+    """Return the XML of a sheet up to the end of its header row, which stays in view."""
+    split = f'xSplit="{frozen_columns}" ' if frozen_columns else ""
+    pane = f'<pane {split}ySplit="1" topLeftCell="{ascii_uppercase[frozen_columns]}2" state="frozen"/>'
     columns = "".join(
         f'<col min="{number}" max="{number}" width="{width}" customWidth="1"/>'
         for number, width in enumerate(widths, 1)
     )
-    sheet_start = (
-        f'<worksheet xmlns="{_MAIN_NAMESPACE}">{_FROZEN_HEADER_ROW}<cols>{columns}</cols><sheetData><row>{header}</row>'
+    return (
+        f'<worksheet xmlns="{_MAIN_NAMESPACE}"><sheetViews><sheetView workbookViewId="0">{pane}</sheetView>'
+        f"</sheetViews><cols>{columns}</cols><sheetData><row>{header_cells}</row>"
     )
+
+
+def write_sheets(file: IO[bytes], name: str, sheet_start: str, batches: Iterable[pa.Array], styles: str = "") -> None:
+    """`batches` have the XML of the rows. `styles` is the content of the style sheet, if the cells refer to one."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         chunks, count = _split_into_sheets(batches), 0
         chunk: memoryview | None = None
@@ -73,7 +85,8 @@ def write_workbook(file: IO[bytes], name: str, empty_table: pa.Table, batches: I
                 while chunk := next(chunks, memoryview(b"")):
                     sheet.write(chunk)
                 sheet.write(b"</sheetData></worksheet>")
-        for path, text in _build_package_files([name, *(f"{name} {number + 1}" for number in range(1, count))]).items():
+        sheet_names = [name, *(f"{name} {number + 1}" for number in range(1, count))]
+        for path, text in _build_package_files(sheet_names, styles).items():
             package.writestr(path, f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n{text}')
 
 
@@ -112,11 +125,11 @@ def _split_long_texts(texts: pa.Array) -> tuple[pa.Array, list[pa.Array]]:
         text = first_cells[row]
         step = MAX_CELL_CHARACTERS if max(text) <= "\uffff" else MAX_CELL_CHARACTERS // 2
         first_cells[row], *remainder = (text[start : start + step] for start in range(0, len(text), step))
-        overflows[row] = "".join(_format_text_cells(pa.array(remainder, pa.string()), False).to_pylist())
+        overflows[row] = "".join(format_text_cells(pa.array(remainder, pa.string()), False).to_pylist())
     return pa.array(first_cells, pa.string()), [pa.array(overflows)]
 
 
-def _format_text_cells(texts: pa.Array, convert_numbers: bool) -> pa.Array:
+def format_text_cells(texts: pa.Array, convert_numbers: bool) -> pa.Array:
     encoded = texts.dictionary_encode()
     distinct = escaped = encoded.dictionary
     if pc.any(pc.match_substring_regex(distinct, _ANY_ESCAPE)).as_py():
@@ -136,7 +149,7 @@ def _format_value_cells(start_tag: str, values: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(start_tag, values, "</v></c>", "").fill_null("<c/>")
 
 
-def _build_package_files(sheets: list[str]) -> dict[str, str]:
+def _build_package_files(sheets: list[str], styles: str) -> dict[str, str]:
     """Return the path and XML of each file that describes the contents of the workbook."""
 
     def format_relationships(*targets: tuple[str, str]) -> str:
@@ -147,7 +160,8 @@ def _build_package_files(sheets: list[str]) -> dict[str, str]:
         return f'<Relationships xmlns="{_SCHEMAS_URL}/package/2006/relationships">{"".join(links)}</Relationships>'
 
     paths = [f"worksheets/sheet{number}.xml" for number in range(1, len(sheets) + 1)]
-    kinds = {"workbook.xml": "sheet.main"} | dict.fromkeys(paths, "worksheet")
+    parts = dict.fromkeys(paths, "worksheet") | ({"styles.xml": "styles"} if styles else {})
+    kinds = {"workbook.xml": "sheet.main"} | parts
     types = "".join(
         f'<Override PartName="/xl/{path}" ContentType="{_CONTENT_TYPE_PREFIX}.{kind}+xml"/>'
         for path, kind in kinds.items()
@@ -161,5 +175,5 @@ def _build_package_files(sheets: list[str]) -> dict[str, str]:
         "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS_URL}/package/2006/content-types">{default}{types}</Types>',
         "_rels/.rels": format_relationships(("officeDocument", "xl/workbook.xml")),
         "xl/workbook.xml": f'<workbook xmlns="{_MAIN_NAMESPACE}" xmlns:r="{_RELS_NAMESPACE}">{book}</workbook>',
-        "xl/_rels/workbook.xml.rels": format_relationships(*(("worksheet", path) for path in paths)),
-    }
+        "xl/_rels/workbook.xml.rels": format_relationships(*((kind, path) for path, kind in parts.items())),
+    } | ({"xl/styles.xml": f'<styleSheet xmlns="{_MAIN_NAMESPACE}">{styles}</styleSheet>'} if styles else {})

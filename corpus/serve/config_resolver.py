@@ -70,6 +70,8 @@ class ConfigResolver:
         config = load_config(preset, overrides)
         if "fields" in wanted and not config.fields.templates:
             raise UsageError("The stage `fields` needs a template.")
+        if "figures" in wanted and "values" not in wanted:
+            raise UsageError("The stage `figures` needs the stage `values`.")
         return ResolvedConfig(config, collect_resources(config, Observer(), download_ocr=True))
 
 

@@ -20,6 +20,7 @@ _Columns = dict[str, Any]
 PAGE_LOOKUP_COLUMNS = ("blocks.page", "blocks.boxes.page", "blocks.boxes.start")
 _BLOCK_FIELDS = (
     "kind", "zone", "page", "level", "section", "role", "language", "ocr", "confidence", "caption_of", "text",
+    "statement",
 )  # fmt: skip
 _CELL_FIELDS = (
     "page", "row", "column", "row_span", "column_span", "is_header", "row_path", "row_label", "period_end",
@@ -140,6 +141,11 @@ def _flatten_fields(rows: pa.RecordBatch) -> _Columns:
     return fields.key_columns(rows) | fields.columns()
 
 
+def _flatten_figures(rows: pa.RecordBatch) -> _Columns:
+    figures = _UnnestedList(rows["figures"])
+    return figures.key_columns(rows) | figures.columns() | {"number": figures["value"].cast(pa.float64())}
+
+
 def build_forms_table(rows: pa.RecordBatch, names: Sequence[str]) -> pa.Table:
     """Return a table with a row for each document that has fields, and a column for each of `names`.
 
@@ -214,6 +220,7 @@ FLAT_TABLES: Mapping[str, FlatTable] = {
     "references": FlatTable(_flatten_references, ("references",)),
     "citations": FlatTable(functools.partial(_flatten_spans, "citations"), ("citations", *PAGE_LOOKUP_COLUMNS)),
     "fields": FlatTable(_flatten_fields, ("fields",)),
+    "figures": FlatTable(_flatten_figures, ("figures",)),
 }  # fmt: skip
 FORMS = "forms"
 TABLES = (*FLAT_TABLES, FORMS)

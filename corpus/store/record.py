@@ -16,6 +16,7 @@ from corpus.model.document import (
     Cluster,
     Document,
     ExtractedField,
+    Figure,
     Header,
     Keywords,
     Problem,
@@ -166,6 +167,10 @@ class Record:
     @cached_property
     def fields(self) -> list[ExtractedField]:
         return self._records("fields", ExtractedField)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return self._records("figures", Figure)
 
     def table(self, name: str) -> pa.Table:
         """Return one of the flat tables, for this document alone."""

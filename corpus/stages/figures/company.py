@@ -12,6 +12,7 @@ from corpus.stages.figures.vocabulary import Vocabulary
 COVER_BLOCKS = 60  # The cover of a filing is among the first blocks.
 MAX_NAME_WORDS = 10
 MAX_LEGAL_FORM_WORDS = 3  # as in "S.A. de C.V."
+_FINAL_PUNCTUATION = re.compile(r"[,:;]$|(?<=\w{5})\.$")  # The full stop of "Inc." or "Corp." stays.
 
 
 def find_registrant(blocks: Sequence[Block], vocabulary: Vocabulary) -> str | None:
@@ -49,11 +50,12 @@ def find_commonest_name(blocks: Sequence[Block], vocabulary: Vocabulary) -> str 
 
 def is_same_company(first: str, second: str, vocabulary: Vocabulary) -> bool:
     """Compare two names without their legal forms, punctuation and spaces, which a page may print differently."""
-    keys = [
-        vocabulary.words["name_connectors"].sub("", vocabulary.words["legal_forms"].sub("", to_words(name)))
-        for name in (first, second)
-    ]
-    return keys[0].replace(" ", "") == keys[1].replace(" ", "")
+
+    def find_keys(name: str) -> set[str]:
+        words = vocabulary.words["name_connectors"].sub("", to_words(name))
+        return {key.replace(" ", "") for key in (words, vocabulary.words["legal_forms"].sub("", words))}
+
+    return not find_keys(first).isdisjoint(find_keys(second))
 
 
 def _parse_name(line: str, vocabulary: Vocabulary) -> str | None:
@@ -73,7 +75,7 @@ def _parse_name(line: str, vocabulary: Vocabulary) -> str | None:
             start = position + 1
     while start < end and tokens[start].islower():
         start += 1
-    return " ".join(tokens[start:end]).rstrip(",:;") or None
+    return _FINAL_PUNCTUATION.sub("", " ".join(tokens[start:end])) or None
 
 
 def _is_legal_form(tokens: Sequence[str], vocabulary: Vocabulary) -> bool:

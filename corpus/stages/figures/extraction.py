@@ -1,6 +1,5 @@
 """Marks the primary statements of one document, and lists their figures."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
@@ -9,15 +8,12 @@ from corpus.model.document import Document, Figure
 from corpus.stages.figures.identities import find_doubts
 from corpus.stages.figures.items import Match
 from corpus.stages.figures.patterns import to_words
-from corpus.stages.figures.rows import Row
 from corpus.stages.figures.selection import select_primary
 from corpus.stages.figures.statements import Statement, find_statements
 from corpus.stages.figures.tables import Amount, Period
 from corpus.stages.figures.vocabulary import Vocabulary
 from corpus.util.timing import StageTimer
 from corpus.values.base import to_decimal_string
-
-_DECIMALS = re.compile(r"[.,](\d+)\D*$")
 
 
 def find_figures(document: Document, vocabulary: Vocabulary, timer: StageTimer) -> None:
@@ -78,18 +74,13 @@ def _read_figures(
 def _read_value(match: Match, amount: Amount, vocabulary: Vocabulary) -> tuple[Decimal, str | None]:
     """Return the value of a figure, and the reason to doubt it, if there is one."""
     row, value = match.row, amount.value
-    if row.is_per_share and amount.step > 1 and not amount.cell.is_typed:
-        return value, "An amount per share has the scale of its table."
-    if row.is_per_share and not amount.cell.concept and _is_in_hundredths(row, amount, vocabulary):
-        value /= 100
+    if row.is_per_share and not amount.cell.concept and amount.step:
+        # An amount per share never has the scale of its table, but may be in pence or cents.
+        exponent = round((amount.step * 10**amount.decimals).log10())
+        value = value.scaleb(-max(exponent, 0))
+        if exponent >= 0 and vocabulary.has("hundredths", row.words + to_words(amount.cell.text)):
+            value /= 100
     is_loss = vocabulary.has("negative", row.words) and not vocabulary.has("positive", row.words)
     if is_loss and value > 0 and all(other.value >= 0 for other in row.amounts.values()):
         return -value, "The label says that it is negative, but the number has no sign."
     return value, match.doubt
-
-
-def _is_in_hundredths(row: Row, amount: Amount, vocabulary: Vocabulary) -> bool:
-    """Return whether the label says pence or cents, and the value is still the number as printed."""
-    decimals = _DECIMALS.search(amount.cell.text)
-    is_as_printed = amount.step == Decimal(10) ** -(len(decimals[1]) if decimals else 0)
-    return is_as_printed and vocabulary.has("hundredths", row.words + to_words(amount.cell.text))

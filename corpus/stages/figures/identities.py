@@ -35,8 +35,9 @@ _IDENTITIES = (
     Identity("total_assets", ("liabilities_and_equity",), "Assets differ from liabilities and equity.", False),
     Identity(
         "liabilities_and_equity",
-        ("total_liabilities", "total_equity"),
+        ("total_liabilities", "equity_with_minority"),
         "Liabilities and equity do not add up to their total.",
+        also_affects=("total_equity",),
     ),
     Identity(
         "gross_profit",

@@ -5,10 +5,12 @@ In a normalised text, each word is followed by one space.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby
 
 from corpus.model.text import fold_text
 
+CACHED_TEXTS = 4096  # about the labels of one report
 _WORD = re.compile(r"[a-z]+|%")
 _OPERATOR = re.compile(r"([\[\]{}|*])")
 _OPERATORS = {"[": "(?:", "]": ")?", "{": "(?:", "}": ")", "|": "|", "*": r"(?:\S+ )*?"}
@@ -16,6 +18,7 @@ _CLOSING = {"[": "]", "{": "}"}
 _NOTHING = "(?!)"
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def to_words(text: str) -> str:
     """Return the words of a text in lower case, without accents, digits or punctuation."""
     return "".join(f"{word} " for word in _WORD.findall(fold_text(text)))

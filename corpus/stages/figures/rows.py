@@ -62,6 +62,8 @@ class _RowBuilder:
 
     def add_heading(self, label: str) -> None:
         vocabulary, words = self._vocabulary, to_words(label)
+        if vocabulary.has("exception", words):  # as in "In millions, except per share amounts"
+            return
         is_second_line = not self._group and label[:1].islower() and not self._heading.endswith(":")
         if is_second_line:
             label, words = f"{self._heading} {label}", to_words(self._heading) + words
@@ -85,7 +87,8 @@ class _RowBuilder:
         words = to_words(text)
         is_count = vocabulary.has("share_count", words) and not self._is_about_per_share_amounts(words)
         says_per_share = vocabulary.has("per_share", words)
-        is_per_share = not is_count and (says_per_share or bool(self._share_headings))
+        looks_per_share = vocabulary.has("dilution", words) or any(amount.decimals for amount in amounts.values())
+        is_per_share = not is_count and (says_per_share or (bool(self._share_headings) and looks_per_share))
         if is_per_share:
             text = self._complete_per_share(text, says_per_share)
         else:

@@ -46,9 +46,9 @@ def select_primary(
         )
 
     company, chosen = max(sets, key=rank)
-    if registrant and (not company or is_same_company(registrant, company, vocabulary)):
-        company = registrant
-    return StatementSet(company or find_commonest_name(blocks, vocabulary), _drop_repeats(chosen))
+    if registrant and company and is_same_company(registrant, company, vocabulary):
+        company = min(registrant, company, key=lambda name: name.count(" "))  # Small capitals can split words.
+    return StatementSet(company or registrant or find_commonest_name(blocks, vocabulary), _drop_repeats(chosen))
 
 
 def _group(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> list[StatementSet]:
@@ -65,7 +65,8 @@ def _group(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary:
 def _belongs_to(
     found: StatementSet, statement: Statement, company: str | None, blocks: Sequence[Block], vocabulary: Vocabulary
 ) -> bool:
-    if found.company and company and not is_same_company(found.company, company, vocabulary):
+    has_kind = any(other.kind == statement.kind for other in found.statements)
+    if has_kind and found.company and company and not is_same_company(found.company, company, vocabulary):
         return False
     between = blocks[found.statements[-1].blocks[-1] + 1 : statement.blocks[0]]
     return sum(len(block.text) for block in between) <= MAX_GAP and not any(

@@ -3,6 +3,7 @@
 A statement may continue over several tables, and one table may hold several statements with their titles.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from corpus.model.cells import cell_columns
 from corpus.model.document import Block, StatementKind
 from corpus.stages.figures.items import Match, find_items
 from corpus.stages.figures.patterns import to_words
-from corpus.stages.figures.rows import Row, build_rows
+from corpus.stages.figures.rows import MAX_LABEL_LENGTH, Row, build_rows
 from corpus.stages.figures.tables import Period, TableRow, read_rows
 from corpus.stages.figures.titles import MAX_TITLE_LENGTH, Title, parse_title
 from corpus.stages.figures.vocabulary import Vocabulary
@@ -20,6 +21,7 @@ MAX_ROWS = 600  # A longer table is a list of records. Three detailed statements
 MAX_CELLS = 30_000  # those rows, for about ten years of quarters
 MAX_LINES_ABOVE = 12  # short blocks between a title and its table, or in a running head
 LINES_BEFORE_TITLE = 2  # They may name the company, or say that the statement is pro forma.
+MAX_REPEAT_LINES = 4  # between a title and its repetition in the table
 MAX_HEADING_LENGTH = 100  # characters; a longer line between two tables is a note, and ends the statement.
 # A statement that has these items is complete. A table without a title is a statement only if it is complete.
 _COMPLETE: dict[StatementKind, set[str]] = {
@@ -27,6 +29,8 @@ _COMPLETE: dict[StatementKind, set[str]] = {
     "balance": {"total_assets", "total_equity", "liabilities_and_equity"},
     "cash_flow": {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow"},
 }
+_TELLING_ITEMS = ("income_tax", "liabilities_and_equity", "financing_cash_flow")  # Few other tables have them.
+_ROW_WITHOUT_NUMBERS = re.compile(r"(?m)^\t*([^\t\n]+)(?:\t[^\d\n]*|\t.*\b(?:19|20)\d\d\b.*)?$")  # Years may follow.
 _LAST_ITEMS = {"eps_basic", "eps_diluted", "minority_income", "change_in_cash"}  # These may still follow.
 
 
@@ -90,13 +94,24 @@ class _Collector:
         if not is_adjacent or any(len(line) > MAX_HEADING_LENGTH and not self._parse(line) for line in lines):
             self._open = None
         lines, self._header_lines = [*(self._header_lines if is_adjacent else ()), *lines], []
+        running_heads = [other.text for other in above if other.kind == "page_header"]
         if len(cells) > MAX_CELLS or cells.height > MAX_ROWS:
             self._open = None
         elif cells.get("row_label").null_count == len(cells):
-            self._header_lines = [*lines, *block.text.split("\n", MAX_LINES_ABOVE)][-MAX_LINES_ABOVE:]
-        elif self._open or "period_end" in cells.optional:
-            running_heads = [other.text for other in above if other.kind == "page_header"]
+            self._header_lines = [*lines, *block.text.split("\n")] if cells.height <= MAX_LINES_ABOVE else []
+            del self._header_lines[:-MAX_LINES_ABOVE]
+        elif self._open or self._may_be_statement(block, [*running_heads, *lines]):
             self._add_rows(read_rows(block_index, block, self._vocabulary), lines, running_heads)
+
+    def _may_be_statement(self, block: Block, lines: Sequence[str]) -> bool:
+        """This quick test spares most tables the reading of their cells."""
+        cells, vocabulary = cell_columns(block), self._vocabulary
+        if any(map(self._parse, [*lines, *_ROW_WITHOUT_NUMBERS.findall(block.text)])):
+            return True
+        labels = cells.get("row_label").unique().drop_null().to_pylist() if "period_end" in cells.optional else []
+        patterns = [pattern for name in _TELLING_ITEMS for pattern in vocabulary.items[name].labels]
+        keys = (vocabulary.to_key(label[:MAX_LABEL_LENGTH]) for label in labels)
+        return any(pattern.fullmatch(key) for key in keys for pattern in patterns)
 
     def _find_blocks_above(self, block_index: int) -> Sequence[Block]:
         """Return the short blocks between a table and the table or the paragraph of prose before it."""
@@ -127,10 +142,10 @@ class _Collector:
         previous, self._open = self._open, None
         for candidates in ([*lines, *header], [*running_heads, *lines, *header]):
             if titles := [(k, title) for k, line in enumerate(candidates) if (title := self._parse(line))]:
-                # The first line with the last title is the fullest one: a table may repeat its title in short.
-                position, title = next(pair for pair in titles if pair[1].kind == titles[-1][1].kind)
-                titles = [pair for pair in titles if pair[1].kind == title.kind]
-                title = title._replace(is_consolidated=any(other.is_consolidated for _, other in titles))
+                # A table may repeat its title in short.
+                last, title = titles[-1]
+                titles = [(k, other) for k, other in titles if other.kind == title.kind and last - k <= MAX_REPEAT_LINES]
+                position, title = titles[0]
                 nearby = candidates[max(position - LINES_BEFORE_TITLE, 0) :]
                 if not self._is_excluded(nearby):
                     self._add_titled(Statement(title.kind, title, [*running_heads, *nearby], rows), nearby, previous)

@@ -11,6 +11,8 @@ from corpus.stages.figures.patterns import to_words
 from corpus.stages.figures.vocabulary import Vocabulary
 
 MIN_SECOND_LABELS = 3  # A column right of the numbers with this many labels starts the second half of a table.
+_DECIMALS = re.compile(r"[.,](\d+)\D*$")
+_WORD = re.compile(r"[^\W\d]{2}")
 _LONG_WORD = re.compile(r"[^\W\d]{5}")
 
 
@@ -29,6 +31,12 @@ class Amount(NamedTuple):
         """The value of one unit in the last printed digit."""
         digits = Decimal("".join(filter(str.isdecimal, self.cell.text)) or 0)
         return abs(self.value) / digits if digits else Decimal(0)
+
+    @property
+    def decimals(self) -> int:
+        """How many decimals are printed. Three digits after a separator may be thousands, and count as none."""
+        found = _DECIMALS.search(self.cell.text)
+        return len(found[1]) if found and (len(found[1]) != 3 or self.step < 1) else 0
 
 
 class TableRow(NamedTuple):
@@ -60,7 +68,9 @@ def read_rows(block_index: int, block: Block, vocabulary: Vocabulary) -> list[Ta
         ]
         texts = [cell.text for cell in row_cells if cell.value is None or cell.kind == "date"]
         if amounts:
-            texts = [cell.text for cell in row_cells if cell.value is None and cell.column < amounts[0].cell.column]
+            # References to notes, such as "12" or "B4", are not part of the label.
+            left = [cell for cell in row_cells if cell.value is None and cell.column < amounts[0].cell.column]
+            texts = [cell.text for cell in left if _WORD.search(cell.text)]
         elif any(cell.kind == "percent" for cell in row_cells):
             continue
         rows.append(TableRow(block_index, " ".join(texts), amounts))

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationErr
 from corpus.config import LabelFile
 from corpus.errors import UsageError
 from corpus.model.document import StatementKind
-from corpus.stages.figures.patterns import check_pattern, compile_patterns, to_words
+from corpus.stages.figures.patterns import CACHED_TEXTS, check_pattern, compile_patterns, to_words
 from corpus.words import FOLDER
 
 # corpus/words/figures/en.toml has examples of each list.
@@ -19,7 +19,7 @@ WordList = Literal[
     "qualifiers", "consolidated", "parent_only", "parent_before_title", "not_primary", "not_before_title",
     "not_after_title", "notes_title", "notes_reference", "registrant", "after_company", "legal_forms",
     "name_connectors", "notes_column", "not_a_figure_column", "whole_column", "part_column", "ignored", "total",
-    "attribution", "per_share", "share_count", "dilution", "share_class", "hundredths", "continuing", "discontinued",
+    "attribution", "exception", "per_share", "share_count", "dilution", "share_class", "hundredths", "continuing", "discontinued",
     "negative", "positive",
 ]  # fmt: skip
 _Pattern = Annotated[str, AfterValidator(check_pattern)]
@@ -82,6 +82,7 @@ class Vocabulary:
         }
         longest_first = sorted(self._synonyms, key=len, reverse=True)
         self._synonym = re.compile(rf"(?<!\S)(?:{'|'.join(longest_first)})")
+        self.to_key = lru_cache(CACHED_TEXTS)(self._to_key)
         names = dict.fromkeys(name for file in files for name in file.items)
         self.items = {name: self._compile_item(name, built_in, added) for name in names}
 
@@ -91,7 +92,7 @@ class Vocabulary:
     def is_only(self, name: WordList, words: str) -> bool:
         return self.words[name].fullmatch(words) is not None
 
-    def to_key(self, text: str) -> str:
+    def _to_key(self, text: str) -> str:
         """Return the words of a text without articles, prepositions and numbering, and with synonyms unified."""
         return self._synonym.sub(lambda found: self._synonyms[found[0]], self._drop_ignored(to_words(text)))
 
