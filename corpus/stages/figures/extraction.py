@@ -7,13 +7,19 @@ from decimal import Decimal
 from corpus.model.document import Document, Figure
 from corpus.stages.figures.identities import find_doubts
 from corpus.stages.figures.items import Match
-from corpus.stages.figures.patterns import to_words
 from corpus.stages.figures.selection import select_primary
 from corpus.stages.figures.statements import Statement, find_statements
 from corpus.stages.figures.tables import Amount, Period
 from corpus.stages.figures.vocabulary import Vocabulary
 from corpus.util.timing import StageTimer
 from corpus.values.base import to_decimal_string
+
+_CELL_DOUBTS: dict[str | None, str] = {
+    "number_format": "The decimal separator is not certain.",
+    "scale": "The scale is not certain.",
+    "currency": "The currency is not certain.",
+    "total_mismatch": "The rows of a total do not add up.",
+}
 
 
 def find_figures(document: Document, vocabulary: Vocabulary, timer: StageTimer) -> None:
@@ -50,7 +56,7 @@ def _read_figures(
             cell = amount.cell
             value, doubt = _read_value(match, amount, vocabulary)
             if cell.ambiguous:
-                doubt = cell.reason or "The cell is ambiguous."
+                doubt = _CELL_DOUBTS.get(cell.reason, "The cell is ambiguous.")
             elif statement.kind != "balance" and not period.months:
                 doubt = "The length of the period is not stated."
             doubt = doubt or doubts.get((name, period))
@@ -74,12 +80,6 @@ def _read_figures(
 def _read_value(match: Match, amount: Amount, vocabulary: Vocabulary) -> tuple[Decimal, str | None]:
     """Return the value of a figure, and the reason to doubt it, if there is one."""
     row, value = match.row, amount.value
-    if row.is_per_share and not amount.cell.concept and amount.step:
-        # An amount per share never has the scale of its table, but may be in pence or cents.
-        exponent = round((amount.step * 10**amount.decimals).log10())
-        value = value.scaleb(-max(exponent, 0))
-        if exponent >= 0 and vocabulary.has("hundredths", row.words + to_words(amount.cell.text)):
-            value /= 100
     is_loss = vocabulary.has("negative", row.words) and not vocabulary.has("positive", row.words)
     if is_loss and value > 0 and all(other.value >= 0 for other in row.amounts.values()):
         return -value, "The label says that it is negative, but the number has no sign."

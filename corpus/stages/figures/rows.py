@@ -5,8 +5,9 @@ under "Attributable to:", or no label at all at the end of "Revenues".
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from corpus.stages.figures.patterns import to_words
@@ -15,6 +16,7 @@ from corpus.stages.figures.vocabulary import Vocabulary
 
 MAX_LABEL_LENGTH = 200  # characters; the rest of a longer label is explanation.
 MAX_ATTRIBUTED_ROWS = 4  # under "Attributable to:" come the owners, the minority and holders of other instruments
+MIN_SCALED_CELLS = 4  # Fewer may state their own scale, as "$2 million" does, and say nothing about the rest.
 _BRACKETS = re.compile(r"\([^()]*\)")
 
 
@@ -27,7 +29,7 @@ class Row:
     words: str  # of the label and of the rows that complete it
     keys: tuple[str, ...]  # with the text in brackets, and without it
     heading: str  # the key of the nearest row above that has no numbers
-    amounts: Mapping[Period, Amount]
+    amounts: dict[Period, Amount]
     is_per_share: bool = False
     is_unlabelled: bool = False  # It is a total that takes its name from the heading.
 
@@ -46,7 +48,27 @@ def build_rows(table_rows: Sequence[TableRow], is_balance: bool, vocabulary: Voc
         elif to_words(label):
             builder.add_heading(label)
     builder.name_total()
+    _unify_scales(builder.rows, vocabulary)
     return builder.rows
+
+
+def _unify_scales(rows: Sequence[Row], vocabulary: Vocabulary) -> None:
+    """A statement has one scale, for all rows except those per share. These have none, but may be in cents."""
+    for row in rows:
+        for period, amount in row.amounts.items():
+            if row.is_per_share and amount.exponent >= 0 and not amount.cell.concept:
+                in_hundredths = vocabulary.has("hundredths", row.words + to_words(amount.cell.text))
+                value = amount.value.scaleb(-amount.exponent) / (100 if in_hundredths else 1)
+                row.amounts[period] = amount._replace(value=value)
+    money = [(row, period) for row in rows if not row.is_per_share for period in row.amounts]
+    amounts = [row.amounts[period] for row, period in money]
+    exponents = Counter(amount.exponent for amount in amounts if amount.exponent > 0 and not amount.cell.ambiguous)
+    for exponent, count in exponents.most_common(1):
+        for (row, period), amount in zip(money, amounts, strict=True):
+            if count >= MIN_SCALED_CELLS and amount.value and amount.exponent == 0 and not amount.cell.concept:
+                is_settled = amount.cell.reason == "scale"
+                cell = replace(amount.cell, ambiguous=False, reason=None) if is_settled else amount.cell
+                row.amounts[period] = amount._replace(value=amount.value.scaleb(exponent), cell=cell)
 
 
 class _RowBuilder:
@@ -79,7 +101,7 @@ class _RowBuilder:
         if not self._starts_with_attribution(words):
             self._subject = label
 
-    def add_row(self, label: str, amounts: Mapping[Period, Amount]) -> None:
+    def add_row(self, label: str, amounts: dict[Period, Amount]) -> None:
         vocabulary, text = self._vocabulary, label
         is_wrapped = not self._group and label[:1].islower() and not self._heading.endswith(":")
         if is_wrapped and not re.match(r"[a-z]\W", label):

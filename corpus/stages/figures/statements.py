@@ -38,7 +38,7 @@ _LAST_ITEMS = {"eps_basic", "eps_diluted", "minority_income", "change_in_cash"} 
 class Statement:
     kind: StatementKind
     title: Title | None
-    lines: list[str]  # the title and the lines around it, in reading order
+    lines: list[str]  # the title and the lines around it, nearest first
     table_rows: list[TableRow]
     is_consolidated: bool = False
     is_parent_only: bool = False
@@ -144,11 +144,15 @@ class _Collector:
             if titles := [(k, title) for k, line in enumerate(candidates) if (title := self._parse(line))]:
                 # A table may repeat its title in short.
                 last, title = titles[-1]
-                titles = [(k, other) for k, other in titles if other.kind == title.kind and last - k <= MAX_REPEAT_LINES]
+                titles = [
+                    (k, other) for k, other in titles if other.kind == title.kind and last - k <= MAX_REPEAT_LINES
+                ]
                 position, title = titles[0]
                 nearby = candidates[max(position - LINES_BEFORE_TITLE, 0) :]
+                above = reversed(candidates[max(position - LINES_BEFORE_TITLE, 0) : position])
+                nearest_first = [candidates[position], *above, *candidates[position + 1 :], *running_heads]
                 if not self._is_excluded(nearby):
-                    self._add_titled(Statement(title.kind, title, [*running_heads, *nearby], rows), nearby, previous)
+                    self._add_titled(Statement(title.kind, title, nearest_first, rows), nearby, previous)
                 return
             if self._is_excluded(candidates):
                 return

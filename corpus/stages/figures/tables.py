@@ -14,6 +14,7 @@ MIN_SECOND_LABELS = 3  # A column right of the numbers with this many labels sta
 _DECIMALS = re.compile(r"[.,](\d+)\D*$")
 _WORD = re.compile(r"[^\W\d]{2}")
 _LONG_WORD = re.compile(r"[^\W\d]{5}")
+_Column = tuple[int, int, str | None]  # the block, the column and the headers, which may change within a table
 
 
 class Period(NamedTuple):
@@ -27,6 +28,10 @@ class Amount(NamedTuple):
     block: int
 
     @property
+    def column(self) -> _Column:
+        return self.block, self.cell.column, self.cell.column_label
+
+    @property
     def step(self) -> Decimal:
         """The value of one unit in the last printed digit."""
         digits = Decimal("".join(filter(str.isdecimal, self.cell.text)) or 0)
@@ -37,6 +42,11 @@ class Amount(NamedTuple):
         """How many decimals are printed. Three digits after a separator may be thousands, and count as none."""
         found = _DECIMALS.search(self.cell.text)
         return len(found[1]) if found and (len(found[1]) != 3 or self.step < 1) else 0
+
+    @property
+    def exponent(self) -> int:
+        """The power of ten by which the printed number was multiplied: 6 for millions."""
+        return round((self.step * 10**self.decimals).log10()) if self.step else 0
 
 
 class TableRow(NamedTuple):
@@ -91,8 +101,9 @@ def choose_amounts(rows: Sequence[TableRow], is_balance: bool, vocabulary: Vocab
     headers = {amount.cell.column_label or "" for amount in amounts if amount.cell.period_end}
     distinctive = _find_distinctive_words(headers)
     headers_by_period: defaultdict[Period, set[str]] = defaultdict(set)
+    periods = _find_column_periods(amounts, is_balance)
     for amount in amounts:
-        if period := _get_period(amount.cell, is_balance):
+        if period := periods.get(amount.column):
             headers_by_period[period].add(amount.cell.column_label or "")
     chosen = {
         period: _choose_headers(period_headers, distinctive, vocabulary)
@@ -102,7 +113,7 @@ def choose_amounts(rows: Sequence[TableRow], is_balance: bool, vocabulary: Vocab
     for row in rows:
         by_period: defaultdict[Period, list[Amount]] = defaultdict(list)
         for amount in row.amounts:
-            if (period := _get_period(amount.cell, is_balance)) and (amount.cell.column_label or "") in chosen[period]:
+            if (period := periods.get(amount.column)) and (amount.cell.column_label or "") in chosen[period]:
                 by_period[period].append(amount)
         result = {}
         for period, candidates in by_period.items():
@@ -115,8 +126,13 @@ def choose_amounts(rows: Sequence[TableRow], is_balance: bool, vocabulary: Vocab
     return results
 
 
-def _get_period(cell: Cell, is_balance: bool) -> Period | None:
-    return Period(cell.period_end, None if is_balance else cell.period_months) if cell.period_end else None
+def _find_column_periods(amounts: Sequence[Amount], is_balance: bool) -> dict[_Column, Period]:
+    """A column of a statement has one period, although a row such as "Cash at 1 January" gives its cells another."""
+    counts: defaultdict[_Column, Counter[Period]] = defaultdict(Counter)
+    for amount in amounts:
+        if end := amount.cell.period_end:
+            counts[amount.column][Period(end, None if is_balance else amount.cell.period_months)] += 1
+    return {column: periods.most_common(1)[0][0] for column, periods in counts.items()}
 
 
 def _find_distinctive_words(headers: set[str]) -> dict[str, str]:
