@@ -76,6 +76,7 @@ def test_a_report_gives_one_figure_for_each_item_and_period():
             "Revenue=900; Net income=50; Preferred dividends=4; Net income available to common stockholders=46",
             {"net_income": "50"},
         ),
+        ("Revenue=900; Net earnings attributable to General Tools=44", {"net_income": "44"}),
         ("Revenue=900; Net income=50; Noncontrolling interests=6", {"net_income": "50?"}),
         ("Revenue=900; Net loss=50", {"net_income": "-50?"}),
         ("Revenue=900; Net loss=(50); Net loss per share, basic and diluted=(0.25)", {"eps_diluted": "-0.25"}),
@@ -120,7 +121,13 @@ def test_rows_of_an_income_statement(rows, expected):
             "Total equity=89",
             {"total_equity": "80"},
         ),
-        ("balance", "Share capital=80; Non-controlling interests=9; Total equity=89", {"total_equity": "89"}),
+        ("balance", "Capital=50; Reserves=30; Minority interests=9; Total equity=89", {"total_equity": "89"}),
+        (
+            "balance",
+            "Preferred stock=4; Common stock, $0.01 par value per share=1.5; Retained earnings=74.5;"
+            "Total common shareholders' equity=76.0; Noncontrolling interests=9; Total equity=89.0",
+            {"total_equity": "76"},
+        ),
         (
             "balance",
             "Cash at bank and in hand=12; Total assets less current liabilities=50; Net assets=41",
@@ -238,7 +245,7 @@ def test_two_statements_that_disagree_on_the_scale_are_doubtful():
 
 
 def test_the_doubt_of_a_cell_carries_over():
-    text = "# Balance sheet\n| 31 December 2023 | 31 December 2022\nCash | € 1.200 | € 1,100\nNet assets | € 7 | € 6"
+    text = "# Balance sheet\n| 31 December 2023 | 31 December 2022\nCash | € 1.200 | € 900\nNet assets | € 7 | € 6"
     document = process_text(text)
     assert [cell.text for cell in document.blocks[1].cells if cell.ambiguous][:1] == ["€ 1.200"]
     assert figures_of(document)["cash"].endswith("?")

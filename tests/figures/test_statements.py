@@ -81,6 +81,7 @@ def test_a_note_gives_no_figures():
     [
         "Company 2023 | Group 2023 | Company 2022",
         "2023 Before exceptional items | 2023 Total | 2023 Exceptional items",
+        "2023 Underlying | 2023 Total | 2022 As adjusted",
         "2023 Pro forma | 2023 | 2022",
         "2023 As previously reported | 2023 As restated | 2023 Adjustments",
         "2023 of which related parties | 2023 | Change",
@@ -107,7 +108,9 @@ def test_a_statement_continues_in_the_next_table(between):
 
 
 def test_a_table_in_a_footnote_does_not_continue_the_statement():
-    footnote = "Variable interest entities:\n| December 31, 2023 | December 31, 2022\nCash | $ 3 | $ 2\nTotal assets | 9 | 8"
+    footnote = (
+        "Variable interest entities:\n| December 31, 2023 | December 31, 2022\nCash | $ 3 | $ 2\nTotal assets | 9 | 8"
+    )
     document = process_text(BALANCE.replace("See accompanying notes.", footnote))
     assert marked(document) == ["balance", None]
 

@@ -81,10 +81,10 @@ def _complete_balance(matches: dict[str, Match], candidates: dict[str, list[Row]
     if "total_assets" not in matches and (assets := _find_unlabelled_assets(rows)):
         matches["total_assets"] = Match(assets)
     totals, parents = candidates.get("equity_with_minority", []), candidates.get("total_equity", [])
-    remainders = (
-        _find_remainder(total, candidates.get("minority_equity", []), rows[: total.position]) for total in totals
-    )
-    if equity := next(filter(None, remainders), None) or next(iter([*parents, *totals]), None):
+    minority = candidates.get("minority_equity", [])
+    remainders = [_find_remainder(total, minority, rows[: total.position]) for total in totals]
+    subtotals = [row for row in totals if minority and row.position < minority[-1].position < totals[0].position]
+    if equity := next(filter(None, [*remainders, *parents, *subtotals, *totals]), None):
         matches["total_equity"] = Match(equity)
     # In some countries, the total of the side of liabilities includes equity, but its label does not say so.
     assets_match, liabilities_match = matches.get("total_assets"), matches.get("total_liabilities")

@@ -4,7 +4,7 @@ In a normalised text, each word is followed by one space.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import groupby
 
@@ -21,7 +21,11 @@ _NOTHING = "(?!)"
 @lru_cache(maxsize=CACHED_TEXTS)
 def to_words(text: str) -> str:
     """Return the words of a text in lower case, without accents, digits or punctuation."""
-    return "".join(f"{word} " for word in _WORD.findall(fold_text(text)))
+    return join_words(_WORD.findall(fold_text(text)))
+
+
+def join_words(words: Iterable[str]) -> str:
+    return "".join(f"{word} " for word in words)
 
 
 def compile_patterns(patterns: list[str], normalise: Callable[[str], str] = to_words) -> re.Pattern[str]:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from corpus.model.document import StatementKind
 from corpus.stages.figures.patterns import to_words
 from corpus.stages.figures.tables import Amount, Period, TableRow, choose_amounts
 from corpus.stages.figures.vocabulary import Vocabulary
@@ -17,7 +18,7 @@ from corpus.stages.figures.vocabulary import Vocabulary
 MAX_LABEL_LENGTH = 200  # characters; the rest of a longer label is explanation.
 MAX_ATTRIBUTED_ROWS = 4  # under "Attributable to:" come the owners, the minority and holders of other instruments
 MIN_SCALED_CELLS = 4  # Fewer may state their own scale, as "$2 million" does, and say nothing about the rest.
-_BRACKETS = re.compile(r"\([^()]*\)")
+_BRACKETS = re.compile(r"\([^()]*(?:\)|$)")
 
 
 @dataclass(slots=True, eq=False)
@@ -39,9 +40,9 @@ def is_close(difference: Decimal, amounts: Sequence[Amount]) -> bool:
     return 2 * abs(difference) <= len(amounts) * max(amount.step for amount in amounts)
 
 
-def build_rows(table_rows: Sequence[TableRow], is_balance: bool, vocabulary: Vocabulary) -> list[Row]:
-    builder = _RowBuilder(vocabulary, [to_words(row.text[:MAX_LABEL_LENGTH]) for row in table_rows])
-    for table_row, amounts in zip(table_rows, choose_amounts(table_rows, is_balance, vocabulary), strict=True):
+def build_rows(table_rows: Sequence[TableRow], kind: StatementKind, vocabulary: Vocabulary) -> list[Row]:
+    builder = _RowBuilder(kind, vocabulary, [to_words(row.text[:MAX_LABEL_LENGTH]) for row in table_rows])
+    for table_row, amounts in zip(table_rows, choose_amounts(table_rows, kind == "balance", vocabulary), strict=True):
         label = table_row.text[:MAX_LABEL_LENGTH]
         if table_row.amounts:
             builder.add_row(label, amounts)
@@ -72,7 +73,8 @@ def _unify_scales(rows: Sequence[Row], vocabulary: Vocabulary) -> None:
 
 
 class _RowBuilder:
-    def __init__(self, vocabulary: Vocabulary, all_words: Sequence[str]) -> None:
+    def __init__(self, kind: StatementKind, vocabulary: Vocabulary, all_words: Sequence[str]) -> None:
+        self._is_income = kind == "income"
         self._vocabulary = vocabulary
         self._has_discontinued = any(vocabulary.has("discontinued", words) for words in all_words)
         self.rows: list[Row] = []
@@ -93,7 +95,7 @@ class _RowBuilder:
         self._heading, self._group = label, []
         if vocabulary.has("share_count", words) and not self._is_about_per_share_amounts(words):
             self._share_headings = []
-        elif vocabulary.has("per_share", words):
+        elif vocabulary.has("per_share", words) and self.rows:  # Above the first row, it is about the scale.
             self._share_headings = [label]
         elif self._share_headings:
             self._share_headings[1:] = [label]
@@ -110,7 +112,9 @@ class _RowBuilder:
         is_count = vocabulary.has("share_count", words) and not self._is_about_per_share_amounts(words)
         says_per_share = vocabulary.has("per_share", words)
         looks_per_share = vocabulary.has("dilution", words) or any(amount.decimals for amount in amounts.values())
-        is_per_share = not is_count and (says_per_share or (bool(self._share_headings) and looks_per_share))
+        is_per_share = (
+            self._is_income and not is_count and (says_per_share or (bool(self._share_headings) and looks_per_share))
+        )
         if is_per_share:
             text = self._complete_per_share(text, says_per_share)
         else:

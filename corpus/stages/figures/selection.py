@@ -16,6 +16,7 @@ from corpus.stages.figures.vocabulary import Vocabulary
 
 MAX_GAP = 12_000  # characters between two statements of a set; this is about three pages of commentary.
 BLOCKS_AFTER = 3  # A statement refers to the notes within this many blocks below it.
+BLOCKS_TO_NOTES = 15  # from the last statement to the title of the notes: signatures, a footer and a running head
 
 
 class StatementSet(NamedTuple):
@@ -33,16 +34,15 @@ def select_primary(
         return None
     registrant = find_registrant(blocks, vocabulary)
 
-    def rank(found: StatementSet) -> tuple[bool, ...]:
+    def rank(found: StatementSet) -> tuple[int, ...]:
         titled = [statement for statement in found.statements if statement.title]
-        has_several = _count_main_kinds(titled) > 1
         return (
             bool(titled),
-            has_several,
+            _is_formal(titled, blocks, vocabulary),
             not (registrant and found.company) or is_same_company(registrant, found.company, vocabulary),
-            any(_is_formal(statement, blocks, vocabulary) for statement in titled),
             any(statement.is_consolidated for statement in titled),
             not any(statement.is_parent_only for statement in titled),
+            _count_main_kinds(titled),
         )
 
     company, chosen = max(sets, key=rank)
@@ -69,28 +69,38 @@ def _belongs_to(
     if has_kind and found.company and company and not is_same_company(found.company, company, vocabulary):
         return False
     between = blocks[found.statements[-1].blocks[-1] + 1 : statement.blocks[0]]
-    return sum(len(block.text) for block in between) <= MAX_GAP and not any(
-        block.kind in ("title", "heading")
-        and len(block.text) <= MAX_TITLE_LENGTH
-        and vocabulary.is_only("notes_title", words := to_words(block.text))
-        and not vocabulary.has("notes_reference", words)
-        for block in between
-    )
+    is_near = sum(len(block.text) for block in between) <= MAX_GAP
+    return is_near and not any(_is_notes_title(block, vocabulary) for block in between)
+
+
+def _is_notes_title(block: Block, vocabulary: Vocabulary) -> bool:
+    if block.kind not in ("title", "heading") or len(block.text) > MAX_TITLE_LENGTH:
+        return False
+    words = to_words(block.text)
+    return vocabulary.is_only("notes_title", words) and not vocabulary.has("notes_reference", words)
 
 
 def _count_main_kinds(statements: Sequence[Statement]) -> int:
     return len({statement.kind for statement in statements if statement.has_content} - {"equity"})
 
 
-def _is_formal(statement: Statement, blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
-    """Unlike a summary, audited statements refer to their notes, and include the changes in equity."""
+def _is_formal(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
+    """Unlike a summary, full statements include the changes in equity, refer to their notes, or come before them."""
+    if _count_main_kinds(statements) > 1:
+        last = statements[-1].blocks[-1]
+        if any(statement.kind == "equity" for statement in statements) or any(
+            _is_notes_title(block, vocabulary) for block in blocks[last : last + BLOCKS_TO_NOTES]
+        ):
+            return True
+    return any(_refers_to_notes(statement, blocks, vocabulary) for statement in statements)
+
+
+def _refers_to_notes(statement: Statement, blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
     last = statement.blocks[-1]
     below = [block.text[:MAX_TITLE_LENGTH] for block in blocks[last + 1 : last + 1 + BLOCKS_AFTER]]
     headers = [cell.text for cell in blocks[statement.blocks[0]].cells if cell.is_header]
-    return (
-        statement.kind == "equity"
-        or any(vocabulary.has("notes_reference", to_words(text)) for text in below)
-        or any(vocabulary.is_only("notes_column", to_words(text)) for text in headers)
+    return any(vocabulary.has("notes_reference", to_words(text)) for text in below) or any(
+        vocabulary.is_only("notes_column", to_words(text)) for text in headers
     )
 
 

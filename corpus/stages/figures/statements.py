@@ -6,6 +6,7 @@ A statement may continue over several tables, and one table may hold several sta
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from corpus.model.cells import cell_columns
 from corpus.model.document import Block, StatementKind
@@ -62,7 +63,7 @@ class Statement:
 
     def read(self, vocabulary: Vocabulary) -> "Statement":
         if self.kind != "equity":
-            self.rows = build_rows(self.table_rows, self.kind == "balance", vocabulary)
+            self.rows = build_rows(self.table_rows, self.kind, vocabulary)
             self.items = find_items(self.kind, self.rows, vocabulary)
         return self
 
@@ -138,69 +139,87 @@ class _Collector:
             self._add_part(rows[start:], lines, running_heads)
 
     def _add_part(self, rows: list[TableRow], lines: list[str], running_heads: list[str]) -> None:
-        header = [row.text for row in rows[: next(k for k, row in enumerate(rows) if row.amounts)]]
+        header = [row.text for row in takewhile(lambda row: not row.amounts, rows)]
         previous, self._open = self._open, None
-        for candidates in ([*lines, *header], [*running_heads, *lines, *header]):
-            if titles := [(k, title) for k, line in enumerate(candidates) if (title := self._parse(line))]:
-                # A table may repeat its title in short.
-                last, title = titles[-1]
-                titles = [
-                    (k, other) for k, other in titles if other.kind == title.kind and last - k <= MAX_REPEAT_LINES
-                ]
-                position, title = titles[0]
-                nearby = candidates[max(position - LINES_BEFORE_TITLE, 0) :]
-                above = reversed(candidates[max(position - LINES_BEFORE_TITLE, 0) : position])
-                nearest_first = [candidates[position], *above, *candidates[position + 1 :], *running_heads]
-                if not self._is_excluded(nearby):
-                    self._add_titled(Statement(title.kind, title, nearest_first, rows), nearby, previous)
-                return
-            if self._is_excluded(candidates):
-                return
-            if previous and self._continue(previous, rows, lines):
-                return
+        if self._are_all_columns_excluded(rows):
+            return
+        # A running head that names several statements is a navigation bar.
+        has_one_head = len({title.kind for title in map(self._parse, running_heads) if title}) == 1
+        candidates = [*lines, *header]
+        if has_one_head and not any(map(self._parse, candidates)):
+            candidates = [*running_heads, *candidates]
+        if titles := [(k, title) for k, line in enumerate(candidates) if (title := self._parse(line))]:
+            last, kind = titles[-1][0], titles[-1][1].kind
+            # A table may repeat its title in short.
+            position, title = next(
+                (k, title) for k, title in titles if title.kind == kind and last - k <= MAX_REPEAT_LINES
+            )
+            above = candidates[max(position - LINES_BEFORE_TITLE, 0) : position][::-1]
+            nearby = [line for line in above if len(line) <= MAX_HEADING_LENGTH]
+            nearby += candidates[position + 1 : len(candidates) - len(header)]
+            if not self._is_excluded([candidates[position]], nearby):
+                nearby.insert(0, candidates[position])
+                statement = Statement(kind, title, [*nearby, *header, *running_heads], rows)
+                self._add_titled(statement, title, nearby, previous)
+        elif not self._is_excluded(lines, []):
+            self._add_untitled(rows, [*reversed(lines), *header, *running_heads], lines[-1:], previous)
+
+    def _is_excluded(self, titles: Sequence[str], other_lines: Sequence[str]) -> bool:
+        """Other lines get a milder test, because they may be the headers of columns, such as "As adjusted"."""
+        has = self._vocabulary.has
+        return any(has("not_in_title", to_words(line)) for line in titles) or any(
+            has("not_near_title", to_words(line)) for line in (*titles, *other_lines)
+        )
+
+    def _are_all_columns_excluded(self, rows: Sequence[TableRow]) -> bool:
+        headers = {amount.cell.column_label or "" for row in rows for amount in row.amounts}
+        return all(self._is_excluded([], [header]) for header in headers)
+
+    def _add_titled(self, statement: Statement, title: Title, lines: Sequence[str], previous: Statement | None) -> None:
+        says_parent = any(self._vocabulary.has("parent_only", to_words(line)) for line in lines)
+        statement.is_consolidated = title.is_consolidated
+        statement.is_parent_only = not title.is_consolidated and (title.is_parent_only or says_parent)
+        statement.read(self._vocabulary)
+        if (
+            previous
+            and (previous.kind, previous.is_parent_only) == (statement.kind, statement.is_parent_only)
+            and previous.is_consolidated >= statement.is_consolidated
+            and previous.periods >= statement.periods
+            and self._continue(previous, statement.table_rows, [])
+        ):
+            return
+        self.statements.append(statement)
+        self._open = statement
+
+    def _add_untitled(
+        self, rows: list[TableRow], lines: list[str], headings: Sequence[str], previous: Statement | None
+    ) -> None:
+        if previous and self._continue(previous, rows, headings):
+            return
         for kind, required in _COMPLETE.items():
-            statement = Statement(kind, None, [*running_heads, *lines, *header], rows).read(self._vocabulary)
+            statement = Statement(kind, None, lines, rows).read(self._vocabulary)
             if required <= statement.items.keys():
                 self.statements.append(statement)
                 self._open = statement
                 return
 
-    def _is_excluded(self, lines: Sequence[str]) -> bool:
-        return any(self._vocabulary.has("not_primary", to_words(line)) for line in lines)
+    def _continue(self, statement: Statement, rows: list[TableRow], headings: Sequence[str]) -> bool:
+        """Append the rows to the statement if they are the rest of it, and return whether they are.
 
-    def _add_titled(self, statement: Statement, lines: Sequence[str], previous: Statement | None) -> None:
-        assert statement.title
-        says_parent = any(self._vocabulary.has("parent_only", to_words(line)) for line in lines)
-        statement.is_consolidated = statement.title.is_consolidated
-        statement.is_parent_only = not statement.is_consolidated and (statement.title.is_parent_only or says_parent)
-        statement.read(self._vocabulary)
-        if previous and previous.kind == statement.kind and previous.periods >= statement.periods:
-            is_same_scope = (previous.is_consolidated, previous.is_parent_only) == (
-                statement.is_consolidated,
-                statement.is_parent_only,
-            )
-            if is_same_scope and self._continue(previous, statement.table_rows, []):
-                return
-        self.statements.append(statement)
-        self._open = statement
-
-    def _continue(self, statement: Statement, rows: list[TableRow], lines: Sequence[str]) -> bool:
-        """Append the rows to the statement if they are the rest of it, and return whether they are."""
-        if statement.kind == "equity" or len(statement.table_rows) + len(rows) > MAX_ROWS:
+        `headings` stand between the two tables, and may belong to the rows, as "Earnings per share" does.
+        """
+        kind, vocabulary = statement.kind, self._vocabulary
+        if kind == "equity" or len(statement.table_rows) + len(rows) > MAX_ROWS:
             return False
-        # A line between the two tables may be a heading of rows, such as "Earnings per share".
-        headings = [TableRow(rows[0].block, line, []) for line in lines[-1:]]
-        joined = Statement(statement.kind, None, [], [*statement.table_rows, *headings, *rows]).read(self._vocabulary)
+        all_rows = [*statement.table_rows, *(TableRow(rows[0].block, line, []) for line in headings), *rows]
+        joined = Statement(kind, None, [], all_rows).read(vocabulary)
         added = joined.items.keys() - statement.items.keys()
-        repeated = (
-            Statement(statement.kind, None, [], rows).read(self._vocabulary).items.keys() & statement.items.keys()
-        )
-        if _COMPLETE[statement.kind] <= statement.items.keys():
-            is_rest = bool(added & _LAST_ITEMS)
-        else:
-            is_rest = len(repeated) <= len(added)
-        if is_rest and len(repeated & _COMPLETE[statement.kind]) < 2:
-            statement.table_rows, statement.rows, statement.items = joined.table_rows, joined.rows, joined.items
-            self._open = statement
-            return True
-        return False
+        repeated = Statement(kind, None, [], rows).read(vocabulary).items.keys() & statement.items.keys()
+        has_no_header = bool(rows[0].amounts) and not headings
+        if _COMPLETE[kind] <= statement.items.keys():
+            added &= _LAST_ITEMS
+        if not (added or (has_no_header and not repeated)) or len(repeated & _COMPLETE[kind]) > 1:
+            return False
+        statement.table_rows, statement.rows, statement.items = joined.table_rows, joined.rows, joined.items
+        self._open = statement
+        return True

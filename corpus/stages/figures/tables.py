@@ -147,4 +147,5 @@ def _choose_headers(headers: set[str], words: Mapping[str, str], vocabulary: Voc
     headers = {header for header in headers if not vocabulary.has("not_a_figure_column", words[header])}
     parts = {header for header in headers if vocabulary.has("part_column", words[header])}
     wholes = {header for header in headers if vocabulary.has("whole_column", words[header])}
-    return wholes - parts or wholes or headers - parts or headers
+    names_whole = any(vocabulary.has("whole_column", other) for other in words.values())
+    return wholes - parts or wholes or headers - parts or (set() if names_whole else headers)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from corpus.model.document import StatementKind
-from corpus.stages.figures.patterns import to_words
+from corpus.stages.figures.patterns import join_words, to_words
 from corpus.stages.figures.vocabulary import Vocabulary
 
 MAX_TITLE_LENGTH = 250  # characters; a title may share its block with the company's name, the date and the scale.
@@ -27,19 +27,22 @@ def parse_title(text: str, vocabulary: Vocabulary) -> Title | None:
     before = words[: found.start()].split()
     while before and _is_qualifier(before, vocabulary):
         before.pop()
-    last_word = "".join(f"{word} " for word in before[-1:])
-    is_in_sentence = vocabulary.is_only("ignored", last_word) or vocabulary.is_only("not_before_title", last_word)
-    # The letter at the end of "S.A." is not an article.
-    is_in_sentence &= not vocabulary.is_only("legal_forms", "".join(f"{word} " for word in before[-2:]))
-    is_in_sentence &= not vocabulary.is_only("legal_forms", "".join(f"{word} " for word in before[-3:]))
-    if is_in_sentence or len(before) > MAX_WORDS_BEFORE_TITLE:
+    if len(before) > MAX_WORDS_BEFORE_TITLE or _leads_into_sentence(before, vocabulary):
         return None
     if vocabulary.words["not_after_title"].match(words, found.end()):
         return None
     # In "Acme Group plc Balance Sheet", the word "group" is part of the name.
-    is_consolidated = vocabulary.has("consolidated", "".join(f"{word} " for word in words.split()[len(before) :]))
-    is_parent_only = vocabulary.is_only("parent_before_title", "".join(f"{word} " for word in before))
+    is_consolidated = vocabulary.has("consolidated", join_words(words.split()[len(before) :]))
+    is_parent_only = vocabulary.is_only("parent_before_title", join_words(before))
     return Title(kind, is_consolidated, is_parent_only)
+
+
+def _leads_into_sentence(before: list[str], vocabulary: Vocabulary) -> bool:
+    """The words end with an article or a preposition. The letter in "S.A." or in the numbering "A)" is not one."""
+    is_name = any(vocabulary.is_only("legal_forms", join_words(before[start:])) for start in range(len(before)))
+    if is_name or len("".join(before)) <= 1:
+        return False
+    return any(vocabulary.is_only(name, join_words(before[-1:])) for name in ("ignored", "not_before_title"))
 
 
 def _is_qualifier(before: list[str], vocabulary: Vocabulary) -> bool:

@@ -11,12 +11,12 @@ from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationErr
 from corpus.config import LabelFile
 from corpus.errors import UsageError
 from corpus.model.document import StatementKind
-from corpus.stages.figures.patterns import CACHED_TEXTS, check_pattern, compile_patterns, to_words
+from corpus.stages.figures.patterns import CACHED_TEXTS, check_pattern, compile_patterns, join_words, to_words
 from corpus.words import FOLDER
 
 # corpus/words/figures/en.toml has examples of each list.
 WordList = Literal[
-    "qualifiers", "consolidated", "parent_only", "parent_before_title", "not_primary", "not_before_title",
+    "qualifiers", "consolidated", "parent_only", "parent_before_title", "not_in_title", "not_near_title", "not_before_title",
     "not_after_title", "notes_title", "notes_reference", "registrant", "after_company", "legal_forms",
     "name_connectors", "notes_column", "not_a_figure_column", "whole_column", "part_column", "ignored", "total",
     "attribution", "exception", "per_share", "share_count", "dilution", "share_class", "hundredths", "continuing", "discontinued",
@@ -97,10 +97,8 @@ class Vocabulary:
         return self._synonym.sub(lambda found: self._synonyms[found[0]], self._drop_ignored(to_words(text)))
 
     def _drop_ignored(self, words: str) -> str:
-        return "".join(
-            f"{word} "
-            for word in words.split()
-            if not _NUMBERING.fullmatch(word) and not self.is_only("ignored", f"{word} ")
+        return join_words(
+            word for word in words.split() if not _NUMBERING.fullmatch(word) and not self.is_only("ignored", f"{word} ")
         )
 
     def _compile_item(self, name: str, built_in: Sequence[_FileContent], added: Sequence[_FileContent]) -> Item:
