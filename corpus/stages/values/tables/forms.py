@@ -24,7 +24,7 @@ from corpus.values.conventions import DocumentConventions
 _TO_SHAPE = bytes.maketrans(b"123456789", b"2" * 9)
 _ALL_BUT_NONZERO_DIGITS = bytes(byte for byte in range(256) if byte not in b"123456789")
 # Two kinds of number depend on their digits. Four digits may be a year, and a spreadsheet's 1 may be 100%.
-_NUMBER_SHAPE = re.compile(r"(?![02]{4}$|-?2$)(?:[-−+($€£][-−+($€£ ]{0,4})?[02][02., ]{0,22}[ %)€]{0,4}")
+_NUMBER_SHAPE = re.compile(r"(?![02]{4}(?: €)?$|-?2$)(?:[-−+($€£][-−+($€£ ]{0,4})?[02][02., ]{0,22}[ %)€]{0,4}")
 _DIGIT_SLOT = "#"  # This stands for a digit that is still to be restored. No value contains it.
 NO_VALUE = 0  # All cells that have no value share this form.
 
@@ -53,7 +53,8 @@ class CellForms:
             for parsed in self.parsed
         ]
         self.is_parsed, self.is_amount, self.is_money, self.is_percent, self.is_dash = np.array(flags).T
-        self.is_amount[self._years] = False
+        self.is_year = np.zeros_like(self.is_amount)
+        self.is_year[self._years], self.is_amount[self._years] = True, False
 
     def restore_digits(self, values: Sequence[str], groups: Groups, form: Integers, texts: pa.Array) -> pa.Array:
         """Return the value of each cell, from the values of groups of cells and the form and the text of each cell."""
@@ -81,7 +82,7 @@ class CellForms:
         for index, text in self._timer.with_heartbeats(enumerate(arrays.iter_values(distinct))):
             if parsed := parse(text, kinds[index]):
                 forms[index] = len(self.parsed)
-                if is_year(text) and parsed.kind == "number":
+                if is_year(text.rstrip(" $€£")) and parsed.kind in ("number", "money"):  # A header may be "2023 £".
                     self._years.append(len(self.parsed))
                 self.parsed.append(parsed)
         return forms[ids]

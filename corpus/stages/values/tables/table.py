@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -91,8 +92,25 @@ class Table:
         return (
             any(section.hints.scale or section.hints.is_unscaled for section in self.sections)
             or any(hints.scale for hints in (*columns, *rows))
-            or (any(hints.is_unscaled for hints in columns) and not any(hints.is_rate for hints in columns))
+            or 2 * sum(hints.is_unscaled for hints in columns) > len(columns)
         )
+
+    @property
+    def scale(self) -> int | None:
+        """The scale of the table, or else that of its first column with one."""
+        return self.hints.scale or next(filter(None, (column.hints.scale for column in self.headers)), None)
+
+    @property
+    def largest(self) -> Decimal:
+        """About the largest number as it is printed. It is right to within a power of ten."""
+        numbers = (parsed.value for parsed, _ in self._form_counts if not parsed.is_complete)
+        return max((abs(number) for number in numbers if isinstance(number, Decimal)), default=Decimal(0))
+
+    @property
+    def counts_things(self) -> bool:
+        """Whether the line above announces a count, as "The average number of employees was:" does."""
+        titles, parser = self.surroundings.titles, self.text_parser
+        return bool(titles) and not self.scale and parser.words.head_counts.occurs_in(parser.tokens(titles[0]))
 
     @property
     def defaults(self) -> TableDefaults:
@@ -128,7 +146,7 @@ class Table:
         if scale_cells or corner.is_unscaled:
             stated = [self.text_parser.hints(cell.text) for cell in scale_cells] or [corner]
             return replace(next((hints for hints in stated if hints.scale), stated[0]), category=None)
-        if corner.category in ("count", "shares", "percent") and not self.surroundings.hints.scale:
+        if corner.category in ("count", "likely_count", "shares", "percent") and not self.surroundings.hints.scale:
             return replace(self.surroundings.hints, category=corner.category)
         return self.surroundings.hints
 
@@ -210,5 +228,10 @@ def _apply_subheader(old: ColumnHeader, new: ColumnHeader, has_years: bool) -> C
         return replace(old, period=new.period.with_defaults(old.period))
     period = new.period.with_defaults(old.period._replace(year=None))
     if old.label and not old.period.year:  # The header names the column, and the subheader only adds its period.
-        return replace(old, label=f"{old.label} {new.label}".strip(), period=period)
+        return replace(
+            old,
+            label=f"{old.label} {new.label}".strip(),
+            period=period,
+            is_reference=old.is_reference or new.is_reference,
+        )
     return replace(new, period=period, is_reference=new.is_reference or (old.is_reference and not new.period.year))
