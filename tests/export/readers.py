@@ -22,7 +22,7 @@ from corpus.export.names import assign_file_names
 from tests.support import ROOT
 
 SCHEMAS = ROOT / "docs" / "schemas"
-LIST_COLUMNS = ("blocks", "entities", "values", "references", "citations", "fields")
+LIST_COLUMNS = ("blocks", "entities", "values", "references", "citations", "fields", "figures")
 
 
 def pair_rows_with_files(rows, folder, name, has_file=lambda row: row["status"] == "ok"):

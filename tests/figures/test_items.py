@@ -1,7 +1,12 @@
 """Which row of a statement gives each item."""
 
+from dataclasses import replace
+
 import pytest
 
+from corpus.stages.figures.extraction import find_figures
+from corpus.stages.figures.vocabulary import load_vocabulary
+from corpus.util.timing import StageTimer
 from tests.figures.reports import BALANCE, CASH_FLOW, INCOME, REPORT, figures_of, process_text
 
 TITLES = {
@@ -245,8 +250,10 @@ def test_two_statements_that_disagree_on_the_scale_are_doubtful():
 
 
 def test_the_doubt_of_a_cell_carries_over():
-    text = "# Balance sheet\n| 31 December 2023 | 31 December 2022\nCash | € 1.200 | € 900\nNet assets | € 7 | € 6"
-    document = process_text(text)
-    assert [cell.text for cell in document.blocks[1].cells if cell.ambiguous][:1] == ["€ 1.200"]
-    assert figures_of(document)["cash"].endswith("?")
-    assert figures_of(document)["total_equity"] == "7"
+    document = process_text(BALANCE, figures__enabled=False)
+    table = document.blocks[2]
+    doubt = {"ambiguous": True, "reason": "number_format"}
+    table.cells = [replace(cell, **doubt) if cell.text == "$ 310" else cell for cell in table.cells]
+    find_figures(document, load_vocabulary(), StageTimer())
+    doubtful = [(figure.item, figure.period_end, figure.reason) for figure in document.figures if figure.ambiguous]
+    assert doubtful == [("cash", "2023-12-31", "The decimal separator is not certain.")]

@@ -1,6 +1,5 @@
 """Marks the primary statements of one document, and lists their figures."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
@@ -45,17 +44,17 @@ def find_figures(document: Document, vocabulary: Vocabulary, timer: StageTimer) 
 def _read_figures(
     statement: Statement, company: str | None, doubts: Mapping[tuple[str, Period], str], vocabulary: Vocabulary
 ) -> Iterator[Figure]:
-    currencies = Counter(
-        amount.cell.unit for row in statement.rows for amount in row.amounts.values() if amount.cell.kind == "money"
-    )
-    currency = next(iter(currencies)) if len(currencies) == 1 else None
+    cells = [amount.cell for row in statement.rows for amount in row.amounts.values()]
+    currencies = {cell.unit for cell in cells if cell.kind == "money" and cell.unit and not cell.ambiguous}
+    currency = currencies.pop() if len(currencies) == 1 else None  # for a cell that has none, such as one in cents
     for name, match in statement.items.items():
         if not vocabulary.items[name].reported:
             continue
         for period, amount in match.row.amounts.items():
             cell = amount.cell
             value, doubt = _read_value(match, amount, vocabulary)
-            if cell.ambiguous:
+            unit = cell.unit if cell.kind == "money" else None
+            if cell.ambiguous and not (cell.reason == "currency" and currency and not unit):
                 doubt = _CELL_DOUBTS.get(cell.reason, "The cell is ambiguous.")
             elif statement.kind != "balance" and not period.months:
                 doubt = "The length of the period is not stated."
@@ -64,7 +63,7 @@ def _read_figures(
                 company,
                 name,
                 to_decimal_string(value),
-                cell.unit if cell.kind == "money" else currency,
+                unit or currency,
                 period.end,
                 period.months,
                 doubt is not None,
