@@ -1,4 +1,4 @@
-"""Builds small reports. In their text, a line with | is a row of a table, and a line that starts with # is a heading."""
+"""Builds small reports. A line with | is a row of a table, and a line that starts with # is a heading."""
 
 from html import escape
 from itertools import groupby

@@ -59,7 +59,8 @@ def test_a_report_gives_one_figure_for_each_item_and_period():
         ("Operating income=900; Operating expenses=(600); Profit before tax=300", {"operating_income": None}),
         ("Revenue=99; Adjusted operating profit=30; Operating profit=20", {"operating_income": "20"}),
         (
-            "Revenue=900; Profit for the year=50; Attributable to:; Non-controlling interests=5; Owners of the parent=45",
+            "Revenue=900; Profit for the year=50; Attributable to:; Non-controlling interests=5;"
+            "Owners of the parent=45",
             {"net_income": "45"},
         ),
         (
@@ -73,7 +74,8 @@ def test_a_report_gives_one_figure_for_each_item_and_period():
             {"net_income": "44"},
         ),
         (
-            "Revenue=900; Net income before noncontrolling interests=50; Noncontrolling interests=6; Acme net income=44;"
+            "Revenue=900; Net income before noncontrolling interests=50; Noncontrolling interests=6;"
+            "Acme net income=44;"
             "Preferred dividends=4; Net income applicable to common stock=40",
             {"net_income": "44"},
         ),
@@ -91,7 +93,8 @@ def test_a_report_gives_one_figure_for_each_item_and_period():
             {"eps_diluted": "1.15", "net_income": None},
         ),
         (
-            "Revenue=900; Loss from discontinued operations=(3); Earnings per share from continuing operations; Basic=1.25;"
+            "Revenue=900; Loss from discontinued operations=(3); Earnings per share from continuing operations;"
+            "Basic=1.25;"
             "Diluted=1.21; Earnings per share from continuing and discontinued operations; Basic=1.15; Diluted=1.11",
             {"eps_basic": "1.15", "eps_diluted": "1.11"},
         ),
@@ -122,7 +125,8 @@ def test_rows_of_an_income_statement(rows, expected):
     [
         (
             "balance",
-            "Equity attributable to owners of the parent; Share capital=10; Reserves=70; =80; Non-controlling interests=9;"
+            "Equity attributable to owners of the parent; Share capital=10; Reserves=70; =80;"
+            "Non-controlling interests=9;"
             "Total equity=89",
             {"total_equity": "80"},
         ),
@@ -177,7 +181,8 @@ def test_rows_of_other_statements(kind, rows, expected):
         (
             "es",
             "income",
-            "Ingresos ordinarios=900; Beneficio consolidado del ejercicio=60; Atribuible a:; Accionistas de la Sociedad=52;"
+            "Ingresos ordinarios=900; Beneficio consolidado del ejercicio=60; Atribuible a:;"
+            "Accionistas de la Sociedad=52;"
             "Participaciones no dominantes=8; Ganancias por acción (euros); Básicas=0,52; Diluidas=0,51",
             {"revenue": "900", "net_income": "52", "eps_basic": "0.52", "eps_diluted": "0.51"},
         ),
@@ -199,7 +204,8 @@ def test_rows_of_other_statements(kind, rows, expected):
             "it",
             "income",
             "1) ricavi delle vendite e delle prestazioni=900; Totale valore della produzione=950;"
-            "Differenza tra valore e costi della produzione (A - B)=90; 21) Utile (perdita) consolidati dell'esercizio=60;"
+            "Differenza tra valore e costi della produzione (A - B)=90;"
+            "21) Utile (perdita) consolidati dell'esercizio=60;"
             "Risultato di pertinenza del gruppo=55; Risultato di pertinenza di terzi=5",
             {"revenue": "900", "operating_income": "90", "net_income": "55"},
         ),

@@ -8,6 +8,7 @@ import pytest
 from tests.figures.reports import BALANCE, CASH_FLOW, INCOME, REPORT, figures_of, process_file, process_text
 from tests.support import ENGLISH, Sheet
 
+INCOME_TITLE = "# Income statement for the year ended 31 December 2023"
 EXPECTED = figures_of(process_text(REPORT))
 PROSE = f"{ENGLISH * 50}\n" * 4
 OTHER_NUMBERS = str.maketrans("14", "87")
@@ -88,12 +89,12 @@ def test_a_note_gives_no_figures():
     ],
 )
 def test_the_column_for_the_whole_group_is_chosen(header):
-    text = f"# Income statement for the year ended 31 December 2023\n£ | {header}\nRevenue | 70 | 90 | 20\nCosts | 7 | 9 | 2"
+    text = f"{INCOME_TITLE}\n£ | {header}\nRevenue | 70 | 90 | 20\nCosts | 7 | 9 | 2"
     assert figures_of(process_text(text)) == {"revenue": "90"}
 
 
 def test_columns_that_cannot_be_told_apart_give_no_figure():
-    text = "# Income statement for the year ended 31 December 2023\n£ | North 2023 | South 2023\nRevenue | 70 | 90"
+    text = f"{INCOME_TITLE}\n£ | North 2023 | South 2023\nRevenue | 70 | 90"
     assert process_text(f"{text}\nCosts | 7 | 9").figures == []
 
 

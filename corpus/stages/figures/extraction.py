@@ -27,7 +27,7 @@ def find_figures(document: Document, vocabulary: Vocabulary, timer: StageTimer) 
         return
     doubts = {(doubt.item, doubt.period): doubt.reason for doubt in find_doubts(primary.statements)}
     has_titles = any(statement.title for statement in primary.statements)
-    figures = []
+    figures: list[Figure] = []
     for statement in sorted(primary.statements, key=lambda statement: statement.blocks):
         for block_index in statement.blocks:
             block = document.blocks[block_index]

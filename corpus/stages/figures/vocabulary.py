@@ -16,11 +16,11 @@ from corpus.words import FOLDER
 
 # corpus/words/figures/en.toml has examples of each list.
 WordList = Literal[
-    "qualifiers", "consolidated", "parent_only", "parent_before_title", "not_in_title", "not_near_title", "not_before_title",
-    "not_after_title", "notes_title", "notes_reference", "registrant", "after_company", "legal_forms",
-    "name_connectors", "notes_column", "not_a_figure_column", "whole_column", "part_column", "ignored", "total",
-    "attribution", "exception", "per_share", "share_count", "dilution", "share_class", "hundredths", "continuing", "discontinued",
-    "negative", "positive",
+    "qualifiers", "consolidated", "parent_only", "parent_before_title", "not_in_title", "not_near_title",
+    "not_before_title", "not_after_title", "notes_title", "notes_reference", "registrant", "after_company",
+    "legal_forms", "name_connectors", "notes_column", "not_a_figure_column", "whole_column", "part_column", "ignored",
+    "total", "attribution", "exception", "per_share", "share_count", "dilution", "share_class", "hundredths",
+    "continuing", "discontinued", "negative", "positive",
 ]  # fmt: skip
 _Pattern = Annotated[str, AfterValidator(check_pattern)]
 _Word = Annotated[str, StringConstraints(pattern=r"^[a-z]+$")]
