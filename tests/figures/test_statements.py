@@ -72,6 +72,12 @@ def test_the_registrant_wins_over_another_company():
     assert {figure.company for figure in document.figures} == {"ACME TOOLS, INC."}
 
 
+def test_an_extract_in_a_note_does_not_replace_missing_statements():
+    extract = INCOME[: INCOME.index("Cost of sales")] + "Operating income | 220 | 190"
+    assert figures_of(process_text(extract))["revenue"] == "1200000000"
+    assert process_text(f"# Notes to the Financial Statements\n{extract}").figures == []
+
+
 def test_a_note_gives_no_figures():
     note = "# Notes to the Consolidated Financial Statements\n" + other_numbers(INCOME).replace("202", "201")
     assert {figure.period_end[:3] for figure in process_text(REPORT + note).figures} == {"202"}

@@ -49,13 +49,13 @@ def find_commonest_name(blocks: Sequence[Block], vocabulary: Vocabulary) -> str 
 
 
 def is_same_company(first: str, second: str, vocabulary: Vocabulary) -> bool:
-    """Compare two names without their legal forms, punctuation and spaces, which a page may print differently."""
-
-    def find_keys(name: str) -> set[str]:
-        words = vocabulary.words["name_connectors"].sub("", to_words(name))
-        return {key.replace(" ", "") for key in (words, vocabulary.words["legal_forms"].sub("", words))}
-
-    return not find_keys(first).isdisjoint(find_keys(second))
+    """Punctuation and spaces may differ, and a legal form may be abbreviated or left out."""
+    legal_form = vocabulary.words["legal_forms"]
+    names = [vocabulary.words["name_connectors"].sub("", to_words(name)) for name in (first, second)]
+    if len({name.replace(" ", "") for name in names}) == 1:
+        return True
+    initials = {found[0][0] for name in names if (found := legal_form.search(name))}
+    return len(initials) <= 1 and len({legal_form.sub("", name).replace(" ", "") for name in names}) == 1
 
 
 def _parse_name(line: str, vocabulary: Vocabulary) -> str | None:

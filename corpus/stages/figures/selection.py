@@ -17,6 +17,8 @@ from corpus.stages.figures.vocabulary import Vocabulary
 MAX_GAP = 12_000  # characters between two statements of a set; this is about three pages of commentary.
 BLOCKS_AFTER = 3  # A statement refers to the notes within this many blocks below it.
 BLOCKS_TO_NOTES = 15  # from the last statement to the title of the notes: signatures, a footer and a running head
+MAX_TABLES_TO_NOTES = 2  # Signatures may be laid out as tables.
+FULL_SET = 3  # statements; after so many, another name means another company, and not a misread line.
 
 
 class StatementSet(NamedTuple):
@@ -30,6 +32,7 @@ def select_primary(
     if any(statement.is_consolidated for statement in statements):
         statements = [statement for statement in statements if not statement.is_parent_only]
     sets = [found for found in _group(statements, blocks, vocabulary) if _count_main_kinds(found.statements)]
+    sets = [found for found in sets if not _is_extract(found.statements, blocks, vocabulary)]
     if not sets:
         return None
     registrant = find_registrant(blocks, vocabulary)
@@ -65,8 +68,8 @@ def _group(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary:
 def _belongs_to(
     found: StatementSet, statement: Statement, company: str | None, blocks: Sequence[Block], vocabulary: Vocabulary
 ) -> bool:
-    has_kind = any(other.kind == statement.kind for other in found.statements)
-    if has_kind and found.company and company and not is_same_company(found.company, company, vocabulary):
+    may_end = len(found.statements) >= FULL_SET or any(other.kind == statement.kind for other in found.statements)
+    if may_end and found.company and company and not is_same_company(found.company, company, vocabulary):
         return False
     between = blocks[found.statements[-1].blocks[-1] + 1 : statement.blocks[0]]
     is_near = sum(len(block.text) for block in between) <= MAX_GAP
@@ -82,6 +85,18 @@ def _is_notes_title(block: Block, vocabulary: Vocabulary) -> bool:
 
 def _count_main_kinds(statements: Sequence[Statement]) -> int:
     return len({statement.kind for statement in statements if statement.has_content} - {"equity"})
+
+
+def _is_extract(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
+    """A report with notes has full statements. A few rows under a statement's title, elsewhere, are no substitute."""
+    if any(statement.is_complete for statement in statements) or _is_formal(statements, blocks, vocabulary):
+        return False
+    notes = [block_index for block_index, block in enumerate(blocks) if _is_notes_title(block, vocabulary)]
+    last = statements[-1].blocks[-1]
+    next_notes = next((block_index for block_index in notes if block_index > last), None)
+    if next_notes is None:
+        return bool(notes)
+    return sum(bool(block.cells) for block in blocks[last + 1 : next_notes]) > MAX_TABLES_TO_NOTES
 
 
 def _is_formal(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:

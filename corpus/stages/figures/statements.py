@@ -61,6 +61,10 @@ class Statement:
             return sum(bool(row.amounts) for row in self.table_rows) > 1
         return any(not name.startswith(("net_income", "minority", "income_tax")) for name in self.items)
 
+    @property
+    def is_complete(self) -> bool:
+        return self.kind in _COMPLETE and _COMPLETE[self.kind] <= self.items.keys()
+
     def read(self, vocabulary: Vocabulary) -> "Statement":
         if self.kind != "equity":
             self.rows = build_rows(self.table_rows, self.kind, vocabulary)
@@ -196,9 +200,9 @@ class _Collector:
     ) -> None:
         if previous and self._continue(previous, rows, headings):
             return
-        for kind, required in _COMPLETE.items():
+        for kind in _COMPLETE:
             statement = Statement(kind, None, lines, rows).read(self._vocabulary)
-            if required <= statement.items.keys():
+            if statement.is_complete:
                 self.statements.append(statement)
                 self._open = statement
                 return
@@ -216,7 +220,7 @@ class _Collector:
         added = joined.items.keys() - statement.items.keys()
         repeated = Statement(kind, None, [], rows).read(vocabulary).items.keys() & statement.items.keys()
         has_no_header = bool(rows[0].amounts) and not headings
-        if _COMPLETE[kind] <= statement.items.keys():
+        if statement.is_complete:
             added &= _LAST_ITEMS
         if not (added or (has_no_header and not repeated)) or len(repeated & _COMPLETE[kind]) > 1:
             return False
