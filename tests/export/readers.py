@@ -22,7 +22,8 @@ from corpus.export.names import assign_file_names
 from tests.support import ROOT
 
 SCHEMAS = ROOT / "docs" / "schemas"
-LIST_COLUMNS = ("blocks", "entities", "values", "references", "citations", "fields", "figures")
+LIST_COLUMNS = ("blocks", "entities", "values", "references", "citations", "fields")
+ALL_LIST_COLUMNS = (*LIST_COLUMNS, "figures")  # Figures have no `text`.
 
 
 def pair_rows_with_files(rows, folder, name, has_file=lambda row: row["status"] == "ok"):
@@ -48,7 +49,7 @@ def check_json(row, document, validator):
     validator.validate(json.loads(document))
     document = json.loads(document, parse_float=Decimal)
     assert (document["source"], document["status"], document["header"]) == (row["source"], row["status"], row["header"])
-    assert [len(document[name]) for name in LIST_COLUMNS] == [len(row[name]) for name in LIST_COLUMNS]
+    assert [len(document[name]) for name in ALL_LIST_COLUMNS] == [len(row[name]) for name in ALL_LIST_COLUMNS]
     tokens = [token for sentence in document["sentences"] for token in sentence["tokens"]]
     assert all([token[name] for token in tokens] == row["tokens"][name] for name in ("text", "lemma", "head", "entity"))
     for exported, stored in zip(document["values"], row["values"], strict=True):
@@ -88,7 +89,9 @@ def read_xml(rows, folder):
         assert [node.text or "" for node in root.findall("blocks/block/text")] == [
             block["text"] for block in row["blocks"]
         ]
-        assert [len(root.findall(f"{name}/*")) for name in LIST_COLUMNS] == [len(row[name]) for name in LIST_COLUMNS]
+        assert [len(root.findall(f"{name}/*")) for name in ALL_LIST_COLUMNS] == [
+            len(row[name]) for name in ALL_LIST_COLUMNS
+        ]
         assert root.xpath("fields/field/@value") == [field["value"] for field in row["fields"]]
 
 

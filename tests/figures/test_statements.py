@@ -146,6 +146,7 @@ def test_a_complete_statement_without_a_title_is_doubtful_unless_it_stands_among
         ("Smith & Jones Co., Ltd. Annual Report 2023", "Smith & Jones Co., Ltd."),
         ("12 The Bank of Harbour Corporation", "The Bank of Harbour Corporation"),
         ("Aguas del Norte, S.A. y sociedades dependientes", "Aguas del Norte, S.A."),
+        ("(Unaudited) Acme (Holdings) Limited", "Acme (Holdings) Limited"),
         ("Officine Rossi S.p.A.", "Officine Rossi S.p.A."),
         ("Approved by the Company", None),
     ],

@@ -73,7 +73,7 @@ def _parse_name(line: str, vocabulary: Vocabulary) -> str | None:
             break
         elif not end and not _is_name_word(token, vocabulary):
             start = position + 1
-    while start < end and tokens[start].islower():
+    while start < end and (tokens[start].islower() or tokens[start][0] == "("):
         start += 1
     return _FINAL_PUNCTUATION.sub("", " ".join(tokens[start:end])) or None
 
@@ -85,8 +85,10 @@ def _is_legal_form(tokens: Sequence[str], vocabulary: Vocabulary) -> bool:
 def _is_name_word(token: str, vocabulary: Vocabulary) -> bool:
     if token == "&" or vocabulary.is_only("name_connectors", to_words(token)):
         return True
+    if token[0] == "(" and token[-1] == ")":  # as in "Acme (Holdings) Limited"
+        return token[1].isupper()
     has_capital = any(map(str.isupper, token[:2])) or (token[0].isdigit() and any(map(str.isupper, token)))
-    return has_capital and token[0].isalnum() and not token.endswith(":")
+    return has_capital and token[0].isalnum() and not token.endswith(":") and (")" not in token)
 
 
 def _is_name(tokens: Sequence[str], vocabulary: Vocabulary) -> bool:

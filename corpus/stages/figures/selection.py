@@ -71,13 +71,17 @@ def _belongs_to(
     may_end = len(found.statements) >= FULL_SET or any(other.kind == statement.kind for other in found.statements)
     if may_end and found.company and company and not is_same_company(found.company, company, vocabulary):
         return False
-    between = blocks[found.statements[-1].blocks[-1] + 1 : statement.blocks[0]]
-    is_near = sum(len(block.text) for block in between) <= MAX_GAP
-    return is_near and not any(_is_notes_title(block, vocabulary) for block in between)
+    last = found.statements[-1].blocks[-1]
+    between = blocks[last + 1 : statement.blocks[0]]
+    if sum(len(block.text) for block in between) > MAX_GAP:
+        return False
+    # A running head marks the start of the notes only if it is new. A navigation bar names them on every page.
+    old_heads = {block.text for block in blocks[:last] if block.kind == "page_header"}
+    return not any(_is_notes_title(block, vocabulary) and block.text not in old_heads for block in between)
 
 
 def _is_notes_title(block: Block, vocabulary: Vocabulary) -> bool:
-    if block.kind not in ("title", "heading") or len(block.text) > MAX_TITLE_LENGTH:
+    if block.kind not in ("title", "heading", "page_header") or len(block.text) > MAX_TITLE_LENGTH:
         return False
     words = to_words(block.text)
     return vocabulary.is_only("notes_title", words) and not vocabulary.has("notes_reference", words)
@@ -104,7 +108,8 @@ def _is_formal(statements: Sequence[Statement], blocks: Sequence[Block], vocabul
     if _count_main_kinds(statements) > 1:
         last = statements[-1].blocks[-1]
         if any(statement.kind == "equity" for statement in statements) or any(
-            _is_notes_title(block, vocabulary) for block in blocks[last : last + BLOCKS_TO_NOTES]
+            block.zone != "furniture" and _is_notes_title(block, vocabulary)
+            for block in blocks[last : last + BLOCKS_TO_NOTES]
         ):
             return True
     return any(_refers_to_notes(statement, blocks, vocabulary) for statement in statements)

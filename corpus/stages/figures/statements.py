@@ -92,12 +92,15 @@ class _Collector:
         block, above = self._blocks[block_index], self._find_blocks_above(block_index)
         cells = cell_columns(block)
         is_adjacent = block_index > len(above) and bool(self._blocks[block_index - len(above) - 1].cells)
-        lines = [other.text for other in above if other.zone != "furniture"]
-        lines += [
-            other.text for other in self._blocks[block_index + 1 : block_index + 3] if other.caption_of == block_index
-        ]
-        if not is_adjacent or any(len(line) > MAX_HEADING_LENGTH and not self._parse(line) for line in lines):
+        body = [other for other in above if other.zone != "furniture"]
+        if not is_adjacent or any(
+            len(other.text) > MAX_HEADING_LENGTH and not self._parse(other.text) for other in body
+        ):
             self._open = None
+        if any(other.page == block.page and self._parse(other.text) for other in body):
+            body = [other for other in body if other.page == block.page]  # The page before may end with the auditor.
+        body += [other for other in self._blocks[block_index + 1 : block_index + 3] if other.caption_of == block_index]
+        lines = [other.text for other in body]
         lines, self._header_lines = [*(self._header_lines if is_adjacent else ()), *lines], []
         running_heads = [other.text for other in above if other.kind == "page_header"]
         if len(cells) > MAX_CELLS or cells.height > MAX_ROWS:
@@ -163,7 +166,7 @@ class _Collector:
             nearby += candidates[position + 1 : len(candidates) - len(header)]
             if not self._is_excluded([candidates[position]], nearby):
                 nearby.insert(0, candidates[position])
-                statement = Statement(kind, title, [*nearby, *header, *running_heads], rows)
+                statement = Statement(kind, title, [*nearby, *candidates[position + 1 :][:1], *running_heads], rows)
                 self._add_titled(statement, title, nearby, previous)
         elif not self._is_excluded(lines, []):
             self._add_untitled(rows, [*reversed(lines), *header, *running_heads], lines[-1:], previous)
