@@ -15,6 +15,7 @@ import pytest
 import corpus as api
 from corpus.errors import UsageError
 from corpus.export.formats import FORMAT_NAMES
+from corpus.store.migration import FORMAT_1_COLUMN_COUNT
 from corpus.store.schema import FORMAT_VERSION, RESULTS_VERSION, SCHEMA
 from tests.support import (
     ENGLISH,
@@ -33,6 +34,9 @@ OLD_ROWS = table_of(RELEASE_0_1 / "dataset").to_pylist()
 for old_block in (block for row in OLD_ROWS for block in row["blocks"]):  # Release 0.1 did not measure words.
     for old_element in (old_block, *old_block["cells"]):
         old_element["boxes"] = [box | {"angle": None, "edges": None} for box in old_element["boxes"]]
+    old_block["statement"] = None
+for old_row in OLD_ROWS:
+    old_row["figures"] = []
 
 
 @pytest.fixture
@@ -79,7 +83,7 @@ def as_if_from_a_smaller_schema(rows):
     }
     for name, data_type in smaller.items():
         rows = replace_column(rows, name, rows[name].cast(data_type))
-    custom = json.dumps(rows.column_names[len(SCHEMA) :])
+    custom = json.dumps(rows.column_names[FORMAT_1_COLUMN_COUNT:])
     return rows.drop_columns("citations").replace_schema_metadata({"corpus.custom_columns": custom})
 
 
