@@ -263,3 +263,20 @@ def test_the_doubt_of_a_cell_carries_over():
     find_figures(document, load_vocabulary(), StageTimer())
     doubtful = [(figure.item, figure.period_end, figure.reason) for figure in document.figures if figure.ambiguous]
     assert doubtful == [("cash", "2023-12-31", "The decimal separator is not certain.")]
+
+
+@pytest.mark.parametrize(
+    ("printed", "text", "value", "item", "expected"),
+    [
+        ("220", "220", "220", "operating_income", "220000000"),
+        ("$ 1.35", "$ 1.35", "1350000", "eps_diluted", "1.35"),
+        ("$ 1.35", "$ 0.135", "135000", "eps_diluted", "0.135"),
+        ("$ 1.35", "$ 1.135", "1135000", "eps_diluted", "1135?"),
+    ],
+)
+def test_the_scale_of_a_statement_applies_to_all_rows_except_those_per_share(printed, text, value, item, expected):
+    document = process_text(INCOME, figures__enabled=False)
+    table = document.blocks[2]
+    table.cells = [replace(cell, text=text, value=value) if cell.text == printed else cell for cell in table.cells]
+    find_figures(document, load_vocabulary(), StageTimer())
+    assert figures_of(document)[item] == expected

@@ -60,7 +60,9 @@ def _unify_scales(rows: Sequence[Row], vocabulary: Vocabulary) -> None:
             if row.is_per_share and amount.exponent >= 0 and not amount.cell.concept:
                 in_hundredths = vocabulary.has("hundredths", row.words + to_words(amount.cell.text))
                 value = amount.value.scaleb(-amount.exponent) / (100 if in_hundredths else 1)
-                row.amounts[period] = amount._replace(value=value)
+                is_unsettled = amount.exponent > 0 and amount.has_thousands
+                cell = replace(amount.cell, ambiguous=True, reason="scale") if is_unsettled else amount.cell
+                row.amounts[period] = amount._replace(value=value, cell=cell)
     money = [(row, period) for row in rows if not row.is_per_share for period in row.amounts]
     amounts = [row.amounts[period] for row, period in money]
     exponents = Counter(amount.exponent for amount in amounts if amount.exponent > 0 and not amount.cell.ambiguous)

@@ -4,6 +4,7 @@ A report prints its statements together, as a set. It may have other sets: a sum
 accounts of the parent company alone, or those of another company in an exhibit. Only one set is primary.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,8 +32,12 @@ def select_primary(
 ) -> StatementSet | None:
     if any(statement.is_consolidated for statement in statements):
         statements = [statement for statement in statements if not statement.is_parent_only]
-    sets = [found for found in _group(statements, blocks, vocabulary) if _count_main_kinds(found.statements)]
-    sets = [found for found in sets if not _is_extract(found.statements, blocks, vocabulary)]
+    report = _Report(blocks, vocabulary)
+    sets = [
+        found
+        for found in report.group(statements)
+        if _count_main_kinds(found.statements) and not report.is_extract(found.statements)
+    ]
     if not sets:
         return None
     registrant = find_registrant(blocks, vocabulary)
@@ -41,7 +46,7 @@ def select_primary(
         titled = [statement for statement in found.statements if statement.title]
         return (
             bool(titled),
-            _is_formal(titled, blocks, vocabulary),
+            report.is_formal(titled),
             not (registrant and found.company) or is_same_company(registrant, found.company, vocabulary),
             any(statement.is_consolidated for statement in titled),
             not any(statement.is_parent_only for statement in titled),
@@ -54,74 +59,72 @@ def select_primary(
     return StatementSet(company or registrant or find_commonest_name(blocks, vocabulary), _drop_repeats(chosen))
 
 
-def _group(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> list[StatementSet]:
-    sets: list[StatementSet] = []
-    for statement in statements:
-        company = find_name(statement.lines, vocabulary)
-        if sets and _belongs_to(sets[-1], statement, company, blocks, vocabulary):
-            sets[-1] = StatementSet(sets[-1].company or company, [*sets[-1].statements, statement])
-        else:
-            sets.append(StatementSet(company, [statement]))
-    return sets
+class _Report:
+    """Judges statements by their place in the document."""
 
+    def __init__(self, blocks: Sequence[Block], vocabulary: Vocabulary) -> None:
+        self._blocks, self._vocabulary = blocks, vocabulary
+        # A running head marks the start of the notes only where it is new. A navigation bar names them on every page.
+        heads = {block.text: k for k, block in reversed(list(enumerate(blocks))) if block.kind == "page_header"}
+        headings = (k for k, block in enumerate(blocks) if block.kind in ("title", "heading"))
+        self._notes_titles = sorted(k for k in (*heads.values(), *headings) if self._is_notes_title(blocks[k].text))
 
-def _belongs_to(
-    found: StatementSet, statement: Statement, company: str | None, blocks: Sequence[Block], vocabulary: Vocabulary
-) -> bool:
-    may_end = len(found.statements) >= FULL_SET or any(other.kind == statement.kind for other in found.statements)
-    if may_end and found.company and company and not is_same_company(found.company, company, vocabulary):
-        return False
-    last = found.statements[-1].blocks[-1]
-    between = blocks[last + 1 : statement.blocks[0]]
-    if sum(len(block.text) for block in between) > MAX_GAP:
-        return False
-    # A running head marks the start of the notes only if it is new. A navigation bar names them on every page.
-    old_heads = {block.text for block in blocks[:last] if block.kind == "page_header"}
-    return not any(_is_notes_title(block, vocabulary) and block.text not in old_heads for block in between)
+    def group(self, statements: Sequence[Statement]) -> list[StatementSet]:
+        sets: list[StatementSet] = []
+        for statement in statements:
+            company = find_name(statement.lines, self._vocabulary)
+            if sets and self._belongs_to(sets[-1], statement, company):
+                sets[-1] = StatementSet(sets[-1].company or company, [*sets[-1].statements, statement])
+            else:
+                sets.append(StatementSet(company, [statement]))
+        return sets
 
+    def is_formal(self, statements: Sequence[Statement]) -> bool:
+        """Unlike a summary, full statements include the changes in equity, refer to notes, or come before them."""
+        if _count_main_kinds(statements) > 1:
+            notes = self._find_next_notes(statements[-1])
+            is_before_notes = notes is not None and notes - statements[-1].blocks[-1] < BLOCKS_TO_NOTES
+            if is_before_notes or any(statement.kind == "equity" for statement in statements):
+                return True
+        return any(map(self._refers_to_notes, statements))
 
-def _is_notes_title(block: Block, vocabulary: Vocabulary) -> bool:
-    if block.kind not in ("title", "heading", "page_header") or len(block.text) > MAX_TITLE_LENGTH:
-        return False
-    words = to_words(block.text)
-    return vocabulary.is_only("notes_title", words) and not vocabulary.has("notes_reference", words)
+    def is_extract(self, statements: Sequence[Statement]) -> bool:
+        """A report with notes has full statements. A few rows under a statement's title are no substitute."""
+        if any(statement.is_complete for statement in statements) or self.is_formal(statements):
+            return False
+        if (notes := self._find_next_notes(statements[-1])) is None:
+            return bool(self._notes_titles)
+        between = self._blocks[statements[-1].blocks[-1] + 1 : notes]
+        return sum(block.kind == "table" for block in between) > MAX_TABLES_TO_NOTES
+
+    def _belongs_to(self, found: StatementSet, statement: Statement, company: str | None) -> bool:
+        may_end = len(found.statements) >= FULL_SET or any(other.kind == statement.kind for other in found.statements)
+        if may_end and found.company and company and not is_same_company(found.company, company, self._vocabulary):
+            return False
+        previous, first = found.statements[-1], statement.blocks[0]
+        is_near = sum(len(block.text) for block in self._blocks[previous.blocks[-1] + 1 : first]) <= MAX_GAP
+        notes = self._find_next_notes(previous)
+        return is_near and (notes is None or notes > first)
+
+    def _find_next_notes(self, statement: Statement) -> int | None:
+        position = bisect(self._notes_titles, statement.blocks[-1])
+        return self._notes_titles[position] if position < len(self._notes_titles) else None
+
+    def _is_notes_title(self, text: str) -> bool:
+        words = to_words(text[:MAX_TITLE_LENGTH])
+        return self._vocabulary.is_only("notes_title", words) and not self._vocabulary.has("notes_reference", words)
+
+    def _refers_to_notes(self, statement: Statement) -> bool:
+        last, vocabulary = statement.blocks[-1], self._vocabulary
+        below = [block.text[:MAX_TITLE_LENGTH] for block in self._blocks[last + 1 : last + 1 + BLOCKS_AFTER]]
+        headers = [cell.text for cell in self._blocks[statement.blocks[0]].cells if cell.is_header]
+        return any(vocabulary.has("notes_reference", to_words(text)) for text in below) or any(
+            vocabulary.is_only("notes_column", to_words(text)) for text in headers
+        )
 
 
 def _count_main_kinds(statements: Sequence[Statement]) -> int:
     return len({statement.kind for statement in statements if statement.has_content} - {"equity"})
-
-
-def _is_extract(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
-    """A report with notes has full statements. A few rows under a statement's title, elsewhere, are no substitute."""
-    if any(statement.is_complete for statement in statements) or _is_formal(statements, blocks, vocabulary):
-        return False
-    notes = [block_index for block_index, block in enumerate(blocks) if _is_notes_title(block, vocabulary)]
-    last = statements[-1].blocks[-1]
-    next_notes = next((block_index for block_index in notes if block_index > last), None)
-    if next_notes is None:
-        return bool(notes)
-    return sum(bool(block.cells) for block in blocks[last + 1 : next_notes]) > MAX_TABLES_TO_NOTES
-
-
-def _is_formal(statements: Sequence[Statement], blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
-    """Unlike a summary, full statements include the changes in equity, refer to their notes, or come before them."""
-    if _count_main_kinds(statements) > 1:
-        last = statements[-1].blocks[-1]
-        if any(statement.kind == "equity" for statement in statements) or any(
-            block.zone != "furniture" and _is_notes_title(block, vocabulary)
-            for block in blocks[last : last + BLOCKS_TO_NOTES]
-        ):
-            return True
-    return any(_refers_to_notes(statement, blocks, vocabulary) for statement in statements)
-
-
-def _refers_to_notes(statement: Statement, blocks: Sequence[Block], vocabulary: Vocabulary) -> bool:
-    last = statement.blocks[-1]
-    below = [block.text[:MAX_TITLE_LENGTH] for block in blocks[last + 1 : last + 1 + BLOCKS_AFTER]]
-    headers = [cell.text for cell in blocks[statement.blocks[0]].cells if cell.is_header]
-    return any(vocabulary.has("notes_reference", to_words(text)) for text in below) or any(
-        vocabulary.is_only("notes_column", to_words(text)) for text in headers
-    )
 
 
 def _drop_repeats(statements: Sequence[Statement]) -> list[Statement]:

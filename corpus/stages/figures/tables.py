@@ -12,6 +12,7 @@ from corpus.stages.figures.vocabulary import Vocabulary
 
 MIN_SECOND_LABELS = 3  # A column right of the numbers with this many labels starts the second half of a table.
 _DECIMALS = re.compile(r"[.,](\d+)\D*$")
+_THOUSANDS = re.compile(r"(?:[1-9]|\d\d)[.,]\d{3}\D*$")
 _WORD = re.compile(r"[^\W\d]{2}")
 _LONG_WORD = re.compile(r"[^\W\d]{5}")
 _Column = tuple[int, int, str | None]  # the block, the column and the headers, which may change within a table
@@ -38,10 +39,15 @@ class Amount(NamedTuple):
         return abs(self.value) / digits if digits else Decimal(0)
 
     @property
+    def has_thousands(self) -> bool:
+        """Whether the text ends as "1,234" does, so that its last separator may group thousands."""
+        return _THOUSANDS.search(self.cell.text) is not None
+
+    @property
     def decimals(self) -> int:
         """How many decimals are printed. Three digits after a separator may be thousands, and count as none."""
         found = _DECIMALS.search(self.cell.text)
-        return len(found[1]) if found and (len(found[1]) != 3 or self.step < 1) else 0
+        return len(found[1]) if found and (self.step < 1 or not self.has_thousands) else 0
 
     @property
     def exponent(self) -> int:
