@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from corpus.resources.ocr_data import OCR
+from corpus.resources.ocr_data import OCR, POOR_OCR
 from corpus.resources.spacy_models import OFFICIAL_MODELS
 from corpus.store.statistics import Statistics
 from corpus.util.location import Location
@@ -68,6 +68,9 @@ def describe(statistics: Statistics, max_failures: int | None) -> Iterator[str]:
         yield _format_line("Time", ", ".join(stages))
     for note in _model_notes(statistics):
         yield _format_line("Note", note)
+    if statistics.poor_ocr_pages:
+        pages = count(statistics.poor_ocr_pages, "page")
+        yield _format_line("Note", f"OCR read {pages} badly. The warnings of the kind {POOR_OCR} name them.")
     if statistics.tables_without_tokens:
         tables = count(statistics.tables_without_tokens, "document")
         note = f"The text of {tables} is in table cells, which get no tokens. If a column of a CSV, TSV or spreadsheet"

@@ -18,6 +18,7 @@ LANGUAGES = {
 }  # fmt: skip
 ORIENTATION = "osd"
 NO_OCR_DATA = "no_ocr_data"  # the kind of a warning, or of an error
+POOR_OCR = "poor_ocr"  # the kind of the warning about a page that OCR has read badly
 ADD_DATA_HINT = "Run `corpus models add ocr`, and then the same command again."
 _SYSTEM_FOLDERS = (
     "usr/share/tesseract-ocr/5", "usr/share/tesseract-ocr/4.00", "usr/share/tesseract", "usr/share", "usr/local/share",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from corpus.model.document import TRACEBACK, Content, Document, ModelUse, Problem
+from corpus.resources.ocr_data import POOR_OCR
 from corpus.store.dataset import DatasetFolder
 from corpus.store.parts import open_part
 
@@ -22,7 +23,7 @@ class RowSummary(NamedTuple):
     pages: int | None
     token_count: int
     error: Problem | None
-    warnings: set[str]  # their kinds
+    warnings: Counter[str]  # by kind
     models: list[ModelUse]
     content: Content | None
     traceback: str | None = None
@@ -30,7 +31,7 @@ class RowSummary(NamedTuple):
     @classmethod
     def from_document(cls, document: Document) -> Self:
         tokens = len(document.annotation.tokens) if document.annotation else 0
-        warnings = {warning.kind for warning in document.warnings}
+        warnings = Counter(warning.kind for warning in document.warnings)
         return cls(
             document.source,
             document.status,
@@ -52,6 +53,7 @@ class Statistics:
     tokens: int = 0
     languages: Counter[str] = field(default_factory=Counter)
     warnings: Counter[str] = field(default_factory=Counter)  # documents, by kind
+    poor_ocr_pages: int = 0
     models: Counter[ModelUse] = field(default_factory=Counter)
     content: Counter[str] = field(default_factory=Counter)  # tokens, by class of block
     tables_without_tokens: int = 0  # documents that consist of tables, whose cells are not annotated
@@ -66,6 +68,7 @@ class Statistics:
             self.languages[row.language or "und"] += 1
             for kind in row.warnings:
                 self.warnings[kind] += 1
+            self.poor_ocr_pages += row.warnings[POOR_OCR]
             for use in row.models:
                 self.models[use] += 1
             if row.content:
@@ -86,7 +89,8 @@ def dataset_statistics(dataset: DatasetFolder) -> Statistics:
                 row["error"] = Problem(**row["error"]) if row["error"] else None
                 row["content"] = Content(**row["content"]) if row["content"] else None
                 warnings = [Problem(**warning) for warning in row["warnings"]]
-                row["warnings"], row["traceback"] = {warning.kind for warning in warnings}, find_traceback(warnings)
+                row["warnings"] = Counter(warning.kind for warning in warnings)
+                row["traceback"] = find_traceback(warnings)
                 row["models"] = [ModelUse(**use) for use in row["models"]]
                 statistics.add(RowSummary(**row))
     return statistics

@@ -32,16 +32,29 @@ def guess_language(text: str, expected: Collection[str]) -> LanguageGuess:
     found = _WORD.findall(text.replace("’", "'"))
     if not found:
         return LanguageGuess("", 0.0)
-    words, scores = _load_table()
-    keys = np.array([word.casefold().encode() for word in found], words.dtype)
-    rows = np.minimum(words.searchsorted(keys), len(words) - 1)
-    is_listed = words[rows] == keys
-    listed = scores[rows[is_listed]]
+    is_listed, listed = _look_up(found)
     weights = np.array([NAME_WEIGHT if k and word[0].isupper() else 1.0 for k, word in enumerate(found)])
     best = int(
         np.argmax(weights[is_listed] @ listed + [EXPECTED_BONUS * (code in expected) for code in LISTED_LANGUAGES])
     )
     return LanguageGuess(LISTED_LANGUAGES[best], float(weights[is_listed] @ (listed[:, best] > 0) / weights.sum()))
+
+
+def has_only_common_words(text: str, language: str | None) -> bool:
+    """Return whether a text has words, and all of them are among the most frequent ones of the language."""
+    if language not in LISTED_LANGUAGES or not (found := _WORD.findall(text.replace("’", "'"))):
+        return False
+    is_listed, listed = _look_up(found)
+    return bool(is_listed.all() and listed[:, LISTED_LANGUAGES.index(language)].all())
+
+
+def _look_up(found: list[str]) -> tuple[Any, Any]:
+    """Return which of the words are in the table, and the rows of those."""
+    words, scores = _load_table()
+    keys = np.array([word.casefold().encode() for word in found], words.dtype)
+    rows = np.minimum(words.searchsorted(keys), len(words) - 1)
+    is_listed = words[rows] == keys
+    return is_listed, scores[rows[is_listed]]
 
 
 @functools.cache

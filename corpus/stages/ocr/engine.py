@@ -1,4 +1,4 @@
-"""Calls Tesseract to find the text lines, the ruling lines and the orientation of an image."""
+"""Calls Tesseract to find the text lines and the orientation of an image."""
 
 import os
 from functools import lru_cache
@@ -9,11 +9,13 @@ from PIL import Image
 
 from corpus.errors import RunError
 from corpus.resources.ocr_data import ORIENTATION
-from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, mean_confidence
+from corpus.stages.ocr.scan import OcrLine, OcrWord
 
 os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # Tesseract reads this on import. The workers already use all cores.
 import tesserocr
 from tesserocr import PSM, PT, RIL
+
+tesserocr.set_leptonica_log_level(tesserocr.LeptLogLevel.NONE)  # It would print harmless errors to the terminal.
 
 _LANGUAGE_BY_SCRIPT = {
     "Han": "zh", "Japanese": "ja", "Hiragana": "ja", "Katakana": "ja", "Korean": "ko", "Hangul": "ko",
@@ -22,18 +24,28 @@ _LANGUAGE_BY_SCRIPT = {
 
 
 class TesseractResult(NamedTuple):
-    """The text lines and ruling lines that Tesseract found in an image. Coordinates are in pixels."""
+    """The lines that Tesseract found in an image. Coordinates are in pixels, and vertical lines count as stamps."""
 
     lines: list[OcrLine]
-    rules: list[BoundingBox]
+
+    @property
+    def words(self) -> list[OcrWord]:
+        return [word for line in self.lines if not line.is_stamp for word in line.words]
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for line in self.lines for word in line.words)
+        return " ".join(word.text for word in self.words)
 
     @property
     def confidence(self) -> float:
-        return mean_confidence([word for line in self.lines for word in line.words])
+        """The mean over all words, where vertical words have none, since the page may be on its side."""
+        length = sum(len(word.text) for line in self.lines for word in line.words)
+        return sum(word.confidence * len(word.text) for word in self.words) / max(length, 1)
+
+    @property
+    def legible_characters(self) -> float:
+        """An estimate of how much was read correctly, by which two readings of one image can be compared."""
+        return sum(word.confidence**2 * sum(map(str.isalnum, word.text)) for word in self.words)
 
 
 @lru_cache(maxsize=4)
@@ -69,18 +81,16 @@ def recognise(image: Image.Image, dpi: float, folder: Path, data_name: str, is_s
     api = _set_image(image, dpi, folder, data_name)
     api.SetPageSegMode(PSM.SPARSE_TEXT if is_sparse else PSM.AUTO)
     api.Recognize()
-    result, iterator = TesseractResult([], []), api.GetIterator()
-    words = tesserocr.iterate_level(iterator, RIL.WORD) if iterator else ()
-    for word in words:
-        if (box := word.BoundingBox(RIL.WORD)) is None:
+    lines: list[OcrLine] = []
+    iterator = api.GetIterator()
+    for word in tesserocr.iterate_level(iterator, RIL.WORD) if iterator else ():
+        if (box := word.BoundingBox(RIL.WORD)) is None or word.BlockType() in (PT.HORZ_LINE, PT.VERT_LINE):
             continue
-        if word.BlockType() in (PT.HORZ_LINE, PT.VERT_LINE):
-            result.rules.append(box)
-            continue
-        if word.IsAtBeginningOf(RIL.TEXTLINE) or not result.lines:
-            (_, start), (_, end) = word.Baseline(RIL.TEXTLINE) or ((0, box[3]), (0, box[3]))
-            result.lines.append(OcrLine([], (start + end) / 2, word.RowAttributes()["row_height"]))
+        if word.IsAtBeginningOf(RIL.TEXTLINE) or not lines:
+            (left, start), (right, end) = word.Baseline(RIL.TEXTLINE) or ((box[0], box[3]), (box[2], box[3]))
+            is_vertical = abs(end - start) > abs(right - left)
+            lines.append(OcrLine([], (start + end) / 2, max(word.RowAttributes()["row_height"], 1), is_vertical))
         if not word.Empty(RIL.WORD) and (text := word.GetUTF8Text(RIL.WORD).strip()):
-            result.lines[-1].words.append(OcrWord(text, box, word.Confidence(RIL.WORD) / 100))
+            lines[-1].words.append(OcrWord(text, box, word.Confidence(RIL.WORD) / 100))
     api.Clear()
-    return result._replace(lines=[line for line in result.lines if line.words])
+    return TesseractResult([line for line in lines if line.words])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from corpus.errors import DocumentError, NotADocumentError
 from corpus.model.document import Block, Document, ModelUse, Problem
 from corpus.model.glyphs import Page, glyphs_to_text
-from corpus.resources.ocr_data import ADD_DATA_HINT, NO_OCR_DATA, OCR
+from corpus.resources.ocr_data import ADD_DATA_HINT, NO_OCR_DATA, OCR, POOR_OCR
 from corpus.resources.records import Resource
 from corpus.stages.ocr.scan import Scan, mark_ocr_blocks
 from corpus.stages.read.formats import PDF
@@ -98,7 +98,7 @@ class PageSorter:
     def _guess_language(self, numbers: Sequence[int], data: Resource) -> str | None:
         """Use the pages with text, or else OCR of a page in the middle. Each page may still have another language."""
         language = clear_language(" ".join(glyphs_to_text(page.glyphs) for page in self._language_sample))
-        if language is None and len(numbers) > 2:
+        if language is None and len(numbers) > 1 and not self._source.config.language:
             for _, image, dpi in _render_pages(self._source, [numbers[len(numbers) // 2]]):
                 language = _create_reader(self._source, data).detect_language(image, dpi)
         return language
@@ -109,6 +109,9 @@ class PageSorter:
             self._document.warnings.append(Problem(NO_OCR_DATA, f"{message} {ADD_DATA_HINT}", page.number))
         if not scan.has_text:
             return self._without_ocr(page, "no_text_found" if page.problem == "no_text_layer" else page.problem)
+        if scan.is_poor:
+            message = f"Page {page.number} is hard to read, so much of its text may be wrong or missing."
+            self._document.warnings.append(Problem(POOR_OCR, message, page.number))
         self._scans[page.number] = scan
         page = scan.to_page(page._replace(glyphs=page.glyphs[:0]) if page.is_scanned else page)
         self._has_text |= len(page.glyphs) > 0
@@ -137,7 +140,7 @@ def _create_reader(source: Source, data: Resource) -> "PageReader":
     with source.timer.loading():
         from corpus.stages.ocr.reader import PageReader
     source.timer.heartbeat(MAX_PAGE_SECONDS)
-    return PageReader(data.folder, clear_language, source.config.language)
+    return PageReader(data.folder, source.config.language)
 
 
 def _render_pages(source: Source, numbers: Iterable[int]) -> Iterator[tuple[int, "Image.Image", float]]:

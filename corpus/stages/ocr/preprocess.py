@@ -1,28 +1,45 @@
-"""Prepares a page image for Tesseract: chooses its resolution, deskews it and separates its coloured ink."""
+"""Prepares a page image for Tesseract: chooses its resolution, turns it upright and cleans it up."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
 
+from corpus.stages.ocr.filler import remove_filler
+from corpus.stages.ocr.ink import Ink
+from corpus.stages.ocr.scan import BoundingBox, OcrLine
+
 MIN_DPI, DEFAULT_DPI, MAX_DPI = 200, 300, 400
 MAX_PIXELS = 40_000_000
-MAX_SKEW, SKEW_STEP = 12.0, 0.5  # degrees
-MIN_SKEW = 0.15  # degrees; a smaller skew is not worth the blur that rotation causes
-SAMPLE_SIDE, STRIP_WIDTH = 1000, 8  # pixels
+MAX_KEPT_SKEW = 1.0  # degrees; Tesseract follows such lines itself, and rotating the image would blur it
 MIN_CHROMA = 60  # A pixel is coloured if its brightest and darkest channels differ by more than this.
 MAX_COLOURED_SHARE = 0.05  # of the page; more than this is a photograph or a design, not a stamp
 MIN_COLOURED_SHARE = 0.0002  # of the page
+COLOUR_SAMPLE_STEP = 4  # pixels
 MAX_BLACK_LEVEL = 110  # A pixel this dark in every channel is black print that shows through a stamp.
-MIN_INK_CONTRAST = 50  # grey levels of difference from the background
-MIN_INK_PIXELS = 20  # in the reduced image; with fewer, the page is blank
+MAX_GREY_INK_LEVEL = 150  # The edges of black letters, and faint ones, are up to this bright.
+MIN_INK_CONTRAST = 40  # grey levels; a page with less is blank
 
 
-class OcrImage(NamedTuple):
+@dataclass(frozen=True)
+class OcrImage:
     image: Image.Image  # in greyscale
     coloured: Image.Image | None  # the coloured ink that was removed from `image`, also in greyscale
     dpi: float
     angle: float = 0.0  # degrees anticlockwise by which the page has been rotated about its centre
+    skew: float = 0.0  # degrees by which it would have to be rotated further; only the coordinates of its words are
+
+    @cached_property
+    def ink(self) -> Ink:
+        return Ink(self.image, self.dpi)
+
+    @property
+    def is_blank(self) -> bool:
+        histogram = np.flatnonzero(self.image.reduce(COLOUR_SAMPLE_STEP).histogram())
+        return bool(np.ptp(histogram) < MIN_INK_CONTRAST)
 
     def rotate(self, angle: float) -> "OcrImage":
         """Return a copy rotated anticlockwise. The canvas turns with it only for a multiple of 90 degrees."""
@@ -32,7 +49,34 @@ class OcrImage(NamedTuple):
             return image.rotate(angle, Image.Resampling.BICUBIC, expand=not angle % 90, fillcolor=background)
 
         coloured = None if self.coloured is None else rotate_layer(self.coloured)
-        return OcrImage(rotate_layer(self.image), coloured, self.dpi, self.angle + angle)
+        return replace(self, image=rotate_layer(self.image), coloured=coloured, angle=self.angle + angle)
+
+    def straighten(self, box: BoundingBox) -> BoundingBox:
+        """Return where a box of the image would be without the remaining skew."""
+        return self._move(box, self.skew)
+
+    def measure_unread_share(self, lines: Iterable[OcrLine]) -> float:
+        """Return the share of the letters that are in no word of these straightened lines."""
+        return self.ink.measure_unread_share(self._move(word.box, -self.skew) for line in lines for word in line.words)
+
+    def crop_straight(self, box: BoundingBox) -> Image.Image:
+        """Return the part of the page that would be in this box without the remaining skew."""
+        size = max(round(box[2] - box[0]), 1), max(round(box[3] - box[1]), 1)
+        x, y = self._turn(round(box[0]), round(box[1]), -self.skew)
+        cos, sin = math.cos(math.radians(self.skew)), math.sin(math.radians(self.skew))
+        matrix = cos, -sin, x, sin, cos, y
+        return self.image.transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, fillcolor=255)
+
+    def _move(self, box: BoundingBox, angle: float) -> BoundingBox:
+        half_width, half_height = (box[2] - box[0]) / 2, (box[3] - box[1]) / 2
+        x, y = self._turn(box[0] + half_width, box[1] + half_height, angle)
+        return x - half_width, y - half_height, x + half_width, y + half_height
+
+    def _turn(self, x: float, y: float, angle: float) -> tuple[float, float]:
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        centre_x, centre_y = self.image.width / 2, self.image.height / 2
+        x, y = x - centre_x, y - centre_y
+        return centre_x + x * cos + y * sin, centre_y - x * sin + y * cos
 
 
 def choose_dpi(native_dpi: float | None, width: float, height: float) -> float:
@@ -44,53 +88,51 @@ def choose_dpi(native_dpi: float | None, width: float, height: float) -> float:
     return float(min(dpi, 72 * (MAX_PIXELS / max(width * height, 1)) ** 0.5))
 
 
-def separate_colours(image: Image.Image, dpi: float) -> OcrImage:
-    """Convert an image to greyscale, and move coloured ink such as stamps into a separate image."""
-    grey = image.convert("L")
+def clean_up(original: OcrImage, image: Image.Image) -> OcrImage:
+    """Return a page with its lines horizontal, though possibly upside down, and without shadows, stamps and filler.
+
+    `original` is `image` in greyscale. Each step is taken only if the page needs it.
+    """
+    page = _separate_colours(original, image)
+    if page.ink.has_shadows:
+        paper = np.asarray(page.ink.paper.resize(image.size, Image.Resampling.BILINEAR))
+        levels = np.asarray(page.image) * np.float32(255) / np.maximum(paper, 1)
+        page = replace(page, image=Image.fromarray(levels.clip(0, 255).astype(np.uint8)))
+    return deskew(page.rotate(90) if page.ink.is_sideways else page)
+
+
+def deskew(page: OcrImage) -> OcrImage:
+    """Return the page without filler, and with its skew corrected or at least measured."""
+    skew = page.ink.estimate_skew()
+    if abs(skew) > MAX_KEPT_SKEW:
+        page, skew = page.rotate(skew), 0.0
+    ink = page.ink
+    page = replace(page, image=remove_filler(page.image, page.dpi) if ink.may_have_filler else page.image, skew=skew)
+    vars(page)["ink"] = ink  # The letters have not changed.
+    return page
+
+
+def _separate_colours(original: OcrImage, image: Image.Image) -> OcrImage:
+    """Move coloured ink such as stamps into a separate image, unless most of the ink is coloured."""
     if image.mode == "L":
-        return OcrImage(grey, None, dpi)
-    red, green, blue = image.convert("RGB").split()
-    brightest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
-    darkest = ImageChops.darker(ImageChops.darker(red, green), blue)
-    mask = ImageChops.subtract(brightest, darkest).point(lambda chroma: 255 * (chroma > MIN_CHROMA))
-    share = mask.histogram()[255] / (image.width * image.height)
-    if not MIN_COLOURED_SHARE < share < MAX_COLOURED_SHARE:
-        return OcrImage(grey, None, dpi)
+        return original
+    sample_size = [max(side // COLOUR_SAMPLE_STEP, 1) for side in image.size]
+    brightest, _, mask = _compare_channels(image.resize(sample_size, Image.Resampling.NEAREST))
+    coloured_count = mask.histogram()[255]
+    is_small = MIN_COLOURED_SHARE < coloured_count / (mask.width * mask.height) < MAX_COLOURED_SHARE
+    if not is_small or coloured_count > 2 * sum(brightest.histogram()[:MAX_GREY_INK_LEVEL]):
+        return original
+    brightest, darkest, mask = _compare_channels(image)
     mask = mask.filter(ImageFilter.BoxBlur(1)).point(lambda near: 255 * (near > 0))
     white = Image.new("L", image.size, 255)
     under_stamp = brightest.point(lambda level: 255 if level > MAX_BLACK_LEVEL else level)
-    return OcrImage(Image.composite(under_stamp, grey, mask), Image.composite(darkest, white, mask), dpi)
+    printed = Image.composite(under_stamp, original.image, mask)
+    return OcrImage(printed, Image.composite(darkest, white, mask), original.dpi)
 
 
-def deskew(page_image: OcrImage) -> OcrImage | None:
-    """Return the page with its lines horizontal, though possibly upside down. Return None if it has no ink."""
-    small = (
-        page_image.image if page_image.coloured is None else ImageChops.darker(page_image.image, page_image.coloured)
-    )
-    small = small.reduce(max(max(small.size) // SAMPLE_SIDE, 1))
-    levels = np.asarray(small)
-    is_ink = np.abs(levels - np.median(levels[::4, ::4])) > MIN_INK_CONTRAST
-    if np.count_nonzero(is_ink) < MIN_INK_PIXELS:
-        return None
-    (horizontal_sharpness, angle), (vertical_sharpness, vertical_angle) = (
-        _estimate_skew(is_ink),
-        _estimate_skew(np.rot90(is_ink)),
-    )
-    if vertical_sharpness > 2 * horizontal_sharpness:
-        page_image, angle = page_image.rotate(90), vertical_angle
-    return page_image.rotate(angle) if abs(angle) >= MIN_SKEW else page_image
-
-
-def _estimate_skew(is_ink: np.ndarray) -> tuple[float, float]:
-    """Find the angle at which the ink falls most sharply into rows. Return that sharpness and the angle."""
-    strips = np.add.reduceat(is_ink, np.arange(0, is_ink.shape[1], STRIP_WIDTH), axis=1, dtype=np.int32)
-    ys, columns = np.nonzero(strips)
-    xs, weights = STRIP_WIDTH * columns, strips[ys, columns]
-
-    def measure_sharpness(angle: float) -> tuple[float, float]:
-        rows = ys - xs * np.tan(np.radians(angle))
-        counts = np.bincount((rows - rows.min() + 0.5).astype(np.int64), weights, minlength=4)
-        return float(np.square(counts[2:] - counts[:-2]).sum()), angle
-
-    _, coarse_angle = max(map(measure_sharpness, np.arange(-MAX_SKEW, MAX_SKEW + 0.01, SKEW_STEP).tolist()))
-    return max(map(measure_sharpness, np.linspace(coarse_angle - SKEW_STEP, coarse_angle + SKEW_STEP, 21).tolist()))
+def _compare_channels(image: Image.Image) -> tuple[Image.Image, Image.Image, Image.Image]:
+    """Return each pixel's brightest channel, its darkest channel, and a mask of the coloured pixels."""
+    red, green, blue = image.convert("RGB").split()
+    brightest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    darkest = ImageChops.darker(ImageChops.darker(red, green), blue)
+    return brightest, darkest, ImageChops.subtract(brightest, darkest).point(lambda chroma: 255 * (chroma > MIN_CHROMA))

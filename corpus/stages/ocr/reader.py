@@ -1,7 +1,8 @@
-"""Runs OCR on one page: finds its orientation and its language, and separates stamps from printed text."""
+"""Runs OCR on one page. A page that reads well is recognised once; for another, the best of a few attempts is kept."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -9,115 +10,136 @@ from PIL import Image
 from corpus.resources.ocr_data import LANGUAGES, ORIENTATION
 from corpus.stages.ocr import engine
 from corpus.stages.ocr.engine import TesseractResult
-from corpus.stages.ocr.filler import remove_filler
-from corpus.stages.ocr.preprocess import OcrImage, deskew, separate_colours
+from corpus.stages.ocr.preprocess import OcrImage, clean_up, deskew
 from corpus.stages.ocr.scan import BoundingBox, OcrLine, Scan, mean_confidence
+from corpus.stages.ocr.second_reading import WESTERN_DATA, read_again
+from corpus.words import LANGUAGES as EXPECTED_LANGUAGES
+from corpus.words.detection import clear_language
+from corpus.words.frequencies import guess_language
 
 MIN_PAGE_CONFIDENCE = 0.7  # Below this mean confidence, another orientation or script is tried.
+MIN_FINAL_CONFIDENCE, MAX_UNREAD_SHARE = 0.75, 0.3  # Beyond either, a page has been read poorly.
 # A line with a lower confidence is a signature, a stamp or part of an image.
 MIN_LINE_CONFIDENCE, MIN_COLOURED_LINE_CONFIDENCE = 0.4, 0.8
-PROBE_INCHES = 1.1  # about six lines
-CONFIDENCE_TOLERANCE = 0.02  # Confidences that differ by less than this count as equal.
-MIN_RETRY_GAIN = 0.1  # Another orientation or script must raise the confidence by this much.
-# When OCR drops their accents, these languages are mistaken for each other, or no language is detected.
-# So for each detected language, the more likely alternatives are tried.
-_CONFUSABLE_LANGUAGES = {
-    None: ("es", "it"),
-    "pt": ("es", "pt"),
-    "gl": ("es",),
-    "ca": ("es", "ca"),
-    "la": ("it",),
-    "co": ("it",),
-}
-LanguageDetector = Callable[[str], str | None]  # It returns the language of a text, or None if that is unclear.
+MIN_TURN_GAIN = 1.3  # Another orientation or script must give this many times as much legible text.
+MIN_LANGUAGE_GAIN = 0.98  # The data for the page's own language is preferred unless it clearly gives less.
+LETTER_HEIGHT = 16  # pixels; with larger letters Tesseract is slower, and no more accurate
+MIN_SCALE, MAX_SCALE = 0.5, 0.85  # A page is scaled to that height within these bounds.
+PROBE_LETTERS = 130  # about two lines of a book
+MIN_KNOWN_SHARE = 0.6  # of a text's words, in the word list of its likeliest language
+MIN_LANGUAGE_WORDS = 8
+MAX_LANGUAGE_CHARACTERS = 2000
+
+
+class _Reading(NamedTuple):
+    page: OcrImage
+    language: str | None
+    result: TesseractResult
+
+    @property
+    def is_good(self) -> bool:
+        return self.result.confidence >= MIN_PAGE_CONFIDENCE
 
 
 class PageReader:
-    def __init__(self, folder: Path, detect: LanguageDetector, forced_language: str | None) -> None:
-        self._folder, self._detect, self._forced_language = folder, detect, forced_language
+    def __init__(self, folder: Path, forced_language: str | None) -> None:
+        self._folder, self._forced_language = folder, forced_language
 
     def detect_language(self, image: Image.Image, dpi: float) -> str | None:
-        """Return the language of a page, detected from a few of its lines unless a language is forced."""
-        page_image = deskew(separate_colours(image, dpi))
-        return self._probe(page_image, None)[1] if page_image and not self._forced_language else self._forced_language
+        """Return the language of a page, detected from a few of its lines."""
+        return self._probe(clean_up(OcrImage(image.convert("L"), None, dpi), image), None)[1]
 
     def read(self, number: int, image: Image.Image, dpi: float, language: str | None) -> Scan:
         """Run OCR on a page. `language` is the document's language, if known. No other page affects the result."""
         size = image.width * 72 / dpi, image.height * 72 / dpi
-        if (page_image := deskew(separate_colours(image, dpi))) is None:
+        original = OcrImage(image.convert("L"), None, dpi)
+        if original.is_blank:
             return Scan(number, size, size, 0.0, [], [], None)
-        page_image = page_image._replace(image=remove_filler(page_image.image, dpi))
-        language = self._forced_language or language
-        result = self._recognise(page_image, language) if language else None
-        if result is None or result.confidence < MIN_PAGE_CONFIDENCE:
-            probed = self._probe(page_image, language)
-            if result is None or probed[0] is not page_image or probed[1] != language:
-                page_image, language = probed
-                result = self._recognise(page_image, language)
-        page_language = self._forced_language or self._detect(result.text) or language
-        if self._choose_data_name(page_language) != self._choose_data_name(language):
-            retry = self._recognise(page_image, page_language)
-            margin = CONFIDENCE_TOLERANCE if page_language in _CONFUSABLE_LANGUAGES else -CONFIDENCE_TOLERANCE
-            if retry.confidence > result.confidence + margin:
+        best = self._read_best(original, clean_up(original, image), self._forced_language or language)
+        page, language, result = self._read_in_own_language(best)
+        lines = [_straighten(line, page) for line in result.lines]
+        if self._choose_data_name(language) in WESTERN_DATA:
+            lines = read_again(page, lines, language)
+        confidence = mean_confidence([word for line in lines for word in line.words])
+        is_poor = confidence < MIN_FINAL_CONFIDENCE or page.measure_unread_share(lines) > MAX_UNREAD_SHARE
+        lines = [
+            line._replace(is_stamp=True) if mean_confidence(line.words) < MIN_LINE_CONFIDENCE else line
+            for line in lines
+        ]
+        if page.coloured is not None:
+            coloured = engine.recognise(page.coloured, dpi, self._folder, self._choose_data_name(language), True)
+            marks = [_straighten(line, page) for line in coloured.lines]
+            lines += [line._replace(is_stamp=_is_stamp(line, lines)) for line in marks]
+        rules = [page.straighten(rule) for rule in page.ink.find_rules()]
+        upright_size = page.image.width * 72 / dpi, page.image.height * 72 / dpi
+        missing_language = language if language in LANGUAGES and not self._has_data(LANGUAGES[language]) else None
+        lines, rules = _scale_lines(lines, 72 / dpi), [_scale_box(rule, 72 / dpi) for rule in rules]
+        return Scan(number, size, upright_size, page.angle + page.skew, lines, rules, missing_language, is_poor)
+
+    def _read_best(self, original: OcrImage, cleaned: OcrImage, language: str | None) -> _Reading:
+        """Return the first reading that is good, or else the one with the most legible text."""
+        readings: dict[tuple[int, str], _Reading] = {}
+        for page, page_language in self._iter_attempts(original, cleaned, language):
+            if (key := (id(page.image), self._choose_data_name(page_language))) not in readings:
+                readings[key] = _Reading(page, page_language, self._recognise(page, page_language))
+                if readings[key].is_good:
+                    break
+        return max(readings.values(), key=lambda reading: reading.result.legible_characters)
+
+    def _iter_attempts(
+        self, original: OcrImage, cleaned: OcrImage, language: str | None
+    ) -> Iterator[tuple[OcrImage, str | None]]:
+        """Yield the ways to read a page, the most promising first. The last is the page as it came."""
+        if language:
+            yield cleaned, language
+        page, language = self._probe(cleaned, language)
+        yield page, language
+        yield cleaned, language
+        yield original, language
+
+    def _read_in_own_language(self, reading: _Reading) -> _Reading:
+        """Read the page again if its text turns out to be in another language."""
+        page, assumed, result = reading
+        language = self._forced_language or _detect_language(result.text) or assumed
+        if language in LANGUAGES and self._choose_data_name(language) != self._choose_data_name(assumed):
+            retry = self._recognise(page, language)
+            if retry.legible_characters >= MIN_LANGUAGE_GAIN * result.legible_characters:
                 result = retry
-        lines = [line._replace(is_stamp=mean_confidence(line.words) < MIN_LINE_CONFIDENCE) for line in result.lines]
-        if page_image.coloured is not None:
-            coloured = engine.recognise(
-                page_image.coloured, dpi, self._folder, self._choose_data_name(page_language), is_sparse=True
-            )
-            lines += [line._replace(is_stamp=_is_stamp(line, result.lines)) for line in coloured.lines]
-        upright_size = page_image.image.width * 72 / dpi, page_image.image.height * 72 / dpi
-        missing_language = (
-            page_language if page_language in LANGUAGES and not self._has_data(LANGUAGES[page_language]) else None
-        )
-        return Scan(
-            number, size, upright_size, page_image.angle, *_to_points(lines, result, 72 / dpi), missing_language
-        )
+        return _Reading(page, language, result)
 
-    def _probe(self, page_image: OcrImage, language: str | None) -> tuple[OcrImage, str | None]:
+    def _probe(self, page: OcrImage, language: str | None) -> tuple[OcrImage, str | None]:
         """Read a few lines, and return the upright page and its language."""
-        band_result = self._recognise(page_image, language, _crop_densest_band(page_image))
-        if band_result.confidence < MIN_PAGE_CONFIDENCE:
-            page_image, language, band_result = self._retry_orientation(page_image, language, band_result)
-        page_language = self._forced_language or self._detect(band_result.text) or language
-        if band_result.lines and not self._forced_language and page_language in _CONFUSABLE_LANGUAGES:
-            attempts = {
-                code: self._recognise(page_image, code, _crop_densest_band(page_image))
-                for code in _CONFUSABLE_LANGUAGES[page_language]
-            }
-            best_language, best = max(
-                [(page_language, band_result), *attempts.items()], key=lambda pair: pair[1].confidence
-            )
-            detected = self._detect(best.text)
-            page_language = best_language if detected in _CONFUSABLE_LANGUAGES else detected
-        return page_image, page_language
+        best = self._read_band(page, language)
+        alternatives = self._iter_turns_and_scripts(page, language)
+        while not (best.is_good or _detect_language(best.result.text)) and (alternative := next(alternatives, None)):
+            other = self._read_band(*alternative)
+            is_surer = other.result.confidence > best.result.confidence
+            if is_surer and other.result.legible_characters > MIN_TURN_GAIN * best.result.legible_characters:
+                best = other
+        return best.page, self._forced_language or _detect_language(best.result.text) or best.language
 
-    def _retry_orientation(
-        self, page_image: OcrImage, language: str | None, band_result: TesseractResult
-    ) -> tuple[OcrImage, str | None, TesseractResult]:
-        """Try other orientations and scripts, and return the best page, language and result.
-
-        Tesseract needs a full page to detect orientation and script, so a rotation by 180 degrees is also tried.
-        """
-        angle, script_language = 0, None
+    def _iter_turns_and_scripts(self, page: OcrImage, language: str | None) -> Iterator[tuple[OcrImage, str | None]]:
+        """Yield the page upside down, and then as Tesseract's slower detection of orientation and script has it."""
+        yield page.rotate(180), language
         if self._has_data(ORIENTATION):
-            angle, script_language = engine.detect_orientation(page_image.image, page_image.dpi, self._folder)
-        attempts = dict.fromkeys([(angle, self._forced_language or script_language or language), (180, language)])
-        best = page_image, language, band_result
-        for rotation, candidate_language in attempts:
-            if (rotation, candidate_language) != (0, language) and best[2].confidence < MIN_PAGE_CONFIDENCE:
-                rotated = page_image.rotate(rotation) if rotation else page_image
-                result = self._recognise(rotated, candidate_language, _crop_densest_band(rotated))
-                if result.confidence > best[2].confidence + MIN_RETRY_GAIN:
-                    best = rotated, candidate_language, result
-        return best
+            angle, script_language = engine.detect_orientation(page.image, page.dpi, self._folder)
+            if script_language and not self._forced_language:
+                language = script_language
+            elif not angle % 180:
+                return
+            yield deskew(page.rotate(angle)) if angle else page, language
 
-    def _recognise(
-        self, page_image: OcrImage, language: str | None, crop: Image.Image | None = None
-    ) -> TesseractResult:
-        return engine.recognise(
-            crop or page_image.image, page_image.dpi, self._folder, self._choose_data_name(language)
-        )
+    def _read_band(self, page: OcrImage, language: str | None) -> _Reading:
+        return _Reading(page, language, self._recognise(page, language, _crop_densest_band(page)))
+
+    def _recognise(self, page: OcrImage, language: str | None, band: Image.Image | None = None) -> TesseractResult:
+        image, data_name = band or page.image, self._choose_data_name(language)
+        scale = max(LETTER_HEIGHT / (page.ink.letter_height or LETTER_HEIGHT), MIN_SCALE)
+        if scale > MAX_SCALE or data_name not in WESTERN_DATA:  # Other scripts have finer details.
+            return engine.recognise(image, page.dpi, self._folder, data_name)
+        small = image.resize([max(round(side * scale), 1) for side in image.size], Image.Resampling.HAMMING)
+        lines = engine.recognise(small, page.dpi * scale, self._folder, data_name).lines
+        return TesseractResult(_scale_lines(lines, 1 / scale))
 
     def _choose_data_name(self, language: str | None) -> str:
         """Return the name of Tesseract's data file for a language, or of an installed one if that is missing."""
@@ -128,13 +150,27 @@ class PageReader:
         return (self._folder / f"{name}.traineddata").is_file()
 
 
-def _crop_densest_band(page_image: OcrImage) -> Image.Image:
-    """Return the horizontal band in which light and dark alternate most often, as they do in printed text."""
-    image, height = page_image.image, min(round(PROBE_INCHES * page_image.dpi), page_image.image.height)
-    is_dark = np.asarray(image)[:, ::2] < 128
-    changes = np.cumsum(np.count_nonzero(is_dark[:, 1:] != is_dark[:, :-1], axis=1))
-    top = int(np.argmax(changes[height - 1 :] - changes[: len(changes) - height + 1]))
-    return image.crop((0, top, image.width, top + height))
+def _detect_language(text: str) -> str | None:
+    """Words are looked up first, because that needs few of them, and survives the loss of some accents."""
+    language, known_share = guess_language(text[:MAX_LANGUAGE_CHARACTERS], EXPECTED_LANGUAGES)
+    is_clear = known_share >= MIN_KNOWN_SHARE and sum(map(str.isalpha, text.split())) >= MIN_LANGUAGE_WORDS
+    return language if is_clear else clear_language(text)
+
+
+def _crop_densest_band(page: OcrImage) -> Image.Image:
+    """Return the narrowest horizontal band that has PROBE_LETTERS letters, or the whole page if it has fewer."""
+    middles = np.sort(page.ink.letters[:, 1] + page.ink.letters[:, 3]) / 2
+    if len(middles) <= PROBE_LETTERS:
+        return page.image
+    first = int(np.argmin(middles[PROBE_LETTERS:] - middles[:-PROBE_LETTERS]))
+    margin = 1.3 * page.ink.letter_height  # for ascenders and descenders
+    top, bottom = middles[first] - margin, middles[first + PROBE_LETTERS] + margin
+    return page.image.crop((0, max(round(top), 0), page.image.width, min(round(bottom), page.image.height)))
+
+
+def _straighten(line: OcrLine, page: OcrImage) -> OcrLine:
+    baseline = page.straighten((line.words[0].box[0], line.baseline, line.words[-1].box[2], line.baseline))[1]
+    return line._replace(words=[word._replace(box=page.straighten(word.box)) for word in line.words], baseline=baseline)
 
 
 def _is_stamp(line: OcrLine, printed: list[OcrLine]) -> bool:
@@ -144,16 +180,15 @@ def _is_stamp(line: OcrLine, printed: list[OcrLine]) -> bool:
     )
     left, right, middle = line.words[0].box[0], line.words[-1].box[2], line.baseline - 0.3 * line.height
     covers = any(box[1] < middle < box[3] and left < (box[0] + box[2]) / 2 < right for box in boxes)
-    return covers or mean_confidence(line.words) < MIN_COLOURED_LINE_CONFIDENCE
+    return line.is_stamp or covers or mean_confidence(line.words) < MIN_COLOURED_LINE_CONFIDENCE
 
 
-def _to_points(lines: list[OcrLine], result: TesseractResult, scale: float) -> tuple[list[OcrLine], list[BoundingBox]]:
-    """Return the text lines and the ruling lines, converted from pixels to points."""
-
-    def scale_box(box: BoundingBox) -> BoundingBox:
-        return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
-
+def _scale_lines(lines: list[OcrLine], scale: float) -> list[OcrLine]:
     return [
-        OcrLine([word._replace(box=scale_box(word.box)) for word in words], baseline * scale, height * scale, is_stamp)
-        for words, baseline, height, is_stamp in lines
-    ], list(map(scale_box, result.rules))
+        OcrLine([word._replace(box=_scale_box(word.box, scale)) for word in words], y * scale, height * scale, is_stamp)
+        for words, y, height, is_stamp in lines
+    ]
+
+
+def _scale_box(box: BoundingBox, scale: float) -> BoundingBox:
+    return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale

@@ -27,6 +27,10 @@ class OcrWord(NamedTuple):
     box: BoundingBox
     confidence: float  # from 0 to 1
 
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.text))
+
 
 class OcrLine(NamedTuple):
     words: list[OcrWord]
@@ -50,12 +54,13 @@ class Scan(NamedTuple):
     lines: list[OcrLine]
     rules: list[BoundingBox]
     missing_language: str | None  # the page's language, if Tesseract's data for it is not installed
+    is_poor: bool = False  # Much of the text is probably wrong or missing.
 
     @classmethod
     def from_json(cls, values: list[Any]) -> Self:
-        number, display_size, upright_size, angle, lines, rules, missing_language = values
+        number, display_size, upright_size, angle, lines, rules, *flags = values
         lines = [OcrLine([OcrWord(*word) for word in words], *rest) for words, *rest in lines]
-        return cls(number, display_size, upright_size, angle, lines, rules, missing_language)
+        return cls(number, display_size, upright_size, angle, lines, rules, *flags)
 
     @property
     def has_text(self) -> bool:

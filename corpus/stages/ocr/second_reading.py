@@ -1,0 +1,168 @@
+"""Has PP-OCR read what Tesseract doubts or has missed, and keeps the better reading of each word.
+
+PP-OCR makes fewer mistakes on faint, broken and unusual print, but is five times slower. Coordinates are in pixels, on
+the page without its skew.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from corpus.stages.ocr.preprocess import OcrImage
+from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, mean_confidence
+from corpus.words.frequencies import has_only_common_words
+
+# Tesseract's data for the languages whose letters `ppocr` knows.
+WESTERN_DATA = frozenset({"cat", "dan", "deu", "eng", "fra", "ita", "lat", "nld", "por", "spa", "swe"})
+# A word with less confidence is read again. A number has no spelling that would show a mistake.
+MIN_WORD_CONFIDENCE, MIN_NUMBER_CONFIDENCE = 0.8, 0.93
+MAX_CLEAN_DOUBT_SHARE = 0.05  # of a page's words; on a cleaner page only numbers are read again
+# On a hard page, Tesseract has less confidence or leaves more letters unread, so its lines cannot be trusted either.
+MAX_HARD_CONFIDENCE, MIN_HARD_UNREAD_SHARE = 0.8, 0.03
+DETECTION_LETTER_HEIGHT = 9  # pixels; lines are found in an image that is scaled to letters of this height
+MAX_DETECTION_PIXELS = 2_000_000
+LINE_HEIGHT_PER_BOX, BASELINE_PER_BOX = 0.75, 0.72  # a line's height and baseline, as shares of its box's height
+PIXELS_PER_LINE_HEIGHT = 36  # the width to which a square of a line's box is scaled
+MAX_PIXELS_PER_PAGE = 40_000  # the total width of what is read again; this bounds the time at about 50 full lines
+MAX_UNREAD_GAP = 1.0  # heights of a line's box; a wider gap may hold a word that Tesseract has missed
+MIN_NEW_CONFIDENCE = 0.5  # of a word that only PP-OCR has found
+SECOND_READER_BONUS = 0.2  # At the same confidence, PP-OCR is right more often than Tesseract.
+COMMON_WORD_BONUS = 0.6
+AGREED_CONFIDENCE = 0.95  # of a word that both read alike
+DISSENT_WEIGHT = 0.3  # The confidence in a word is lower by this share of the confidence in another reading of it.
+
+
+class _Span(NamedTuple):
+    """A part of a line to read again, and the words that Tesseract has found in it."""
+
+    line: int
+    box: BoundingBox
+    words: list[OcrWord]
+
+    @property
+    def width(self) -> int:
+        return round(PIXELS_PER_LINE_HEIGHT * (self.box[2] - self.box[0]) / (self.box[3] - self.box[1]))
+
+
+def read_again(page: OcrImage, lines: list[OcrLine], language: str | None) -> list[OcrLine]:
+    """Return the lines of a page, improved."""
+    printed = [line for line in lines if not line.is_stamp]
+    words = [word for line in printed for word in line.words]
+    is_hard = mean_confidence(words) < MAX_HARD_CONFIDENCE or page.measure_unread_share(lines) > MIN_HARD_UNREAD_SHARE
+    if is_hard and len(page.ink.letters):
+        printed, spans = _find_lines_again(page, printed)
+    else:
+        is_clean = sum(map(_is_doubtful, words)) < MAX_CLEAN_DOUBT_SHARE * len(words)
+        spans = [span for index, line in enumerate(printed) for span in _iter_doubtful_spans(index, line, is_clean)]
+    budget = MAX_PIXELS_PER_PAGE
+    for span in sorted(spans, key=lambda span: mean_confidence(span.words)):
+        if span.width <= budget:
+            from corpus.stages.ocr import ppocr
+
+            budget -= span.width
+            merged = _merge(span.words, ppocr.read_line(page.crop_straight(span.box), span.box, span.width), language)
+            line_words = printed[span.line].words
+            line_words[:] = sorted([word for word in line_words if word not in span.words] + merged, key=_left)
+    return [line for line in printed if line.words] + [line for line in lines if line.is_stamp]
+
+
+def _is_doubtful(word: OcrWord) -> bool:
+    return word.confidence < (MIN_NUMBER_CONFIDENCE if word.has_digit else MIN_WORD_CONFIDENCE)
+
+
+def _iter_doubtful_spans(index: int, line: OcrLine, only_numbers: bool) -> Iterator[_Span]:
+    """Yield each run of doubtful words. One reliable word does not end a run, and a wide gap does."""
+    runs: list[list[int]] = []
+    for position, word in enumerate(line.words):
+        if _is_doubtful(word) and (word.has_digit or not only_numbers):
+            if runs and position - runs[-1][1] <= 1 and _left(word) - line.words[runs[-1][1] - 1].box[2] < 3 * line.height:
+                runs[-1][1] = position + 1
+            else:
+                runs.append([position, position + 1])
+    height = line.height / LINE_HEIGHT_PER_BOX
+    for start, end in runs:
+        words = line.words[start:end]
+        left, right = words[0].box[0] - height / 4, words[-1].box[2] + height / 4
+        if start:
+            left = min(max(left, line.words[start - 1].box[2] + 1), words[0].box[0])
+        if end < len(line.words):
+            right = max(min(right, line.words[end].box[0] - 1), words[-1].box[2])
+        top = line.baseline - BASELINE_PER_BOX * height
+        yield _Span(index, (left, top, right, top + height), words)
+
+
+def _find_lines_again(page: OcrImage, lines: Sequence[OcrLine]) -> tuple[list[OcrLine], list[_Span]]:
+    """Return the lines that PP-OCR finds, with Tesseract's words in them, and those of them that must be read."""
+    from corpus.stages.ocr import ppocr
+
+    width, height = page.image.size
+    scale = min(DETECTION_LETTER_HEIGHT / page.ink.letter_height, (MAX_DETECTION_PIXELS / width / height) ** 0.5)
+    small = page.crop_straight((0, 0, width, height)).resize((round(width * scale) or 1, round(height * scale) or 1))
+    boxes = [(a / scale, b / scale, c / scale, d / scale) for a, b, c, d in ppocr.find_lines(small)]
+    found = [
+        OcrLine([], top + BASELINE_PER_BOX * (bottom - top), LINE_HEIGHT_PER_BOX * (bottom - top))
+        for _, top, _, bottom in boxes
+    ]
+    for line in lines:
+        outside = []
+        for word in line.words:
+            overlaps = [_overlap(word.box, box, 0) * _overlap(word.box, box, 1) for box in boxes]
+            if max(overlaps, default=0) > 0.4 * (word.box[2] - word.box[0]) * (word.box[3] - word.box[1]):
+                index = overlaps.index(max(overlaps))
+                found[index].words.append(word)
+                if not _is_doubtful(word) and line.height < 1.5 * found[index].height:
+                    found[index] = line._replace(words=found[index].words)  # Tesseract measures more exactly.
+            elif not _is_doubtful(word):
+                outside.append(word)
+        found.append(line._replace(words=outside))
+    spans = []
+    for index, (box, line) in enumerate(zip(boxes, found, strict=False)):
+        line.words.sort(key=_left)
+        edges = [box[0], *(side for word in line.words for side in word.box[::2]), box[2]]
+        gap = max(right - left for left, right in zip(edges[::2], edges[1::2], strict=True))
+        if not line.words or gap > MAX_UNREAD_GAP * (box[3] - box[1]) or any(map(_is_doubtful, line.words)):
+            spans.append(_Span(index, box, line.words.copy()))
+    return found, spans
+
+
+def _merge(first: list[OcrWord], second: list[OcrWord], language: str | None) -> list[OcrWord]:
+    """Return the better of two readings of a line, for each group of words that overlap."""
+    groups: list[tuple[list[OcrWord], list[OcrWord]]] = []
+    for word in sorted(first + second, key=_left):
+        reader = 0 if word in first else 1
+        if not groups or not any(_is_same_place(word, other) for other in groups[-1][1 - reader]):
+            groups.append(([], []))
+        groups[-1][reader].append(word)
+    return [word for group in groups for word in _choose(*group, language)]
+
+
+def _choose(first: list[OcrWord], second: list[OcrWord], language: str | None) -> list[OcrWord]:
+    if not second:
+        return [word for word in first if word.confidence >= MIN_WORD_CONFIDENCE]
+    if not first:
+        return [word for word in second if word.confidence >= MIN_NEW_CONFIDENCE]
+    if [word.text for word in first] == [word.text for word in second]:
+        return [word._replace(confidence=max(word.confidence, AGREED_CONFIDENCE)) for word in first]
+
+    def score(words: list[OcrWord]) -> float:
+        is_common = not any(word.has_digit for word in words) and has_only_common_words(
+            " ".join(word.text for word in words), language
+        )
+        return min(word.confidence for word in words) + COMMON_WORD_BONUS * is_common
+
+    chosen, rejected = (second, first) if score(second) + SECOND_READER_BONUS > score(first) else (first, second)
+    if "".join(word.text for word in first) == "".join(word.text for word in second):
+        return chosen
+    max_confidence = 1 - DISSENT_WEIGHT * min(word.confidence for word in rejected)
+    return [word._replace(confidence=min(word.confidence, max_confidence)) for word in chosen]
+
+
+def _is_same_place(word: OcrWord, other: OcrWord) -> bool:
+    return _overlap(word.box, other.box, 0) > 0.4 * min(word.box[2] - word.box[0], other.box[2] - other.box[0])
+
+
+def _overlap(box: BoundingBox, other: BoundingBox, axis: int) -> float:
+    return max(min(box[axis + 2], other[axis + 2]) - max(box[axis], other[axis]), 0)
+
+
+def _left(word: OcrWord) -> float:
+    return word.box[0]
