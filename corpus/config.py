@@ -44,6 +44,7 @@ class ReadSettings(SettingsSection):
 
 class OcrSettings(SettingsSection):
     enabled: bool = True
+    pictures: bool = True  # also read the pictures of text in documents that have other text
 
 
 class CorrectSettings(SettingsSection):

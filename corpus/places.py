@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from corpus.model.document import Block, Box
+from corpus.model.document import Block, Box, Cell
 from corpus.model.geometry import EDGE_UNITS, FIRST_IDEOGRAPH, LAST_IDEOGRAPH
 
 _IDEOGRAPHS = f"{chr(FIRST_IDEOGRAPH)}-{chr(LAST_IDEOGRAPH)}"
@@ -35,15 +35,21 @@ def boxes_in_block(block: Block, start: int, end: int) -> list[Box]:
     """Return the boxes of `block.text[start:end]`. In a table, they are those of the text in its cells."""
     if not block.cells:
         return boxes_of(block.text, block.boxes, start, end)
-    span_boxes = []
-    for page_box in block.boxes:
-        offset = page_box.start
+    return [
+        box._replace(start=box.start + offset, end=box.end + offset)
+        for cell, offset in iter_cell_offsets(block)
+        if offset < end
+        for box in boxes_of(cell.text, cell.boxes, start - offset, end - offset)
+    ]
+
+
+def iter_cell_offsets(block: Block) -> Iterator[tuple[Cell, int]]:
+    """Yield each cell of a table with the offset of its text in the table's text."""
+    for page, offset in [(box.page, box.start) for box in block.boxes] or [(block.page, 0)]:
         for cell in block.cells:
-            if cell.page == page_box.page and offset < end:
-                found = boxes_of(cell.text, cell.boxes, start - offset, end - offset)
-                span_boxes += [box._replace(start=box.start + offset, end=box.end + offset) for box in found]
+            if cell.page == page:
+                yield cell, offset
                 offset += len(cell.text) + 1  # A tab or a line break follows each cell.
-    return span_boxes
 
 
 def _locate_in_line(box: Box, line: str, start: int, end: int) -> tuple[float, float]:

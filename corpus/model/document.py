@@ -38,6 +38,13 @@ class Box(NamedTuple):
     edges: str | None = None
 
 
+class Span(NamedTuple):
+    """The characters `text[start:end]` of a block."""
+
+    start: int
+    end: int
+
+
 @dataclass(slots=True)
 class Cell:
     """A cell of a table. Every position in the grid belongs to exactly one cell, which may be empty."""
@@ -82,6 +89,11 @@ class Block:
     ocr: bool = False  # the text comes from OCR, ours or a scanner's
     confidence: float | None = None  # of our OCR, from 0 to 1
     role: str | None = None  # of its section, in an article
+    doubts: Sequence[Span] = ()  # the words that our OCR is unsure of
+
+    def has_doubt(self, start: int, end: int) -> bool:
+        """Return whether OCR is unsure of any character of `text[start:end]`."""
+        return any(doubt.start < end and start < doubt.end for doubt in self.doubts)
 
     @property
     def is_prose(self) -> bool:

@@ -2,12 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from corpus.config import Config
 from corpus.errors import DocumentError
-from corpus.model.document import Document
+from corpus.model.document import Block, Document
 from corpus.model.glyphs import Page
 from corpus.resources.records import Resources
 from corpus.stages.base import Step
@@ -43,11 +43,12 @@ class ReadDocument(Step):
             with source.timer.stage("read"):
                 document.sha256 = hashlib.sha256(source.data).hexdigest()
                 pages = read(source, document)
-            if pages is None:  # The format has no printed pages, so the reader has made the blocks itself.
+            if pages is None and not source.pictures:  # The format has no printed pages, so the reader made the blocks.
                 return None
             self._load_kernels(source.timer)
             with source.timer.stage("layout"):
-                return self._lay_out(document, source, source.timer.timed("read", pages), scans, max_ocr_pages)
+                timed_pages = None if pages is None else source.timer.timed("read", pages)
+                return self._lay_out(document, source, timed_pages, scans, max_ocr_pages)
         finally:
             document.warnings += source.omissions.take_warnings()
 
@@ -59,7 +60,7 @@ class ReadDocument(Step):
         self,
         document: Document,
         source: Source,
-        pages: Iterator[Page],
+        pages: Iterator[Page] | None,
         scans: Mapping[int, Scan] | None,
         max_ocr_pages: float,
     ) -> OcrRequest | None:
@@ -68,15 +69,27 @@ class ReadDocument(Step):
 
         sorter = PageSorter(source, document, self.resources.ocr_data)
         analysis = LayoutAnalysis(self.config.layout, source.timer, document.warnings)
-        analysis.add_pages(sorter.text_pages(pages))
+        if pages is None:
+            sorter.check_embedded_pictures()
+        else:
+            analysis.add_pages(sorter.text_pages(pages))
         if scans is None and (request := sorter.ocr_request()):
             if len(request.pages) > max_ocr_pages:
                 return request
             scans = {scan.number: scan for scan in self.recognise(source, request)}
-        analysis.add_pages(sorter.scanned_pages(scans or {}))
-        document.blocks = analysis.find_blocks()
-        analysis.place_words(document.blocks)
-        sorter.mark_blocks(document.blocks)
+
+        def find_blocks(analysis: LayoutAnalysis, pages: Iterable[Page]) -> list[Block]:
+            analysis.add_pages(pages)
+            blocks = analysis.find_blocks()
+            analysis.place_words(blocks)
+            return blocks
+
+        if pages is not None:
+            document.blocks = find_blocks(analysis, sorter.scanned_pages(scans or {}))
+            sorter.mark_blocks(document.blocks)
+        sorter.add_pictures(
+            scans or {}, lambda page: find_blocks(LayoutAnalysis(self.config.layout, source.timer, []), [page])
+        )
         return None
 
     def _load_kernels(self, timer: StageTimer) -> None:

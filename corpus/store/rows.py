@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from corpus.model.cells import NO_PAGE, OPTIONAL_TYPES, CellColumns, cell_columns
-from corpus.model.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem
+from corpus.model.document import Annotation, Block, Box, Cell, Correction, Document, ModelUse, Problem, Span
 from corpus.store.schema import SCHEMA, custom_columns
 from corpus.util.arrays import release_free_memory
 
@@ -74,6 +74,7 @@ def to_block(values: dict[str, Any]) -> Block:
     for block_or_cell in (values, *values["cells"]):
         block_or_cell["boxes"] = [Box(**box) for box in block_or_cell["boxes"]]
     values["cells"] = [Cell(**cell) for cell in values["cells"]]
+    values["doubts"] = [Span(**span) for span in values["doubts"]]
     return Block(**values)
 
 

@@ -63,6 +63,7 @@ SCHEMA = pa.schema(
         "blocks": _records(
             kind=_TEXT, text=_TEXT, page=_INT, boxes=_BOXES, level=_INT, section=_TEXTS, zone=_TEXT,
             language=_TEXT, cells=_CELLS, caption_of=_INT, ocr=_FLAG, confidence=_FLOAT, role=_TEXT,
+            doubts=_records(start=_INT, end=_INT),
         ),
         "corrections": _records(**_SPAN, text=_TEXT, original=_TEXT),
         "sentences": _records(**_SPAN),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from corpus.model.document import Block, Correction, Document
+from corpus.model.document import Block, Correction, Document, Span
 from corpus.stages.correct.lexicon import SpellingLexicon, load_language_model
 from corpus.stages.correct.search import Speller
 from corpus.util.timing import StageTimer
@@ -115,3 +115,4 @@ def _apply_changes(block: Block, changes: Sequence[_Change]) -> Iterator[Correct
         return min(offset + shifts[k], ends[k] + shifts[k + 1]) if k < len(ends) else offset + shifts[k]
 
     block.boxes = [box._replace(start=shift_offset(box.start), end=shift_offset(box.end)) for box in block.boxes]
+    block.doubts = [Span(*map(shift_offset, doubt)) for doubt in block.doubts]

@@ -14,7 +14,6 @@ from corpus.stages.fields.template import FieldSpec, GroupSpec, Template
 from corpus.stages.fields.text import DocumentText
 
 FITS_SEARCH_LENGTH = 4000  # characters at the start of a document, in which a template's `fits` pattern must match
-MIN_OCR_CONFIDENCE = 0.85  # a value from a block with less confidence is flagged for review
 
 
 class FieldResult(NamedTuple):
@@ -110,8 +109,8 @@ def _to_extracted_fields(outcome: FieldResult, template: Template, text: Documen
         block, reasons = text.document.blocks[block_index], list(candidate.review_reasons)
         if validators and not any(import_module(f"stdnum.{name}").is_valid(candidate.value) for name in validators):
             reasons.append("its form or its check digits are wrong")
-        if block.confidence is not None and block.confidence < MIN_OCR_CONFIDENCE:
-            reasons.append("OCR is unsure of this paragraph")
+        if block.has_doubt(start, end):
+            reasons.append("OCR is unsure of some of its characters")
         page = next((box.page for box in boxes_of(block.text, block.boxes, start, end)), block.page)
         yield ExtractedField(
             outcome.name, outcome.item + position, candidate.value, block.text[start:end], block_index, start, end,

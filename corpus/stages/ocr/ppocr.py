@@ -26,7 +26,7 @@ MIN_TEXT_PROBABILITY = 0.3  # of a pixel
 MIN_LINE_PROBABILITY = 0.5  # mean over the box of a line
 MIN_CORE_SIDE = 3  # pixels
 CORE_MARGIN = 1.6  # The network marks only the core of a line. Its margin is this times its area over its perimeter.
-_FIRST_AFTER_LATIN_1, _OTHER_CHARACTERS = "\u0100", "Œœ–—‘’“”„†‡•…‰€™"
+_FIRST_AFTER_LATIN_1, _OTHER_CHARACTERS = "\u0100", "Œœμ≤≥–—‘’“”„†‡•…‰€™"
 
 
 def find_lines(image: Image.Image) -> list[BoundingBox]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from corpus.model.geometry import boxes_overlap
 from corpus.resources.ocr_data import LANGUAGES, ORIENTATION
 from corpus.stages.ocr import engine
 from corpus.stages.ocr.engine import TesseractResult
 from corpus.stages.ocr.preprocess import OcrImage, clean_up, deskew
-from corpus.stages.ocr.scan import BoundingBox, OcrLine, Scan, mean_confidence
+from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, Scan, mean_confidence
 from corpus.stages.ocr.second_reading import WESTERN_DATA, read_again
 from corpus.words import LANGUAGES as EXPECTED_LANGUAGES
 from corpus.words.detection import clear_language
@@ -57,7 +58,8 @@ class PageReader:
             return Scan(number, size, size, 0.0, [], [], None)
         best = self._read_best(original, clean_up(original, image), self._forced_language or language)
         page, language, result = self._read_in_own_language(best)
-        lines = [_straighten(line, page) for line in result.lines]
+        rules = [page.straighten(rule) for rule in page.ink.find_rules()]
+        lines = _drop_rules([_straighten(line, page) for line in result.lines], rules)
         if self._choose_data_name(language) in WESTERN_DATA:
             lines = read_again(page, lines, language)
         confidence = mean_confidence([word for line in lines for word in line.words])
@@ -70,7 +72,6 @@ class PageReader:
             coloured = engine.recognise(page.coloured, dpi, self._folder, self._choose_data_name(language), True)
             marks = [_straighten(line, page) for line in coloured.lines]
             lines += [line._replace(is_stamp=_is_stamp(line, lines)) for line in marks]
-        rules = [page.straighten(rule) for rule in page.ink.find_rules()]
         upright_size = page.image.width * 72 / dpi, page.image.height * 72 / dpi
         missing_language = language if language in LANGUAGES and not self._has_data(LANGUAGES[language]) else None
         lines, rules = _scale_lines(lines, 72 / dpi), [_scale_box(rule, 72 / dpi) for rule in rules]
@@ -171,6 +172,16 @@ def _crop_densest_band(page: OcrImage) -> Image.Image:
 def _straighten(line: OcrLine, page: OcrImage) -> OcrLine:
     baseline = page.straighten((line.words[0].box[0], line.baseline, line.words[-1].box[2], line.baseline))[1]
     return line._replace(words=[word._replace(box=page.straighten(word.box)) for word in line.words], baseline=baseline)
+
+
+def _drop_rules(lines: list[OcrLine], rules: list[BoundingBox]) -> list[OcrLine]:
+    """Return the lines without the ruling lines of a table that were read as the character "|"."""
+
+    def is_text(word: OcrWord) -> bool:
+        return word.text != "|" or not any(boxes_overlap(word.box, rule) for rule in rules)
+
+    lines = [line._replace(words=list(filter(is_text, line.words))) for line in lines]
+    return [line for line in lines if line.words]
 
 
 def _is_stamp(line: OcrLine, printed: list[OcrLine]) -> bool:

@@ -4,20 +4,24 @@ Layout analysis works on the upright page. Afterwards its boxes are rotated back
 """
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from corpus.model.document import Block, Box, Cell
-from corpus.model.glyphs import GLYPH, OBLIQUE, POINT, PRINTED_SPACE, STROKED, Page, StructArray
+from corpus.model.document import Block, Box, Cell, Span
+from corpus.model.glyphs import GLYPH, OBLIQUE, POINT, PRINTED_SPACE, STROKED, Bookmark, Page, StructArray
+from corpus.model.text import normalise
+from corpus.places import iter_cell_offsets
 
 BoundingBox = tuple[float, float, float, float]  # left, top, right, bottom
 SIZE_PER_HEIGHT = 1.07  # a font's size divided by its height from ascenders to descenders
 HEIGHT_TOLERANCE = 0.17  # The measured heights of one font differ by up to this share.
 STAMP_SIZE = 20.0  # points; layout analysis treats slanted text of this size as a stamp
 MAX_UNROTATED_ANGLE = 1  # degrees
+MIN_SURE_WORD, MIN_SURE_NUMBER = 0.8, 0.93  # confidences; a number has no spelling that would show a mistake
 _FIRST_UNSPACED = "\u2e80"  # The CJK scripts start here. They have no spaces between words, except for Hangul.
 _FIRST_HANGUL = "가"
 
@@ -30,6 +34,10 @@ class OcrWord(NamedTuple):
     @property
     def has_digit(self) -> bool:
         return any(map(str.isdigit, self.text))
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < (MIN_SURE_NUMBER if self.has_digit else MIN_SURE_WORD)
 
 
 class OcrLine(NamedTuple):
@@ -66,19 +74,26 @@ class Scan(NamedTuple):
     def has_text(self) -> bool:
         return any(not line.is_stamp and any(word.text.isalnum() for word in line.words) for line in self.lines)
 
-    def to_page(self, original: Page) -> Page:
-        """Return the OCR result as a page of glyphs for layout analysis.
+    def select_exact_glyphs(self, original: Page) -> StructArray:
+        """Return the original page's text, which is exact. It is of no use if the page had to be rotated."""
+        return original.glyphs[:0] if original.is_scanned or abs(self.angle) > MAX_UNROTATED_ANGLE else original.glyphs
 
-        The original page's text is exact, so it is kept, unless the page had to be rotated.
-        """
-        kept_glyphs = original.glyphs[:0] if abs(self.angle) > MAX_UNROTATED_ANGLE else original.glyphs
-        lines = [
-            line._replace(words=[word for word in line.words if not _is_covered(word, kept_glyphs)])
-            for line in self.lines
-        ]
-        glyphs = np.concatenate([kept_glyphs, _to_glyphs([line for line in lines if line.words])]).astype(GLYPH)
+    def without_words_at(self, glyphs: StructArray) -> Self:
+        """Return a copy without the words that these glyphs of the displayed page already give."""
+
+        def is_new(word: OcrWord) -> bool:
+            return not _is_covered(word.text, self.to_display_box(Box(self.number, *word.box, 0, 0)), glyphs)
+
+        if not len(glyphs):
+            return self
+        lines = (line._replace(words=list(filter(is_new, line.words))) for line in self.lines)
+        return self._replace(lines=[line for line in lines if line.words])
+
+    def to_page(self, exact_glyphs: Sequence[StructArray] = (), bookmarks: Sequence[Bookmark] = ()) -> Page:
+        """Return the OCR result as a page of glyphs for layout analysis."""
+        glyphs = np.concatenate([*exact_glyphs, _to_glyphs(self.lines)]).astype(GLYPH)
         points = np.array([point for rule in self.rules for point in _to_end_points(rule)], POINT)
-        return Page(self.number, *self.upright_size, glyphs, points, original.bookmarks)
+        return Page(self.number, *self.upright_size, glyphs, points, bookmarks)
 
     def to_display_box(self, box: Box) -> Box:
         """Convert a box from the upright page to the page as it is displayed."""
@@ -95,7 +110,7 @@ class Scan(NamedTuple):
 
 
 def mark_ocr_blocks(blocks: Sequence[Block], scans: Mapping[int, Scan], text_layer_pages: set[int]) -> None:
-    """Set each block's `ocr` and `confidence`, and rotate its boxes back to the page as it is displayed.
+    """Set each block's `ocr`, `confidence` and `doubts`, and rotate its boxes back to the page as it is displayed.
 
     A block counts as OCR if Tesseract read it, or if it is on one of `text_layer_pages`, whose text layer comes from
     a scanner.
@@ -104,18 +119,36 @@ def mark_ocr_blocks(blocks: Sequence[Block], scans: Mapping[int, Scan], text_lay
         words = [word for box in block.boxes if box.page in scans for word in scans[box.page].find_words_in(box)]
         block.ocr = bool(words) or any(box.page in text_layer_pages for box in block.boxes)
         block.confidence = round(mean_confidence(words), 3) if words else None
+        if any(word.is_doubtful for word in words):
+            parts: list[tuple[Block | Cell, int]]
+            parts = [*iter_cell_offsets(block)] or [(block, 0)]
+            block.doubts = [
+                Span(offset + start, offset + end)
+                for part, offset in parts
+                for start, end in sorted(set(_iter_doubts(part, scans)))
+            ]
         elements: list[Block | Cell] = [block, *block.cells]
         for element in elements:
             element.boxes = [scans[box.page].to_display_box(box) if box.page in scans else box for box in element.boxes]
 
 
-def _is_covered(word: OcrWord, glyphs: StructArray) -> bool:
+def _iter_doubts(element: Block | Cell, scans: Mapping[int, Scan]) -> Iterator[tuple[int, int]]:
+    """Yield the offsets of the doubtful words in the text of a block or a cell."""
+    for box in (box for box in element.boxes if box.page in scans):
+        for word in scans[box.page].find_words_in(box):
+            text = normalise(word.text).rstrip("-")  # The hyphen at the end of a line may be gone.
+            if word.is_doubtful and any(map(str.isalnum, text)):
+                line = element.text[box.start : box.end]
+                matches = list(re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", line))
+                spans = [match.span() for match in matches or re.finditer(re.escape(text), line)] or [(0, len(line))]
+                yield from ((box.start + start, box.start + end) for start, end in spans)
+
+
+def _is_covered(text: str, box: Box, glyphs: StructArray) -> bool:
     """Return whether the word's box already contains glyphs for at least half of its characters."""
-    if not len(glyphs):
-        return False
-    left, top, right, bottom = word.box
+    left, top, right, bottom = box[1:5]
     x, y = (glyphs["left"] + glyphs["right"]) / 2, (glyphs["top"] + glyphs["bottom"]) / 2
-    return bool(np.count_nonzero((left < x) & (x < right) & (top - 2 < y) & (y < bottom + 2)) >= len(word.text) / 2)
+    return bool(np.count_nonzero((left < x) & (x < right) & (top - 2 < y) & (y < bottom + 2)) >= len(text) / 2)
 
 
 def _to_glyphs(lines: Sequence[OcrLine]) -> StructArray:

@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpus.stages.ocr.preprocess import OcrImage
-from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, mean_confidence
+from corpus.stages.ocr.scan import MIN_SURE_WORD, BoundingBox, OcrLine, OcrWord, mean_confidence
 from corpus.words.frequencies import has_only_common_words
 
 # Tesseract's data for the languages whose letters `ppocr` knows.
 WESTERN_DATA = frozenset({"cat", "dan", "deu", "eng", "fra", "ita", "lat", "nld", "por", "spa", "swe"})
-# A word with less confidence is read again. A number has no spelling that would show a mistake.
-MIN_WORD_CONFIDENCE, MIN_NUMBER_CONFIDENCE = 0.8, 0.93
 MAX_CLEAN_DOUBT_SHARE = 0.05  # of a page's words; on a cleaner page only numbers are read again
+MAX_HARD_LINE_CONFIDENCE = 0.6  # The words of such a line are read again even on a clean page.
 # On a hard page, Tesseract has less confidence or leaves more letters unread, so its lines cannot be trusted either.
 MAX_HARD_CONFIDENCE, MIN_HARD_UNREAD_SHARE = 0.8, 0.03
 DETECTION_LETTER_HEIGHT = 9  # pixels; lines are found in an image that is scaled to letters of this height
@@ -51,7 +50,7 @@ def read_again(page: OcrImage, lines: list[OcrLine], language: str | None) -> li
     if is_hard and len(page.ink.letters):
         printed, spans = _find_lines_again(page, printed)
     else:
-        is_clean = sum(map(_is_doubtful, words)) < MAX_CLEAN_DOUBT_SHARE * len(words)
+        is_clean = sum(word.is_doubtful for word in words) < MAX_CLEAN_DOUBT_SHARE * len(words)
         spans = [span for index, line in enumerate(printed) for span in _iter_doubtful_spans(index, line, is_clean)]
     budget = MAX_PIXELS_PER_PAGE
     for span in sorted(spans, key=lambda span: mean_confidence(span.words)):
@@ -65,15 +64,12 @@ def read_again(page: OcrImage, lines: list[OcrLine], language: str | None) -> li
     return [line for line in printed if line.words] + [line for line in lines if line.is_stamp]
 
 
-def _is_doubtful(word: OcrWord) -> bool:
-    return word.confidence < (MIN_NUMBER_CONFIDENCE if word.has_digit else MIN_WORD_CONFIDENCE)
-
-
 def _iter_doubtful_spans(index: int, line: OcrLine, only_numbers: bool) -> Iterator[_Span]:
     """Yield each run of doubtful words. One reliable word does not end a run, and a wide gap does."""
     runs: list[list[int]] = []
+    only_numbers &= mean_confidence(line.words) >= MAX_HARD_LINE_CONFIDENCE
     for position, word in enumerate(line.words):
-        if _is_doubtful(word) and (word.has_digit or not only_numbers):
+        if word.is_doubtful and (word.has_digit or not only_numbers):
             if runs and position - runs[-1][1] <= 1 and _left(word) - line.words[runs[-1][1] - 1].box[2] < 3 * line.height:
                 runs[-1][1] = position + 1
             else:
@@ -109,9 +105,9 @@ def _find_lines_again(page: OcrImage, lines: Sequence[OcrLine]) -> tuple[list[Oc
             if max(overlaps, default=0) > 0.4 * (word.box[2] - word.box[0]) * (word.box[3] - word.box[1]):
                 index = overlaps.index(max(overlaps))
                 found[index].words.append(word)
-                if not _is_doubtful(word) and line.height < 1.5 * found[index].height:
+                if not word.is_doubtful and line.height < 1.5 * found[index].height:
                     found[index] = line._replace(words=found[index].words)  # Tesseract measures more exactly.
-            elif not _is_doubtful(word):
+            elif not word.is_doubtful:
                 outside.append(word)
         found.append(line._replace(words=outside))
     spans = []
@@ -119,7 +115,7 @@ def _find_lines_again(page: OcrImage, lines: Sequence[OcrLine]) -> tuple[list[Oc
         line.words.sort(key=_left)
         edges = [box[0], *(side for word in line.words for side in word.box[::2]), box[2]]
         gap = max(right - left for left, right in zip(edges[::2], edges[1::2], strict=True))
-        if not line.words or gap > MAX_UNREAD_GAP * (box[3] - box[1]) or any(map(_is_doubtful, line.words)):
+        if not line.words or gap > MAX_UNREAD_GAP * (box[3] - box[1]) or any(word.is_doubtful for word in line.words):
             spans.append(_Span(index, box, line.words.copy()))
     return found, spans
 
@@ -137,7 +133,7 @@ def _merge(first: list[OcrWord], second: list[OcrWord], language: str | None) ->
 
 def _choose(first: list[OcrWord], second: list[OcrWord], language: str | None) -> list[OcrWord]:
     if not second:
-        return [word for word in first if word.confidence >= MIN_WORD_CONFIDENCE]
+        return [word for word in first if word.confidence >= MIN_SURE_WORD]
     if not first:
         return [word for word in second if word.confidence >= MIN_NEW_CONFIDENCE]
     if [word.text for word in first] == [word.text for word in second]:

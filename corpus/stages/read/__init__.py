@@ -16,6 +16,7 @@ delimited    CSV and TSV
 grid         splits a sheet of values into titles and tables; `side_by_side` separates neighbouring tables
 tables       builds a table block from rows of cells
 finalise     assigns the title, sections and captions after a reader has made the blocks
+pictures     describes a large picture for OCR
 omissions    collects what a reader leaves out, for the row's warnings
 symbol_fonts converts text in fonts such as Symbol to Unicode
 package      ZIP files of XML parts

@@ -20,7 +20,7 @@ MIN_FAX_DPI_RATIO, MAX_FAX_DPI_RATIO = 1.2, 3  # horizontal to vertical resoluti
 
 
 def read_image(source: Source, document: Document) -> Iterator[Page]:
-    with _open_image(source.data) as image:
+    with open_image(source.data) as image:
         document.pages = getattr(image, "n_frames", 1) if document.mime == TIFF else 1
     source.config.limits.check_pages(document.pages or 0)
     for number in range(1, (document.pages or 0) + 1):
@@ -29,7 +29,7 @@ def read_image(source: Source, document: Document) -> Iterator[Page]:
 
 def load_page_image(data: bytes, number: int) -> tuple[Image.Image, float]:
     """Return a page of an image file as it is displayed, and its resolution in DPI."""
-    with _open_image(data) as image:
+    with open_image(data) as image:
         image.seek(number - 1)
         x_dpi, y_dpi = (float(dpi) if dpi == dpi else 0.0 for dpi in image.info.get("dpi", (0, 0)))
         page = ImageOps.exif_transpose(image)
@@ -46,7 +46,7 @@ def load_page_image(data: bytes, number: int) -> tuple[Image.Image, float]:
 
 
 @contextmanager
-def _open_image(data: bytes) -> Iterator[Image.Image]:
+def open_image(data: bytes) -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
             yield image

@@ -1,6 +1,7 @@
 """The stage that finds amounts, dates and times in prose, and reads tables as numbers.
 
 document   goes through the blocks of one document, using the parsers in `corpus.values`
+doubts     marks the cells whose characters OCR is unsure of
 tables     gives each cell its scale, currency, row label and period
 """
 
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 
 from corpus.model.document import Document
 from corpus.stages.base import Context, Stage, Switch
+from corpus.stages.values.doubts import flag_doubtful_cells
 from corpus.words import LANGUAGES
 
 
@@ -31,3 +33,4 @@ class FindValues(Stage):
 
     def process(self, document: Document, context: Context) -> None:
         self._find_values(document, self.config.values, context.timer)
+        flag_doubtful_cells(document)

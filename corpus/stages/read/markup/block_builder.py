@@ -55,6 +55,7 @@ class BlockBuilder:
         self.page: int | None = None
         self._source = source
         self._blocks: list[Block] = []  # the blocks of the document, or of the current cell or note
+        self._document_blocks = self._blocks
         self._notes: list[Block] = []
         self._parts: list[str] = []
         self._label = ""
@@ -63,6 +64,12 @@ class BlockBuilder:
         self._style = _TextStyle()
         self._tables: list[_OpenTable] = []
         self._counters: list[tuple[str, int, int]] = []  # the label pattern, next number and step of each open list
+
+    @property
+    def position(self) -> int:
+        """The index of the block that will follow the text so far. Inside a table, it is that of the table."""
+        has_open_paragraph = not self._tables and bool("".join(self._parts).strip())
+        return len(self._document_blocks) + has_open_paragraph
 
     def add_block(self, kind: Kind, text: str, level: int | None = None) -> None:
         if text := normalise(text):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from corpus.model.document import Document, Kind
 from corpus.stages.read.markup import roles
@@ -27,7 +28,7 @@ from corpus.stages.read.markup.office_text import (
     object_role,
     parse_length,
 )
-from corpus.stages.read.markup.ooxml import EMU_PER_POINT, TEXT_TAGS, insert_content, join_scripts, read_part
+from corpus.stages.read.markup.ooxml import EMU_PER_POINT, TEXT_TAGS, insert_content, join_scripts, locate_picture, read_part
 from corpus.stages.read.markup.role_tree import NODE_TAG, RoleTree, get_attributes
 from corpus.stages.read.markup.roles import SKIP, ElementRole, parse_int
 from corpus.stages.read.package import ZipPackage
@@ -46,6 +47,7 @@ _ROLES = {
     "control": roles.unread_role("an ActiveX control"),
 }  # fmt: skip
 _NOTE_FORMATS = {"footnote": "decimal", "endnote": "lowerRoman"}
+_AddPicture = Callable[[Element, tuple[float, float]], None]  # It takes a drawing and its size in points.
 
 
 def read_docx(source: Source, document: Document) -> None:
@@ -72,7 +74,13 @@ def read_docx(source: Source, document: Document) -> None:
         parts = {kind: read_part(package, names.get(kind, "")) for kind in ("styles", "numbering", "settings")}
         parts |= {kind: load(names.get(kind, "")) for kind in ("footnotes", "endnotes")}
         body = load(main_part)
-        mapper, unused = _DocxRoleMapper(parts, body, tree, pictures), _find_unused_furniture(body, parts["settings"])
+
+        def add_picture(element: Element, size: tuple[float, float]) -> None:
+            is_in_body = next(element.iterancestors("{*}body"), None) is not None  # Other parts have other links.
+            picture = locate_picture(element, links, size, builder) if is_in_body else None
+            pictures.add(size[0] * size[1] / PAGE_AREA, None, picture)
+
+        mapper, unused = _DocxRoleMapper(parts, body, tree, add_picture), _find_unused_furniture(body, parts["settings"])
 
         def read_furniture(part: str, kind: Kind) -> None:
             shown = sorted(name for key, (link_type, name) in links.items() if link_type == part and key not in unused)
@@ -116,8 +124,8 @@ def _find_unused_furniture(body: Element, settings: Element) -> set[str | None]:
 
 
 class _DocxRoleMapper:
-    def __init__(self, parts: dict[str, Element], body: Element, tree: RoleTree, pictures: Pictures) -> None:
-        self._tree, self._pictures = tree, pictures
+    def __init__(self, parts: dict[str, Element], body: Element, tree: RoleTree, add_picture: _AddPicture) -> None:
+        self._tree, self._add_picture = tree, add_picture
         self._styles = Styles(parts["styles"])
         self._numbering = ListNumbering(parts["numbering"], self._styles)
         self._notes = {(kind, get_attribute(note, "id")): note for kind in _NOTE_FORMATS for note in parts[f"{kind}s"]}
@@ -238,18 +246,20 @@ class _DocxRoleMapper:
             return object_role(program)
         if name == "shape":  # This is a drawing in the older language, VML.
             style = dict(re.findall(r"([\w-]+):\s*([^;]*)", element.get("style", "")))
-            is_hidden, area = style.get("visibility") == "hidden", parse_length(style.get("width"))
-            area *= parse_length(style.get("height"))
+            is_hidden = style.get("visibility") == "hidden"
+            size = parse_length(style.get("width")), parse_length(style.get("height"))
             if (word_art := element.find("{*}textpath[@string]")) is not None:
                 self._tree.replace(word_art, FLOATING, word_art.get("string"))
         else:
-            size = get_attributes(element.find("{*}extent"))
+            extent = get_attributes(element.find("{*}extent"))
             is_hidden = is_on(get_attributes(element.find("{*}docPr")).get("hidden"))
-            area = parse_int(size.get("cx"), 0) * parse_int(size.get("cy"), 0) / EMU_PER_POINT**2
+            size = parse_int(extent.get("cx"), 0) / EMU_PER_POINT, parse_int(extent.get("cy"), 0) / EMU_PER_POINT
         if is_hidden:
             return roles.HIDDEN
         if next(element.iter("{*}blip", "{*}imagedata"), None) is not None:
-            self._pictures.add(area / PAGE_AREA)
+            run = next(element.iterancestors("{*}r"), None)
+            if run is None or not self._get_format(run).is_hidden:
+                self._add_picture(element, size)
         if name != "anchor":  # A drawing in the line keeps the text on its two sides apart.
             self._tree.add(element, roles.SPACE)
         return None

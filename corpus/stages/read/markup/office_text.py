@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from corpus.errors import DocumentError
 from corpus.model.document import Block
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.roles import ElementRole, parse_int
 from corpus.stages.read.omissions import quote
+from corpus.stages.read.pictures import Picture, only_pictures_error
 from corpus.stages.read.source import Source
 from corpus.stages.read.symbol_fonts import UNKNOWN_SIGN, decode_symbols
 
@@ -80,24 +80,27 @@ class Pictures:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._pictures: list[tuple[float, int | None]] = []
+        self._pictures: list[tuple[float, int | None, Picture | None]] = []
 
-    def add(self, page_share: float, page: int | None = None) -> None:
-        self._pictures.append((page_share, page))
+    def add(self, page_share: float, page: int | None = None, picture: Picture | None = None) -> None:
+        """Add a picture. With `picture`, OCR can find it in the file."""
+        is_for_ocr = page_share >= MIN_LARGE_PICTURE and self._source.config.ocr.enabled and self._source.config.ocr.pictures
+        self._pictures.append((page_share, page, picture if is_for_ocr else None))
 
     def report(self, blocks: list[Block]) -> None:
-        """Warn of pictures that hold the content. Raise DocumentError if there is nothing else."""
-        if self._pictures and not blocks:
-            raise DocumentError(
-                "empty", "has pictures but no text. Embedded pictures are not read; save it as a PDF to use OCR."
-            )
+        """Leave large pictures to OCR, and warn of others that hold the content. Raise if there is nothing else."""
+        if self._pictures and not blocks and not any(picture for _, _, picture in self._pictures):
+            raise only_pictures_error()
         length = sum(len(block.text) for block in blocks if block.zone != "furniture")
-        large_count = sum(share >= MIN_LARGE_PICTURE for share, _ in self._pictures)
+        large_count = sum(share >= MIN_LARGE_PICTURE for share, _, _ in self._pictures)
         is_mostly_pictures = length < MIN_TEXT_PER_PICTURE * large_count
-        for number, (share, page) in enumerate(self._pictures, 1):
+        for number, (share, page, picture) in enumerate(self._pictures, 1):
             is_pasted_page = page is None and share >= MIN_PAGE_PICTURE
-            if not length or is_pasted_page or (is_mostly_pictures and share >= MIN_LARGE_PICTURE):
-                description = f"picture {number} of {len(self._pictures)}, which may hold text"
+            is_content = not length or is_pasted_page or (is_mostly_pictures and share >= MIN_LARGE_PICTURE)
+            description = f"picture {number} of {len(self._pictures)}, which may hold text"
+            if picture:
+                self._source.pictures.append(picture._replace(description=description if is_content else None))
+            elif is_content:
                 self._source.omissions.add("unread_content", description, page)
 
 

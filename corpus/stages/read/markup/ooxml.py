@@ -1,17 +1,20 @@
 """Prepares the parts of Word and PowerPoint files: it chooses among alternatives, and inserts charts and equations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 
 from corpus.stages.read.markup import roles
+from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.charts import iter_diagram_items, read_chart
 from corpus.stages.read.markup.equations import linearise_office_math
-from corpus.stages.read.markup.office_text import FLOATING, TextFormat, pad_equation
+from corpus.stages.read.markup.office_text import FLOATING, TextFormat, pad_equation, parse_signed
 from corpus.stages.read.markup.role_tree import TEXT_TAG, RoleTree, get_attributes
 from corpus.stages.read.package import ZipPackage
+from corpus.stages.read.pictures import Picture
 from corpus.stages.read.xml import Element, local_name
 
 EMU_PER_POINT = 12_700
+CROP_UNITS = 100_000  # in the width or the height of a picture
 MAX_EMPTY_NEIGHBOURS = 8  # Elements without text, such as bookmarks, may lie between an equation and the next word.
 MATH_NAMESPACE = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 _STRICT_MATH_NAMESPACE = "http://purl.oclc.org/ooxml/officeDocument/math"
@@ -58,6 +61,21 @@ def insert_content(root: Element, name: str, package: ZipPackage, tree: RoleTree
         else:
             for level, text in iter_diagram_items(content):
                 tree.add(node, roles.block_role("list_item", level), text)
+
+
+def locate_picture(
+    shape: Element, links: Mapping[str, tuple[str, str]], size: tuple[float, float], builder: BlockBuilder
+) -> Picture | None:
+    """Describe the image that fills a shape of this size in points, if the shape has exactly one."""
+    images = list(shape.iter("{*}blip", "{*}imagedata"))
+    attributes = get_attributes(images[0]) if len(images) == 1 else {}
+    if (link := links.get(attributes.get("embed") or attributes.get("id", ""))) is None:
+        return None
+    cut = get_attributes(shape.find(".//{*}srcRect"))
+    left, top, right, bottom = (max(parse_signed(cut.get(side)), 0) / CROP_UNITS for side in "ltrb")
+    if max(left + right, top + bottom) >= 1:
+        return None
+    return Picture(builder.page, (0, 0, *size), link[1], (left, top, right, bottom), builder.position)
 
 
 def _read_equation(equation: Element) -> str:

@@ -1,12 +1,13 @@
 """Reads PowerPoint presentations. Each slide is a page, with its title first and the speaker's notes last."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from corpus.model.document import Document, Kind
 from corpus.stages.read.markup import roles
 from corpus.stages.read.markup.block_builder import BlockBuilder
 from corpus.stages.read.markup.office_text import Pictures, finish_blocks, parse_signed
-from corpus.stages.read.markup.ooxml import TEXT_TAGS, insert_content, read_part
+from corpus.stages.read.markup.ooxml import EMU_PER_POINT, TEXT_TAGS, insert_content, locate_picture, read_part
 from corpus.stages.read.markup.pptx_text import TITLE_PLACEHOLDERS, TRUE, ShapeRoleMapper
 from corpus.stages.read.markup.role_tree import RoleTree, get_attributes
 from corpus.stages.read.markup.roles import parse_int
@@ -40,7 +41,7 @@ class _SlideReader:
         self.builder, self.pictures = BlockBuilder(source), Pictures(source)
         self._package, self._source, self._tree = package, source, RoleTree()
         size, (width, height) = get_attributes(presentation.find("{*}sldSz")), DEFAULT_SLIDE_SIZE
-        self._slide_area = parse_int(size.get("cx"), width) * parse_int(size.get("cy"), height)
+        self._slide_size = parse_int(size.get("cx"), width), parse_int(size.get("cy"), height)
         self._templates: dict[str, tuple[Element, dict[str, str]]] = {}
         self._read_backgrounds: set[Element] = set()
 
@@ -51,11 +52,11 @@ class _SlideReader:
             return
         layout, layout_links = self._load_template(links.get("slideLayout", ""))
         master, _ = self._load_template(layout_links.get("slideMaster", ""))
-        titles, boxes, footers = [], [], []
+        titles, boxes, footers, pictures = [], [], [], []
         for box in self._iter_boxes(slide.find(".//{*}spTree"), (layout, master)):
             placeholder = _get_placeholder(box.shape).get("type")
             if box.shape.find("{*}blipFill") is not None or box.shape.find("{*}spPr/{*}blipFill") is not None:
-                self.pictures.add(box.width * box.height / self._slide_area, self.builder.page)
+                pictures.append((box.shape, box.width, box.height))
             if placeholder in TITLE_PLACEHOLDERS:
                 titles.append(box)
             elif placeholder in _FURNITURE_PLACEHOLDERS or not box.text.strip():
@@ -63,9 +64,13 @@ class _SlideReader:
             else:
                 boxes.append(box)
         if slide.find("{*}cSld/{*}bg//{*}blip") is not None and not titles and not boxes:
-            self.pictures.add(1, self.builder.page)
+            pictures.append((slide.find("{*}cSld/{*}bg"), *self._slide_size))
         for box in titles + order_boxes(boxes):
             self._read_shape(box.shape, "paragraph", (layout, master))
+        for shape, width, height in pictures:
+            size = width / EMU_PER_POINT, height / EMU_PER_POINT
+            picture = locate_picture(shape, self._package.read_relationships(name), size, self.builder)
+            self.pictures.add(width * height / math.prod(self._slide_size), self.builder.page, picture)
         for box in footers:
             self._read_shape(box.shape, "page_footer", (layout, master))
         for upper, template in ((slide, layout), (layout, master)):
