@@ -80,3 +80,6 @@ def _process_sample(resources: Resources, engine: str) -> None:
     annotate = {"enabled": language is not None, "engine": engine}
     config = Config.model_validate({"language": language, "annotate": annotate})
     Pipeline(config, resources).process_bytes(SAMPLE_PDF, "sample")
+    from corpus.stages.ocr.components import compile_ink_kernels
+
+    compile_ink_kernels()

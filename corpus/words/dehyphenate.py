@@ -199,7 +199,9 @@ def _keeps_hyphen(head: str, tail: str, has_other_hyphen: bool, vocabulary: Docu
         return False
     if not vocabulary.uses_hyphenation:
         return True
-    if all(part in vocabulary.dictionary and (has_other_hyphen or vocabulary.word_counts[part]) for part in (head, tail)):
+    if all(
+        part in vocabulary.dictionary and (has_other_hyphen or vocabulary.word_counts[part]) for part in (head, tail)
+    ):
         return True  # Examples are two-way and face-to-face.
     head_is_word = head in vocabulary.prefixes or (
         len(head) > 3 and (vocabulary.word_counts[head] > 0 or head in vocabulary.dictionary)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import corpus as api
 from corpus.config import load_config
 from corpus.errors import UsageError
-from corpus.model.document import Block, Document
+from corpus.model.document import Block, Document, Span
 from corpus.pipeline import Pipeline
 from corpus.resources.records import Resources
 from corpus.stages.fields.extraction import fill_fields
@@ -114,9 +114,12 @@ def test_an_inconsistent_value_is_marked_for_review(right, wrong, field, reason)
     assert reason in review_reasons(extract(ATTORNEY.replace(right, wrong)))[field]
 
 
-def test_a_value_with_low_ocr_confidence_is_marked_for_review():
+def test_only_a_value_whose_own_characters_are_doubtful_is_marked_for_review():
     document = extract(ATTORNEY)
-    document.blocks[1].confidence = 0.5
+    for block in document.blocks:
+        block.confidence = 0.5
+    field = next(field for field in document.fields if field.name == "deed.protocol_number")
+    document.blocks[field.block].doubts = [Span(field.end - 1, field.end)]
     (source,) = load_config("legal", {"fields.templates": ["deed-es"]}).fields.templates
     fill_fields(document, [parse_template(source.name, source.text)])
     assert list(review_reasons(document)) == ["deed.protocol_number"]

@@ -1,4 +1,3 @@
-import io
 import os
 import textwrap
 
@@ -6,35 +5,11 @@ import numpy as np
 import pypdfium2
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from reportlab.lib.utils import ImageReader
 
 from corpus.errors import DocumentError
 from corpus.places import boxes_of
-from tests.support import ENGLISH, HEIGHT, SPANISH, STRUCTURE, WIDTH, Sheet, corpus, rows_of, structure_of, table_of
-
-PROSE = {
-    "en": f"{ENGLISH} Nobody was against it, although two of the members had asked for more time to read the figures.",
-    "es": f"{SPANISH} Nadie se opuso, aunque dos de los miembros habían pedido más tiempo para leer las cuentas.",
-}
-
-
-def render_page(language="en"):
-    sheet = Sheet().text(72, 200, *textwrap.wrap(PROSE[language], 75), size=12)
-    return pypdfium2.PdfDocument(sheet.pdf())[0].render(200 / 72).to_pil().convert("RGB")
-
-
-def encode_image(image, image_format="PNG", **options):
-    image.save(file := io.BytesIO(), image_format, dpi=(200, 200), **options)
-    return file.getvalue()
-
-
-def draw_image(sheet, image):
-    sheet.canvas.drawImage(ImageReader(image), 0, 0, WIDTH, HEIGHT)
-    return sheet
-
-
-def body_blocks(document):
-    return [block for block in document.blocks if block.zone != "furniture"]
+from tests.ocr.scans import PROSE, body_blocks, draw_image, encode_image, render_page
+from tests.support import ENGLISH, STRUCTURE, Sheet, corpus, rows_of, structure_of, table_of
 
 
 @pytest.mark.parametrize(("language", "angle"), [("en", 0), ("es", 3), ("en", 90), ("es", 180), ("en", 270)])

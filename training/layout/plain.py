@@ -15,7 +15,14 @@ from training.layout.text import RandomText
 PAGE_SIZES = ((595, 842), (612, 792))
 FONTS = (("Helvetica", "Helvetica-Bold"), ("Times-Roman", "Times-Bold"), ("Courier", "Courier-Bold"))
 FORMULAS = ("{} = {n}{} + f({})", "{}({}) = {} / ({n} + {})", "{} = {} · {}²", "{} + {} = {n}{} – {}")
-CODE_LINES = ("for {} in {}:", "    print({})", "{} = {}({}, 0)", "if ({} > 1) {{", "    return {};", "$ {} --{} {}.txt")
+CODE_LINES = (
+    "for {} in {}:",
+    "    print({})",
+    "{} = {}({}, 0)",
+    "if ({} > 1) {{",
+    "    return {};",
+    "$ {} --{} {}.txt",
+)
 
 
 class PlainDocument:
@@ -29,7 +36,9 @@ class PlainDocument:
         self.gap = self.size * random.choice([0, 0.6, 1.2, 1.2, 2, 4])
         self.left = random.uniform(40, 100)
         self.measure = (self.width - 2 * self.left) * random.choice([1, 1, 0.8, 0.65])
-        self.heading_font, self.heading_scale = random.choice([(self.bold, 1), (self.bold, 1.3), (self.font, 1.5), ("", 1)])
+        self.heading_font, self.heading_scale = random.choice(
+            [(self.bold, 1), (self.bold, 1.3), (self.font, 1.5), ("", 1)]
+        )
         self.y, self.block = 0.0, 0
 
     def write(self) -> None:
@@ -85,7 +94,9 @@ class PlainDocument:
             self.wrap(self.text.sentence(2, self.random.choice([5, 25])), Label.LIST_ITEM, indent + 2.2 * self.size)
 
     def formula(self) -> None:
-        text = self.random.choice(FORMULAS).format(*self.random.choices("abcEFkmnPtxy", k=5), n=self.random.randint(2, 9))
+        text = self.random.choice(FORMULAS).format(
+            *self.random.choices("abcEFkmnPtxy", k=5), n=self.random.randint(2, 9)
+        )
         self.draw(self.left + self.random.uniform(30, 180), self.y + self.size, text, Label.EQUATION)
         self.y += self.pitch + 2 * self.size
 
@@ -102,7 +113,9 @@ class PlainDocument:
         rules, pitch = random.choice(["", "", "", "header", "rows", "grid"]), self.size * random.uniform(1.2, 2)
         header_font, aligns_right = random.choice([self.font, self.bold]), random.random() < 0.6
         if random.random() < 0.3:
-            self.wrap(f"{self.text.label('table_labels')} {random.randint(1, 9)}. {self.text.heading(2, 7)}", Label.CAPTION)
+            self.wrap(
+                f"{self.text.label('table_labels')} {random.randint(1, 9)}. {self.text.heading(2, 7)}", Label.CAPTION
+            )
         self.y += self.size
         for number, row in enumerate([*table.header, *table.body]):
             is_header, self.block = number < len(table.header), self.block + 1
@@ -116,7 +129,9 @@ class PlainDocument:
                 self.y += pitch
         self.y += self.size
 
-    def table_row(self, row: list[RandomCell], edges: list[float], is_header: bool, font: str, aligns_right: bool) -> None:
+    def table_row(
+        self, row: list[RandomCell], edges: list[float], is_header: bool, font: str, aligns_right: bool
+    ) -> None:
         column = 0
         for cell in row:
             left, right = edges[column], edges[min(column + cell.column_span, len(edges) - 1)] - self.size

@@ -69,9 +69,7 @@ def _find_continued_text(
             if _continues_text(other, candidate, may_share_column) and not (skipped and other.kind != candidate.kind):
                 return other
             skipped += 1
-            is_note = other.kind != candidate.kind or (
-                starts_lower and len(other.lines) <= MAX_NOTE_LINES
-            )
+            is_note = other.kind != candidate.kind or (starts_lower and len(other.lines) <= MAX_NOTE_LINES)
             if skipped > MAX_SKIPPED_NOTES or not is_note or not _is_in_later_column(other, candidate):
                 return None
     return None

@@ -74,3 +74,7 @@ def find_right_neighbours(boxes: np.ndarray, max_gap: int) -> np.ndarray:
                 neighbours[index] = other
                 break
     return neighbours
+
+
+def compile_ink_kernels() -> None:
+    find_right_neighbours(find_components(np.ones((1, 1), bool), 1), 1)

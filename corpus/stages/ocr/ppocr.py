@@ -79,7 +79,9 @@ def _decode(probabilities: np.ndarray, alphabet: list[str]) -> Iterator[tuple[st
 def _load_alphabet() -> tuple[list[int], list[str]]:
     """Return the network's outputs for Western European text, and their characters. The first means no character."""
     characters = ["", *_load_network("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
-    columns = [index for index, text in enumerate(characters) if text < _FIRST_AFTER_LATIN_1 or text in _OTHER_CHARACTERS]
+    columns = [
+        index for index, text in enumerate(characters) if text < _FIRST_AFTER_LATIN_1 or text in _OTHER_CHARACTERS
+    ]
     return columns, [characters[index] for index in columns]
 
 

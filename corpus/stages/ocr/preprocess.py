@@ -15,11 +15,15 @@ from corpus.stages.ocr.scan import BoundingBox, OcrLine
 MIN_DPI, DEFAULT_DPI, MAX_DPI = 200, 300, 400
 MAX_PIXELS = 40_000_000
 MAX_KEPT_SKEW = 1.0  # degrees; Tesseract follows such lines itself, and rotating the image would blur it
-MIN_CHROMA = 60  # A pixel is coloured if its brightest and darkest channels differ by more than this.
+MIN_CHROMA = 60  # A pixel is coloured if its brightest and darkest channels differ by this much.
 MAX_COLOURED_SHARE = 0.05  # of the page; more than this is a photograph or a design, not a stamp
 MIN_COLOURED_SHARE = 0.0002  # of the page
 COLOUR_SAMPLE_STEP = 4  # pixels
-MAX_BLACK_LEVEL = 110  # A pixel this dark in every channel is black print that shows through a stamp.
+PRINT_SHARE_OF_STAMP = 0.15  # The darkest of the coloured pixels are print that shows through a stamp.
+MIN_STAMP_LEVEL = 110  # A pixel that is darker in every channel is black print.
+STAMP_GAMMA = 1.5  # This keeps the print dark when the stamp is brightened.
+STAMP_REACH = 0.15  # inches; this near to clear colour, half as much colour is enough
+STAMP_FRINGE = 0.02  # inches; compression leaves the edges of a stamp with little colour
 MAX_GREY_INK_LEVEL = 150  # The edges of black letters, and faint ones, are up to this bright.
 MIN_INK_CONTRAST = 40  # grey levels; a page with less is blank
 
@@ -117,22 +121,40 @@ def _separate_colours(original: OcrImage, image: Image.Image) -> OcrImage:
     if image.mode == "L":
         return original
     sample_size = [max(side // COLOUR_SAMPLE_STEP, 1) for side in image.size]
-    brightest, _, mask = _compare_channels(image.resize(sample_size, Image.Resampling.NEAREST))
-    coloured_count = mask.histogram()[255]
-    is_small = MIN_COLOURED_SHARE < coloured_count / (mask.width * mask.height) < MAX_COLOURED_SHARE
+    brightest, _, chroma = _compare_channels(image.resize(sample_size, Image.Resampling.NEAREST))
+    coloured_count = sum(chroma.histogram()[MIN_CHROMA:])
+    is_small = MIN_COLOURED_SHARE < coloured_count / (chroma.width * chroma.height) < MAX_COLOURED_SHARE
     if not is_small or coloured_count > 2 * sum(brightest.histogram()[:MAX_GREY_INK_LEVEL]):
         return original
-    brightest, darkest, mask = _compare_channels(image)
-    mask = mask.filter(ImageFilter.BoxBlur(1)).point(lambda near: 255 * (near > 0))
-    white = Image.new("L", image.size, 255)
-    under_stamp = brightest.point(lambda level: 255 if level > MAX_BLACK_LEVEL else level)
-    printed = Image.composite(under_stamp, original.image, mask)
-    return OcrImage(printed, Image.composite(darkest, white, mask), original.dpi)
+    near_colour = _widen(_threshold(chroma, MIN_CHROMA), STAMP_REACH * original.dpi / COLOUR_SAMPLE_STEP)
+    brightest, darkest, chroma = _compare_channels(image)
+    mask = _threshold(chroma, MIN_CHROMA)
+    faint = ImageChops.darker(
+        _threshold(chroma, MIN_CHROMA // 2), near_colour.resize(image.size, Image.Resampling.NEAREST)
+    )
+    stamp_area = _widen(ImageChops.lighter(mask, faint), STAMP_FRINGE * original.dpi)
+    # A stamp is faint in its brightest channel, and black print is not. Around the stamp, that channel replaces the
+    # grey image, brightened until the stamp is as light as the paper.
+    paper = int(np.argmax(original.image.histogram()))
+    counts = np.cumsum(brightest.histogram(mask))
+    stamp_level = max(int(counts.searchsorted(PRINT_SHARE_OF_STAMP * counts[-1])), MIN_STAMP_LEVEL)
+    without_stamp = brightest.point(lambda level: paper * min(level / stamp_level, 1) ** STAMP_GAMMA)
+    printed = Image.composite(without_stamp, original.image, stamp_area)
+    coloured = Image.composite(darkest, Image.new("L", image.size, 255), _widen(mask, 1))
+    return OcrImage(printed, coloured, original.dpi)
+
+
+def _widen(mask: Image.Image, pixels: float) -> Image.Image:
+    return _threshold(mask.filter(ImageFilter.BoxBlur(round(pixels))), 1)
+
+
+def _threshold(image: Image.Image, min_level: int) -> Image.Image:
+    return image.point(lambda level: 255 * (level >= min_level))
 
 
 def _compare_channels(image: Image.Image) -> tuple[Image.Image, Image.Image, Image.Image]:
-    """Return each pixel's brightest channel, its darkest channel, and a mask of the coloured pixels."""
+    """Return each pixel's brightest channel, its darkest channel, and their difference."""
     red, green, blue = image.convert("RGB").split()
     brightest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
     darkest = ImageChops.darker(ImageChops.darker(red, green), blue)
-    return brightest, darkest, ImageChops.subtract(brightest, darkest).point(lambda chroma: 255 * (chroma > MIN_CHROMA))
+    return brightest, darkest, ImageChops.subtract(brightest, darkest)

@@ -12,6 +12,7 @@ from corpus.resources.ocr_data import LANGUAGES, ORIENTATION
 from corpus.stages.ocr import engine
 from corpus.stages.ocr.engine import TesseractResult
 from corpus.stages.ocr.preprocess import OcrImage, clean_up, deskew
+from corpus.stages.ocr.raised_signs import restore_raised_signs
 from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, Scan, mean_confidence
 from corpus.stages.ocr.second_reading import WESTERN_DATA, read_again
 from corpus.words import LANGUAGES as EXPECTED_LANGUAGES
@@ -22,6 +23,7 @@ MIN_PAGE_CONFIDENCE = 0.7  # Below this mean confidence, another orientation or 
 MIN_FINAL_CONFIDENCE, MAX_UNREAD_SHARE = 0.75, 0.3  # Beyond either, a page has been read poorly.
 # A line with a lower confidence is a signature, a stamp or part of an image.
 MIN_LINE_CONFIDENCE, MIN_COLOURED_LINE_CONFIDENCE = 0.4, 0.8
+MAX_STAMP_GAP = 0.7  # inches between the parts of a stamp
 MIN_TURN_GAIN = 1.3  # Another orientation or script must give this many times as much legible text.
 MIN_LANGUAGE_GAIN = 0.98  # The data for the page's own language is preferred unless it clearly gives less.
 LETTER_HEIGHT = 16  # pixels; with larger letters Tesseract is slower, and no more accurate
@@ -61,7 +63,7 @@ class PageReader:
         rules = [page.straighten(rule) for rule in page.ink.find_rules()]
         lines = _drop_rules([_straighten(line, page) for line in result.lines], rules)
         if self._choose_data_name(language) in WESTERN_DATA:
-            lines = read_again(page, lines, language)
+            lines = [restore_raised_signs(page, line, language) for line in read_again(page, lines, language)]
         confidence = mean_confidence([word for line in lines for word in line.words])
         is_poor = confidence < MIN_FINAL_CONFIDENCE or page.measure_unread_share(lines) > MAX_UNREAD_SHARE
         lines = [
@@ -71,7 +73,7 @@ class PageReader:
         if page.coloured is not None:
             coloured = engine.recognise(page.coloured, dpi, self._folder, self._choose_data_name(language), True)
             marks = [_straighten(line, page) for line in coloured.lines]
-            lines += [line._replace(is_stamp=_is_stamp(line, lines)) for line in marks]
+            lines += _mark_stamps(marks, lines, MAX_STAMP_GAP * dpi)
         upright_size = page.image.width * 72 / dpi, page.image.height * 72 / dpi
         missing_language = language if language in LANGUAGES and not self._has_data(LANGUAGES[language]) else None
         lines, rules = _scale_lines(lines, 72 / dpi), [_scale_box(rule, 72 / dpi) for rule in rules]
@@ -182,6 +184,16 @@ def _drop_rules(lines: list[OcrLine], rules: list[BoundingBox]) -> list[OcrLine]
 
     lines = [line._replace(words=list(filter(is_text, line.words))) for line in lines]
     return [line for line in lines if line.words]
+
+
+def _mark_stamps(coloured: list[OcrLine], printed: list[OcrLine], max_gap: float) -> list[OcrLine]:
+    """Return the coloured lines that can be read at all. A line that is near a stamp is a part of it."""
+    stamps = [word.box for line in coloured if _is_stamp(line, printed) for word in line.words]
+    return [
+        line._replace(is_stamp=all(any(boxes_overlap(word.box, box, max_gap) for box in stamps) for word in line.words))
+        for line in coloured
+        if mean_confidence(line.words) >= MIN_LINE_CONFIDENCE
+    ]
 
 
 def _is_stamp(line: OcrLine, printed: list[OcrLine]) -> bool:

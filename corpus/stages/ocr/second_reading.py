@@ -70,7 +70,11 @@ def _iter_doubtful_spans(index: int, line: OcrLine, only_numbers: bool) -> Itera
     only_numbers &= mean_confidence(line.words) >= MAX_HARD_LINE_CONFIDENCE
     for position, word in enumerate(line.words):
         if word.is_doubtful and (word.has_digit or not only_numbers):
-            if runs and position - runs[-1][1] <= 1 and _left(word) - line.words[runs[-1][1] - 1].box[2] < 3 * line.height:
+            if (
+                runs
+                and position - runs[-1][1] <= 1
+                and _left(word) - line.words[runs[-1][1] - 1].box[2] < 3 * line.height
+            ):
                 runs[-1][1] = position + 1
             else:
                 runs.append([position, position + 1])

@@ -28,7 +28,14 @@ from corpus.stages.read.markup.office_text import (
     object_role,
     parse_length,
 )
-from corpus.stages.read.markup.ooxml import EMU_PER_POINT, TEXT_TAGS, insert_content, join_scripts, locate_picture, read_part
+from corpus.stages.read.markup.ooxml import (
+    EMU_PER_POINT,
+    TEXT_TAGS,
+    insert_content,
+    join_scripts,
+    locate_picture,
+    read_part,
+)
 from corpus.stages.read.markup.role_tree import NODE_TAG, RoleTree, get_attributes
 from corpus.stages.read.markup.roles import SKIP, ElementRole, parse_int
 from corpus.stages.read.package import ZipPackage
@@ -80,7 +87,10 @@ def read_docx(source: Source, document: Document) -> None:
             picture = locate_picture(element, links, size, builder) if is_in_body else None
             pictures.add(size[0] * size[1] / PAGE_AREA, None, picture)
 
-        mapper, unused = _DocxRoleMapper(parts, body, tree, add_picture), _find_unused_furniture(body, parts["settings"])
+        mapper, unused = (
+            _DocxRoleMapper(parts, body, tree, add_picture),
+            _find_unused_furniture(body, parts["settings"]),
+        )
 
         def read_furniture(part: str, kind: Kind) -> None:
             shown = sorted(name for key, (link_type, name) in links.items() if link_type == part and key not in unused)

@@ -84,7 +84,9 @@ class Pictures:
 
     def add(self, page_share: float, page: int | None = None, picture: Picture | None = None) -> None:
         """Add a picture. With `picture`, OCR can find it in the file."""
-        is_for_ocr = page_share >= MIN_LARGE_PICTURE and self._source.config.ocr.enabled and self._source.config.ocr.pictures
+        is_for_ocr = (
+            page_share >= MIN_LARGE_PICTURE and self._source.config.ocr.enabled and self._source.config.ocr.pictures
+        )
         self._pictures.append((page_share, page, picture if is_for_ocr else None))
 
     def report(self, blocks: list[Block]) -> None:

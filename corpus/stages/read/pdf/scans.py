@@ -58,7 +58,9 @@ def find_picture_boxes(page: Page) -> list[Bounds]:
     else:
         boxes = [*map(tuple, _to_boxes(page, paint & IMAGE > 0).tolist()), *_find_drawn_text(page)]
     large: list[Bounds] = []
-    for box in sorted((box for box in boxes if _area(box) > MIN_PICTURE_SHARE * page.width * page.height), key=_area)[::-1]:
+    for box in sorted((box for box in boxes if _area(box) > MIN_PICTURE_SHARE * page.width * page.height), key=_area)[
+        ::-1
+    ]:
         is_new = not any(boxes_overlap(box, other, -MIN_PICTURE_SIDE / 4) for other in large)
         if is_new and min(box[2] - box[0], box[3] - box[1]) >= MIN_PICTURE_SIDE:
             large.append(box)
@@ -94,7 +96,14 @@ def _find_drawn_text(page: Page) -> list[Bounds]:
         return []
     left, top, right, bottom = _enclose(boxes[is_letter])
     margin = MIN_DRAWN_LETTER_HEIGHT  # Letters without curves, and the frame of a table, may lie a little outside.
-    return [(max(left - 3 * margin, 0), max(top - margin, 0), min(right + 3 * margin, page.width), min(bottom + margin, page.height))]
+    return [
+        (
+            max(left - 3 * margin, 0),
+            max(top - margin, 0),
+            min(right + 3 * margin, page.width),
+            min(bottom + margin, page.height),
+        )
+    ]
 
 
 def _to_boxes(page: Page, is_selected: StructArray) -> np.ndarray:
