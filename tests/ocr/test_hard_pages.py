@@ -74,6 +74,13 @@ def test_a_page_on_which_tesseract_finds_nothing_is_read_by_the_second_reader(mo
     assert read_text(render_page()) == PROSE["en"]
 
 
+def test_a_word_that_tesseract_misses_on_a_clean_page_is_read(monkeypatch):
+    change_tesseract(monkeypatch, lambda word: None if word.text == "Annex" else word)
+    lines = textwrap.wrap(" ".join([PROSE["en"]] * 3), 75)
+    image = render(Sheet().text(72, 200, *lines, size=12).text(72, 400, "Annex", size=12))
+    assert read_text(image) == " ".join([*lines, "Annex"])
+
+
 def test_a_doubtful_number_is_read_again_and_stays_marked_if_the_readers_disagree(monkeypatch):
     misread = {"4,817.50": "4,877.50", "2931": "2931"}
     change_tesseract(

@@ -14,7 +14,7 @@ from tests.read.office_files import docx, pptx, run
 from tests.support import HEIGHT, STRUCTURE, Sheet, corpus, rows_of, structure_of, table_of
 
 BEFORE, AFTER = "The letter that we received is shown below.", "We answered it on the next day."
-SIZE = 'cx="6350000" cy="2540000"'  # 500 by 200 points
+SIZE = 'cx="6604000" cy="2641600"'  # 520 by 208 points
 
 
 def crop(image):

@@ -1,10 +1,15 @@
-"""Reads pages that have no usable text with Tesseract, and gives the same glyph arrays as a PDF does.
+"""Reads the pages that have no usable text and the pictures that show text, and gives the same glyph arrays as a PDF does.
 
-pages      sets aside the pages of one document that need OCR, and has them recognised
-reader     recognises one page, and finds its orientation and language
-engine     the calls to Tesseract
-preprocess, filler   preparing the image of a page
-scan       the result for one page: glyphs for layout, and the way back to coordinates on the page
+pages           sets aside the pages and pictures of one document that need OCR, and has them recognised
+pictures        tells pictures of text from photographs, and renders them
+placement       puts the blocks of a picture among those of its document
+reader          recognises one page, and finds its orientation and language
+engine          the calls to Tesseract
+second_reading  has the doubtful words read again by `ppocr`, which runs the networks of PP-OCR
+signs           restores signs that both readers get wrong
+preprocess      prepares the image of a page; `filler` erases rows of dashes
+ink             measures the letters and rules of an image, with the kernels in `components`
+scan            the result for one page: glyphs for layout, and the way back to coordinates on the page
 """
 
 from corpus.stages.base import Step, Switch

@@ -17,6 +17,7 @@ MAX_LETTER_GAP = 0.8  # of the median size of a letter; lines are further apart
 MIN_LETTERS = 20  # Fewer letters say nothing about their direction.
 MIN_SIDEWAYS_RATIO = 1.5  # letters with a neighbour below them, to letters with a neighbour beside them
 MAX_SKEW, SKEW_STEP = 12.0, 0.5  # degrees
+MIN_PHRASE_HEIGHT, MAX_PHRASE_HEIGHT = 0.8, 2.5  # median heights of a letter
 MIN_SHADOW_DEPTH = 0.15  # share of the brightest paper's brightness
 MIN_RULE_LENGTH, MAX_RULE_THICKNESS = 0.25, 0.04  # inches; the strokes of body text are shorter
 MAX_FLAT_HEIGHT = 0.035  # inches; a dash or a dot is no higher
@@ -113,12 +114,29 @@ class Ink:
 
     def measure_unread_share(self, boxes: Iterable[BoundingBox]) -> float:
         """Return the share of the letters that are in none of the boxes."""
+        return len(self._select_unread(boxes)) / max(len(self._letters), 1)
+
+    def find_unread_phrases(self, boxes: Iterable[BoundingBox]) -> list[BoundingBox]:
+        """Return the boxes around the rows of letters that are in none of these boxes, and as high as other text."""
+        if not len(unread := self._select_unread(boxes)):
+            return []
+        letter_height = self.letter_height / self._factor
+        reach, is_near = round(letter_height), np.zeros(self._is_ink.shape, bool)
+        for left, top, right, bottom, _ in unread.tolist():
+            is_near[top:bottom, left : right + reach] = True
+        phrases = find_components(is_near, 1)[:, :4] - [0, 0, reach, 0]
+        widths, heights = (phrases[:, 2:] - phrases[:, :2]).T / letter_height
+        is_text = (widths > 1) & (heights > MIN_PHRASE_HEIGHT) & (heights < MAX_PHRASE_HEIGHT)
+        return list(map(tuple, (phrases[is_text] * self._factor).tolist()))
+
+    def _select_unread(self, boxes: Iterable[BoundingBox]) -> np.ndarray:
         is_read = np.zeros(self._is_ink.shape, bool)
         for box in boxes:
             left, top, right, bottom = (max(round(side / self._factor), 0) for side in box)
             is_read[top:bottom, left:right] = True
         xs, ys = ((self._letters[:, :2] + self._letters[:, 2:4]) // 2).T
-        return float(np.count_nonzero(~is_read[ys, xs]) / max(len(xs), 1))
+        unread: np.ndarray = self._letters[~is_read[ys, xs]]
+        return unread
 
 
 def _select_linked(boxes: np.ndarray, max_gap: int) -> np.ndarray:

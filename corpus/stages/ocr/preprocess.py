@@ -61,7 +61,14 @@ class OcrImage:
 
     def measure_unread_share(self, lines: Iterable[OcrLine]) -> float:
         """Return the share of the letters that are in no word of these straightened lines."""
-        return self.ink.measure_unread_share(self._move(word.box, -self.skew) for line in lines for word in line.words)
+        return self.ink.measure_unread_share(self._locate_words(lines))
+
+    def find_unread_phrases(self, lines: Iterable[OcrLine]) -> list[BoundingBox]:
+        """Return the straightened boxes of the text that is in no word of these straightened lines."""
+        return list(map(self.straighten, self.ink.find_unread_phrases(self._locate_words(lines))))
+
+    def _locate_words(self, lines: Iterable[OcrLine]) -> list[BoundingBox]:
+        return [self._move(word.box, -self.skew) for line in lines for word in line.words]
 
     def crop_straight(self, box: BoundingBox) -> Image.Image:
         """Return the part of the page that would be in this box without the remaining skew."""

@@ -12,15 +12,16 @@ from corpus.resources.ocr_data import LANGUAGES, ORIENTATION
 from corpus.stages.ocr import engine
 from corpus.stages.ocr.engine import TesseractResult
 from corpus.stages.ocr.preprocess import OcrImage, clean_up, deskew
-from corpus.stages.ocr.raised_signs import restore_raised_signs
-from corpus.stages.ocr.scan import BoundingBox, OcrLine, OcrWord, Scan, mean_confidence
+from corpus.stages.ocr.scan import MIN_SURE_WORD, BoundingBox, OcrLine, OcrWord, Scan, mean_confidence
 from corpus.stages.ocr.second_reading import WESTERN_DATA, read_again
+from corpus.stages.ocr.signs import restore_signs
 from corpus.words import LANGUAGES as EXPECTED_LANGUAGES
 from corpus.words.detection import clear_language
 from corpus.words.frequencies import guess_language
 
 MIN_PAGE_CONFIDENCE = 0.7  # Below this mean confidence, another orientation or script is tried.
-MIN_FINAL_CONFIDENCE, MAX_UNREAD_SHARE = 0.75, 0.3  # Beyond either, a page has been read poorly.
+MAX_DOUBTFUL_SHARE = 0.35  # If more of a page's letters are doubtful or unread, it has been read poorly.
+MAX_DOUBTFUL_LETTERS = 25  # Fewer are a signature or a stamp on a nearly empty page.
 # A line with a lower confidence is a signature, a stamp or part of an image.
 MIN_LINE_CONFIDENCE, MIN_COLOURED_LINE_CONFIDENCE = 0.4, 0.8
 MAX_STAMP_GAP = 0.7  # inches between the parts of a stamp
@@ -47,6 +48,8 @@ class _Reading(NamedTuple):
 class PageReader:
     def __init__(self, folder: Path, forced_language: str | None) -> None:
         self._folder, self._forced_language = folder, forced_language
+        # These are for the current page. Each image is kept, so that no other gets its id.
+        self._results: dict[tuple[int, str], tuple[Image.Image, TesseractResult]] = {}
 
     def detect_language(self, image: Image.Image, dpi: float) -> str | None:
         """Return the language of a page, detected from a few of its lines."""
@@ -54,6 +57,7 @@ class PageReader:
 
     def read(self, number: int, image: Image.Image, dpi: float, language: str | None) -> Scan:
         """Run OCR on a page. `language` is the document's language, if known. No other page affects the result."""
+        self._results.clear()
         size = image.width * 72 / dpi, image.height * 72 / dpi
         original = OcrImage(image.convert("L"), None, dpi)
         if original.is_blank:
@@ -63,9 +67,9 @@ class PageReader:
         rules = [page.straighten(rule) for rule in page.ink.find_rules()]
         lines = _drop_rules([_straighten(line, page) for line in result.lines], rules)
         if self._choose_data_name(language) in WESTERN_DATA:
-            lines = [restore_raised_signs(page, line, language) for line in read_again(page, lines, language)]
-        confidence = mean_confidence([word for line in lines for word in line.words])
-        is_poor = confidence < MIN_FINAL_CONFIDENCE or page.measure_unread_share(lines) > MAX_UNREAD_SHARE
+            lines = [restore_signs(page, line, language) for line in read_again(page, lines, language)]
+        doubt = _measure_doubt(page, lines)
+        is_poor = doubt > MAX_DOUBTFUL_SHARE and doubt * len(page.ink.letters) > MAX_DOUBTFUL_LETTERS
         lines = [
             line._replace(is_stamp=True) if mean_confidence(line.words) < MIN_LINE_CONFIDENCE else line
             for line in lines
@@ -80,14 +84,13 @@ class PageReader:
         return Scan(number, size, upright_size, page.angle + page.skew, lines, rules, missing_language, is_poor)
 
     def _read_best(self, original: OcrImage, cleaned: OcrImage, language: str | None) -> _Reading:
-        """Return the first reading that is good, or else the one with the most legible text."""
-        readings: dict[tuple[int, str], _Reading] = {}
+        """Make attempts until one is good, and return the reading with the most legible text."""
+        readings = []
         for page, page_language in self._iter_attempts(original, cleaned, language):
-            if (key := (id(page.image), self._choose_data_name(page_language))) not in readings:
-                readings[key] = _Reading(page, page_language, self._recognise(page, page_language))
-                if readings[key].is_good:
-                    break
-        return max(readings.values(), key=lambda reading: reading.result.legible_characters)
+            readings.append(_Reading(page, page_language, self._recognise(page, page_language)))
+            if readings[-1].is_good:
+                break
+        return max(readings, key=lambda reading: reading.result.legible_characters)
 
     def _iter_attempts(
         self, original: OcrImage, cleaned: OcrImage, language: str | None
@@ -136,7 +139,13 @@ class PageReader:
         return _Reading(page, language, self._recognise(page, language, _crop_densest_band(page)))
 
     def _recognise(self, page: OcrImage, language: str | None, band: Image.Image | None = None) -> TesseractResult:
+        """Recognise a page or a band of it, unless an earlier attempt has done so."""
         image, data_name = band or page.image, self._choose_data_name(language)
+        if (id(image), data_name) not in self._results:
+            self._results[id(image), data_name] = image, self._run_tesseract(page, image, data_name)
+        return self._results[id(image), data_name][1]
+
+    def _run_tesseract(self, page: OcrImage, image: Image.Image, data_name: str) -> TesseractResult:
         scale = max(LETTER_HEIGHT / (page.ink.letter_height or LETTER_HEIGHT), MIN_SCALE)
         if scale > MAX_SCALE or data_name not in WESTERN_DATA:  # Other scripts have finer details.
             return engine.recognise(image, page.dpi, self._folder, data_name)
@@ -174,6 +183,14 @@ def _crop_densest_band(page: OcrImage) -> Image.Image:
 def _straighten(line: OcrLine, page: OcrImage) -> OcrLine:
     baseline = page.straighten((line.words[0].box[0], line.baseline, line.words[-1].box[2], line.baseline))[1]
     return line._replace(words=[word._replace(box=page.straighten(word.box)) for word in line.words], baseline=baseline)
+
+
+def _measure_doubt(page: OcrImage, lines: list[OcrLine]) -> float:
+    """Return the share of the page's letters that are in a doubtful word, or in no word."""
+    words = [word for line in lines if not line.is_stamp for word in line.words]
+    sure_length = sum(len(word.text) for word in words if word.confidence >= MIN_SURE_WORD)
+    sure_share = sure_length / max(sum(len(word.text) for word in words), 1)
+    return 1 - sure_share * (1 - page.measure_unread_share(lines))
 
 
 def _drop_rules(lines: list[OcrLine], rules: list[BoundingBox]) -> list[OcrLine]:

@@ -21,7 +21,8 @@ SIZE_PER_HEIGHT = 1.07  # a font's size divided by its height from ascenders to 
 HEIGHT_TOLERANCE = 0.17  # The measured heights of one font differ by up to this share.
 STAMP_SIZE = 20.0  # points; layout analysis treats slanted text of this size as a stamp
 MAX_UNROTATED_ANGLE = 1  # degrees
-MIN_SURE_WORD, MIN_SURE_NUMBER = 0.8, 0.93  # confidences; a number has no spelling that would show a mistake
+MIN_SURE_WORD, MIN_SURE_CODE = 0.8, 0.93  # confidences
+_CODE = re.compile(r"\d|[A-Z]\.[A-Z]|^[IVXL]+\.")
 _FIRST_UNSPACED = "\u2e80"  # The CJK scripts start here. They have no spaces between words, except for Hangul.
 _FIRST_HANGUL = "가"
 
@@ -32,12 +33,13 @@ class OcrWord(NamedTuple):
     confidence: float  # from 0 to 1
 
     @property
-    def has_digit(self) -> bool:
-        return any(map(str.isdigit, self.text))
+    def is_code(self) -> bool:
+        """Whether it has a digit, or is an abbreviation or a Roman numeral. No spelling shows a mistake in these."""
+        return bool(_CODE.search(self.text))
 
     @property
     def is_doubtful(self) -> bool:
-        return self.confidence < (MIN_SURE_NUMBER if self.has_digit else MIN_SURE_WORD)
+        return self.confidence < (MIN_SURE_CODE if self.is_code else MIN_SURE_WORD)
 
 
 class OcrLine(NamedTuple):

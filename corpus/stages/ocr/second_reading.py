@@ -7,13 +7,14 @@ the page without its skew.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from corpus.model.geometry import boxes_overlap
 from corpus.stages.ocr.preprocess import OcrImage
 from corpus.stages.ocr.scan import MIN_SURE_WORD, BoundingBox, OcrLine, OcrWord, mean_confidence
 from corpus.words.frequencies import has_only_common_words
 
 # Tesseract's data for the languages whose letters `ppocr` knows.
 WESTERN_DATA = frozenset({"cat", "dan", "deu", "eng", "fra", "ita", "lat", "nld", "por", "spa", "swe"})
-MAX_CLEAN_DOUBT_SHARE = 0.05  # of a page's words; on a cleaner page only numbers are read again
+MAX_CLEAN_DOUBT_SHARE = 0.05  # of a page's words; on a cleaner page only numbers and other codes are read again
 MAX_HARD_LINE_CONFIDENCE = 0.6  # The words of such a line are read again even on a clean page.
 # On a hard page, Tesseract has less confidence or leaves more letters unread, so its lines cannot be trusted either.
 MAX_HARD_CONFIDENCE, MIN_HARD_UNREAD_SHARE = 0.8, 0.03
@@ -23,6 +24,9 @@ LINE_HEIGHT_PER_BOX, BASELINE_PER_BOX = 0.75, 0.72  # a line's height and baseli
 PIXELS_PER_LINE_HEIGHT = 36  # the width to which a square of a line's box is scaled
 MAX_PIXELS_PER_PAGE = 40_000  # the total width of what is read again; this bounds the time at about 50 full lines
 MAX_UNREAD_GAP = 1.0  # heights of a line's box; a wider gap may hold a word that Tesseract has missed
+MAX_MISSED_PHRASES = 12  # per page
+PHRASE_MARGIN = 0.3  # heights of a phrase
+MIN_MISSED_CONFIDENCE = 0.85  # It is high, because most of what is in no line is dirt or a part of a picture.
 MIN_NEW_CONFIDENCE = 0.5  # of a word that only PP-OCR has found
 SECOND_READER_BONUS = 0.2  # At the same confidence, PP-OCR is right more often than Tesseract.
 COMMON_WORD_BONUS = 0.6
@@ -61,15 +65,35 @@ def read_again(page: OcrImage, lines: list[OcrLine], language: str | None) -> li
             merged = _merge(span.words, ppocr.read_line(page.crop_straight(span.box), span.box, span.width), language)
             line_words = printed[span.line].words
             line_words[:] = sorted([word for word in line_words if word not in span.words] + merged, key=_left)
-    return [line for line in printed if line.words] + [line for line in lines if line.is_stamp]
+    lines = [line for line in printed if line.words] + [line for line in lines if line.is_stamp]
+    return lines + list(_read_missed_phrases(page, lines))
 
 
-def _iter_doubtful_spans(index: int, line: OcrLine, only_numbers: bool) -> Iterator[_Span]:
+def _read_missed_phrases(page: OcrImage, lines: Sequence[OcrLine]) -> Iterator[OcrLine]:
+    """Yield the phrases that are in no line, such as a page number or the text of a lone cell."""
+    boxes = sorted(page.find_unread_phrases(lines), key=lambda box: box[0] - box[2])
+    read_boxes = [word.box for line in lines for word in line.words]
+    for left, top, right, bottom in boxes[:MAX_MISSED_PHRASES]:
+        from corpus.stages.ocr import ppocr
+
+        margin = PHRASE_MARGIN * (bottom - top)
+        span = _Span(0, (left - 2 * margin, top - margin, right + 2 * margin, bottom + margin), [])
+        words = ppocr.read_line(page.crop_straight(span.box), span.box, span.width)
+        words = [word for word in words if not any(boxes_overlap(word.box, box, -margin) for box in read_boxes)]
+        if mean_confidence(words) >= MIN_MISSED_CONFIDENCE and any(len(word.text) > 1 for word in words):
+            nearest = min(lines, key=lambda line: abs(line.baseline - bottom), default=None)
+            if nearest and abs(nearest.baseline - bottom) < (bottom - top) / 2:
+                yield OcrLine(words, nearest.baseline, nearest.height)
+            else:
+                yield OcrLine(words, bottom, bottom - top + margin)
+
+
+def _iter_doubtful_spans(index: int, line: OcrLine, only_codes: bool) -> Iterator[_Span]:
     """Yield each run of doubtful words. One reliable word does not end a run, and a wide gap does."""
     runs: list[list[int]] = []
-    only_numbers &= mean_confidence(line.words) >= MAX_HARD_LINE_CONFIDENCE
+    only_codes &= mean_confidence(line.words) >= MAX_HARD_LINE_CONFIDENCE
     for position, word in enumerate(line.words):
-        if word.is_doubtful and (word.has_digit or not only_numbers):
+        if word.is_doubtful and (word.is_code or not only_codes):
             if (
                 runs
                 and position - runs[-1][1] <= 1
@@ -144,11 +168,13 @@ def _choose(first: list[OcrWord], second: list[OcrWord], language: str | None) -
         return [word._replace(confidence=max(word.confidence, AGREED_CONFIDENCE)) for word in first]
 
     def score(words: list[OcrWord]) -> float:
-        is_common = not any(word.has_digit for word in words) and has_only_common_words(
+        is_common = not any(word.is_code for word in words) and has_only_common_words(
             " ".join(word.text for word in words), language
         )
         return min(word.confidence for word in words) + COMMON_WORD_BONUS * is_common
 
+    if len(first) == len(second) == 1:
+        second = [second[0]._replace(box=first[0].box)]  # Tesseract's box is more exact.
     chosen, rejected = (second, first) if score(second) + SECOND_READER_BONUS > score(first) else (first, second)
     if "".join(word.text for word in first) == "".join(word.text for word in second):
         return chosen
