@@ -6,6 +6,7 @@ Both sides run in this process, and neither is charged for loading its models.
 """
 
 import argparse
+import os
 import re
 import time
 import unicodedata
@@ -22,7 +23,6 @@ from corpus.pipeline import Pipeline
 from corpus.resources.ocr_data import LANGUAGES
 from corpus.runs.observer import Observer
 from corpus.runs.resources import collect_resources
-from corpus.stages.ocr.engine import tesserocr
 
 CLEAN_ACCURACY = 0.97  # A page counts as clean print if plain Tesseract reaches this.
 
@@ -117,6 +117,9 @@ def main() -> None:
     resources = collect_resources(config, Observer(), download_ocr=True)
     assert resources.ocr_data
     pipeline = Pipeline(config, resources)
+    os.environ["OMP_THREAD_LIMIT"] = "1"  # Tesseract reads this on import. Corpus sets it too.
+    import tesserocr
+
     load_tesseract = cache(partial(tesserocr.PyTessBaseAPI, str(resources.ocr_data.folder)))
     for file in {file.name.partition("--")[0]: file for file in files}.values():  # This loads the models.
         pipeline.process_bytes(file.read_bytes(), file.name)

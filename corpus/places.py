@@ -45,7 +45,8 @@ def boxes_in_block(block: Block, start: int, end: int) -> list[Box]:
 
 def iter_cell_offsets(block: Block) -> Iterator[tuple[Cell, int]]:
     """Yield each cell of a table with the offset of its text in the table's text."""
-    for page, offset in [(box.page, box.start) for box in block.boxes] or [(block.page, 0)]:
+    starts: list[tuple[int | None, int]] = [(box.page, box.start) for box in block.boxes]
+    for page, offset in starts or [(block.page, 0)]:
         for cell in block.cells:
             if cell.page == page:
                 yield cell, offset

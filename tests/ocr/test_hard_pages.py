@@ -13,6 +13,7 @@ from corpus.model.document import Block, Box, Cell, Document, Span
 from corpus.stages.ocr import engine, ppocr, reader
 from corpus.stages.ocr.components import find_components
 from corpus.stages.ocr.engine import TesseractResult
+from corpus.stages.ocr.preprocess import OcrImage, clean_up
 from corpus.stages.ocr.scan import OcrLine, OcrWord, Scan, mark_ocr_blocks
 from corpus.stages.values.doubts import flag_doubtful_cells
 from tests.ocr.scans import PROSE, body_blocks, encode_image, render, render_page
@@ -46,7 +47,7 @@ def test_clean_pages_are_recognised_once_and_their_language_is_detected_once(mon
 
 def test_a_clean_up_that_ruins_the_page_is_not_kept(monkeypatch):
     def ruin(original, image):
-        return reader.OcrImage(original.image.transpose(Image.Transpose.FLIP_LEFT_RIGHT), None, original.dpi)
+        return OcrImage(original.image.transpose(Image.Transpose.FLIP_LEFT_RIGHT), None, original.dpi)
 
     monkeypatch.setattr(reader, "clean_up", ruin)
     assert read_text(render_page()) == PROSE["en"]
@@ -67,6 +68,13 @@ def test_text_in_a_shadow_is_read():
 
 def test_a_page_in_coloured_ink_is_not_a_stamp():
     assert read_text(Image.fromarray(np.maximum(render_page(), np.array([30, 30, 200], np.uint8)))) == PROSE["en"]
+
+
+def test_yellowed_paper_is_not_a_stamp():
+    levels = np.asarray(render_page()) * (np.array([150, 130, 95]) / 255)
+    levels[..., 2] -= np.random.default_rng(0).normal(0, 3, levels.shape[:2])
+    image = Image.fromarray(levels.clip(0, 255).astype(np.uint8))
+    assert clean_up(OcrImage(image.convert("L"), None, 200), image).coloured is None
 
 
 def test_a_page_on_which_tesseract_finds_nothing_is_read_by_the_second_reader(monkeypatch):

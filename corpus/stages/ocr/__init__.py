@@ -1,4 +1,4 @@
-"""Reads the pages that have no usable text and the pictures that show text, and gives the same glyph arrays as a PDF does.
+"""Reads scanned pages and pictures of text, and gives the same glyph arrays as a PDF does.
 
 pages           sets aside the pages and pictures of one document that need OCR, and has them recognised
 pictures        tells pictures of text from photographs, and renders them

@@ -46,7 +46,7 @@ class Ink:
     @cached_property
     def letters(self) -> np.ndarray:
         """The boxes of the patches that have the size of a letter, and a similar patch beside them."""
-        return self._letters[:, :4] * self._factor
+        return np.asarray(self._letters[:, :4] * self._factor)
 
     @property
     def letter_height(self) -> float:

@@ -28,13 +28,14 @@ def place_pictures(blocks: list[Block], pictures: Sequence[tuple[TextPicture, li
     for (picture, is_chart), content in reversed(pictures):  # Backwards, the positions of earlier pictures stay valid.
         targets |= {id(block): content[block.caption_of] for block in content if block.caption_of is not None}
         figure = _find_figure(blocks, picture)
+        index = _find_position(blocks, picture, figure)
         if is_chart or not _is_prose_or_table(content):
-            _add_labels(figure or (figure := Block("figure", "", picture.page)), content, picture)
-            content = [] if any(block is figure for block in blocks) else [figure]
+            labelled = figure or Block("figure", "", picture.page)
+            _add_labels(labelled, content, picture)
+            content = [] if figure else [labelled]
         else:
             for block in content:
                 _adopt(block, picture)
-        index = _find_position(blocks, picture, figure)
         section = _find_section(blocks[:index])
         for block in content:
             block.section = section
@@ -100,7 +101,7 @@ def _find_position(blocks: Sequence[Block], picture: Picture, figure: Block | No
     """Return the index of the picture's figure, or else of the first block below the picture or on a later page."""
     if picture.part is not None:
         return picture.position
-    if any(block is figure for block in blocks):
+    if figure:
         return next(index for index, block in enumerate(blocks) if block is figure)
     left, top, right, _ = picture.box
     for index, block in enumerate(blocks):

@@ -15,7 +15,7 @@ from corpus.stages.ocr.scan import BoundingBox, OcrLine
 MIN_DPI, DEFAULT_DPI, MAX_DPI = 200, 300, 400
 MAX_PIXELS = 40_000_000
 MAX_KEPT_SKEW = 1.0  # degrees; Tesseract follows such lines itself, and rotating the image would blur it
-MIN_CHROMA = 60  # A pixel is coloured if its brightest and darkest channels differ by this much.
+MIN_CHROMA = 60  # A pixel is coloured if its brightest and darkest channels differ by this much more than the paper's.
 MAX_COLOURED_SHARE = 0.05  # of the page; more than this is a photograph or a design, not a stamp
 MIN_COLOURED_SHARE = 0.0002  # of the page
 COLOUR_SAMPLE_STEP = 4  # pixels
@@ -129,15 +129,16 @@ def _separate_colours(original: OcrImage, image: Image.Image) -> OcrImage:
         return original
     sample_size = [max(side // COLOUR_SAMPLE_STEP, 1) for side in image.size]
     brightest, _, chroma = _compare_channels(image.resize(sample_size, Image.Resampling.NEAREST))
-    coloured_count = sum(chroma.histogram()[MIN_CHROMA:])
+    min_chroma = int(np.median(chroma)) + MIN_CHROMA  # Old paper has a colour of its own.
+    coloured_count = sum(chroma.histogram()[min_chroma:])
     is_small = MIN_COLOURED_SHARE < coloured_count / (chroma.width * chroma.height) < MAX_COLOURED_SHARE
     if not is_small or coloured_count > 2 * sum(brightest.histogram()[:MAX_GREY_INK_LEVEL]):
         return original
-    near_colour = _widen(_threshold(chroma, MIN_CHROMA), STAMP_REACH * original.dpi / COLOUR_SAMPLE_STEP)
+    near_colour = _widen(_threshold(chroma, min_chroma), STAMP_REACH * original.dpi / COLOUR_SAMPLE_STEP)
     brightest, darkest, chroma = _compare_channels(image)
-    mask = _threshold(chroma, MIN_CHROMA)
+    mask = _threshold(chroma, min_chroma)
     faint = ImageChops.darker(
-        _threshold(chroma, MIN_CHROMA // 2), near_colour.resize(image.size, Image.Resampling.NEAREST)
+        _threshold(chroma, min_chroma - MIN_CHROMA // 2), near_colour.resize(image.size, Image.Resampling.NEAREST)
     )
     stamp_area = _widen(ImageChops.lighter(mask, faint), STAMP_FRINGE * original.dpi)
     # A stamp is faint in its brightest channel, and black print is not. Around the stamp, that channel replaces the

@@ -1,5 +1,6 @@
 """Runs OCR on one page. A page that reads well is recognised once; for another, the best of a few attempts is kept."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -29,10 +30,11 @@ MIN_TURN_GAIN = 1.3  # Another orientation or script must give this many times a
 MIN_LANGUAGE_GAIN = 0.98  # The data for the page's own language is preferred unless it clearly gives less.
 LETTER_HEIGHT = 16  # pixels; with larger letters Tesseract is slower, and no more accurate
 MIN_SCALE, MAX_SCALE = 0.5, 0.85  # A page is scaled to that height within these bounds.
-PROBE_LETTERS = 130  # about two lines of a book
+PROBE_LETTERS = 80  # about two lines of a book
 MIN_KNOWN_SHARE = 0.6  # of a text's words, in the word list of its likeliest language
 MIN_LANGUAGE_WORDS = 8
 MAX_LANGUAGE_CHARACTERS = 2000
+_WORD = re.compile(r"\w{3}|\d[.,]\d")  # The frame of a stamp is read as single characters.
 
 
 class _Reading(NamedTuple):
@@ -209,7 +211,7 @@ def _mark_stamps(coloured: list[OcrLine], printed: list[OcrLine], max_gap: float
     return [
         line._replace(is_stamp=all(any(boxes_overlap(word.box, box, max_gap) for box in stamps) for word in line.words))
         for line in coloured
-        if mean_confidence(line.words) >= MIN_LINE_CONFIDENCE
+        if mean_confidence(line.words) >= MIN_LINE_CONFIDENCE and any(_WORD.search(word.text) for word in line.words)
     ]
 
 

@@ -26,7 +26,7 @@ _ORDINAL = re.compile(r"(?P<base>\(?(?:\d{1,2}|[nA-Z])\.?)(?P<sign>[%*°”\"?0o
 
 def restore_signs(page: OcrImage, line: OcrLine, language: str | None) -> OcrLine:
     """Return a straightened line in which the signs are restored wherever the image shows one."""
-    words = []
+    words: list[OcrWord] = []
     for word in line.words:
         match, sign = _SQUARE.fullmatch(word.text), "²"
         if not match and language in LANGUAGES_WITH_ORDINAL_SIGNS and (match := _ORDINAL.fullmatch(word.text)):
