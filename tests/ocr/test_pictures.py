@@ -73,6 +73,13 @@ def test_the_labels_of_a_chart_are_the_text_of_its_figure():
     assert all(label in figure.text for label in labels)
 
 
+def test_a_repeated_picture_is_read_once():
+    letterhead, sheet = crop(render_page()), Sheet()
+    for _ in range(3):
+        draw_image(sheet, letterhead, 50, 50, 500, 200).text(72, 400, BEFORE).page()
+    assert [block.page for block in structure_of(sheet.pdf()).blocks if block.ocr] == [1]
+
+
 def test_a_photograph_never_reaches_ocr(monkeypatch):
     monkeypatch.setattr(engine, "recognise", None)
     for photograph in (make_photograph(), io.BytesIO(encode_image(make_photograph(), "JPEG"))):
@@ -116,7 +123,7 @@ def test_a_picture_of_text_on_a_slide_is_read():
 def test_pictures_that_are_split_across_workers_give_the_same_row(tmp_path):
     sheet = paste(crop(render_page()))
     draw_image(sheet.page(), render_page("es")).page().text(72, 200, BEFORE)
-    (tmp_path / "a.pdf").write_bytes(draw_image(sheet, crop(render_page()), 50, 250, 500, 200).pdf())
+    (tmp_path / "a.pdf").write_bytes(draw_image(sheet, crop(render_page("es")), 50, 250, 500, 200).pdf())
     corpus("run", tmp_path / "a.pdf", "-o", tmp_path / "shared", *STRUCTURE)
     corpus("run", tmp_path / "a.pdf", "-o", tmp_path / "alone", *STRUCTURE, "--sequential")
     assert table_of(tmp_path / "shared") == table_of(tmp_path / "alone")

@@ -43,14 +43,18 @@ class OcrRequest(NamedTuple):
 
     pages: list[int]  # A picture counts as a page with a negative number.
     language: str | None
-    pictures: Mapping[int, Picture]
+    pictures: Mapping[int, TextPicture]
 
 
 def recognise_pages(source: Source, request: OcrRequest, data: Resource) -> list[Scan]:
     with source.timer.stage("ocr"):
         reader = _create_reader(source, data)
         images = _render_pages(source, request.pages, request.pictures)
-        return [reader.read(number, image, dpi, request.language) for number, image, dpi in images]
+        charts = {number for number, found in request.pictures.items() if found.is_chart}
+        return [
+            (reader.read_labels if number in charts else reader.read)(number, image, dpi, request.language)
+            for number, image, dpi in images
+        ]
 
 
 class PageSorter:
@@ -95,7 +99,7 @@ class PageSorter:
         if not (self._set_aside or self._pictures) or self._data is None:
             return None
         numbers = [*(page.number for page in self._set_aside), *self._pictures]
-        request = OcrRequest(numbers, None, {number: found.picture for number, found in self._pictures.items()})
+        request = OcrRequest(numbers, None, self._pictures)
         with self._source.timer.stage("ocr"):
             return request._replace(language=self._guess_language(request, self._data))
 
@@ -230,13 +234,13 @@ def _create_loader(source: Source) -> "PictureLoader":
     return PictureLoader(source)
 
 
-def _render_pages(source: Source, numbers: Sequence[int], pictures: Mapping[int, Picture]) -> Iterator[_Rendered]:
+def _render_pages(source: Source, numbers: Sequence[int], pictures: Mapping[int, TextPicture]) -> Iterator[_Rendered]:
     """Yield the number, image and resolution of each page and picture."""
     yield from _render_whole_pages(source, [number for number in numbers if number not in pictures])
     with _create_loader(source) as loader:
         for number in filter(pictures.__contains__, numbers):
             source.timer.heartbeat(MAX_PAGE_SECONDS)
-            yield number, *loader.render_for_ocr(pictures[number])
+            yield number, *loader.render_for_ocr(pictures[number].picture)
 
 
 def _render_whole_pages(source: Source, numbers: Iterable[int]) -> Iterator[_Rendered]:

@@ -1,5 +1,6 @@
 """Finds the pictures that show text, so that photographs never reach OCR, and renders them."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import cached_property
@@ -38,6 +39,7 @@ class PictureLoader(ExitStack):
     def __init__(self, source: Source) -> None:
         super().__init__()
         self._source = source
+        self._checksums: set[int] = set()  # of the pictures so far
 
     def find_in_page(self, page: Page, boxes: Iterable[BoundingBox]) -> Iterator[TextPicture]:
         """Yield those boxes of a PDF page that show text which the page does not have."""
@@ -45,7 +47,11 @@ class PictureLoader(ExitStack):
             if (jpeg := self._pdf.find_jpeg(page.number, box)) and not _may_show_paper(jpeg):
                 continue
             picture = Picture(page.number, box)
-            look = _look_at(self._render(picture, ANALYSIS_DPI))
+            image = self._render(picture, ANALYSIS_DPI)
+            if (checksum := zlib.crc32(image.tobytes())) in self._checksums:  # It is a letterhead or a background.
+                continue
+            self._checksums.add(checksum)
+            look = _look_at(image)
             if look and (is_page_sized(box, page) or 2 * count_glyphs_in(page, box) < look.letters):
                 yield TextPicture(picture, look.is_chart)
 

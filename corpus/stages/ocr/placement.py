@@ -51,7 +51,8 @@ def place_pictures(blocks: list[Block], pictures: Sequence[tuple[TextPicture, li
 
 
 def _is_prose_or_table(content: Sequence[Block]) -> bool:
-    length = sum(len(block.text) for block in content if block.cells or len(block.text.split()) >= MIN_PROSE_WORDS)
+    prose = (block for block in content if block.is_prose and len(block.text.split()) >= MIN_PROSE_WORDS)
+    length = sum(len(block.text) for block in (*prose, *(block for block in content if block.cells)))
     return length >= MIN_CONTENT_SHARE * sum(len(block.text) for block in content)
 
 

@@ -85,6 +85,18 @@ class PageReader:
         lines, rules = _scale_lines(lines, 72 / dpi), [_scale_box(rule, 72 / dpi) for rule in rules]
         return Scan(number, size, upright_size, page.angle + page.skew, lines, rules, missing_language, is_poor)
 
+    def read_labels(self, number: int, image: Image.Image, dpi: float, language: str | None) -> Scan:
+        """Read the labels of a chart in one pass, and keep the sure ones. They are not worth a second reading."""
+        size = image.width * 72 / dpi, image.height * 72 / dpi
+        result = engine.recognise(
+            image, dpi, self._folder, self._choose_data_name(self._forced_language or language), True
+        )
+        lines = [
+            line._replace(words=[word for word in line.words if word.confidence >= MIN_SURE_WORD and word.text != "|"])
+            for line in result.lines
+        ]
+        return Scan(number, size, size, 0.0, _scale_lines([line for line in lines if line.words], 72 / dpi), [], None)
+
     def _read_best(self, original: OcrImage, cleaned: OcrImage, language: str | None) -> _Reading:
         """Make attempts until one is good, and return the reading with the most legible text."""
         readings = []
