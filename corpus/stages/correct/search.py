@@ -28,7 +28,7 @@ UNKNOWN_WORD_ZIPF, UNKNOWN_MIXED_CASE_ZIPF, UNKNOWN_NON_LETTER_ZIPF = 0.6, -0.5,
 _CORRECTABLE = re.compile(rf"(?:[^\W\d_⁰¹²³⁴-⁹]|[0-9{re.escape(FRAGMENT_CHARACTERS)}])+")
 _ORDINAL_SUFFIXES = "|".join(map(re.escape, multilingual("spelling_correction", "ordinal_suffixes")))
 _NOT_A_WORD = re.compile(  # numbers, units, ordinals, identifiers, markup, and the remains of formulas
-    r"\d.*\d|^[A-Z][\d_]|^\d[A-Z]|^\d[^\W\d_]{1,3}$"
+    r"\d.*\d|^[A-Z][\d_]|^\d[A-Z]|^\d'[A-Z]$|^\d[^\W\d_]{1,3}$"
     rf"|\d(?:{_ORDINAL_SUFFIXES})$"
     r"|[^\W\d_]\d$|^[\\<\[]|[>\](]$|\{.*\}|[(\[]\w*$|[^\W\d_]{2}_[^\W\d_]{2}"
     r"|^[A-Z]?[a-z]+[A-HJ-RT-Z][a-z]{2}|[A-Z]{2}|[^3]'s$|^[0-9a-f]*\d[0-9a-f]*$|^\w*\)\w"

@@ -129,7 +129,7 @@ def _separate_colours(original: OcrImage, image: Image.Image) -> OcrImage:
         return original
     sample_size = [max(side // COLOUR_SAMPLE_STEP, 1) for side in image.size]
     brightest, _, chroma = _compare_channels(image.resize(sample_size, Image.Resampling.NEAREST))
-    min_chroma = int(np.median(chroma)) + MIN_CHROMA  # Old paper has a colour of its own.
+    min_chroma = int(np.median(np.asarray(chroma))) + MIN_CHROMA  # Old paper has a colour of its own.
     coloured_count = sum(chroma.histogram()[min_chroma:])
     is_small = MIN_COLOURED_SHARE < coloured_count / (chroma.width * chroma.height) < MAX_COLOURED_SHARE
     if not is_small or coloured_count > 2 * sum(brightest.histogram()[:MAX_GREY_INK_LEVEL]):
