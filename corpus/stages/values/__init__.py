@@ -3,12 +3,14 @@
 document     goes through the blocks of one document, using the parsers in `corpus.values`
 prose_scale  applies a scale such as "Dollars in millions" to the prose under it
 tables       gives each cell its scale, currency, row label and period
+doubts       marks the cells whose characters OCR is unsure of
 """
 
 from collections.abc import Sequence
 
 from corpus.model.document import Document
 from corpus.stages.base import Context, Stage, Switch
+from corpus.stages.values.doubts import flag_doubtful_cells
 from corpus.words import LANGUAGES
 
 
@@ -32,3 +34,4 @@ class FindValues(Stage):
 
     def process(self, document: Document, context: Context) -> None:
         self._find_values(document, self.config.values, context.timer)
+        flag_doubtful_cells(document)
