@@ -219,3 +219,17 @@ def other_spacy(folder):
     (record := folder / "site" / "spacy-9.9.0.dist-info").mkdir(parents=True)
     (record / "METADATA").write_text("Name: spacy\nVersion: 9.9.0\n")
     return {"PYTHONPATH": str(folder / "site")}
+
+
+def migrated_rows_of_release_0_1():
+    """Return the rows of the old dataset, with the empty values that a migration adds."""
+    rows = table_of(RELEASE_0_1 / "dataset").to_pylist()
+    for row in rows:
+        row["figures"] = []
+        for block in row["blocks"]:
+            block |= {"statement": None, "doubts": None}
+            for cell in block["cells"]:
+                cell |= {"column_label": None, "reason": None, "concept": None}
+            for element in (block, *block["cells"]):
+                element["boxes"] = [box | {"angle": None, "edges": None} for box in element["boxes"]]
+    return rows

@@ -10,7 +10,18 @@ from corpus.errors import RunError, UsageError
 from corpus.runs.inputs import find_inputs
 from corpus.store import lock
 from corpus.util.location import Location
-from tests.support import ENGLISH, RELEASE_0_1, SPANISH, STRUCTURE, corpus, prose, started, table_of, wait_for
+from tests.support import (
+    ENGLISH,
+    RELEASE_0_1,
+    SPANISH,
+    STRUCTURE,
+    corpus,
+    migrated_rows_of_release_0_1,
+    prose,
+    started,
+    table_of,
+    wait_for,
+)
 
 
 @pytest.fixture(scope="module")
@@ -111,4 +122,4 @@ def test_a_dataset_from_an_earlier_release_opens_and_accepts_new_rows(bucket):
     (bucket / "new.txt").write(ENGLISH.encode())
     corpus("run", (bucket / "new.txt").argument, "-o", out.argument, "--config", RELEASE_0_1 / "settings.toml")
     *kept, new = read_rows(out)
-    assert (kept, new["blocks"][0]["text"]) == (table_of(old).to_pylist(), ENGLISH)
+    assert (kept, new["blocks"][0]["text"]) == (migrated_rows_of_release_0_1(), ENGLISH)

@@ -23,6 +23,7 @@ from tests.support import (
     STRUCTURE,
     Sheet,
     corpus,
+    migrated_rows_of_release_0_1,
     rows_of,
     started,
     table_of,
@@ -30,13 +31,7 @@ from tests.support import (
     write_texts,
 )
 
-OLD_ROWS = table_of(RELEASE_0_1 / "dataset").to_pylist()
-for old_block in (block for row in OLD_ROWS for block in row["blocks"]):  # Release 0.1 did not measure words.
-    for old_element in (old_block, *old_block["cells"]):
-        old_element["boxes"] = [box | {"angle": None, "edges": None} for box in old_element["boxes"]]
-    old_block["statement"] = None
-for old_row in OLD_ROWS:
-    old_row["figures"] = []
+OLD_ROWS = migrated_rows_of_release_0_1()
 
 
 @pytest.fixture

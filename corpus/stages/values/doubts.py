@@ -10,4 +10,4 @@ def flag_doubtful_cells(document: Document) -> None:
             block.cells = list(block.cells)  # Cells in columns give only copies.
             for cell, offset in iter_cell_offsets(block):
                 if cell.value is not None and block.has_doubt(offset, offset + len(cell.text)):
-                    cell.ambiguous = True
+                    cell.ambiguous, cell.reason = True, "ocr"

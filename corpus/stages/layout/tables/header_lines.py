@@ -18,7 +18,8 @@ def count_header_lines(lines: list[Line], text: str, is_grid: bool, scores: Sequ
         return count
     options = [count]
     for k in range(min(len(lines), MAX_HEADER_LINES + 1)):
-        if not (is_grid and k and not lines[k].ruled):
+        leaves_out_years = any(1 < line.years == line.values for line in lines[k:count])
+        if not leaves_out_years and not (is_grid and k and not lines[k].ruled):
             options.append(k)
         if k >= count and lines[k].is_data and lines[k].columns & LABEL:
             break
