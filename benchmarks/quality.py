@@ -123,7 +123,7 @@ def score_kinds(folder: Path) -> tuple[dict[Path, float], dict[str, float]]:
         pairs_by_family[gold["file"].partition("-")[0]] += pairs
     scores = {}
     for family, pairs in pairs_by_family.items():
-        wanted, found = (Counter(kinds) for kinds in zip(*pairs, strict=True))
+        wanted, found = Counter(kind for kind, _ in pairs), Counter(kind for _, kind in pairs)
         common = [kind for kind, count in wanted.items() if count >= MIN_GOLD_POINTS]
         scores[family] = fmean(2 * pairs.count((kind, kind)) / (wanted[kind] + found[kind]) for kind in common)
     return by_file, {"kinds": fmean(scores.values())} | scores

@@ -15,6 +15,7 @@ from corpus.values.base import to_decimal_string
 
 _CELL_DOUBTS: dict[str | None, str] = {
     "number_format": "The decimal separator is not certain.",
+    "ocr": "OCR is unsure of a character.",
     "scale": "The scale is not certain.",
     "currency": "The currency is not certain.",
     "total_mismatch": "The rows of a total do not add up.",

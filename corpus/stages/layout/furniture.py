@@ -68,8 +68,8 @@ def _mark_margin_text(
         ):
             roles[i] = HEADER if share < 0.5 else FOOTER
     for _ in range(MAX_FURNITURE_LINES):
-        for i in np.flatnonzero(roles):
-            if phrases[i].rotation == rotation and _is_part_of_paragraph(phrases, roles, i):
+        for i in range(len(phrases)):
+            if roles[i] != BODY and phrases[i].rotation == rotation and _is_part_of_paragraph(phrases, roles, i):
                 roles[i] = BODY
 
 

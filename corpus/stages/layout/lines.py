@@ -180,9 +180,7 @@ def _set_text_flags(line: StructRow, text: StructArray) -> None:
         character_classes(text[len(text) // 2]) | character_classes(text[len(text) // 3]) | character_classes(text[-1])
     )
     line.right_to_left = sampled_classes & RIGHT_TO_LEFT != 0
-    if sampled_classes & (
-        RIGHT_TO_LEFT | UNSPACED
-    ):  # Without capitals, any line may start in the middle of a sentence.
+    if sampled_classes & (RIGHT_TO_LEFT | UNSPACED):  # Without capitals, any line may continue a sentence.
         line.starts_lower = not line.marker
         line.ends_sentence = character_classes(text[0 if line.right_to_left else -1]) & STOP != 0
     else:
