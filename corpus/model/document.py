@@ -89,7 +89,7 @@ class Block:
     ocr: bool = False  # the text comes from OCR, ours or a scanner's
     confidence: float | None = None  # of our OCR, from 0 to 1
     role: str | None = None  # of its section, in an article
-    doubts: Sequence[Span] = ()  # the words that our OCR is unsure of
+    doubts: list[Span] = field(default_factory=list)  # the words that our OCR is unsure of
 
     def has_doubt(self, start: int, end: int) -> bool:
         """Return whether OCR is unsure of any character of `text[start:end]`."""

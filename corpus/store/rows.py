@@ -74,7 +74,7 @@ def to_block(values: dict[str, Any]) -> Block:
     for block_or_cell in (values, *values["cells"]):
         block_or_cell["boxes"] = [Box(**box) for box in block_or_cell["boxes"]]
     values["cells"] = [Cell(**cell) for cell in values["cells"]]
-    values["doubts"] = [Span(**span) for span in values["doubts"]]
+    values["doubts"] = [Span(**span) for span in values["doubts"] or ()]
     return Block(**values)
 
 

@@ -31,7 +31,9 @@ def test_typical_confusions_are_undone_and_recorded(language, read, printed):
 
 
 def test_names_identifiers_and_amounts_are_unchanged_even_in_a_noisy_text():
-    kept = "Mr Arnal and Ms Callan paid $l8,3O0 on 1O/03 for lot B1O, user_name, a4ba, 3'S, 5mg, ES91 and www.exarnple.org"
+    kept = (
+        "Mr Arnal and Ms Callan paid $l8,3O0 on 1O/03 for lot B1O, user_name, a4ba, 3'S, 5mg, ES91 and www.exarnple.org"
+    )
     assert correct_text(f"tlie cornmittee: {kept}").blocks[0].text == f"the committee: {kept}"
 
 

@@ -31,6 +31,7 @@ from tests.support import (
 
 OLD_ROWS = table_of(RELEASE_0_1 / "dataset").to_pylist()
 for old_block in (block for row in OLD_ROWS for block in row["blocks"]):  # Release 0.1 did not measure words.
+    old_block["doubts"] = []
     for old_element in (old_block, *old_block["cells"]):
         old_element["boxes"] = [box | {"angle": None, "edges": None} for box in old_element["boxes"]]
 

@@ -62,7 +62,7 @@ def _add_labels(figure: Block, content: Sequence[Block], picture: Picture) -> No
         figure.doubts = [*figure.doubts, *(Span(start + span.start, start + span.end) for span in block.doubts)]
         figure.text = " ".join(filter(None, [figure.text, block.text.replace("\t", " ").replace("\n", " ")]))
     if "  " in figure.text or figure.text != figure.text.strip():  # There were empty cells.
-        figure.text, figure.doubts = " ".join(figure.text.split()), ()
+        figure.text, figure.doubts = " ".join(figure.text.split()), []
     if picture.part is None:
         boxes = figure.boxes or [Box(picture.page or 1, *picture.box, 0, 0)]
         figure.boxes = [box._replace(end=len(figure.text)) for box in boxes]
