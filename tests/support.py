@@ -227,7 +227,7 @@ def migrated_rows_of_release_0_1():
     for row in rows:
         row["figures"] = []
         for block in row["blocks"]:
-            block |= {"statement": None, "doubts": None}
+            block |= {"statement": None, "doubts": []}
             for cell in block["cells"]:
                 cell |= {"column_label": None, "reason": None, "concept": None}
             for element in (block, *block["cells"]):
