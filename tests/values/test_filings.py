@@ -76,3 +76,29 @@ def test_tables_of_one_row_each_are_joined_by_the_edges_of_their_figures():
         ("Net assets", "1500", "2017-12-31"),
         ("Net assets", "1633", "2016-12-31"),
     ]
+
+
+def test_a_table_that_holds_a_whole_page_is_split():
+    policy = "Stocks of timber and rope are measured at the lower of their cost and their expected selling price."
+    rows = [
+        ("Harbour Works Limited",),
+        ("Notes to the accounts for the year ended 31 March 2021",),
+        ("1", "Accounting policies"),
+        ("", policy),
+        ("", policy.replace("Stocks", "Orders")),
+        ("2", "Debtors", "2021", "2020"),
+        ("", "", "£", "£"),
+        ("", "Trade debtors", "4,100", "3,900"),
+        ("3", "Boats"),
+        ("", "", "Tugs", "Total"),
+        ("", "At 1 April 2020", "7,000", "7,000"),
+        ("", "At 31 March 2021", "9,500", "9,500"),
+    ]
+    blocks = structure_of(filing(*rows).encode(), "filing.html", values__enabled=True).blocks
+    assert [block.text for block in blocks if block.kind != "table"][3:5] == ["1 Accounting policies", policy]
+    assert [
+        [(cell.value, cell.period_end) for cell in block.cells if cell.value] for block in blocks if block.cells
+    ] == [
+        [("4100", "2021-03-31"), ("3900", "2020-03-31")],
+        [("7000", "2020-03-31")] * 2 + [("9500", "2021-03-31")] * 2,
+    ]

@@ -5,6 +5,7 @@ import re
 from corpus.model.cells import CellColumns, cell_columns
 from corpus.model.document import Block
 from corpus.model.text import normalise
+from corpus.stages.read.markup.page_tables import is_page, split_page
 from corpus.stages.read.markup.roles import ElementRole
 from corpus.stages.read.tables import TableEntry, build_table, mark_header, place_entries
 
@@ -20,6 +21,15 @@ Rows = list[list[tuple[ElementRole, list[Block]]]]
 
 
 def make_table_blocks(rows: Rows, may_be_layout: bool, page: int | None, limit: int) -> list[Block]:
+    if may_be_layout and not any(cell.is_header or cell.spans[0] > 1 for row in rows for cell, _ in row):
+        texts = [[blocks[0].text for _, blocks in row if blocks] for row in rows]
+        if is_page(texts):
+            parts = (rows[part.start : part.stop] for part in split_page(texts))
+            return [block for part in parts for block in _make_blocks(part, may_be_layout, page, limit)]
+    return _make_blocks(rows, may_be_layout, page, limit)
+
+
+def _make_blocks(rows: Rows, may_be_layout: bool, page: int | None, limit: int) -> list[Block]:
     contents = [blocks for row in rows for _, blocks in row if blocks]
     if not contents or (may_be_layout and _is_layout(rows, contents)):
         return flatten_rows(rows)
