@@ -178,3 +178,10 @@ def test_a_page_in_another_unit_gives_the_same_table():
     (table,) = read_tables(draw_table(sheet, FRUIT, rules="hv"))
     assert cell_texts(table) == FRUIT
     assert table.cells[0].boxes[0][1:3] == pytest.approx((5.4, 20.5), abs=0.1)
+
+
+@pytest.mark.parametrize(("x", "is_header"), [(250, True), (54, False), (155, False)])
+def test_a_bold_line_above_a_table_is_in_its_header_only_if_it_is_over_the_values(x, is_header):
+    sheet = Sheet().text(x, 196, "Harvest Season", font="Helvetica-Bold", size=12)
+    (table,) = read_tables(draw_table(sheet, FRUIT, edges=(50, 250, 320, 400)))
+    assert ("Harvest Season" in table.text) == is_header

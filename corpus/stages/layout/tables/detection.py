@@ -23,6 +23,8 @@ MIN_GRID_SCORE = 0.15  # the mean over a grid's phrases; rules are strong eviden
 MIN_ROW_LOGIT = -1.5  # of JOINS_RIGHT; below this, two phrases belong to tables that stand side by side
 MAX_ROW_GAP = 4.5  # em between the baselines of neighbouring lines of a table
 MAX_HEADER_GAP = 8.0  # em from the last line of a header down to the body
+MAX_HEADER_PITCH = 1.7  # em between the baselines of the lines of a wrapped header
+MIN_LABEL_SHARE = 0.25  # of a table's width; the row labels take at least this much
 MIN_FULL_ROWS = 2  # A table has at least this many lines with several cells.
 _GROUP = np.dtype(
     [("left", "f8"), ("top", "f8"), ("right", "f8"), ("bottom", "f8"), ("full_rows", "i8"), ("has_body", "?")],
@@ -60,6 +62,7 @@ def _find_areas(
     groups = _group_rows(find_rows(), layout.phrases, layout.roles, scores)
     for left, top, right, bottom, full_rows, _ in groups.tolist():
         if full_rows >= MIN_FULL_ROWS:
+            top = _find_header_top(layout.phrases, layout.roles, layout.rotation, left, top, right)
             yield TableArea(np.flatnonzero(mask_inside(layout, (left, top, right, bottom))), left - 1, right + 1)
     yield from find_in_grids(partial_grids)
 
@@ -135,6 +138,28 @@ def _group_rows(rows: StructArray, phrases: StructArray, roles: StructArray, sco
         new.full_rows, new.has_body = full_rows, has_body
         count += 1
     return groups[:count]
+
+
+@kernel
+def _find_header_top(
+    phrases: StructArray, roles: StructArray, rotation: int, left: float, top: float, right: float
+) -> float:
+    """Return the top of a table, with the first lines of a wrapped header, which the model may take for headings.
+
+    Such a line is directly above the table and only over its values. A title starts at the left or is centred.
+    """
+    while True:
+        new_top, line_left, line_right = top, np.inf, -np.inf
+        for i, phrase in enumerate(phrases):
+            is_above = top - (MAX_HEADER_PITCH - 1) * phrase.size < phrase.baseline < top + phrase.size / 2
+            if is_above and phrase.rotation == rotation and left < phrase.right and phrase.left < right:
+                if roles[i] != BODY or phrase.right > right + 2 * phrase.size:
+                    return top
+                new_top = min(new_top, phrase.baseline - phrase.size)
+                line_left, line_right = min(line_left, phrase.left), max(line_right, phrase.right)
+        if new_top == top or line_left - left < max(right - line_right, 0) + MIN_LABEL_SHARE * (right - left):
+            return top
+        top = new_top
 
 
 @inline
