@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from corpus.stages.annotate.tables import TaggedText
 
 BEFORE_ANNOTATION: tuple[type[Stage], ...] = (DetectLanguage, FindArticleStructure, CorrectSpelling)
-AFTER_ANNOTATION: tuple[type[Stage], ...] = (FindValues, FindFigures, ReadArticleMetadata, FillFields, Validate)
+AFTER_ANNOTATION: tuple[type[Stage], ...] = (FindValues, ReadArticleMetadata, FillFields, Validate, FindFigures)
 
 
 @dataclass(slots=True)

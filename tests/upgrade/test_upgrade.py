@@ -70,10 +70,9 @@ def as_if_made_in(home):
 
 def as_if_from_a_smaller_schema(rows):
     """Take away a column, a field of blocks, and a list of tokens, as if a later release had added them."""
+    block_type = rows.schema.field("blocks").type.value_type
     smaller = {
-        "blocks": pa.list_(
-            pa.struct([f for f in SCHEMA.field("blocks").type.value_type if f.name not in ("role", "cells")])
-        ),
+        "blocks": pa.list_(pa.struct([field for field in block_type if field.name not in ("role", "cells")])),
         "tokens": pa.struct([field for field in SCHEMA.field("tokens").type if field.name != "chunk"]),
     }
     for name, data_type in smaller.items():

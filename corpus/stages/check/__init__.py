@@ -1,4 +1,4 @@
-"""The last built-in stage. It verifies the results of the others, repairs what is certain, and warns about the rest."""
+"""The stage that verifies the results of the earlier ones, repairs what is certain, and warns about the rest."""
 
 from collections.abc import Sequence
 
