@@ -45,6 +45,7 @@ class ReadSettings(SettingsSection):
 class OcrSettings(SettingsSection):
     enabled: bool = True
     pictures: bool = True  # also read the pictures of text in documents that have other text
+    charts: bool = False  # also read the labels in pictures of charts and diagrams
 
 
 class CorrectSettings(SettingsSection):

@@ -1,6 +1,7 @@
 """Tests OCR of the pictures in documents that have other text."""
 
 import io
+import textwrap
 import zipfile
 
 import pytest
@@ -63,14 +64,22 @@ def test_a_picture_of_a_table_becomes_a_table():
     assert {cell.page for cell in table.cells} == {1}
 
 
-def test_the_labels_of_a_chart_are_the_text_of_its_figure():
+def test_the_labels_of_a_chart_are_read_only_on_request():
     labels, sheet = ["Northern region", "Southern region", "Eastern region", "Western region", "Other places"], Sheet()
     for k, label in enumerate(labels):
         sheet.text(170 - stringWidth(label, "Helvetica", 12), 190 + 30 * k, label, size=12)
         sheet.canvas.rect(190, HEIGHT - 190 - 30 * k, 20 + 10 * k, 8, fill=1)
-    _, figure, _ = body_blocks(structure_of(paste(crop(render(sheet))).pdf()))
+    pdf = paste(crop(render(sheet))).pdf()
+    assert structure_of(pdf).models == []
+    _, figure, _ = body_blocks(structure_of(pdf, ocr__charts=True))
     assert (figure.kind, figure.ocr) == ("figure", True)
     assert all(label in figure.text for label in labels)
+
+
+def test_a_letter_with_a_heavy_mark_is_not_taken_for_a_chart():
+    letter = crop(render(Sheet().text(72, 180, *textwrap.wrap(2 * PROSE["en"], 75), size=12)))
+    letter.paste("black", (0, letter.height - 100, letter.width // 2, letter.height))
+    assert any(block.ocr and block.kind == "paragraph" for block in structure_of(paste(letter).pdf()).blocks)
 
 
 def test_a_repeated_picture_is_read_once():

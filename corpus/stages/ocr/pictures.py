@@ -25,6 +25,9 @@ MIN_PAPER_LEVEL, PAPER_RANGE = 150, 50  # grey levels; paper is light, and varie
 MIN_PAPER_SHARE = 0.6  # of a picture's pixels
 MIN_LETTERS = 50  # about ten words; a logo has fewer
 MIN_CHART_LETTER_SHARE, MIN_TEXT_LETTER_SHARE = 0.18, 0.7  # of the ink
+MIN_PURE_LETTER_SHARE = 0.95  # A picture with so little other ink is text, however sparse it is.
+MIN_TEXT_DENSITY = 0.1  # letters in a square of their own height; the labels of a chart lie further apart
+MIN_PROSE_LINE_WIDTH, MIN_PROSE_WIDTH = 20, 200  # heights of a letter; of one line, and of all such lines together
 PREVIEW_SIDE = 64  # pixels; a JPEG file can be decoded at an eighth of its size, which is much quicker
 
 
@@ -51,16 +54,17 @@ class PictureLoader(ExitStack):
             if (checksum := zlib.crc32(image.tobytes())) in self._checksums:  # It is a letterhead or a background.
                 continue
             self._checksums.add(checksum)
-            look = _look_at(image)
-            if look and (is_page_sized(box, page) or 2 * count_glyphs_in(page, box) < look.letters):
+            fills_page = is_page_sized(box, page)
+            look = _look_at(image, fills_page)
+            if look and (fills_page or (self._is_wanted(look) and 2 * count_glyphs_in(page, box) < look.letters)):
                 yield TextPicture(picture, look.is_chart)
 
     def check_embedded(self, picture: Picture) -> TextPicture | None:
         """Return a picture of an office file if it shows text."""
         try:
             if picture.part and _may_show_paper(self._package.read(picture.part)):
-                look = _look_at(self._render(picture, ANALYSIS_DPI))
-                return TextPicture(picture, look.is_chart) if look else None
+                look = _look_at(self._render(picture, ANALYSIS_DPI), fills_page=False)
+                return TextPicture(picture, look.is_chart) if look and self._is_wanted(look) else None
         except DocumentError:  # It is missing, damaged, or in a format that cannot be drawn.
             pass
         return None
@@ -70,6 +74,9 @@ class PictureLoader(ExitStack):
         dpi = choose_dpi(None, picture.box[2] - picture.box[0], picture.box[3] - picture.box[1])
         image = self._render(picture, dpi).convert("L")
         return ImageOps.expand(image, round(MARGIN * dpi / 72), int(np.argmax(image.histogram()))), dpi
+
+    def _is_wanted(self, look: _Look) -> bool:
+        return self._source.config.ocr.charts or not look.is_chart
 
     def _render(self, picture: Picture, max_dpi: float) -> Image.Image:
         width, height = picture.box[2] - picture.box[0], picture.box[3] - picture.box[1]
@@ -106,7 +113,7 @@ def _may_show_paper(data: bytes) -> bool:
     return bool(levels[MIN_PAPER_LEVEL:].sum() > MIN_PAPER_SHARE * levels.sum())
 
 
-def _look_at(image: Image.Image) -> _Look | None:
+def _look_at(image: Image.Image, fills_page: bool) -> _Look | None:
     """Return None unless a greyscale image shows letters on paper."""
     levels = np.array(image.histogram())
     if np.convolve(levels[MIN_PAPER_LEVEL:], np.ones(PAPER_RANGE)).max() < MIN_PAPER_SHARE * levels.sum():
@@ -114,6 +121,23 @@ def _look_at(image: Image.Image) -> _Look | None:
     ink = Ink(image, ANALYSIS_DPI)
     if ink.is_sideways:
         ink = Ink(image.rotate(90, expand=True), ANALYSIS_DPI)
-    if len(ink.letters) < MIN_LETTERS or (letter_share := ink.letter_share) < MIN_CHART_LETTER_SHARE:
+    if len(ink.letters) < MIN_LETTERS:
         return None
-    return _Look(len(ink.letters), letter_share < MIN_TEXT_LETTER_SHARE)
+    if _has_prose(ink):
+        return _Look(len(ink.letters), is_chart=False)
+    if (letter_share := ink.letter_share) < MIN_CHART_LETTER_SHARE:
+        return None
+    may_be_sparse = fills_page or letter_share >= MIN_PURE_LETTER_SHARE
+    is_text = letter_share >= MIN_TEXT_LETTER_SHARE and (may_be_sparse or _measure_density(ink) >= MIN_TEXT_DENSITY)
+    return _Look(len(ink.letters), is_chart=not is_text)
+
+
+def _measure_density(ink: Ink) -> float:
+    area = np.prod(ink.letters[:, 2:].max(axis=0) - ink.letters[:, :2].min(axis=0))
+    return float(len(ink.letters) * ink.letter_height**2 / area)
+
+
+def _has_prose(ink: Ink) -> bool:
+    """Return whether there are several long lines, as in a letter with a large stamp or signature."""
+    widths = [(right - left) / ink.letter_height for left, _, right, _ in ink.find_unread_phrases([])]
+    return sum(width for width in widths if width >= MIN_PROSE_LINE_WIDTH) >= MIN_PROSE_WIDTH

@@ -15,7 +15,7 @@ MAX_FIGURE_OVERHANG = 12.0  # points; a figure that reaches further beyond a pic
 
 class TextPicture(NamedTuple):
     picture: Picture
-    is_chart: bool  # Much of its ink is not letters.
+    is_chart: bool  # It has scattered labels, or much ink that is not letters.
 
 
 def place_pictures(blocks: list[Block], pictures: Sequence[tuple[TextPicture, list[Block]]]) -> list[Block]:
