@@ -10,10 +10,11 @@ from corpus.config import Config
 MIN_GAIN = 0.05  # as a share of the run time; a smaller difference between two setups is noise
 POOR_EFFICIENCY = 0.8  # Below this share of the ideal speed-up, the report adds a note.
 PROJECTED_CORE_COUNTS = (4, 8, 16, 32, 64, 256)
+_DEFAULT_HINT = "More cores make it faster."
 _HINTS_BY_STAGE = {
     "annotate": "More cores make it faster. If you need no tokens, lemmas or entities, --config structure skips it.",
     "read": "It fetches and parses the files. More cores make it faster, unless the files are on slow storage.",
-    "layout": "More cores make it faster.",
+    "ocr": "More cores make it faster. To read scanned pages but no other pictures, use --set ocr.pictures=false.",
     "language": "If all documents are in one language, pass --language to skip detection.",
     "write": "The documents are small, so writing their rows takes longer than processing their content.",
 }
@@ -46,7 +47,7 @@ def make_advice(setups: Sequence[SetupResult], sequential_seconds: float, config
     stage = max(stages, key=stages.__getitem__)
     share = stages[stage] / sum(stages.values())
     return Advice(
-        bottleneck=f"The {stage} stage takes {share:.0%} of the work. {_HINTS_BY_STAGE[stage]}",
+        bottleneck=f"The {stage} stage takes {share:.0%} of the work. {_HINTS_BY_STAGE.get(stage, _DEFAULT_HINT)}",
         notes=list(_make_notes(setups, best, most_parallel, forecast(best), config)),
         best=forecast(best),
         forecasts=[*map(forecast, scaling_setups), *projections],

@@ -58,7 +58,7 @@ class ProgressDisplay(Observer):
         self._print_line(f"{language}: {model.name} is in {model.folder}. Its licence: {model.licence}.")
 
     def on_compiling(self) -> None:
-        self._print_line("Compiling code for this machine. This is needed only once, and takes up to a minute.")
+        self._print_line("Compiling code for this machine. This is needed only once, and takes a minute or two.")
 
     def on_migrating(self) -> None:
         self._print_line("Migrating the dataset from the format of an earlier release. It is safe to interrupt this.")

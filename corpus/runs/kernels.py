@@ -23,7 +23,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 def _log_compiling() -> None:
     logging.getLogger("corpus").warning(
-        "Compiling code for the CPU of %s. This is needed only once, and takes up to a minute.", platform.node()
+        "Compiling code for the CPU of %s. This is needed only once, and takes a minute or two.", platform.node()
     )
 
 

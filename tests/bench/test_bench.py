@@ -64,3 +64,9 @@ def test_advice_weighs_start_up_against_the_size_of_the_corpus(work, best, secon
     assert ("workers = 2" in advice.config, "pack_seconds" in advice.config) == (best == "2", False)
     assert advice.bottleneck.startswith("The annotate stage takes 75%")
     assert [forecast.cores for forecast in advice.forecasts if forecast.projected][:2] == [4, 8]
+
+
+@pytest.mark.parametrize("stage", ["ocr", "values", "my_custom_stage"])
+def test_any_stage_may_be_the_bottleneck(stage):
+    setup = make_setup(0, 2, 1).model_copy(update={"stage_seconds": {stage: 3, "read": 1}})
+    assert make_advice([setup], 10, Config()).bottleneck.startswith(f"The {stage} stage takes 75% of the work. More")
