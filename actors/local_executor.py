@@ -1,7 +1,6 @@
 """Runs each round on this machine, with or without Ray."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import as_completed
 from contextlib import ExitStack
 
 from actors.guard import GuardLimits
@@ -16,13 +15,12 @@ MIN_RAY_ROUND_SECONDS = 300.0
 # Without Ray, this process writes every worker's results. With many workers that would slow them down.
 MAX_WORKERS_WITHOUT_RAY = 8
 RAY_START_SECONDS = 5.0  # to start Ray and a pool
-POOL_START_SECONDS = 2.0  # to start another pool on it
 
 
 class LocalExecutor:
     """The size of a job shows only as it runs, since a small file may be an archive of thousands, or a long scan.
 
-    So each round is decided separately. While Ray starts, workers without Ray already take the first packs.
+    So each round is decided separately.
     """
 
     def __init__(
@@ -41,25 +39,14 @@ class LocalExecutor:
         return self._prefers_ray or (self.workers > 1 and seconds / self.workers >= enough)
 
     def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
-        seconds = [sum(task.seconds for task in pack) for pack in packs]
-        if not self.uses_ray(sum(seconds)) or (len(packs) == 1 and not self._prefers_ray):
+        seconds = sum(task.seconds for pack in packs for task in pack)
+        if not self.uses_ray(seconds) or (len(packs) == 1 and not self._prefers_ray):
             yield from self._processes.run(packs)
             return
-        waiting = self.workers * (POOL_START_SECONDS if self._pool else RAY_START_SECONDS)
-        head_start = 1
-        while head_start < len(packs) // 2 and sum(seconds[:head_start]) < waiting:
-            head_start += 1
-        pending = set(self._processes.submit(packs[:head_start]))
+        self._processes.release_memory()
         self._pool = self._pool or self._start_ray()
-        for result in self._pool.run(packs[head_start:]):
-            self._prefers_ray = False
-            yield result
-            for future in [future for future in pending if future.done()]:
-                pending.remove(future)
-                yield future.result()
-                if not pending:
-                    self._processes.release_memory()
-        yield from (future.result() for future in as_completed(pending))
+        self._prefers_ray = False
+        yield from self._pool.run(packs)
 
     def close(self) -> None:
         with self._stack:

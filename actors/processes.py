@@ -1,7 +1,7 @@
 """The executor without Ray. Threads of this process supervise the guarded child processes, so it starts at once."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import LifoQueue
 
 from actors.guard import GuardLimits
@@ -19,11 +19,8 @@ class ProcessExecutor:
         self._threads = ThreadPoolExecutor(workers)
 
     def run(self, packs: Sequence[Sequence[Task]]) -> Iterator[PackResult]:
-        return (future.result() for future in as_completed(self.submit(packs)))
-
-    def submit(self, packs: Sequence[Sequence[Task]]) -> list[Future[PackResult]]:
-        """Start on the packs in the background, in order."""
-        return [self._threads.submit(self._run_pack, pack) for pack in packs]
+        futures = as_completed([self._threads.submit(self._run_pack, pack) for pack in packs])
+        return (future.result() for future in futures)
 
     def release_memory(self) -> None:
         """End the child processes, which must be idle. They are started again if more packs come."""
