@@ -1,4 +1,5 @@
 import numpy as np
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +8,7 @@ from corpus.errors import DocumentError
 from corpus.model.glyphs import BOLD, ITALIC
 from corpus.stages.read.pdf.pdfium import PdfiumFile
 from corpus.stages.read.pdf.pdfminer import PdfminerFile
+from corpus.stages.read.sample import SAMPLE_PDF
 from tests.support import ENGLISH, EXAMPLES, Sheet, raw_pdf, stream, structure_of, texts_of
 
 ARTICLE = (EXAMPLES / "biblioteche.pdf").read_bytes()
@@ -114,3 +116,17 @@ def test_changed_bytes_give_text_or_a_clear_error(changes):
         assert structure_of(bytes(data)).blocks
     except DocumentError as error:
         assert error.kind in ("corrupt", "truncated", "blank", "no_text_found", "no_unicode_map", "empty")
+
+
+def test_a_document_with_a_missing_font_does_not_depend_on_what_was_drawn_before():
+    def make_pdf(width):
+        font = b"/Missing /FirstChar 32 /LastChar 126 /Widths [%b] /FontDescriptor <</Flags 32>>" % (
+            b"%d " % width * 95
+        )
+        return SAMPLE_PDF.replace(b"/Helvetica", font)
+
+    boxes = []
+    for width in (200, 900):
+        pypdfium2.PdfDocument(make_pdf(width))[0].render()
+        boxes.append(structure_of(make_pdf(300)).blocks[0].boxes)
+    assert boxes[0] == boxes[1]

@@ -34,6 +34,7 @@ from corpus.stages.read.pdf.pdfium_kernels import (
     restore_spaces,
 )
 from corpus.stages.read.pdf.pdfium_objects import read_objects
+from corpus.stages.read.pdf.substitute_fonts import reset_substitute_fonts
 from corpus.stages.read.pdf.symbols import decode_symbol_glyphs
 from corpus.stages.read.pdf.visibility import VisibilityTest
 
@@ -42,6 +43,7 @@ _LAYER_OF_FORM = re.compile(rb"/OC\s*(?:\d+ \d+ R|<<)")  # The dictionary of a f
 
 class PdfiumFile:
     def __init__(self, data: bytes, password: str) -> None:
+        reset_substitute_fonts()
         try:
             self._pdf = pypdfium2.PdfDocument(data, password or None)
         except pypdfium2.PdfiumError as error:
