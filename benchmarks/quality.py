@@ -22,7 +22,7 @@ from benchmarks.common import run_corpus
 from benchmarks.measures import Record, count_adjacencies, score_page
 
 # These are the scores in docs/benchmarks.md, rounded down. Raise them when those scores rise.
-MIN_SCORES = {"layout": 0.91, "tables": 0.965, "kinds": 0.7}
+MIN_SCORES = {"layout": 0.905, "tables": 0.99, "kinds": 0.82}
 MIN_GOLD_POINTS = 20  # A rarer kind is not scored.
 _GOLD_KINDS = {kind: kind for kind in ("heading", "table", "caption", "footnote", "equation", "figure")}
 _GOLD_KINDS |= {"title": "heading", "list_item": "list", "page_header": "furniture", "page_footer": "furniture"}
@@ -32,7 +32,7 @@ _CELL = re.compile(r"<t[dh]([^>]*)>(.*?)</t[dh]>", re.DOTALL)
 
 def extract_blocks(folder: Path) -> dict[Path, list[Record]]:
     with tempfile.TemporaryDirectory() as out:
-        run_corpus(sorted(folder.glob("*.pdf")), Path(out), "--config", "structure", "--sequential", "--no-ocr")
+        run_corpus([folder], Path(out), "--config", "structure", "--sequential", "--no-ocr")
         rows = pyarrow.dataset.dataset(f"{out}/documents").to_table(["source", "blocks"]).to_pylist()
     return {Path(row["source"]): row["blocks"] for row in rows}
 

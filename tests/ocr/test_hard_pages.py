@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 from corpus.model.document import Block, Box, Cell, Document, Span
-from corpus.stages.ocr import engine, ppocr, reader
+from corpus.stages.ocr import engine, ppocr, reader, second_reading
 from corpus.stages.ocr.components import find_components
 from corpus.stages.ocr.engine import TesseractResult
 from corpus.stages.ocr.preprocess import OcrImage, clean_up
@@ -98,6 +98,20 @@ def test_a_doubtful_number_is_read_again_and_stays_marked_if_the_readers_disagre
     (block,) = body_blocks(structure_of(encode_image(render(Sheet().text(72, 200, text, size=12)))))
     assert block.text == text
     assert [block.text[start:end] for start, end in block.doubts] == ["4,817.50"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("n? 44, 7”", "n°44,7°", "n° 44, 7°"),
+        ("27026A05 100ZA", "27026A05100ZA", "27026A05100ZA"),
+        ("C.LF.", "C.I.F.", "C.I.F."),
+    ],
+)
+def test_two_readings_are_merged_with_their_spaces_and_full_stops(first, second, expected):
+    parts = [OcrWord(text, (50 * k, 0, 50 * k + 40, 10), 0.75) for k, text in enumerate(first.split())]
+    whole = OcrWord(second, (0, 0, 50 * len(parts), 10), 0.4 if len(parts) == 1 else 0.9)
+    assert " ".join(word.text for word in second_reading._merge(parts, [whole], "es")) == expected
 
 
 def test_only_the_cell_with_a_doubtful_word_is_ambiguous():

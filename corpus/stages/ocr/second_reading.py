@@ -4,7 +4,9 @@ PP-OCR makes fewer mistakes on faint, broken and unusual print, but is five time
 the page without its skew.
 """
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from corpus.model.geometry import boxes_overlap
@@ -32,6 +34,8 @@ SECOND_READER_BONUS = 0.2  # At the same confidence, PP-OCR is right more often 
 COMMON_WORD_BONUS = 0.6
 AGREED_CONFIDENCE = 0.95  # of a word that both read alike
 DISSENT_WEIGHT = 0.3  # The confidence in a word is lower by this share of the confidence in another reading of it.
+_ABBREVIATION = re.compile(r"(?:[A-Z]\./?){2,}[,;:]?")  # Tesseract often reads its "I." as "L".
+_SIGNS_BEFORE_SPACE = ",;:/°ºª"
 
 
 class _Span(NamedTuple):
@@ -168,18 +172,30 @@ def _choose(first: list[OcrWord], second: list[OcrWord], language: str | None) -
         return [word._replace(confidence=max(word.confidence, AGREED_CONFIDENCE)) for word in first]
 
     def score(words: list[OcrWord]) -> float:
-        is_common = not any(word.is_code for word in words) and has_only_common_words(
-            " ".join(word.text for word in words), language
-        )
+        text, has_code = " ".join(word.text for word in words), any(word.is_code for word in words)
+        is_common = bool(_ABBREVIATION.fullmatch(text)) if has_code else has_only_common_words(text, language)
         return min(word.confidence for word in words) + COMMON_WORD_BONUS * is_common
 
-    if len(first) == len(second) == 1:
+    if len(first) > len(second) == 1:
+        second = _restore_spaces(second[0], first)
+    elif len(first) == len(second) == 1:
         second = [second[0]._replace(box=first[0].box)]  # Tesseract's box is more exact.
     chosen, rejected = (second, first) if score(second) + SECOND_READER_BONUS > score(first) else (first, second)
     if "".join(word.text for word in first) == "".join(word.text for word in second):
         return chosen
     max_confidence = 1 - DISSENT_WEIGHT * min(word.confidence for word in rejected)
     return [word._replace(confidence=min(word.confidence, max_confidence)) for word in chosen]
+
+
+def _restore_spaces(word: OcrWord, parts: list[OcrWord]) -> list[OcrWord]:
+    """Split a word of PP-OCR where Tesseract has a space after a sign, as in "nº 4, 7". PP-OCR often loses those."""
+    ends = list(accumulate(len(part.text) for part in parts))
+    if ends[-1] != len(word.text) or any(word.text[end - 1] not in _SIGNS_BEFORE_SPACE for end in ends[:-1]):
+        return [word]
+    return [
+        OcrWord(word.text[end - len(part.text) : end], part.box, word.confidence)
+        for part, end in zip(parts, ends, strict=True)
+    ]
 
 
 def _is_same_place(word: OcrWord, other: OcrWord) -> bool:

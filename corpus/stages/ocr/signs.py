@@ -31,7 +31,8 @@ def restore_signs(page: OcrImage, line: OcrLine, language: str | None) -> OcrLin
         match, sign = _SQUARE.fullmatch(word.text), "²"
         if not match and language in LANGUAGES_WITH_ORDINAL_SIGNS and (match := _ORDINAL.fullmatch(word.text)):
             base = match["base"].strip("(.")
-            sign = "ª" if match["sign"] == "a" or (base.isalpha() and base.lower() != "n") else "º"
+            is_feminine = match["sign"] in ("a", "*") if base.isdigit() else base.lower() != "n"
+            sign = "ª" if is_feminine else "º"
         # The first circle of a real percent sign is raised too.
         if match and _has_raised_sign(page, word, must_be_last=match["sign"] == "%"):
             word = word._replace(text=match["base"] + sign + match["rest"])

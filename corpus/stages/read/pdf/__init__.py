@@ -13,6 +13,7 @@ xfa              dynamic XFA forms
 attachments      attached files and portfolios
 shapes           the bounding boxes of what is drawn
 struck           finds text that is struck out
+substitute_fonts resets the fonts that PDFium shares between documents
 symbols          gives the glyphs of symbol fonts their signs
 legibility       removes glyphs that have no usable Unicode
 scans            detects scanned pages and renders pages for OCR
