@@ -23,7 +23,7 @@ STYLE = ParagraphStyle("body", fontName="Times-Roman", fontSize=12, leading=17, 
 
 
 def print_text(text: str) -> list[Image.Image]:
-    paragraphs = [Paragraph(escape(line), STYLE) for line in text.splitlines() if line.strip()]
+    paragraphs = [Paragraph(escape(part.strip()).replace("\n", "<br/>"), STYLE) for part in text.split("\n\n")]
     SimpleDocTemplate(file := io.BytesIO()).build(paragraphs)
     return [page.render(DPI / 72).to_pil().convert("RGB") for page in pypdfium2.PdfDocument(file.getvalue())]
 

@@ -114,6 +114,17 @@ def test_two_readings_are_merged_with_their_spaces_and_full_stops(first, second,
     assert " ".join(word.text for word in second_reading._merge(parts, [whole], "es")) == expected
 
 
+def test_overlapping_words_stay_apart_and_names_in_capitals_keep_the_font_size():
+    def make_line(text, baseline, height):
+        boxes = ((50 * k, baseline - height, 50 * k + 53, baseline) for k in range(9))
+        return OcrLine([OcrWord(*pair, 0.9) for pair in zip(text.split(), boxes, strict=False)], baseline, height)
+
+    lines = [make_line("between ANNA BERG", 20, 13.5), make_line("and the other parties below", 40, 11)]
+    glyphs = Scan(1, (600, 800), (600, 800), 0.0, lines, [], None).to_page().glyphs
+    assert len(set(glyphs["size"])) == 1
+    assert glyphs["right"][len("between") - 1] == pytest.approx(glyphs["left"][len("between")])
+
+
 def test_only_the_cell_with_a_doubtful_word_is_ambiguous():
     words = [OcrWord("15", (10, 10, 30, 20), 0.99), OcrWord("150", (60, 10, 90, 20), 0.6)]
     cells = [

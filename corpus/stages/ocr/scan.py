@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from corpus.places import iter_cell_offsets
 BoundingBox = tuple[float, float, float, float]  # left, top, right, bottom
 SIZE_PER_HEIGHT = 1.07  # a font's size divided by its height from ascenders to descenders
 HEIGHT_TOLERANCE = 0.17  # The measured heights of one font differ by up to this share.
+CAPITALS_TOLERANCE = 0.3  # the same for a line with many capitals, whose height Tesseract overestimates
 STAMP_SIZE = 20.0  # points; layout analysis treats slanted text of this size as a stamp
 MAX_UNROTATED_ANGLE = 1  # degrees
 MIN_SURE_WORD, MIN_SURE_CODE = 0.8, 0.93  # confidences
@@ -168,12 +170,13 @@ def _to_glyphs(lines: Sequence[OcrLine]) -> StructArray:
             common_heights.append(height)
     rows = []
     for line in lines:
-        size = SIZE_PER_HEIGHT * next(
-            other for other in common_heights if abs(round(line.height, 1) - other) <= HEIGHT_TOLERANCE * other
-        )
+        height, tolerance = round(line.height, 1), CAPITALS_TOLERANCE if _has_many_capitals(line) else HEIGHT_TOLERANCE
+        size = SIZE_PER_HEIGHT * next(other for other in common_heights if abs(height - other) <= tolerance * other)
         size, rotation = (STAMP_SIZE, OBLIQUE) if line.is_stamp else (size, 0)
         top, bottom, previous_letter = line.baseline - 0.8 * size, line.baseline + 0.2 * size, " "
-        for text, (left, _, right, _), _ in line.words:
+        for (text, (left, _, right, _), _), following in zip_longest(line.words, line.words[1:]):
+            if following and left < following.box[0] < right:  # Layout analysis would fuse words that overlap.
+                right = following.box[0]
             letter_width = (right - left) / len(text)
             has_space = min(previous_letter, text[0]) < _FIRST_UNSPACED or text[0] >= _FIRST_HANGUL
             for k, letter in enumerate(text):
@@ -183,6 +186,12 @@ def _to_glyphs(lines: Sequence[OcrLine]) -> StructArray:
                 rows.append((ord(letter), *geometry, 0, 0, 0, 0, rotation, space, 0, 0))
             previous_letter = text[-1]
     return np.array(rows, GLYPH)
+
+
+def _has_many_capitals(line: OcrLine) -> bool:
+    """Return whether a line of prose is mostly in capitals, as names in contracts are. A heading has no other words."""
+    lower_count = sum(word.text.islower() for word in line.words)
+    return 0 < lower_count < sum(word.text.isupper() for word in line.words)
 
 
 def _to_end_points(rule: BoundingBox) -> list[tuple[float, float, int, int, bool]]:

@@ -21,7 +21,7 @@ _MISREAD_I = re.compile(r"(?<=[A-Z]\.[A-Z]\.)[!|l](?=\.)|(?<=^[A-Z]\.)[!|](?=\.)
 _LOST_SPACE = re.compile(r"(?<=\w,)(?=[^\W\d_])")
 _SQUARE = re.compile(r"(?P<base>\(?[\d.,]*[ck]?m)(?P<sign>[?*2”])(?P<rest>\W*)")
 # An ordinal sign follows a small number, or the first letter of an abbreviation.
-_ORDINAL = re.compile(r"(?P<base>\(?(?:\d{1,2}|[nA-Z])\.?)(?P<sign>[%*°”\"?0oa9]{1,2}?)(?P<rest>[-.,;:)]*)")
+_ORDINAL = re.compile(r"(?P<base>\(?(?:\d{1,2}|[nA-Z])\.?)(?P<sign>[%*+°”\"?0oa9]{1,2}?)(?P<rest>[-.,;:)]*)")
 
 
 def restore_signs(page: OcrImage, line: OcrLine, language: str | None) -> OcrLine:
