@@ -13,5 +13,6 @@ These modules support the benchmarks:
 
 baseline                   the baseline script, which a user might write instead of using Corpus
 common, measures, rabbit   running and timing commands; quality metrics; a private RabbitMQ server
+scanned_deeds              printing and scanning text documents
 large_files                writing large inputs
 """
