@@ -40,7 +40,7 @@ def test_the_sheet_has_a_row_for_each_company_and_period(out, tmp_path):
     doubtful, certain = (dict(zip(names, row, strict=True)) for row in (rows[0], rows[2]))
     assert (doubtful["Company"].value, doubtful["Company"].data_type) == (FORMULA, "s")
     assert [row["Total assets"].fill.fill_type for row in (doubtful, certain)] == ["solid", None]
-    assert doubtful["To check"].value.startswith("Total assets: ")
+    assert doubtful["To check"].value == "Cash, Total assets: The rows of a total do not add up."
     assert [certain[name].value for name in ("EPS diluted", "To check", "File")] == [1.35, None, "acme.html"]
 
 
