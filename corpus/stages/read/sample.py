@@ -4,12 +4,13 @@ _TEMPLATE = b"""%%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
 2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
 3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 4 0 R
-/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> >> >> endobj
+/Resources <</Font <<%s>> >> >> endobj
 4 0 obj <</Length %d>> stream
 %s
 endstream endobj
 trailer <</Root 1 0 R>>
 %%%%EOF"""
+_HELVETICA = b"/F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> "
 _TEXT = b"BT /F 12 Tf 50 600 Td (This is a sample.) Tj ET"
 _TABLE = b"""BT /F 10 Tf 15 TL 50 500 Td (Item) Tj (Nails) ' (Bolts) ' (Total) '
 150 45 Td (2021) Tj (10) ' (20) ' (30) ' 100 45 Td (2020) Tj (15) ' (25) ' (40) ' ET"""
@@ -20,5 +21,11 @@ _COVERED = b"BT /F 12 Tf 50 650 Td (It is secret.) Tj ET 40 645 100 18 re f"
 _TABLE_WITHOUT_RULES = b"q 1 0 0 1 0 -110 cm BT /F 10 Tf 215 514 Td (Year ended 30 June) Tj ET %s Q" % _TABLE
 _EVERYTHING = b"\n".join([_COVERED, _TEXT, _TABLE, _GRID, _TABLE_WITHOUT_RULES, _CHART])
 
-SAMPLE_PDF = _TEMPLATE % (len(_TEXT), _TEXT)
-VARIED_SAMPLE_PDF = _TEMPLATE % (len(_EVERYTHING), _EVERYTHING)
+
+def make_pdf(content: bytes, fonts: bytes = _HELVETICA) -> bytes:
+    """Return a PDF of one page. `fonts` are the entries of its font dictionary."""
+    return _TEMPLATE % (fonts, len(content), content)
+
+
+SAMPLE_PDF = make_pdf(_TEXT)
+VARIED_SAMPLE_PDF = make_pdf(_EVERYTHING)
