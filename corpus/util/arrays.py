@@ -1,7 +1,7 @@
 """Operations on NumPy and Arrow arrays, for work that would be too slow with one Python object for each element."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+T = TypeVar("T")
 
 CHUNK_LENGTH = 20_000  # elements; only this many are Python objects at once
 _MAX_KEY = 2**62  # A combined key must fit in 64 bits.
@@ -41,6 +42,12 @@ def encode(values: pa.Array) -> tuple[Integers, pa.Array]:
     """Return an id for each element, and the distinct values in order of appearance. Null counts as a value."""
     encoded = pc.dictionary_encode(values, null_encoding="encode")
     return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def assign_ids(items: Iterable[T]) -> tuple[Integers, list[T]]:
+    """Return an id for each Python object, and the distinct objects that the ids stand for."""
+    ids: dict[T, int] = {}
+    return np.array([ids.setdefault(item, len(ids)) for item in items], np.int32), list(ids)
 
 
 def find_run_starts(values: Integers) -> Integers:

@@ -30,7 +30,7 @@ _COMPLETE: dict[StatementKind, set[str]] = {
     "balance": {"total_assets", "total_equity", "liabilities_and_equity"},
     "cash_flow": {"operating_cash_flow", "investing_cash_flow", "financing_cash_flow"},
 }
-_TELLING_ITEMS = ("income_tax", "liabilities_and_equity", "financing_cash_flow")  # Few other tables have them.
+_DISTINCTIVE_ITEMS = ("income_tax", "liabilities_and_equity", "financing_cash_flow")  # Few other tables have them.
 _ROW_WITHOUT_NUMBERS = re.compile(r"(?m)^\t*([^\t\n]+)(?:\t[^\d\n]*|\t.*\b(?:19|20)\d\d\b.*)?$")  # Years may follow.
 _LAST_ITEMS = {"eps_basic", "eps_diluted", "minority_income", "change_in_cash"}  # These may still follow.
 
@@ -117,7 +117,7 @@ class _Collector:
         if any(map(self._parse, [*lines, *_ROW_WITHOUT_NUMBERS.findall(block.text)])):
             return True
         labels = cells.get("row_label").unique().drop_null().to_pylist() if "period_end" in cells.optional else []
-        patterns = [pattern for name in _TELLING_ITEMS for pattern in vocabulary.items[name].labels]
+        patterns = [pattern for name in _DISTINCTIVE_ITEMS for pattern in vocabulary.items[name].labels]
         keys = (vocabulary.to_key(label[:MAX_LABEL_LENGTH]) for label in labels)
         return any(pattern.fullmatch(key) for key in keys for pattern in patterns)
 

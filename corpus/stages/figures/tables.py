@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from corpus.model.document import Block, Cell
-from corpus.stages.figures.patterns import to_words
+from corpus.stages.figures.patterns import join_words, to_words
 from corpus.stages.figures.vocabulary import Vocabulary
 
 MIN_SECOND_LABELS = 3  # A column right of the numbers with this many labels starts the second half of a table.
@@ -145,7 +145,7 @@ def _find_distinctive_words(headers: set[str]) -> dict[str, str]:
     """Return the words of each header, without those that all headers have, such as a title that spans them."""
     words = {header: to_words(header).split() for header in headers}
     shared = set.intersection(*map(set, words.values())) if len(words) > 1 else set()
-    return {header: "".join(f"{word} " for word in words[header] if word not in shared) for header in headers}
+    return {header: join_words(word for word in words[header] if word not in shared) for header in headers}
 
 
 def _choose_headers(headers: set[str], words: Mapping[str, str], vocabulary: Vocabulary) -> set[str]:

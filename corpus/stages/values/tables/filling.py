@@ -16,7 +16,7 @@ from corpus.stages.values.tables.measures import Doubt, TableDefaults, infer_mea
 from corpus.stages.values.tables.rows import RowStyle
 from corpus.stages.values.tables.table import Table
 from corpus.stages.values.tables.timeline import CellPeriods
-from corpus.util.arrays import Groups, Mask, find_run_starts, group_by, to_mask
+from corpus.util.arrays import Groups, Mask, assign_ids, find_run_starts, group_by, to_mask
 from corpus.util.timing import StageTimer
 from corpus.values.base import to_decimal_string
 
@@ -30,7 +30,7 @@ class CellValue(NamedTuple):
 
 
 class CellValues(NamedTuple):
-    """The cell `table.which[k]` has the value `values[groups.ids[k]]`, except for its digits."""
+    """The cell `table.value_indices[k]` has the value `values[groups.ids[k]]`, except for its digits."""
 
     groups: Groups
     values: list[CellValue]
@@ -42,18 +42,15 @@ def measure_cells(table: Table, defaults: TableDefaults, timer: StageTimer) -> C
         defaults if section.hints is table.hints else defaults._replace(hints=section.hints)
         for section in table.sections
     ]
-    hint_ids: dict[tuple[int, UnitHints], int] = {}  # Columns with equal hints share an id.
-    ids = [
-        hint_ids.setdefault((k // grid.width, column.hints), len(hint_ids)) for k, column in enumerate(table.headers)
-    ]
+    hint_ids, columns = assign_ids((k // grid.width, column.hints) for k, column in enumerate(table.headers))
     keys = (
-        grid.form[table.which],
-        rows.style_ids[grid.row[table.which]],
-        np.array(ids, np.int32)[table.header_ids],
+        grid.form[table.value_indices],
+        rows.style_ids[grid.row[table.value_indices]],
+        hint_ids[table.header_ids],
         _find_under_percent(table),
         table.is_amount_under_shares,
     )
-    groups, values, columns = group_by(*keys), [], list(hint_ids)
+    groups, values = group_by(*keys), []
     examples = zip(*(key[groups.firsts].tolist() for key in keys), strict=True)
     for form_id, style_id, hint_id, under_percent, is_amount in timer.with_heartbeats(examples):
         parsed, (section, hints) = grid.forms.parsed[form_id], columns[hint_id]
@@ -65,7 +62,7 @@ def measure_cells(table: Table, defaults: TableDefaults, timer: StageTimer) -> C
 
 def fill_cells(table: Table, values: CellValues, periods: CellPeriods) -> None:
     """Write the fields of each value cell. A cell with an inline XBRL tag keeps its value, unit and period."""
-    grid, cells, rows, which = table.grid, table.grid.cells, table.rows, table.which
+    grid, cells, rows, which = table.grid, table.grid.cells, table.rows, table.value_indices
     row, indices = grid.row[which], grid.indices[which]
     cells.assign(indices, rows.label_ids[row], row_label=[label or None for label in rows.labels])
     cells.assign(indices, rows.path_ids[row], row_path=rows.paths)
@@ -83,7 +80,7 @@ def fill_cells(table: Table, values: CellValues, periods: CellPeriods) -> None:
 
 def _find_under_percent(table: Table) -> Mask:
     """Return which cells are under a % sign. It applies down its column, until money or a new group of rows."""
-    grid, forms, rows, which = table.grid, table.grid.forms, table.rows, table.which
+    grid, forms, rows, which = table.grid, table.grid.forms, table.rows, table.value_indices
     under_percent = np.zeros(len(which), bool)
     if not forms.is_percent.any():
         return under_percent

@@ -18,7 +18,7 @@ MAX_REPEATS = 20  # A number that is printed more often than this is a constant,
 _NOT_DIGITS = re.compile(r"[^\d.,]")
 
 _Key = tuple[str, str]
-Place = tuple[Table, int]  # a table, and a position in its `which`
+Place = tuple[Table, int]  # a table, and a position in its `value_indices`
 
 
 class Repeats:
@@ -45,10 +45,10 @@ class Repeats:
 
 def _find_keys(table: Table) -> Iterator[tuple[_Key, int]]:
     grid, rows = table.grid, table.rows
-    if len(table.which) > MAX_CELLS:
+    if len(table.value_indices) > MAX_CELLS:
         return
-    positions = (grid.is_amount & ~grid.forms.is_percent[grid.form])[table.which].nonzero()[0]
-    which, labels = table.which[positions], [label.lower() for label in rows.labels]
+    positions = (grid.is_amount & ~grid.forms.is_percent[grid.form])[table.value_indices].nonzero()[0]
+    which, labels = table.value_indices[positions], [label.lower() for label in rows.labels]
     texts, row_indices = grid.forms.texts.take(which).to_pylist(), grid.row[which]
     last_row, last_number, last_position = -1, "", 0
     for position, text, row, label_id in zip(

@@ -51,7 +51,7 @@ def parse_tables(
             grid = TableGrid(cell_columns(block), text_parser, timer)
             if any(grid.forms.parsed):
                 tables.append(Table(grid, text_parser, blocks, block_index, tables[-1] if tables else None, timer))
-    if tables := [table for table in tables if len(table.which)]:
+    if tables := [table for table in tables if len(table.value_indices)]:
         _Report(tables, blocks, declarations, statements, timer).fill()
 
 
@@ -213,7 +213,7 @@ class _Report:
         if timeline.has_balances:
             return periods
         columns = [by_column.get(column, Period()) for column in range(table.grid.width)]
-        return CellPeriods(table.grid.column[table.which].astype(np.int32), columns, False)
+        return CellPeriods(table.grid.column[table.value_indices].astype(np.int32), columns, False)
 
     def _find_repeated_periods(self, table: Table) -> dict[int, Period]:
         """Return the period that other tables give to each column. It is empty if they disagree."""
@@ -221,7 +221,7 @@ class _Report:
         for position, places in self._repeats.find(table).items():
             periods = {self._periods[other].periods[self._periods[other].ids[k]] for other, k in places}
             if periods := {Period(period.year, period.day, period.months) for period in periods if period.last_day}:
-                candidates[table.grid.column.item(table.which[position])].append(periods)
+                candidates[table.grid.column.item(table.value_indices[position])].append(periods)
         result = {}
         for column, sets in candidates.items():
             ends = set.intersection(*({period.end for period in periods} for periods in sets))

@@ -3,20 +3,18 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from corpus.stages.values.tables.fiscal_calendar import FiscalCalendar
 from corpus.stages.values.tables.periods import Balance, Period, PeriodText, months_between
 from corpus.stages.values.tables.table import Table
-from corpus.util.arrays import Integers
+from corpus.util.arrays import Integers, assign_ids
 from corpus.util.timing import StageTimer
 from corpus.values.amounts import is_year
 
 MAX_LABELS = 2000  # A table with years in its header and more labels than this is a list of records, not a statement.
-
-T = TypeVar("T")
 
 
 class Timing(NamedTuple):
@@ -52,13 +50,13 @@ class RowTimings:
     def find(self, timer: StageTimer) -> tuple[Integers, list[Timing]]:
         """Return an id for each row, and the timings that the ids stand for."""
         rows = self._table.rows
-        own = [self._read_label(time) for time in self._row_times]
         if not any(any(time.period) or time.balance for time in self._row_times):
             return np.zeros(len(rows.label_ids), np.int32), [Timing()]
+        label_timings = [self._read_label(time) for time in self._row_times]
         label_ids, has_values = rows.label_ids.tolist(), rows.has_values.tolist()
         timings, heading = [], Timing()
         for label_id, is_data in timer.with_heartbeats(zip(label_ids, has_values, strict=True)):
-            timing = own[label_id]
+            timing = label_timings[label_id]
             if not is_data:
                 heading = self._read_heading(label_id, heading)
                 timing = Timing()
@@ -70,7 +68,7 @@ class RowTimings:
             elif not timing.period.day and not heading.period.year:
                 timing = Timing(timing.period.with_defaults(heading.period), timing.balance)
             timings.append(timing)
-        date_movements(timings, has_values)
+        set_movement_periods(timings, has_values)
         return assign_ids(timings)
 
     def _read_label(self, time: PeriodText) -> Timing:
@@ -113,7 +111,7 @@ def make_timing(calendar: FiscalCalendar, period: Period, balance: Balance | Non
     return Timing(period, balance)
 
 
-def date_movements(timings: list[Timing], has_values: Sequence[bool]) -> None:
+def set_movement_periods(timings: list[Timing], has_values: Sequence[bool]) -> None:
     """In a roll-forward, give the rows or columns between two balances the period from one balance to the next."""
     for (start, first_day), (end, last_day) in pairwise(_find_balances(timings)):
         if months := months_between(first_day, last_day):
@@ -129,9 +127,3 @@ def _find_balances(timings: Sequence[Timing]) -> Iterator[tuple[int, date]]:
         for k, timing in enumerate(timings)
         if timing.balance and (day := timing.period.last_day) and not timing.period.months
     )
-
-
-def assign_ids(items: Sequence[T]) -> tuple[Integers, list[T]]:
-    """Return an id for each item, and the distinct items that the ids stand for."""
-    ids: dict[T, int] = {}
-    return np.array([ids.setdefault(item, len(ids)) for item in items], np.int32), list(ids)

@@ -11,7 +11,7 @@ from corpus.stages.values.tables.grid import TableGrid
 from corpus.stages.values.tables.hints import UnitHints
 from corpus.stages.values.tables.outline import NO_PARENT, OutlineRow, find_parents
 from corpus.stages.values.tables.text_parser import TableTextParser
-from corpus.util.arrays import Integers, Mask, encode, group_by, iter_values, join_texts
+from corpus.util.arrays import Integers, Mask, assign_ids, encode, group_by, iter_values, join_texts
 from corpus.util.timing import StageTimer
 from corpus.values.amounts import is_year
 
@@ -136,17 +136,16 @@ class BodyRows:
             tuple(parse_hints(self.labels[self.label_ids[row]]) for row in rows if not self.has_values[row])
             for rows in timer.with_heartbeats(self._ancestors)
         ]
-        styles: dict[RowStyle, int] = {}
         is_summed = self._find_summed_rows()[self._value_rows]
         groups, examples = self._group_value_rows(self._value_rows < first_money_row, is_summed)
-        ids = []
+        styles = []
         for label_id, path_id, is_above_money, is_term in timer.with_heartbeats(examples):
             hints = self._find_hints(label_id, is_above_money)
             if is_term and hints.category == "likely_count":  # "Physical stores" may be one kind of sales.
                 hints = replace(hints, category=None)
-            style = RowStyle(hints, parent_hints[path_id])
-            ids.append(styles.setdefault(style, len(styles)))
-        return self._spread(ids, groups), list(styles)
+            styles.append(RowStyle(hints, parent_hints[path_id]))
+        ids, distinct = assign_ids(styles)
+        return self._spread(ids, groups), distinct
 
     def _find_summed_rows(self) -> Mask:
         """Return which rows are in a run that ends with a total of something other than a count."""
@@ -165,9 +164,7 @@ class BodyRows:
             if len(hints.long_words) > 1 and hints.long_words <= table_hints.excepted_words:
                 return replace(hints, category="per_unit")
             words = self._text_parser.words
-            names_money = not hints.long_words.isdisjoint(words.flows) or not hints.long_words.isdisjoint(
-                words.balances
-            )
+            names_money = any(not hints.long_words.isdisjoint(cues) for cues in (words.flows, words.balances))
             if is_above_money and not (table_hints.currency or self._are_totals[label_id] or names_money):
                 return replace(hints, category="other")
         return hints
@@ -178,10 +175,10 @@ class BodyRows:
         groups = group_by(*keys)
         return groups.ids, zip(*(key[groups.firsts].tolist() for key in keys), strict=True)
 
-    def _spread(self, ids: list[int], groups: Integers) -> Integers:
+    def _spread(self, ids: Integers, groups: Integers) -> Integers:
         """Give each row with values the id of its group."""
         by_row = np.zeros(self._grid.height, np.int32)
-        by_row[self._value_rows] = np.array(ids, np.int32)[groups]
+        by_row[self._value_rows] = ids[groups]
         return by_row
 
 

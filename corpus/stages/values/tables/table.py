@@ -45,7 +45,7 @@ class Topic(NamedTuple):
 
 
 class Table:
-    """`which` has the grid indices of the cells that get a value. `header_ids` has their indices in `headers`."""
+    """`value_indices` are the grid's cells that get a value. `header_ids` has their indices in `headers`."""
 
     def __init__(
         self,
@@ -201,14 +201,16 @@ class Table:
         section_of_row = np.repeat(np.arange(len(first_rows)), np.diff([*first_rows, grid.height]))
         header_ids = (section_of_row * grid.width).astype(np.int32)[grid.row[which]] + grid.column[which]
         is_kept = ~np.array([column.is_reference for column in self.headers])[header_ids]
-        self.which, self.header_ids = (which, header_ids) if is_kept.all() else (which[is_kept], header_ids[is_kept])
+        self.value_indices, self.header_ids = (
+            (which, header_ids) if is_kept.all() else (which[is_kept], header_ids[is_kept])
+        )
 
     def _find_amounts_under_shares(self) -> Mask:
         """Return which cells are in a column of shares, at or below its first money.
 
         One header may span both "Shares" and "Amount". The table's own columns are corrected too, for its continuation.
         """
-        grid, which, headers = self.grid, self.which, self.headers
+        grid, which, headers = self.grid, self.value_indices, self.headers
         is_amount = np.zeros(len(which), bool)
         under_shares = np.array([column.hints.category == "shares" for column in headers])[self.header_ids].nonzero()[0]
         if not len(under_shares):

@@ -6,16 +6,9 @@ from typing import NamedTuple
 from corpus.stages.values.tables.fiscal_calendar import FiscalCalendar
 from corpus.stages.values.tables.headers import ColumnHeader
 from corpus.stages.values.tables.periods import Period, PeriodText
-from corpus.stages.values.tables.row_timings import (
-    MAX_LABELS,
-    RowTimings,
-    Timing,
-    assign_ids,
-    date_movements,
-    make_timing,
-)
+from corpus.stages.values.tables.row_timings import MAX_LABELS, RowTimings, Timing, make_timing, set_movement_periods
 from corpus.stages.values.tables.table import Section, Table
-from corpus.util.arrays import Integers, group_by
+from corpus.util.arrays import Integers, assign_ids, group_by
 from corpus.util.timing import StageTimer
 
 MAX_PERIOD_TOKENS = 5  # A longer header only mentions "the previous year", and is not for that year.
@@ -23,7 +16,7 @@ CLEAR_MAJORITY = 2  # A table is clearly about flows, or about balances, if thos
 
 
 class CellPeriods(NamedTuple):
-    """The cell `table.which[k]` has the period `periods[ids[k]]`."""
+    """The cell `table.value_indices[k]` has the period `periods[ids[k]]`."""
 
     ids: Integers
     periods: list[Period]
@@ -56,7 +49,7 @@ class Timeline:
         ends = [
             {timing.period.end for timing in columns[k : k + width]} - {None} for k in range(0, len(columns), width)
         ]
-        row_ids = timing_ids[table.grid.row[table.which]]
+        row_ids = timing_ids[table.grid.row[table.value_indices]]
         column_ids, distinct = assign_ids([(timing, len(ends[k // width])) for k, timing in enumerate(columns)])
         groups = group_by(column_ids[table.header_ids], row_ids)
         examples = zip(
@@ -105,7 +98,7 @@ class Timeline:
                 timing._replace(is_previous=label.count <= MAX_PERIOD_TOKENS and parser.words.previous.occurs_in(label))
                 for timing, label in zip(timings, labels, strict=True)
             ]
-        date_movements(timings, [column.hints.category != "percent" for column in columns])
+        set_movement_periods(timings, [column.hints.category != "percent" for column in columns])
         # A column such as "% of total" that follows each year belongs to that year.
         dated = [k for k, column in enumerate(columns) if column.period.year]
         if len(dated) > 1 and dated[-1] + 1 < len(columns) and len({columns[k + 1].label for k in dated}) == 1:
@@ -184,8 +177,10 @@ class Timeline:
 
 def _merge(row: Period, column: Period, column_ends: int) -> Period:
     """Combine the periods of a row and a column. One may give the year, and the other a quarter of it."""
-    if column_ends > 1 or not row.year:  # Where the columns have several years, a year in a label is something else.
-        return row._replace(year=None).with_defaults(column) if not row.year else column
+    if not row.year:
+        return row.with_defaults(column)
+    if column_ends > 1:  # Where the columns have several years, a year in a label is something else.
+        return column
     if column.year and column.year != row.year:
         return row.with_defaults(Period(months=column.months, day=None if row.months else column.day))
     is_narrower = (column.months or 12) < (row.months or 12) or (column.day and not row.day)
