@@ -1,4 +1,4 @@
-"""Writes the key figures as a sheet for people: a row for each report and period, and a column for each item."""
+"""Writes the key figures as a formatted sheet: a row for each report and period, and a column for each item."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -97,9 +97,8 @@ class PlainDocument:
 
     def index_entry(self) -> None:
         pages = ", ".join(str(self.random.randint(1, 500)) for _ in range(self.random.choice([0, 1, 1, 1, 2, 5])))
-        text = (
-            self.text.heading(1, 4) + (", " if self.font == "Courier" else "|") + pages
-        )  # The bar becomes a wide gap.
+        separator = ", " if self.font == "Courier" else "|"  # The bar becomes a wide gap.
+        text = self.text.heading(1, 4) + separator + pages
         self.wrap(text, Label.CONTENTS_ENTRY, self.random.choice([0, 1]) * self.size)
 
     def paragraph(self) -> None:

@@ -9,9 +9,8 @@ _SOFT_HYPHEN = "\xad"
 _RTL_LETTERS = "\u05d0-\u05f4\u0608-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RTL_MARKS = "\u0591-\u05c7\u064b-\u065f\u0670"
 _RIGHT_TO_LEFT = re.compile(f"[{_RTL_LETTERS}]")
-_NEEDS_CLEANING = re.compile(
-    "[\u0590-\u08ff\u2f00-\u2fd5\ufb00-\ufefc]"
-)  # right-to-left letters and presentation forms
+# These are right-to-left letters and presentation forms.
+_NEEDS_CLEANING = re.compile("[\u0590-\u08ff\u2f00-\u2fd5\ufb00-\ufefc]")
 _OTHER_LETTER = f"[^\\W\\d_{_RTL_LETTERS}]"
 _LEFT_TO_RIGHT = re.compile(_OTHER_LETTER)
 # These units keep their inner order in right-to-left text: a Latin phrase, a number, a letter with its marks.

@@ -31,9 +31,8 @@ def mark_furniture(layout: PageLayout, prediction: Prediction, statistics: Docum
     repeats = measure_repeats(layout.repeat_keys, layout.number, statistics)
     _mark_margin_text(layout.phrases, scores, repeats, layout.roles, layout.rotation, *size)
     _mark_line_numbers(layout.phrases, layout.codes, layout.roles, layout.rotation, layout.width)
-    if (
-        len(layout.roles) and layout.roles.all()
-    ):  # On a page with no other text, only a running head or foot is left out.
+    # On a page with no other text, only a running head or foot is left out.
+    if len(layout.roles) and layout.roles.all():
         baselines = layout.baselines
         layout.roles[(repeats == 0) | ((baselines[0] + 1 < baselines) & (baselines < baselines[-1] - 1))] = BODY
 
